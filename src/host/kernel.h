@@ -1,0 +1,25 @@
+/* The system calls behind counters and time. Tests put a scripted kernel here. */
+#pragma once
+
+#include <glib.h>
+#include <linux/perf_event.h>
+#include <sys/types.h>
+
+typedef struct PmonKernel PmonKernel;
+
+/* Failures come back as -errno. Any thread may call. */
+struct PmonKernel {
+    int (*open)(PmonKernel *kernel, const struct perf_event_attr *attr, pid_t pid, int cpu,
+                int group);
+    gssize (*read)(PmonKernel *kernel, int fd, void *buffer, gsize size);
+    int (*ioctl)(PmonKernel *kernel, int fd, unsigned long request, unsigned long argument);
+    void (*close)(PmonKernel *kernel, int fd);
+    /* A shared, writable mapping that munmap() releases, or NULL. */
+    void *(*map)(PmonKernel *kernel, int fd, gsize size);
+    gint64 (*now_ns)(PmonKernel *kernel);
+    gint64 (*asleep_ns)(PmonKernel *kernel);
+    /* Returns at the deadline, when signalled, or earlier. */
+    void (*wait_until)(PmonKernel *kernel, GCond *cond, GMutex *mutex, gint64 deadline_ns);
+};
+
+PmonKernel *pmon_kernel_real(void);

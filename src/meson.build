@@ -1,0 +1,14 @@
+engine_sources = []
+subdir('model')
+subdir('host')
+
+engine_needs = [gio_dep, json_dep, pfm_dep, math_dep, thread_dep]
+engine_lib = static_library('engine', engine_sources,
+  include_directories: source_includes,
+  dependencies: engine_needs,
+  gnu_symbol_visibility: 'hidden',
+  pic: true)
+engine_dep = declare_dependency(
+  link_with: engine_lib,
+  include_directories: source_includes,
+  dependencies: engine_needs)

@@ -1,0 +1,23 @@
+/* One counter, as the kernel is asked for it. */
+#pragma once
+
+#include "model/cpus.h"
+
+typedef enum {
+    PMON_PMU_SOFTWARE, /* counted by the kernel itself; never scarce */
+    PMON_PMU_CORE,     /* a core's hardware counters */
+    PMON_PMU_OTHER,    /* uncore, power and the like: no user or kernel mode, no processes */
+} PmonPmuClass;
+
+typedef struct {
+    const char *pmu; /* interned */
+    PmonPmuClass pmu_class;
+    guint32 type;
+    guint64 config[3];
+    gboolean exclude_user, exclude_kernel;
+    gboolean kernel_only;    /* happens in kernel mode, so user mode alone would read a false 0 */
+    gboolean needs_slots;    /* opens only in a group that Intel's top-down slots event leads */
+    const PmonCpus *domains; /* one CPU for each domain of an uncore PMU, else NULL; borrowed */
+} PmonCode;
+
+#define PMON_TOPDOWN_SLOTS_CONFIG 0x400

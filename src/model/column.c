@@ -1,0 +1,62 @@
+#include "model/column.h"
+
+#include <glib/gi18n-lib.h>
+
+void pmon_column_copy(PmonColumn *to, const PmonColumn *from)
+{
+    *to = *from;
+    to->spec = g_strdup(from->spec);
+    to->name = g_strdup(from->name);
+    to->title = g_strdup(from->title);
+    to->unit = g_strdup(from->unit);
+    to->explanation = g_strdup(from->explanation);
+    to->formula = g_strdup(from->formula);
+}
+
+void pmon_column_clear(PmonColumn *column)
+{
+    g_free(column->spec);
+    g_free(column->name);
+    g_free(column->title);
+    g_free(column->unit);
+    g_free(column->explanation);
+    g_free(column->formula);
+    *column = (PmonColumn){0};
+}
+
+char *pmon_column_heading(const PmonColumn *column)
+{
+    const char *mode = column->user_only ? ":u" : "";
+    if (!*column->unit)
+        return g_strconcat(column->name, mode, NULL);
+    return g_strdup_printf("%s%s [%s]", column->name, mode, column->unit);
+}
+
+const char *pmon_column_scope_note(const PmonColumn *column)
+{
+    if (column->not_own)
+        return _("whole machine, not this program");
+    switch (column->scope) {
+    case PMON_SCOPE_CORE:
+        return _("core-wide");
+    case PMON_SCOPE_PACKAGE:
+        return _("package-wide");
+    case PMON_SCOPE_SYSTEM:
+        return _("system-wide");
+    default:
+        return NULL;
+    }
+}
+
+char *pmon_column_total_unit(const PmonColumn *column)
+{
+    if (g_str_equal(column->unit, "1/s") || !g_str_has_suffix(column->unit, "/s"))
+        return g_strdup("");
+    return g_strndup(column->unit, strlen(column->unit) - 2);
+}
+
+const char *pmon_scope_name(PmonScope scope)
+{
+    static const char *const names[] = {N_("thread"), N_("core"), N_("package"), N_("system")};
+    return names[scope];
+}

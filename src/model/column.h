@@ -1,0 +1,42 @@
+/* What one graph or one column of a recording holds. */
+#pragma once
+
+#include <glib.h>
+
+/* What an event covers, narrowest first. */
+typedef enum {
+    PMON_SCOPE_THREAD, /* one logical CPU, or one program */
+    PMON_SCOPE_CORE,
+    PMON_SCOPE_PACKAGE,
+    PMON_SCOPE_SYSTEM,
+} PmonScope;
+
+typedef enum {
+    PMON_AXIS_RATE,    /* from zero */
+    PMON_AXIS_SHARE,   /* a percentage, from zero */
+    PMON_AXIS_SUCCESS, /* a percentage that lives near 100 */
+} PmonAxis;
+
+typedef struct {
+    char *spec;
+    char *name;  /* the spec, or a formula's label */
+    char *title; /* plain language */
+    char *unit;  /* empty for a pure number */
+    char *explanation;
+    char *formula; /* NULL for a plain event */
+    PmonScope scope;
+    PmonAxis axis;
+    gboolean is_count;  /* the value is a count per second, so a period has a total */
+    gboolean user_only; /* narrowed to user mode for want of permission */
+    gboolean not_own;   /* the target is a program, and this counts more than that program */
+} PmonColumn;
+
+void pmon_column_copy(PmonColumn *to, const PmonColumn *from);
+void pmon_column_clear(PmonColumn *column);
+/* "page-faults:u [1/s]" */
+char *pmon_column_heading(const PmonColumn *column);
+/* The translated warning that a value is not the target's alone, or NULL. */
+const char *pmon_column_scope_note(const PmonColumn *column);
+/* The unit of a count's total: "B" for "B/s", empty for "1/s". */
+char *pmon_column_total_unit(const PmonColumn *column);
+const char *pmon_scope_name(PmonScope scope);

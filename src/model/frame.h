@@ -1,0 +1,30 @@
+/* One interval's results. */
+#pragma once
+
+#include <math.h>
+
+#include "model/status.h"
+
+typedef struct {
+    double value;   /* NAN when absent; the verdict then has the reason */
+    double counted; /* the share of the time that was counted; below 1 the value is an estimate */
+    PmonVerdict verdict;
+} PmonCell;
+
+typedef struct {
+    gint64 start_ns, end_ns; /* on a clock that also runs during suspend */
+    gint64 wall_us;          /* the end, since the Unix epoch */
+    guint n_rows, n_columns;
+    const PmonCell *cells; /* row by row */
+} PmonFrame;
+
+static inline PmonCell pmon_cell_absent(PmonVerdict verdict)
+{
+    return (PmonCell){.value = NAN, .counted = NAN, .verdict = verdict};
+}
+
+/* No value for now, though nothing is wrong. @reason must outlive the cell. */
+static inline PmonCell pmon_cell_gap(const char *reason)
+{
+    return pmon_cell_absent((PmonVerdict){.reason = reason});
+}

@@ -1,0 +1,1 @@
+engine_sources += files('column.c', 'cpus.c', 'status.c', 'unit.c')

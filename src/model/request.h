@@ -1,0 +1,40 @@
+/* What to count, on what, and how often. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "model/cpus.h"
+
+#define PMON_MIN_INTERVAL_MS 1
+#define PMON_MAX_INTERVAL_MS 60000
+#define PMON_DEFAULT_INTERVAL_MS 100
+#define PMON_MAX_COLUMNS 256
+#define PMON_GRAPHS 4
+
+#define PMON_NS_PER_MS G_GINT64_CONSTANT(1000000)
+#define PMON_NS_PER_S G_GINT64_CONSTANT(1000000000)
+
+typedef enum {
+    PMON_TARGET_CPUS,
+    PMON_TARGET_THREAD,  /* the calling thread alone */
+    PMON_TARGET_PROCESS, /* every thread of pid, and its later threads and children */
+    PMON_TARGET_COMMAND, /* as PROCESS, from pid's next exec on */
+} PmonTargetKind;
+
+typedef struct {
+    PmonTargetKind kind;
+    PmonCpus *cpus; /* for PMON_TARGET_CPUS; borrowed */
+    pid_t pid;
+} PmonTarget;
+
+/* How a target's CPUs are shared out among a frame's rows. */
+typedef enum { PMON_SPLIT_NONE, PMON_SPLIT_PER_CPU, PMON_SPLIT_PER_CORE } PmonSplit;
+
+typedef struct {
+    const char *const *specs; /* in order of priority; NULL ends the list */
+    PmonTarget target;
+    PmonSplit split;
+    gboolean share; /* let the kernel multiplex counters, and scale */
+    guint interval_ms;
+    guint latency_ms; /* how late a frame may arrive; more of it means fewer wake-ups */
+} PmonRequest;

@@ -1,0 +1,4 @@
+# Programs with known counts. Sanitizers would add their own faults and instructions.
+foreach name : ['touch_pages']
+  executable(name, name + '.c', dependencies: thread_dep, override_options: ['b_sanitize=none'])
+endforeach

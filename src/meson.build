@@ -1,6 +1,7 @@
 engine_sources = []
 subdir('model')
 subdir('host')
+subdir('catalog')
 
 engine_needs = [gio_dep, json_dep, pfm_dep, math_dep, thread_dep]
 engine_lib = static_library('engine', engine_sources,

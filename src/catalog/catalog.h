@@ -1,0 +1,37 @@
+/* What can be counted on a machine, and what a spec means there. Opens no counter. */
+#pragma once
+
+#include "catalog/entry.h"
+#include "catalog/measure.h"
+#include "host/machine.h"
+
+typedef struct PmonCatalog PmonCatalog;
+
+/* Borrows @machine. @config_dir holds the user's metrics, lists and presets; NULL is the usual. */
+PmonCatalog *pmon_catalog_new(const PmonMachine *machine, const char *config_dir);
+void pmon_catalog_free(PmonCatalog *catalog);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonCatalog, pmon_catalog_free)
+
+const PmonMachine *pmon_catalog_machine(const PmonCatalog *catalog);
+const char *pmon_catalog_config_dir(const PmonCatalog *catalog);
+
+/* Always gives a measure; its verdict is INVALID for a spec that is wrong or unknown. */
+PmonMeasure *pmon_catalog_resolve(PmonCatalog *catalog, const PmonCoreType *type, const char *spec);
+/* An array of PmonEntry. With @featured_only it is short and quick to make. */
+GPtrArray *pmon_catalog_list(PmonCatalog *catalog, const PmonCoreType *type,
+                             gboolean featured_only);
+/* For a @pattern that starts with one of libpfm4's PMUs, "skl::", that PMU's events. Else NULL. */
+GPtrArray *pmon_catalog_list_qualified(PmonCatalog *catalog, const PmonCoreType *type,
+                                       const char *pattern);
+
+/* Adds one of Intel's event lists, for this run. */
+gboolean pmon_catalog_add_list(PmonCatalog *catalog, const char *path, GError **error);
+/* The same, and keeps a copy in the config folder. */
+gboolean pmon_catalog_import_list(PmonCatalog *catalog, const char *path, GError **error);
+
+/* The next thing that the user should hear about their files, or NULL. */
+char *pmon_catalog_take_problem(PmonCatalog *catalog);
+
+/* Lets libpfm4 encode events of processors other than this one. This changes the environment, so
+ * a front end calls it before it has threads. */
+void pmon_catalog_allow_other_processors(void);

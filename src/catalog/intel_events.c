@@ -1,0 +1,180 @@
+/* Specs from Intel's lists: EVENT.MASK, with the modifiers :c=N, :i, :e and :t for core events. */
+#include <glib/gi18n-lib.h>
+
+#include "catalog/intel_shelf.h"
+#include "catalog/pmu_format.h"
+#include "model/text.h"
+
+static const struct {
+    PmonChoice choice;
+    const char *format;
+} modifiers[] = {
+    {{"c", N_("Count cycles with at least this many events"), TRUE}, "config:24-31"},
+    {{"i", N_("Invert that condition")}, "config:23"},
+    {{"e", N_("Count only when the condition begins")}, "config:18"},
+    {{"t", N_("Count for every thread of the core")}, "config:21"},
+};
+
+static char *pmu_of_unit(const PmonMachine *machine, const char *unit)
+{
+    static const char *const renamed[][2] = {
+        {"CBO", "cbox"}, {"SBO", "sbox"}, {"QPI LL", "qpi"}, {"UPI LL", "upi"}, {"iMPH-U", "arb"}};
+    static const char *const clocks[] = {"uncore_clock", "uncore_cncu", "uncore_cbox_0"};
+    for (guint i = 0; pmon_text_equal(unit, "NCU") && i < G_N_ELEMENTS(clocks); i++) {
+        g_autoptr(GPtrArray) boxes = pmon_pmu_boxes(machine, clocks[i]);
+        if (boxes->len)
+            return g_strdup(clocks[i]);
+    }
+    for (guint i = 0; i < G_N_ELEMENTS(renamed); i++) {
+        if (pmon_text_equal(unit, renamed[i][0]))
+            return g_strconcat("uncore_", renamed[i][1], NULL);
+    }
+    g_autofree char *lower = g_ascii_strdown(unit, -1);
+    return g_strconcat("uncore_", lower, NULL);
+}
+
+static void add_uncore(const PmonResolver *resolver, const PmonIntelEvent *event,
+                       PmonMeasure *measure)
+{
+    g_autofree char *name = pmu_of_unit(resolver->machine, event->unit);
+    g_autoptr(GPtrArray) boxes = pmon_pmu_boxes(resolver->machine, name);
+    if (!boxes->len) {
+        pmon_measure_refuse(measure, pmon_pmu_missing(name));
+        return;
+    }
+    guint64 config[3] = {event->config, event->config1};
+    const char *terms[] = {"umask", "ch_mask", "fc_mask"};
+    guint64 values[] = {event->wide_umask, event->port_mask, event->fc_mask};
+    for (guint i = 0; i < G_N_ELEMENTS(terms); i++) {
+        if (values[i] && pmon_pmu_place(resolver->machine->host, boxes->pdata[0], terms[i],
+                                        values[i], config) != PMON_TERM_PLACED)
+            pmon_measure_refuse(measure,
+                                pmon_verdict(PMON_STATUS_UNSUPPORTED,
+                                             _("The kernel's %s has no room for this event's %s."),
+                                             name, terms[i]));
+    }
+    pmon_resolver_add_boxes(resolver, measure, boxes, config);
+}
+
+static void add_core(const PmonResolver *resolver, const PmonIntelEvent *event, const char *spec,
+                     const char *rest, PmonMeasure *measure)
+{
+    guint64 config[3] = {event->config};
+    g_autoptr(GString) modes = g_string_new(NULL);
+    for (const char *at = rest; *at; at += 1 + strcspn(at + 1, ":")) {
+        g_autofree char *word = g_strndup(at + 1, strcspn(at + 1, ":"));
+        char *number = strchr(word, '=');
+        if (number)
+            *number++ = '\0';
+        guint64 value = 1;
+        guint i = 0;
+        while (i < G_N_ELEMENTS(modifiers) && !pmon_text_equal(word, modifiers[i].choice.name))
+            i++;
+        if (!number && pmon_is_mode_letters(word))
+            g_string_append(modes, word);
+        else if (i == G_N_ELEMENTS(modifiers) || (number && !pmon_text_number(number, &value)) ||
+                 pmon_format_place(modifiers[i].format, value, config) != PMON_TERM_PLACED)
+            pmon_resolver_blame(resolver, measure, spec, at + 1,
+                                _("the modifiers are c=0 to c=255, i, e, t, u and k."));
+    }
+    pmon_resolver_add_core_code(resolver, measure, config[0], event->config1);
+    if (modes->len)
+        pmon_measure_set_modes(measure, modes->str);
+}
+
+/* A list for this core is preferred. */
+static const PmonIntelEvent *find(const PmonResolver *resolver, const char *lower,
+                                  const PmonShelvedList **from)
+{
+    const GArray *lists = pmon_intel_shelf_lists(resolver->catalog->shelf);
+    const PmonIntelEvent *found = NULL;
+    for (guint i = 0; i < lists->len; i++) {
+        const PmonShelvedList *shelved = &g_array_index(lists, PmonShelvedList, i);
+        const PmonIntelEvent *event = g_hash_table_lookup(shelved->list->by_name, lower);
+        gboolean fits =
+            event && pmon_shelved_list_fits(shelved, resolver->type).status == PMON_STATUS_OK;
+        if (event && (fits || !found)) {
+            found = event;
+            *from = shelved;
+        }
+        if (fits)
+            break;
+    }
+    return found;
+}
+
+static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
+{
+    if (resolver->in_built_in || pmon_text_starts(spec, "os.") || pmon_text_starts(spec, "app."))
+        return FALSE;
+    /* Names may hold colons of their own, so the longest one wins. */
+    g_autofree char *lower = g_ascii_strdown(spec, -1);
+    const PmonShelvedList *shelved = NULL;
+    const PmonIntelEvent *event;
+    while (!(event = find(resolver, lower, &shelved))) {
+        char *colon = strrchr(lower, ':');
+        if (!colon)
+            return FALSE;
+        *colon = '\0';
+    }
+    const char *rest = spec + strlen(lower);
+    if (event->refusal)
+        pmon_measure_refuse(measure, pmon_verdict(PMON_STATUS_UNSUPPORTED, "%s", event->refusal));
+    else if (!event->unit)
+        add_core(resolver, event, spec, rest, measure);
+    else if (*rest)
+        pmon_resolver_blame(resolver, measure, spec, rest,
+                            _("an uncore event takes no modifiers."));
+    else
+        add_uncore(resolver, event, measure);
+
+    g_autofree char *title = shelved->list->is_experimental
+                                 ? g_strdup_printf(_("%s (experimental)"), measure->column.title)
+                                 : NULL;
+    pmon_measure_describe(measure, title, "1/s", event->description);
+    PmonVerdict fit = pmon_shelved_list_fits(shelved, resolver->type);
+    if (fit.status != PMON_STATUS_OK && measure->verdict.status == PMON_STATUS_UNSUPPORTED)
+        measure->verdict = fit;
+    else if (fit.status != PMON_STATUS_OK)
+        pmon_measure_refuse_foreign(measure, fit);
+    return TRUE;
+}
+
+static void list_one(const PmonResolver *resolver, const PmonShelvedList *shelved,
+                     GPtrArray *entries)
+{
+    PmonVerdict fit = pmon_shelved_list_fits(shelved, resolver->type);
+    g_autoptr(GHashTable) probes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) choices = NULL;
+    for (guint i = 0; i < G_N_ELEMENTS(modifiers); i++)
+        pmon_choices_add(&choices,
+                         (PmonChoice){modifiers[i].choice.name, _(modifiers[i].choice.description),
+                                      modifiers[i].choice.takes_number});
+    const char *family = _("Intel's lists");
+    for (guint i = 0; i < shelved->list->events->len; i++) {
+        const PmonIntelEvent *event = &g_array_index(shelved->list->events, PmonIntelEvent, i);
+        g_autofree char *pmu = event->unit ? pmu_of_unit(resolver->machine, event->unit)
+                                           : g_strdup(pmon_core_pmu_name(resolver->type));
+        PmonEntry *entry =
+            pmon_entries_add(entries, g_strdup(event->name), family, pmu, event->description);
+        entry->scope = event->unit ? PMON_SCOPE_PACKAGE : PMON_SCOPE_THREAD;
+        entry->is_experimental = shelved->list->is_experimental;
+        entry->has_modes = !event->unit;
+        entry->modifiers = event->unit ? NULL : g_array_ref(choices);
+        entry->verdict =
+            event->refusal ? pmon_verdict(PMON_STATUS_UNSUPPORTED, "%s", event->refusal) : fit;
+        if (!event->refusal && !g_hash_table_contains(probes, entry->pmu))
+            g_hash_table_insert(probes, (gpointer)entry->pmu,
+                                (gpointer)g_intern_string(event->name));
+        entry->probe = g_hash_table_lookup(probes, entry->pmu);
+    }
+}
+
+static void list(const PmonResolver *resolver, GPtrArray *entries)
+{
+    const GArray *lists = pmon_intel_shelf_lists(resolver->catalog->shelf);
+    for (guint i = 0; i < lists->len; i++)
+        list_one(resolver, &g_array_index(lists, PmonShelvedList, i), entries);
+}
+
+const PmonSpecKind pmon_kind_intel = {resolve, list};

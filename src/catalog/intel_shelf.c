@@ -1,0 +1,227 @@
+#include "catalog/intel_shelf.h"
+
+#include <errno.h>
+#include <glib/gi18n-lib.h>
+
+#include "catalog/models.h"
+#include "model/text.h"
+
+#define MAPFILE "mapfile.csv"
+
+struct PmonIntelShelf {
+    PmonCatalog *catalog;
+    GArray *lists;
+    gboolean has_read_config;
+};
+
+enum { MAP_MODEL, MAP_VERSION, MAP_PATH, MAP_KIND, MAP_CORE_TYPE, MAP_NATIVE_MODEL, MAP_ROLE };
+
+static void shelved_clear(gpointer data)
+{
+    pmon_intel_list_free(((PmonShelvedList *)data)->list);
+}
+
+PmonIntelShelf *pmon_intel_shelf_new(PmonCatalog *catalog)
+{
+    PmonIntelShelf *shelf = g_new(PmonIntelShelf, 1);
+    *shelf = (PmonIntelShelf){catalog, g_array_new(FALSE, FALSE, sizeof(PmonShelvedList))};
+    g_array_set_clear_func(shelf->lists, shelved_clear);
+    return shelf;
+}
+
+void pmon_intel_shelf_free(PmonIntelShelf *shelf)
+{
+    g_array_unref(shelf->lists);
+    g_free(shelf);
+}
+
+static guint64 types_matching(const PmonMachine *machine, const char *patterns)
+{
+    guint64 types = 0;
+    for (guint i = 0; i < MIN(machine->types->len, 64); i++)
+        types |= (guint64)pmon_model_matches(patterns, machine->types->pdata[i]) << i;
+    return types;
+}
+
+static guint64 types_of_row(const PmonMachine *machine, GStrv row)
+{
+    const char *model = row[MAP_MODEL], *role = g_strv_length(row) > MAP_ROLE ? row[MAP_ROLE] : "";
+    /* With its efficiency cores turned off, a hybrid processor calls its one PMU "cpu". */
+    g_autofree char *patterns =
+        pmon_text_equal(role, "Core")   ? g_strdup_printf("%s@cpu_core;%s@cpu", model, model)
+        : pmon_text_equal(role, "Atom") ? g_strconcat(model, "@cpu_atom", NULL)
+        : *role                         ? g_strconcat(model, "@cpu_lowpower", NULL)
+                                        : g_strdup(model);
+    return types_matching(machine, patterns);
+}
+
+/* Maps each event list's path, as the map file gives it, to the core types here that it is for. */
+static GHashTable *read_mapfile(PmonCatalog *catalog, const char *folder)
+{
+    static const char *const kinds[] = {"core", "hybridcore", "uncore", "uncore experimental",
+                                        NULL};
+    GHashTable *map = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *path = g_build_filename(folder, MAPFILE, NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return map;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *text = pmon_text_load(path, PMON_KEY_FILE_LIMIT, &error);
+    g_auto(GStrv) lines = pmon_text_lines(text ? text : "");
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) row = g_strsplit_set(g_strdelimit(*line, "\"", ' '), ",;\t|", -1);
+        for (char **cell = row; *cell; cell++)
+            g_strstrip(*cell);
+        if (g_strv_length(row) <= MAP_KIND || !pmon_text_find((char **)kinds, row[MAP_KIND]))
+            continue;
+        gsize types = GPOINTER_TO_SIZE(g_hash_table_lookup(map, row[MAP_PATH])) |
+                      types_of_row(catalog->machine, row);
+        g_hash_table_insert(map, g_strdup(row[MAP_PATH]), GSIZE_TO_POINTER(types));
+    }
+    if (error)
+        pmon_catalog_add_problem(catalog, "%s", error->message);
+    else if (!g_hash_table_size(map))
+        pmon_catalog_add_problem(
+            catalog,
+            _("%s names no event list. Use Intel's file, with its columns in their order."), path);
+    return map;
+}
+
+/* A list does not say which processor it is for; its file name does, through Intel's map file if
+ * one is near, else through our own table. A name that neither knows is taken on trust. */
+static guint64 types_of_list(PmonCatalog *catalog, const PmonIntelList *list)
+{
+    g_autofree char *folder = g_path_get_dirname(list->path);
+    g_autofree char *repository = g_build_filename(folder, "..", "..", NULL);
+    g_autofree char *suffix = g_strconcat("/", list->file_name, NULL);
+    const char *folders[] = {folder, repository};
+    for (guint i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autoptr(GHashTable) map = read_mapfile(catalog, folders[i]);
+        GHashTableIter iter;
+        g_hash_table_iter_init(&iter, map);
+        for (gpointer path, types; g_hash_table_iter_next(&iter, &path, &types);) {
+            if (pmon_text_ends(path, suffix))
+                return GPOINTER_TO_SIZE(types);
+        }
+    }
+    g_autofree char *stem = g_strdup(list->file_name);
+    for (char *end; (end = strrchr(stem, '_'));) {
+        *end = '\0';
+        g_autofree char *patterns = pmon_model_patterns("IntelLists", stem);
+        if (patterns)
+            return types_matching(catalog->machine, patterns);
+    }
+    return types_matching(catalog->machine, "GenuineIntel-*");
+}
+
+/* Takes @list, in place of an earlier one from the same path. */
+static void shelve(PmonIntelShelf *shelf, PmonIntelList *list, guint64 types)
+{
+    for (guint i = 0; i < shelf->lists->len; i++) {
+        if (g_str_equal(g_array_index(shelf->lists, PmonShelvedList, i).list->path, list->path))
+            g_array_remove_index(shelf->lists, i);
+    }
+    PmonShelvedList shelved = {list, types};
+    g_array_append_val(shelf->lists, shelved);
+}
+
+static PmonIntelList *load_or_report(PmonCatalog *catalog, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    PmonIntelList *list = pmon_intel_list_load(path, &error);
+    if (!list)
+        pmon_catalog_add_problem(catalog, "%s", error->message);
+    return list;
+}
+
+static gint compare_paths(gconstpointer left, gconstpointer right)
+{
+    return strcmp(left, right);
+}
+
+static void read_repository(PmonIntelShelf *shelf, const char *folder)
+{
+    g_autoptr(GHashTable) map = read_mapfile(shelf->catalog, folder);
+    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(map), compare_paths);
+    for (GList *item = paths; item; item = item->next) {
+        gsize types = GPOINTER_TO_SIZE(g_hash_table_lookup(map, item->data));
+        g_autofree char *name = g_path_get_basename(item->data);
+        g_autofree char *nested = g_build_filename(folder, item->data, NULL);
+        g_autofree char *flat = g_build_filename(folder, name, NULL);
+        const char *path = g_file_test(nested, G_FILE_TEST_EXISTS) ? nested : flat;
+        PmonIntelList *list = types && g_file_test(path, G_FILE_TEST_EXISTS)
+                                  ? load_or_report(shelf->catalog, path)
+                                  : NULL;
+        if (list)
+            shelve(shelf, list, types);
+    }
+}
+
+const GArray *pmon_intel_shelf_lists(PmonIntelShelf *shelf)
+{
+    if (shelf->has_read_config)
+        return shelf->lists;
+    shelf->has_read_config = TRUE;
+    const char *config_dir = shelf->catalog->config_dir;
+    read_repository(shelf, config_dir);
+    g_auto(GStrv) names = pmon_list_folder(config_dir);
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_build_filename(config_dir, *name, NULL);
+        PmonIntelList *list =
+            pmon_text_ends(*name, ".json") ? load_or_report(shelf->catalog, path) : NULL;
+        if (list)
+            shelve(shelf, list, types_of_list(shelf->catalog, list));
+        else
+            read_repository(shelf, path);
+    }
+    return shelf->lists;
+}
+
+PmonVerdict pmon_shelved_list_fits(const PmonShelvedList *shelved, const PmonCoreType *type)
+{
+    if (shelved->types >> type->index & 1)
+        return PMON_VERDICT_OK;
+    if (shelved->types)
+        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
+                            _("%s is for another type of core than this one (%s)."),
+                            shelved->list->file_name, pmon_core_pmu_name(type));
+    return pmon_verdict(PMON_STATUS_UNSUPPORTED,
+                        _("%s is for another processor than this one (%s)."),
+                        shelved->list->file_name, type->id);
+}
+
+/* Takes @list, and says at once if no core here can use it. */
+static void add_named(PmonCatalog *catalog, PmonIntelList *list, guint64 types)
+{
+    shelve(catalog->shelf, list, types);
+    if (!types)
+        pmon_catalog_add_problem(
+            catalog, "%s",
+            pmon_shelved_list_fits(&(PmonShelvedList){list}, catalog->machine->types->pdata[0])
+                .reason);
+}
+
+gboolean pmon_catalog_add_list(PmonCatalog *catalog, const char *path, GError **error)
+{
+    PmonIntelList *list = pmon_intel_list_load(path, error);
+    if (list)
+        add_named(catalog, list, types_of_list(catalog, list));
+    return list != NULL;
+}
+
+gboolean pmon_catalog_import_list(PmonCatalog *catalog, const char *path, GError **error)
+{
+    g_autofree char *text = pmon_text_load(path, PMON_INTEL_LIST_LIMIT, error);
+    g_autoptr(PmonIntelList) list = text ? pmon_intel_list_parse(path, text, error) : NULL;
+    if (!list)
+        return FALSE;
+    guint64 types = types_of_list(catalog, list);
+    g_free(list->path);
+    list->path = g_strconcat(catalog->config_dir, "/", list->file_name,
+                             pmon_text_ends(path, ".json") ? "" : ".json", NULL);
+    if (g_mkdir_with_parents(catalog->config_dir, 0700))
+        return pmon_fail(error, _("Cannot create %s: %s."), catalog->config_dir, g_strerror(errno));
+    if (!g_file_set_contents(list->path, text, -1, error))
+        return FALSE;
+    add_named(catalog, g_steal_pointer(&list), types);
+    return TRUE;
+}

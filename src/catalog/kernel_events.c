@@ -1,0 +1,137 @@
+/* The kernel's generic hardware, cache and software events, under perf's names. */
+#include <glib/gi18n-lib.h>
+
+#include "catalog/resolver.h"
+#include "model/text.h"
+
+enum { FEATURED = 1, KERNEL_ONLY = 2, NANOSECONDS = 4 };
+
+typedef struct {
+    const char *name, *alias;
+    guint32 type;
+    guint64 config;
+    guint flags;
+    const char *title, *explanation;
+} KernelEvent;
+
+#define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
+#define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
+
+static const KernelEvent events[] = {
+    {"cycles", "cpu-cycles", HARDWARE(CPU_CYCLES), FEATURED, N_("Cycles"),
+     N_("Clock cycles while the CPU is not halted.")},
+    {"instructions", NULL, HARDWARE(INSTRUCTIONS), FEATURED, N_("Instructions"),
+     N_("Instructions that completed.")},
+    {"cache-references", NULL, HARDWARE(CACHE_REFERENCES), FEATURED, N_("Cache references"),
+     N_("The kernel picks the cache: L3 on most Intel processors, L2 on AMD, L1 on Arm.")},
+    {"cache-misses", NULL, HARDWARE(CACHE_MISSES), FEATURED, N_("Cache misses"),
+     N_("The kernel picks the cache: L3 on most Intel processors, L2 on AMD, L1 on Arm.")},
+    {"branches", "branch-instructions", HARDWARE(BRANCH_INSTRUCTIONS), FEATURED, N_("Branches"),
+     N_("Branch instructions that completed.")},
+    {"branch-misses", NULL, HARDWARE(BRANCH_MISSES), FEATURED, N_("Mispredicted branches"),
+     N_("Branches whose direction or target was guessed wrong.")},
+    {"bus-cycles", NULL, HARDWARE(BUS_CYCLES), 0, N_("Bus cycles"),
+     N_("Cycles of the bus or crystal clock.")},
+    {"stalled-cycles-frontend", "idle-cycles-frontend", HARDWARE(STALLED_CYCLES_FRONTEND), 0,
+     N_("Front-end stall cycles"), N_("Cycles in which no instruction was supplied.")},
+    {"stalled-cycles-backend", "idle-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND), 0,
+     N_("Back-end stall cycles"), N_("Cycles in which no instruction could be executed.")},
+    {"ref-cycles", NULL, HARDWARE(REF_CPU_CYCLES), 0, N_("Reference cycles"),
+     N_("Cycles at the nominal frequency while the CPU is not halted.")},
+    {"context-switches", "cs", SOFTWARE(CONTEXT_SWITCHES), FEATURED | KERNEL_ONLY,
+     N_("Context switches"), N_("Changes from one task to another.")},
+    {"page-faults", "faults", SOFTWARE(PAGE_FAULTS), FEATURED, N_("Page faults"),
+     N_("Accesses to memory that the kernel first had to map.")},
+    {"cpu-migrations", "migrations", SOFTWARE(CPU_MIGRATIONS), FEATURED | KERNEL_ONLY,
+     N_("CPU migrations"), N_("Tasks that arrived from another CPU.")},
+    {"minor-faults", NULL, SOFTWARE(PAGE_FAULTS_MIN), FEATURED, N_("Minor page faults"),
+     N_("Page faults served from memory.")},
+    {"major-faults", NULL, SOFTWARE(PAGE_FAULTS_MAJ), FEATURED, N_("Major page faults"),
+     N_("Page faults that waited for a disk.")},
+    {"cpu-clock", NULL, SOFTWARE(CPU_CLOCK), NANOSECONDS, N_("CPU clock time"),
+     N_("Time on a CPU. For a whole CPU it includes idle time.")},
+    {"task-clock", NULL, SOFTWARE(TASK_CLOCK), NANOSECONDS, N_("CPU time"),
+     N_("Time on a CPU. For a whole CPU it includes idle time.")},
+    {"alignment-faults", NULL, SOFTWARE(ALIGNMENT_FAULTS), 0, N_("Alignment faults"),
+     N_("Unaligned accesses that the kernel had to repair.")},
+    {"emulation-faults", NULL, SOFTWARE(EMULATION_FAULTS), 0, N_("Emulation faults"),
+     N_("Instructions that the kernel had to emulate.")},
+    {"cgroup-switches", NULL, SOFTWARE(CGROUP_SWITCHES), KERNEL_ONLY, N_("Control group switches"),
+     N_("Changes to a task of another control group.")},
+};
+
+/* In the order of the kernel's numbers: config is cache | operation << 8 | result << 16. */
+static const char *const caches[] = {"L1-dcache", "L1-icache", "LLC", "dTLB",
+                                     "iTLB",      "branch",    "node"};
+static const char *const outcomes[][2] = {
+    {"loads", "load-misses"}, {"stores", "store-misses"}, {"prefetches", "prefetch-misses"}};
+#define N_CACHE_EVENTS (G_N_ELEMENTS(caches) * G_N_ELEMENTS(outcomes) * 2)
+#define CACHE_EXPLANATION N_("A generic cache event. What it counts differs by processor.")
+
+static char *cache_event(guint index, guint64 *config)
+{
+    guint cache = index / 6, operation = index / 2 % 3, result = index % 2;
+    *config = cache | operation << 8 | result << 16;
+    return g_strdup_printf("%s-%s", caches[cache], outcomes[operation][result]);
+}
+
+static void add_code(const PmonResolver *resolver, PmonMeasure *measure, const KernelEvent *known)
+{
+    PmonCode code = {
+        .pmu = g_intern_static_string("software"),
+        .type = known->type,
+        .config = {known->config},
+        .kernel_only = (known->flags & KERNEL_ONLY) != 0,
+    };
+    if (known->type != PERF_TYPE_SOFTWARE) {
+        code.pmu = pmon_core_pmu_name(resolver->type);
+        code.pmu_class = PMON_PMU_CORE;
+        if (resolver->machine->types->len > 1 && resolver->type->pmu)
+            code.config[0] |= (guint64)resolver->type->pmu->type << 32;
+    }
+    g_array_append_val(pmon_measure_add_event(measure, PMON_SOURCE_PERF)->codes, code);
+    pmon_measure_describe(measure, known->title ? _(known->title) : NULL,
+                          known->flags & NANOSECONDS ? "ns/s" : NULL, _(known->explanation));
+}
+
+static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
+{
+    for (const KernelEvent *known = events; known < events + G_N_ELEMENTS(events); known++) {
+        if (pmon_text_equal(spec, known->name) ||
+            (known->alias && pmon_text_equal(spec, known->alias))) {
+            add_code(resolver, measure, known);
+            return TRUE;
+        }
+    }
+    for (guint i = 0; i < N_CACHE_EVENTS; i++) {
+        KernelEvent known = {.type = PERF_TYPE_HW_CACHE, .explanation = CACHE_EXPLANATION};
+        g_autofree char *name = cache_event(i, &known.config);
+        if (pmon_text_equal(spec, name)) {
+            add_code(resolver, measure, &known);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static void list(const PmonResolver *resolver, GPtrArray *entries)
+{
+    const char *core_pmu = pmon_core_pmu_name(resolver->type);
+    for (const KernelEvent *known = events; known < events + G_N_ELEMENTS(events); known++) {
+        gboolean software = known->type == PERF_TYPE_SOFTWARE;
+        PmonEntry *entry = pmon_entries_add(
+            entries, g_strdup(known->name), software ? _("Kernel events") : _("Hardware events"),
+            software ? "software" : core_pmu, _(known->explanation));
+        entry->title = g_strdup(_(known->title));
+        entry->is_featured = (known->flags & FEATURED) != 0;
+        entry->has_modes = !(known->flags & (KERNEL_ONLY | NANOSECONDS));
+    }
+    for (guint i = 0; i < N_CACHE_EVENTS; i++) {
+        guint64 config;
+        pmon_entries_add(entries, cache_event(i, &config), _("Hardware events"), core_pmu,
+                         _(CACHE_EXPLANATION))
+            ->has_modes = TRUE;
+    }
+}
+
+const PmonSpecKind pmon_kind_kernel = {resolve, list, .has_featured = TRUE};

@@ -1,0 +1,152 @@
+#include "catalog/measure.h"
+
+static void event_free(gpointer data)
+{
+    PmonEvent *event = data;
+    g_free(event->name);
+    g_free(event->instance);
+    g_array_unref(event->codes);
+    g_free(event);
+}
+
+PmonMeasure *pmon_measure_new(const char *spec)
+{
+    PmonMeasure *measure = g_new0(PmonMeasure, 1);
+    measure->column.spec = g_strdup(spec);
+    measure->column.name = g_strdup(spec);
+    pmon_measure_describe(measure, spec, "", "");
+    measure->events = g_ptr_array_new_with_free_func(event_free);
+    measure->steps = g_array_new(FALSE, FALSE, sizeof(PmonStep));
+    return measure;
+}
+
+void pmon_measure_free(PmonMeasure *measure)
+{
+    pmon_column_clear(&measure->column);
+    g_ptr_array_unref(measure->events);
+    g_array_unref(measure->steps);
+    g_free(measure->sample_spec);
+    g_free(measure);
+}
+
+static void set_text(char **field, const char *text)
+{
+    if (!text)
+        return;
+    char *copy = g_utf8_make_valid(text, -1);
+    g_free(*field);
+    *field = copy;
+}
+
+void pmon_measure_describe(PmonMeasure *measure, const char *title, const char *unit,
+                           const char *explanation)
+{
+    set_text(&measure->column.title, title);
+    set_text(&measure->column.unit, unit);
+    set_text(&measure->column.explanation, explanation);
+}
+
+void pmon_measure_add_step(PmonMeasure *measure, PmonStep step)
+{
+    g_array_append_val(measure->steps, step);
+}
+
+PmonEvent *pmon_measure_add_event(PmonMeasure *measure, PmonSourceKind source)
+{
+    PmonEvent *event = g_new(PmonEvent, 1);
+    *event = (PmonEvent){
+        .source = source,
+        .name = g_strdup(measure->column.spec),
+        .scale = 1,
+        .codes = g_array_new(FALSE, FALSE, sizeof(PmonCode)),
+    };
+    pmon_measure_add_step(measure, (PmonStep){PMON_STEP_EVENT, measure->events->len});
+    g_ptr_array_add(measure->events, event);
+    pmon_measure_describe(measure, NULL, "1/s", NULL);
+    measure->column.is_count = TRUE;
+    return event;
+}
+
+void pmon_measure_splice(PmonMeasure *measure, PmonMeasure *part)
+{
+    for (guint i = 0; i < part->steps->len; i++) {
+        PmonStep step = g_array_index(part->steps, PmonStep, i);
+        if (step.kind == PMON_STEP_EVENT)
+            step.event += measure->events->len;
+        pmon_measure_add_step(measure, step);
+    }
+    while (part->events->len)
+        g_ptr_array_add(measure->events, g_ptr_array_steal_index(part->events, 0));
+    if (part->is_foreign)
+        pmon_measure_refuse_foreign(measure, part->verdict);
+    else if (part->verdict.status != PMON_STATUS_OK)
+        pmon_measure_refuse(measure, part->verdict);
+}
+
+gboolean pmon_measure_refuse(PmonMeasure *measure, PmonVerdict verdict)
+{
+    PmonStatus status = measure->verdict.status;
+    if (status == PMON_STATUS_OK || measure->is_foreign ||
+        (verdict.status == PMON_STATUS_INVALID && status != PMON_STATUS_INVALID))
+        measure->verdict = verdict;
+    measure->is_foreign = FALSE;
+    return TRUE;
+}
+
+gboolean pmon_measure_refuse_foreign(PmonMeasure *measure, PmonVerdict verdict)
+{
+    if (measure->verdict.status == PMON_STATUS_OK) {
+        measure->verdict = verdict;
+        measure->is_foreign = TRUE;
+    }
+    return TRUE;
+}
+
+gboolean pmon_measure_same_shape(const PmonMeasure *left, const PmonMeasure *right)
+{
+    if (left->steps->len != right->steps->len ||
+        !g_str_equal(left->column.title, right->column.title))
+        return FALSE;
+    for (guint i = 0; i < left->steps->len; i++) {
+        const PmonStep *a = &g_array_index(left->steps, PmonStep, i);
+        const PmonStep *b = &g_array_index(right->steps, PmonStep, i);
+        if (a->kind != b->kind || a->event != b->event || a->number != b->number)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void append_event(GString *text, const PmonEvent *event)
+{
+    g_string_append_printf(text, "%s", event->name);
+    if (event->os)
+        g_string_append_printf(text, ": %s", event->os->file);
+    if (!event->codes->len)
+        return;
+    const PmonCode *code = pmon_event_code(event, 0);
+    g_string_append_printf(text, ": %s", code->pmu);
+    if (event->codes->len > 1)
+        g_string_append_printf(text, " … %s", pmon_event_code(event, event->codes->len - 1)->pmu);
+    g_string_append_printf(text, ", config=0x%" G_GINT64_MODIFIER "x", code->config[0]);
+    for (guint i = 1; i < G_N_ELEMENTS(code->config); i++) {
+        if (code->config[i])
+            g_string_append_printf(text, ", config%u=0x%" G_GINT64_MODIFIER "x", i,
+                                   code->config[i]);
+    }
+    if (code->exclude_user || code->exclude_kernel)
+        g_string_append(text, code->exclude_user ? ", exclude_user" : ", exclude_kernel");
+}
+
+char *pmon_measure_format_codes(const PmonMeasure *measure)
+{
+    GString *text = g_string_new(NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < measure->events->len; i++) {
+        const PmonEvent *event = measure->events->pdata[i];
+        if (!g_hash_table_add(seen, event->name))
+            continue;
+        g_string_append(text, text->len ? "\n" : "");
+        append_event(text, event);
+    }
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,76 @@
+/* A spec, resolved for one core type: the events to count and the arithmetic over them. */
+#pragma once
+
+#include "catalog/os_counters.h"
+#include "model/code.h"
+#include "model/column.h"
+#include "model/status.h"
+
+#define PMON_MAX_SPEC_LENGTH 1024
+#define PMON_MAX_DEPTH 32  /* of parentheses, and of metrics within metrics */
+#define PMON_MAX_STEPS 512 /* in a formula, with its metrics spelt out */
+
+typedef enum { PMON_SOURCE_PERF, PMON_SOURCE_OS, PMON_SOURCE_PUBLISHED } PmonSourceKind;
+
+typedef struct {
+    PmonSourceKind source;
+    char *name;
+    PmonScope scope;
+    double scale;
+    gboolean is_level; /* shown as it is, and not as a rate */
+    gboolean is_mean;  /* CPUs are averaged, and not added */
+    GArray *codes;     /* of PmonCode: one, or one for each box of an uncore PMU */
+    const PmonOsCounter *os;
+    char *instance; /* an OS counter's interface or disk, or NULL for all */
+} PmonEvent;
+
+typedef enum {
+    PMON_STEP_NUMBER,
+    PMON_STEP_EVENT,
+    PMON_STEP_NEGATE,
+    PMON_STEP_CLAMP_PERCENT,
+    PMON_STEP_ADD,
+    PMON_STEP_SUBTRACT,
+    PMON_STEP_MULTIPLY,
+    PMON_STEP_DIVIDE,
+} PmonStepKind;
+
+typedef struct {
+    PmonStepKind kind;
+    guint event;
+    double number;
+} PmonStep;
+
+typedef struct {
+    PmonColumn column;
+    PmonVerdict verdict; /* anything but OK: do not count it */
+    gboolean is_foreign; /* not OK only for being another processor's; its codes are complete */
+    GPtrArray *events;   /* of PmonEvent */
+    GArray *steps;       /* of PmonStep, in postfix order */
+    char *sample_spec;   /* the event to sample in order to find the cause, or NULL */
+} PmonMeasure;
+
+PmonMeasure *pmon_measure_new(const char *spec);
+void pmon_measure_free(PmonMeasure *measure);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonMeasure, pmon_measure_free)
+
+/* NULL leaves a field as it is. */
+void pmon_measure_describe(PmonMeasure *measure, const char *title, const char *unit,
+                           const char *explanation);
+/* Makes the measure one event: a count with the unit 1/s. */
+PmonEvent *pmon_measure_add_event(PmonMeasure *measure, PmonSourceKind source);
+void pmon_measure_add_step(PmonMeasure *measure, PmonStep step);
+/* Moves @part's events and steps to the end of @measure, with its objection if it has one. */
+void pmon_measure_splice(PmonMeasure *measure, PmonMeasure *part);
+/* Keeps the gravest objection. Both return TRUE, for a resolver that knew the spec. */
+gboolean pmon_measure_refuse(PmonMeasure *measure, PmonVerdict verdict);
+gboolean pmon_measure_refuse_foreign(PmonMeasure *measure, PmonVerdict verdict);
+/* Whether the two do the same arithmetic, so that their events can be added one to one. */
+gboolean pmon_measure_same_shape(const PmonMeasure *left, const PmonMeasure *right);
+/* What the kernel is asked for, a line for each counter. */
+char *pmon_measure_format_codes(const PmonMeasure *measure);
+
+static inline PmonCode *pmon_event_code(const PmonEvent *event, guint index)
+{
+    return &g_array_index(event->codes, PmonCode, index);
+}

@@ -1,0 +1,267 @@
+#include "catalog/metric_files.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "catalog/models.h"
+#include "catalog/suggest.h"
+#include "model/text.h"
+
+#define PROCESSOR "Processor"
+#define SUFFIX ".metrics"
+#define MAX_USER_METRICS 2000
+
+struct PmonMetricFiles {
+    GPtrArray *by_type; /* of arrays of PmonMetric */
+};
+
+static const char *const metric_keys[] = {"Title",   "Unit",       "Explanation", "Family",
+                                          "Formula", "FormulaSmt", "TitleSmt",    "Combine",
+                                          "Axis",    "Sample",     NULL};
+static const char *const processor_keys[] = {"Match", "Inherits", NULL};
+static const char *const combine_words[] = {"sum", "mean", "once", NULL};
+static const char *const axis_words[] = {"rate", "share", "success", NULL};
+G_STATIC_ASSERT(G_N_ELEMENTS(metric_keys) == PMON_METRIC_N_KEYS + 1);
+
+static void metric_free(gpointer data)
+{
+    PmonMetric *metric = data;
+    for (guint key = 0; key < PMON_METRIC_N_KEYS; key++)
+        g_free(metric->values[key]);
+    g_free(metric->name);
+    g_free(metric->place);
+    g_free(metric);
+}
+
+static PmonMetric *metric_named(GPtrArray *metrics, const char *name)
+{
+    for (guint i = 0; i < metrics->len; i++) {
+        if (pmon_text_equal(((PmonMetric *)metrics->pdata[i])->name, name))
+            return metrics->pdata[i];
+    }
+    PmonMetric *metric = g_new0(PmonMetric, 1);
+    metric->name = g_strdup(name);
+    g_ptr_array_add(metrics, metric);
+    return metric;
+}
+
+static void merge_metric(PmonMetric *metric, const PmonKeyFile *file, const char *group,
+                         gboolean is_users)
+{
+    for (guint key = 0; key < PMON_METRIC_N_KEYS; key++) {
+        char *value = is_users ? pmon_key_file_get(file, group, metric_keys[key])
+                               : g_key_file_get_value(file->keys, group, metric_keys[key], NULL);
+        if (!value)
+            continue;
+        g_free(metric->values[key]);
+        metric->values[key] = value;
+        if (key != PMON_METRIC_FORMULA)
+            continue;
+        /* Both belong to the formula that this one replaces. */
+        g_clear_pointer(&metric->values[PMON_METRIC_FORMULA_SMT], g_free);
+        g_clear_pointer(&metric->values[PMON_METRIC_SAMPLE], g_free);
+        g_free(metric->place);
+        metric->place = is_users ? pmon_key_file_place(file, group, "Formula") : NULL;
+    }
+}
+
+static const PmonKeyFile *parent_of(GHashTable *built_in, const PmonKeyFile *file)
+{
+    g_autofree char *name = pmon_key_file_get(file, PROCESSOR, "Inherits");
+    g_autofree char *lower = name ? g_ascii_strdown(name, -1) : NULL;
+    return lower ? g_hash_table_lookup(built_in, lower) : NULL;
+}
+
+static void merge_file(GPtrArray *metrics, GHashTable *built_in, const PmonKeyFile *file,
+                       gboolean is_users)
+{
+    const PmonKeyFile *parent = parent_of(built_in, file);
+    if (parent)
+        merge_file(metrics, built_in, parent, FALSE);
+    g_auto(GStrv) groups = g_key_file_get_groups(file->keys, NULL);
+    for (char **group = groups; *group; group++) {
+        if (!pmon_text_equal(*group, PROCESSOR))
+            merge_metric(metric_named(metrics, *group), file, *group, is_users);
+    }
+}
+
+static gboolean applies(const PmonKeyFile *file, const PmonCoreType *type, gboolean by_default)
+{
+    g_autofree char *patterns = pmon_key_file_get(file, PROCESSOR, "Match");
+    return patterns ? pmon_model_matches(patterns, type) : by_default;
+}
+
+/* Of the files that match, the one with the most ancestors knows the processor best. */
+static const PmonKeyFile *best_built_in(GHashTable *built_in, const PmonCoreType *type)
+{
+    const PmonKeyFile *best = NULL;
+    guint best_depth = 0;
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, built_in);
+    for (gpointer file; g_hash_table_iter_next(&iter, NULL, &file);) {
+        guint depth = 0;
+        for (const PmonKeyFile *at = applies(file, type, FALSE) ? file : NULL; at;
+             at = parent_of(built_in, at))
+            depth++;
+        if (depth > best_depth) {
+            best = file;
+            best_depth = depth;
+        }
+    }
+    return best;
+}
+
+static gboolean complain(PmonCatalog *catalog, const PmonKeyFile *file, const char *group,
+                         const char *key, char *cause)
+{
+    g_autofree char *place = pmon_key_file_place(file, group, key);
+    pmon_catalog_add_problem(catalog, "%s: %s", place, cause);
+    g_free(cause);
+    return FALSE;
+}
+
+static gboolean check_keys(PmonCatalog *catalog, const PmonKeyFile *file, const char *group,
+                           const char *const *allowed)
+{
+    g_auto(GStrv) keys = g_key_file_get_keys(file->keys, group, NULL, NULL);
+    for (char **key = keys; *key; key++) {
+        if (pmon_text_find((char **)allowed, *key))
+            continue;
+        g_autofree char *hint = pmon_suggest((char **)allowed, *key);
+        return complain(catalog, file, group, *key,
+                        g_strdup_printf(_("“%s” is not a key of a metric file.%s"), *key, hint));
+    }
+    return TRUE;
+}
+
+static gboolean check_word(PmonCatalog *catalog, const PmonKeyFile *file, const char *group,
+                           const char *key, const char *const *words)
+{
+    g_autofree char *value = pmon_key_file_get(file, group, key);
+    if (!value || pmon_text_find((char **)words, value))
+        return TRUE;
+    g_autofree char *choices = g_strjoinv(", ", (char **)words);
+    return complain(catalog, file, group, key,
+                    g_strdup_printf(_("%s must be one of: %s."), key, choices));
+}
+
+static gboolean check_formula(PmonCatalog *catalog, const PmonKeyFile *file, const char *group,
+                              const char *key)
+{
+    g_autofree char *value = pmon_key_file_get(file, group, key);
+    if (value && strlen(value) > PMON_MAX_SPEC_LENGTH)
+        return complain(
+            catalog, file, group, key,
+            g_strdup_printf(_("A spec may be at most %d bytes long."), PMON_MAX_SPEC_LENGTH));
+    g_auto(GStrv) alternatives = g_strsplit(value ? value : "", "|", -1);
+    for (char **alternative = alternatives; *alternative; alternative++) {
+        g_autoptr(PmonMeasure) trial = pmon_measure_new(group);
+        pmon_resolve_expression(&(PmonResolver){0}, *alternative, trial);
+        if (trial->verdict.status != PMON_STATUS_OK)
+            return complain(catalog, file, group, key, g_strdup(trial->verdict.reason));
+    }
+    return TRUE;
+}
+
+static gboolean check_metric(PmonCatalog *catalog, const PmonKeyFile *file, const char *group)
+{
+    if (group[strspn(group, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.")])
+        return complain(
+            catalog, file, group, NULL,
+            g_strdup(_("A metric's name may hold only letters, digits, “-”, “_” and “.”.")));
+    if (!check_keys(catalog, file, group, metric_keys))
+        return FALSE;
+    g_autofree char *formula = pmon_key_file_get(file, group, "Formula");
+    if (!formula || !*formula)
+        return complain(catalog, file, group, NULL, g_strdup(_("This metric has no Formula.")));
+    return check_formula(catalog, file, group, "Formula") &&
+           check_formula(catalog, file, group, "FormulaSmt") &&
+           check_word(catalog, file, group, "Combine", combine_words) &&
+           check_word(catalog, file, group, "Axis", axis_words);
+}
+
+/* Drops the metrics that are wrong. FALSE if the file as a whole cannot be used. */
+static gboolean check_file(PmonCatalog *catalog, GHashTable *built_in, PmonKeyFile *file)
+{
+    gsize n_groups;
+    g_auto(GStrv) groups = g_key_file_get_groups(file->keys, &n_groups);
+    if (n_groups > MAX_USER_METRICS)
+        return complain(
+            catalog, file, groups[MAX_USER_METRICS], NULL,
+            g_strdup_printf(_("A file may define at most %d metrics."), MAX_USER_METRICS));
+    for (char **group = groups; *group; group++) {
+        if (pmon_text_equal(*group, PROCESSOR)) {
+            if (!check_keys(catalog, file, *group, processor_keys))
+                return FALSE;
+        } else if (!check_metric(catalog, file, *group)) {
+            g_key_file_remove_group(file->keys, *group, NULL);
+        }
+    }
+    g_autofree char *parent = pmon_key_file_get(file, PROCESSOR, "Inherits");
+    if (!parent || parent_of(built_in, file))
+        return TRUE;
+    g_autofree char **names = (char **)g_hash_table_get_keys_as_array(built_in, NULL);
+    g_autofree char *hint = pmon_suggest(names, parent);
+    return complain(catalog, file, PROCESSOR, "Inherits",
+                    g_strdup_printf(_("There is no built-in processor “%s”.%s"), parent, hint));
+}
+
+static GPtrArray *load_users(PmonCatalog *catalog, GHashTable *built_in)
+{
+    GPtrArray *files = g_ptr_array_new_with_free_func((GDestroyNotify)pmon_key_file_free);
+    g_auto(GStrv) names = pmon_list_folder(catalog->config_dir);
+    for (char **name = names; *name; name++) {
+        if (!pmon_text_ends(*name, SUFFIX))
+            continue;
+        g_autofree char *path = g_build_filename(catalog->config_dir, *name, NULL);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(PmonKeyFile) file = pmon_key_file_load(path, &error);
+        if (!file)
+            pmon_catalog_add_problem(catalog, "%s", error->message);
+        else if (check_file(catalog, built_in, file))
+            g_ptr_array_add(files, g_steal_pointer(&file));
+    }
+    return files;
+}
+
+static GHashTable *load_built_in(void)
+{
+    GHashTable *files =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)pmon_key_file_free);
+    g_auto(GStrv) names = pmon_built_in_names("metrics");
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_strconcat("metrics/", *name, NULL);
+        g_hash_table_insert(files, g_strndup(*name, strlen(*name) - strlen(SUFFIX)),
+                            pmon_built_in_file(path));
+    }
+    return files;
+}
+
+PmonMetricFiles *pmon_metric_files_load(PmonCatalog *catalog)
+{
+    g_autoptr(GHashTable) built_in = load_built_in();
+    g_autoptr(GPtrArray) users = load_users(catalog, built_in);
+    PmonMetricFiles *files = g_new(PmonMetricFiles, 1);
+    files->by_type = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (guint t = 0; t < catalog->machine->types->len; t++) {
+        const PmonCoreType *type = catalog->machine->types->pdata[t];
+        GPtrArray *metrics = g_ptr_array_new_with_free_func(metric_free);
+        merge_file(metrics, built_in, best_built_in(built_in, type), FALSE);
+        for (guint i = 0; i < users->len; i++) {
+            if (applies(users->pdata[i], type, TRUE))
+                merge_file(metrics, built_in, users->pdata[i], TRUE);
+        }
+        g_ptr_array_add(files->by_type, metrics);
+    }
+    return files;
+}
+
+void pmon_metric_files_free(PmonMetricFiles *files)
+{
+    g_ptr_array_unref(files->by_type);
+    g_free(files);
+}
+
+const GPtrArray *pmon_metric_files_for(const PmonMetricFiles *files, const PmonCoreType *type)
+{
+    return files->by_type->pdata[type->index];
+}

@@ -1,0 +1,75 @@
+#include "catalog/models.h"
+
+#include <fnmatch.h>
+#include <gio/gio.h>
+
+#include "catalog/resolver.h"
+#include "data/engine-resources.h"
+#include "model/text.h"
+
+PmonKeyFile *pmon_built_in_file(const char *path)
+{
+    g_autofree char *full = g_build_path("/", PMON_RESOURCE_DIR, path, NULL);
+    g_autoptr(GBytes) bytes = g_resource_lookup_data(pmon_engine_get_resource(), full, 0, NULL);
+    return bytes ? pmon_key_file_parse(path, g_bytes_get_data(bytes, NULL), NULL) : NULL;
+}
+
+GStrv pmon_built_in_names(const char *folder)
+{
+    g_autofree char *full = g_build_path("/", PMON_RESOURCE_DIR, folder, NULL);
+    return g_resource_enumerate_children(pmon_engine_get_resource(), full, 0, NULL);
+}
+
+gboolean pmon_model_matches(const char *patterns, const PmonCoreType *type)
+{
+    g_autofree char *model = g_strdup(type->id);
+    char *stepping = strrchr(model, '-');
+    if (stepping && !g_str_has_prefix(model, "arm-"))
+        *stepping = '\0';
+    g_auto(GStrv) list = g_strsplit_set(patterns, ";, ", -1);
+    for (char **pattern = list; *pattern; pattern++) {
+        char *pmu = strchr(*pattern, '@');
+        if (pmu)
+            *pmu++ = '\0';
+        if (pmu && !pmon_text_equal(pmu, pmon_core_pmu_name(type)))
+            continue;
+        /* "AuthenticAMD-25-1*" is about the model, so the stepping joins in only when spelt out. */
+        guint dashes = 0, in_class = 0;
+        for (const char *at = *pattern; *at; at++) {
+            in_class += (*at == '[') - (*at == ']');
+            dashes += *at == '-' && !in_class;
+        }
+        if (!fnmatch(*pattern, dashes > 2 ? type->id : model, FNM_CASEFOLD))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static const PmonKeyFile *models(void)
+{
+    static PmonKeyFile *file;
+    if (g_once_init_enter(&file))
+        g_once_init_leave(&file, pmon_built_in_file("models.ini"));
+    return file;
+}
+
+const char *pmon_model_lookup(const char *group, const PmonCoreType *type)
+{
+    g_auto(GStrv) keys = g_key_file_get_keys(models()->keys, group, NULL, NULL);
+    for (char **key = keys; *key; key++) {
+        g_autofree char *patterns = g_key_file_get_value(models()->keys, group, *key, NULL);
+        if (pmon_model_matches(patterns, type))
+            return g_intern_string(*key);
+    }
+    return NULL;
+}
+
+char *pmon_model_patterns(const char *group, const char *key)
+{
+    return pmon_key_file_get(models(), group, key);
+}
+
+gboolean pmon_model_is_intel(const PmonCoreType *type)
+{
+    return g_str_has_prefix(type->id, "GenuineIntel-");
+}

@@ -1,0 +1,115 @@
+#include "catalog/os_counters.h"
+
+#include <glib/gi18n-lib.h>
+
+#define F(field) (1U << (field))
+#define LEVEL PMON_OS_LEVEL
+#define MENU PMON_OS_FEATURED
+
+/* /proc/stat: user, nice, system, idle, iowait, irq, softirq, steal, in hundredths of a second. */
+#define CPU_TIME(fields) "s/s", 0.01, PMON_OS_COARSE, "/proc/stat", PMON_OS_CPU_LINES, fields
+#define STAT(unit, flags, key) unit, 1, flags, "/proc/stat", PMON_OS_KEYED, F(1), key
+/* Microseconds of waiting in each second. */
+#define PRESSURE(file, key) "%", 1e-4, 0, "/proc/pressure/" file, PMON_OS_KEYED, F(8), key
+#define MEMORY(flags, key) "B", 1024, LEVEL | flags, "/proc/meminfo", PMON_OS_KEYED, F(1), key
+#define VM(flags, key) "1/s", 1, flags, "/proc/vmstat", PMON_OS_KEYED, F(1), key
+#define VM_KIB(key) "B/s", 1024, 0, "/proc/vmstat", PMON_OS_KEYED, F(1), key
+#define DISK(unit, scale, flags, field)                                                            \
+    unit, scale, flags, "/proc/diskstats", PMON_OS_DISKS, F(field)
+#define NET(unit, flags, field) unit, 1, flags, "/proc/net/dev", PMON_OS_INTERFACES, F(field)
+#define SNMP(unit, flags, key, heading)                                                            \
+    unit, 1, flags, "/proc/net/snmp", PMON_OS_HEADED, 0, key, heading
+#define IPC(unit, flags, file, field)                                                              \
+    unit, 1, LEVEL | flags, "/proc/sysvipc/" file, PMON_OS_TABLE_SUM, F(field)
+#define LOCKS(flags, key) "", 1, LEVEL | flags, "/proc/locks", PMON_OS_LINE_COUNT, 0, key
+
+/* clang-format off */
+const PmonOsCounter pmon_os_counters[] = {
+    {"os.cpu.busy-time", N_("Busy time"), CPU_TIME(F(1) | F(2) | F(3) | F(6) | F(7))},
+    {"os.cpu.user-time", N_("Time in programs"), CPU_TIME(F(1) | F(2))},
+    {"os.cpu.system-time", N_("Time in the kernel"), CPU_TIME(F(3) | F(6) | F(7))},
+    {"os.cpu.iowait-time", N_("Idle time with I/O pending"), CPU_TIME(F(5))},
+    {"os.cpu.steal-time", N_("Time taken by the hypervisor"), CPU_TIME(F(8))},
+    {"os.cpu.total-time", N_("Accounted time"), CPU_TIME(F(9) - F(1))},
+    {"os.cpu.interrupts", N_("Interrupts"), "1/s", 1, 0, "/proc/interrupts", PMON_OS_CPU_COLUMNS},
+    {"os.cpu.softirqs", N_("Soft interrupts"), "1/s", 1, 0, "/proc/softirqs", PMON_OS_CPU_COLUMNS},
+    {"os.cpu.frequency", N_("Frequency"), "Hz", 1000, LEVEL,
+     "/sys/devices/system/cpu/cpu*/cpufreq/scaling_cur_freq", PMON_OS_CPU_FILE, F(0)},
+
+    {"os.sched.run-queue", N_("Runnable tasks"), STAT("", LEVEL | MENU, "procs_running")},
+    {"os.sched.blocked", N_("Tasks waiting for I/O"), STAT("", LEVEL, "procs_blocked")},
+    {"os.sched.forks", N_("New processes and threads"), STAT("1/s", MENU, "processes")},
+    {"os.sched.context-switches", N_("Context switches"), STAT("1/s", MENU, "ctxt")},
+    {"os.sched.cpu-pressure", N_("CPU pressure"), PRESSURE("cpu", "some")},
+    {"os.sched.memory-pressure", N_("Memory pressure"), PRESSURE("memory", "some")},
+    {"os.sched.io-pressure", N_("I/O pressure"), PRESSURE("io", "some")},
+
+    {"os.memory.available", N_("Available memory"), MEMORY(MENU, "MemAvailable")},
+    {"os.memory.total", N_("Total memory"), MEMORY(0, "MemTotal")},
+    {"os.memory.free", N_("Unused memory"), MEMORY(0, "MemFree")},
+    {"os.memory.cached", N_("Page cache"), MEMORY(MENU, "Cached")},
+    {"os.memory.anonymous", N_("Anonymous memory"), MEMORY(0, "AnonPages")},
+    {"os.memory.dirty", N_("Memory waiting to be written"), MEMORY(MENU, "Dirty")},
+    {"os.memory.slab", N_("Kernel slab memory"), MEMORY(0, "Slab")},
+    {"os.memory.committed", N_("Committed memory"), MEMORY(0, "Committed_AS")},
+
+    {"os.paging.faults", N_("Page faults"), VM(MENU, "pgfault")},
+    {"os.paging.major-faults", N_("Major page faults"), VM(MENU, "pgmajfault")},
+    {"os.paging.in-bytes", N_("Paged in"), VM_KIB("pgpgin")},
+    {"os.paging.out-bytes", N_("Paged out"), VM_KIB("pgpgout")},
+    {"os.swap.in-pages", N_("Pages swapped in"), VM(MENU, "pswpin")},
+    {"os.swap.out-pages", N_("Pages swapped out"), VM(MENU, "pswpout")},
+    {"os.swap.free", N_("Free swap"), MEMORY(0, "SwapFree")},
+    {"os.swap.total", N_("Total swap"), MEMORY(0, "SwapTotal")},
+
+    {"os.disk.read-bytes", N_("Read from disk"), DISK("B/s", 512, MENU, 5)},
+    {"os.disk.write-bytes", N_("Written to disk"), DISK("B/s", 512, MENU, 9)},
+    {"os.disk.reads", N_("Disk reads"), DISK("1/s", 1, 0, 3)},
+    {"os.disk.writes", N_("Disk writes"), DISK("1/s", 1, 0, 7)},
+    {"os.disk.in-flight", N_("Disk requests in progress"), DISK("", 1, LEVEL | MENU, 11)},
+
+    {"os.net.rx-bytes", N_("Received from the network"), NET("B/s", MENU, 1)},
+    {"os.net.tx-bytes", N_("Sent to the network"), NET("B/s", MENU, 9)},
+    {"os.net.rx-packets", N_("Packets received"), NET("1/s", 0, 2)},
+    {"os.net.tx-packets", N_("Packets sent"), NET("1/s", 0, 10)},
+    {"os.net.rx-errors", N_("Receive errors"), NET("1/s", 0, 3)},
+    {"os.net.tx-errors", N_("Send errors"), NET("1/s", 0, 11)},
+    {"os.net.rx-drops", N_("Received packets dropped"), NET("1/s", 0, 4)},
+    {"os.net.tx-drops", N_("Outgoing packets dropped"), NET("1/s", 0, 12)},
+
+    {"os.ip.in-packets", N_("IPv4 packets received"), SNMP("1/s", 0, "Ip", "InReceives")},
+    {"os.ip.out-packets", N_("IPv4 packets sent"), SNMP("1/s", 0, "Ip", "OutRequests")},
+    {"os.tcp.in-segments", N_("TCP segments received"), SNMP("1/s", 0, "Tcp", "InSegs")},
+    {"os.tcp.out-segments", N_("TCP segments sent"), SNMP("1/s", 0, "Tcp", "OutSegs")},
+    {"os.tcp.retransmits", N_("TCP retransmissions"), SNMP("1/s", MENU, "Tcp", "RetransSegs")},
+    {"os.tcp.established", N_("Open TCP connections"), SNMP("", LEVEL | MENU, "Tcp", "CurrEstab")},
+    {"os.tcp.connects", N_("TCP connections started"), SNMP("1/s", 0, "Tcp", "ActiveOpens")},
+    {"os.tcp.accepts", N_("TCP connections accepted"), SNMP("1/s", 0, "Tcp", "PassiveOpens")},
+    {"os.tcp.resets", N_("TCP resets sent"), SNMP("1/s", 0, "Tcp", "OutRsts")},
+    {"os.udp.in-datagrams", N_("UDP datagrams received"), SNMP("1/s", 0, "Udp", "InDatagrams")},
+    {"os.udp.out-datagrams", N_("UDP datagrams sent"), SNMP("1/s", 0, "Udp", "OutDatagrams")},
+    {"os.udp.errors", N_("UDP receive errors"), SNMP("1/s", 0, "Udp", "InErrors")},
+
+    {"os.ipc.semaphores", N_("System V semaphores"), IPC("", MENU, "sem", 3)},
+    {"os.ipc.messages", N_("Queued System V messages"), IPC("", 0, "msg", 4)},
+    {"os.ipc.shared-memory", N_("System V shared memory"), IPC("B", 0, "shm", 3)},
+    {"os.ipc.file-locks", N_("File locks held"), LOCKS(MENU, NULL)},
+    {"os.ipc.file-lock-waiters", N_("Tasks waiting for a file lock"), LOCKS(0, "->")},
+    {NULL},
+};
+/* clang-format on */
+
+const char *pmon_os_counter_family(const PmonOsCounter *counter)
+{
+    static const char *const families[][2] = {
+        {"os.cpu.", N_("CPU load")},        {"os.sched.", N_("Scheduler")},
+        {"os.memory.", N_("Memory")},       {"os.paging.", N_("Memory")},
+        {"os.swap.", N_("Memory")},         {"os.disk.", N_("Disk")},
+        {"os.ipc.", N_("Synchronisation")},
+    };
+    for (guint i = 0; i < G_N_ELEMENTS(families); i++) {
+        if (g_str_has_prefix(counter->name, families[i][0]))
+            return _(families[i][1]);
+    }
+    return _("Network");
+}

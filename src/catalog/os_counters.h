@@ -1,0 +1,46 @@
+/* The counters that the kernel publishes in text files, which need no privilege. */
+#pragma once
+
+#include <glib.h>
+
+/* How a file is laid out. Fields are split at white space, ":" and "=", and numbered from 0. */
+typedef enum {
+    PMON_OS_KEYED,       /* the line that starts with key */
+    PMON_OS_HEADED,      /* two lines start with key: names, then values */
+    PMON_OS_CPU_LINES,   /* the line "cpuN" */
+    PMON_OS_CPU_COLUMNS, /* the column "CPUN", added over all lines */
+    PMON_OS_CPU_FILE,    /* one number in a file whose path has "cpuN" for "cpu*" */
+    PMON_OS_INTERFACES,  /* a line for each interface, under two lines of headings */
+    PMON_OS_DISKS,       /* a line for each disk or partition, named in field 2 */
+    PMON_OS_TABLE_SUM,   /* added over all lines under one line of headings */
+    PMON_OS_LINE_COUNT,  /* lines whose field 1 is, or is not, "->" */
+} PmonOsLayout;
+
+enum {
+    PMON_OS_LEVEL = 1,
+    PMON_OS_COARSE = 2, /* moves in ticks of 10 ms, so its rate is taken over a trailing window */
+    PMON_OS_FEATURED = 4,
+};
+
+typedef struct {
+    const char *name;
+    const char *title; /* untranslated */
+    const char *unit;
+    double scale;
+    guint flags;
+    const char *file;
+    PmonOsLayout layout;
+    guint fields; /* a bit for each field that is added */
+    const char *key, *heading;
+} PmonOsCounter;
+
+/* Ends with a NULL name. */
+extern const PmonOsCounter pmon_os_counters[];
+
+/* Translated. */
+const char *pmon_os_counter_family(const PmonOsCounter *counter);
+
+static inline gboolean pmon_os_counter_is_per_cpu(const PmonOsCounter *counter)
+{
+    return counter->layout >= PMON_OS_CPU_LINES && counter->layout <= PMON_OS_CPU_FILE;
+}

@@ -1,0 +1,134 @@
+#include "catalog/pmu_format.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "catalog/models.h"
+#include "model/text.h"
+
+#define INTEL_ANY_THREAD (1 << 21)
+
+static const char *const config_names[] = {"config", "config1", "config2"};
+
+static int config_index(const char *name)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(config_names); i++) {
+        if (pmon_text_equal(name, config_names[i]))
+            return i;
+    }
+    return -1;
+}
+
+PmonTermResult pmon_format_place(const char *format, guint64 value, guint64 config[3])
+{
+    g_auto(GStrv) parts = g_strsplit(format, ":", 2);
+    int index = parts[0] && parts[1] ? config_index(parts[0]) : -1;
+    g_autoptr(PmonCpus) bits = index >= 0 ? pmon_cpus_parse(parts[1]) : NULL;
+    if (!bits || !bits->len || pmon_cpus_at(bits, bits->len - 1) > 63)
+        return PMON_TERM_UNKNOWN;
+    if (bits->len < 64 && value >> bits->len)
+        return PMON_TERM_TOO_LARGE;
+    for (guint i = 0; i < bits->len; i++) {
+        guint64 bit = G_GUINT64_CONSTANT(1) << pmon_cpus_at(bits, i);
+        config[index] = value >> i & 1 ? config[index] | bit : config[index] & ~bit;
+    }
+    return PMON_TERM_PLACED;
+}
+
+PmonTermResult pmon_pmu_place(const PmonHost *host, const PmonPmu *pmu, const char *term,
+                              guint64 value, guint64 config[3])
+{
+    int index = config_index(term);
+    if (index >= 0) {
+        config[index] |= value;
+        return PMON_TERM_PLACED;
+    }
+    g_auto(GStrv) terms = pmon_host_list(host, PMON_PMU_DIR "/%s/format", pmu->name);
+    const char *known = pmon_text_find(terms, term);
+    g_autofree char *format =
+        known ? pmon_host_read(host, PMON_PMU_DIR "/%s/format/%s", pmu->name, known) : NULL;
+    return format ? pmon_format_place(format, value, config) : PMON_TERM_UNKNOWN;
+}
+
+char *pmon_pmu_family(const char *name)
+{
+    const char *last = strrchr(name, '_');
+    gboolean numbered = last && last[1] && !last[1 + strspn(last + 1, G_CSET_DIGITS)];
+    return numbered ? g_strndup(name, last - name) : g_strdup(name);
+}
+
+GPtrArray *pmon_pmu_boxes(const PmonMachine *machine, const char *name)
+{
+    g_autofree char *uncore = g_strconcat("uncore_", name, NULL);
+    const char *spellings[] = {name, uncore};
+    GPtrArray *boxes = g_ptr_array_new();
+    for (guint s = 0; s < G_N_ELEMENTS(spellings) && !boxes->len; s++) {
+        for (guint i = 0; i < machine->pmus->len; i++) {
+            PmonPmu *pmu = machine->pmus->pdata[i];
+            g_autofree char *family = pmon_pmu_family(pmu->name);
+            if (pmon_text_equal(pmu->name, spellings[s]) ||
+                (!pmu->is_core && pmon_text_equal(family, spellings[s])))
+                g_ptr_array_add(boxes, pmu);
+        }
+    }
+    return boxes;
+}
+
+PmonScope pmon_pmu_scope(const PmonMachine *machine, const PmonPmu *pmu)
+{
+    if (!pmu->domains)
+        return PMON_SCOPE_THREAD;
+    if (pmu->domains->len < machine->n_packages)
+        return PMON_SCOPE_SYSTEM;
+    return g_str_has_suffix(pmu->name, "_core") ? PMON_SCOPE_CORE : PMON_SCOPE_PACKAGE;
+}
+
+const char *pmon_core_pmu_name(const PmonCoreType *type)
+{
+    return type->pmu ? type->pmu->name : g_intern_static_string("cpu");
+}
+
+PmonEvent *pmon_resolver_add_core_code(const PmonResolver *resolver, PmonMeasure *measure,
+                                       guint64 config, guint64 config1)
+{
+    const PmonCoreType *type = resolver->type;
+    gboolean intel = pmon_model_is_intel(type) && !g_str_has_prefix(type->id, "GenuineIntel-15-");
+    guint64 select = config & 0xffff;
+    PmonCode code = {
+        .pmu = pmon_core_pmu_name(type),
+        .pmu_class = PMON_PMU_CORE,
+        .type = type->pmu ? type->pmu->type : PERF_TYPE_RAW,
+        .config = {config, config1},
+        .needs_slots =
+            intel && (config == PMON_TOPDOWN_SLOTS_CONFIG || (select & 0xf8ff) == 0x8000),
+    };
+    PmonEvent *event = pmon_measure_add_event(measure, PMON_SOURCE_PERF);
+    g_array_append_val(event->codes, code);
+    if (intel && config & INTEL_ANY_THREAD)
+        event->scope = PMON_SCOPE_CORE;
+    return event;
+}
+
+PmonEvent *pmon_resolver_add_boxes(const PmonResolver *resolver, PmonMeasure *measure,
+                                   const GPtrArray *boxes, const guint64 config[3])
+{
+    PmonEvent *event = pmon_measure_add_event(measure, PMON_SOURCE_PERF);
+    for (guint i = 0; i < boxes->len; i++) {
+        const PmonPmu *pmu = boxes->pdata[i];
+        gboolean software = pmu->type == PERF_TYPE_SOFTWARE || pmu->type == PERF_TYPE_TRACEPOINT;
+        PmonCode code = {
+            .pmu = pmu->name,
+            .pmu_class = software ? PMON_PMU_SOFTWARE : PMON_PMU_OTHER,
+            .type = pmu->type,
+            .config = {config[0], config[1], config[2]},
+            .domains = pmu->domains,
+        };
+        g_array_append_val(event->codes, code);
+        event->scope = pmon_pmu_scope(resolver->machine, pmu);
+    }
+    return event;
+}
+
+PmonVerdict pmon_pmu_missing(const char *name)
+{
+    return pmon_verdict(PMON_STATUS_UNSUPPORTED, _("This machine has no PMU “%s”."), name);
+}

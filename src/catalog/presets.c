@@ -1,0 +1,107 @@
+#include "catalog/presets.h"
+
+#include <errno.h>
+#include <glib/gi18n-lib.h>
+
+#include "catalog/models.h"
+#include "catalog/resolver.h"
+#include "model/text.h"
+
+#define FILE_NAME "presets.ini"
+#define FIRST_RUN "First run"
+#define MAX_NAME_LENGTH 60
+
+static void preset_free(gpointer data)
+{
+    PmonPreset *preset = data;
+    g_free(preset->name);
+    g_strfreev(preset->specs);
+    g_free(preset);
+}
+
+static void add_preset(GPtrArray *presets, const char *name, gboolean is_users, GStrv specs)
+{
+    PmonPreset *preset = g_new(PmonPreset, 1);
+    *preset = (PmonPreset){g_strdup(name), is_users, specs};
+    g_ptr_array_add(presets, preset);
+}
+
+static PmonKeyFile *load_users(const char *path, GError **error)
+{
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? pmon_key_file_load(path, error)
+                                                 : pmon_key_file_parse(path, "", error);
+}
+
+static void add_users(PmonCatalog *catalog, const PmonKeyFile *file, const char *group,
+                      GPtrArray *presets)
+{
+    g_auto(GStrv) specs = g_new0(char *, PMON_GRAPHS + 1);
+    for (guint i = 0; i < PMON_GRAPHS; i++) {
+        g_autofree char *key = g_strdup_printf("Graph%u", i + 1);
+        specs[i] = pmon_key_file_get(file, group, key);
+        if (!specs[i]) {
+            g_autofree char *place = pmon_key_file_place(file, group, NULL);
+            pmon_catalog_add_problem(catalog, _("%s: this preset has no %s."), place, key);
+            return;
+        }
+    }
+    add_preset(presets, group, TRUE, g_steal_pointer(&specs));
+}
+
+GPtrArray *pmon_presets_load(PmonCatalog *catalog)
+{
+    GPtrArray *presets = g_ptr_array_new_with_free_func(preset_free);
+    g_autoptr(PmonKeyFile) built_in = pmon_built_in_file(FILE_NAME);
+    g_auto(GStrv) groups = g_key_file_get_groups(built_in->keys, NULL);
+    for (char **group = groups; *group; group++) {
+        g_autofree char *title = pmon_key_file_get(built_in, *group, "Title");
+        if (title)
+            add_preset(presets, _(title), FALSE,
+                       g_key_file_get_string_list(built_in->keys, *group, "Events", NULL, NULL));
+    }
+
+    g_autofree char *path = g_build_filename(catalog->config_dir, FILE_NAME, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PmonKeyFile) file = load_users(path, &error);
+    if (!file) {
+        pmon_catalog_add_problem(catalog, "%s", error->message);
+        return presets;
+    }
+    g_auto(GStrv) names = g_key_file_get_groups(file->keys, NULL);
+    for (char **name = names; *name; name++)
+        add_users(catalog, file, *name, presets);
+    return presets;
+}
+
+gboolean pmon_presets_save(PmonCatalog *catalog, const char *name, const char *const *specs,
+                           GError **error)
+{
+    g_autofree char *group = g_strstrip(g_strdup(name));
+    gboolean has_control = FALSE;
+    for (const char *at = group; *at; at++)
+        has_control |= g_ascii_iscntrl(*at);
+    if (!*group || has_control || strpbrk(group, "[]") ||
+        g_utf8_strlen(group, -1) > MAX_NAME_LENGTH)
+        return pmon_fail(error, _("A preset's name has 1 to %d characters and no square brackets."),
+                         MAX_NAME_LENGTH);
+    g_autofree char *path = g_build_filename(catalog->config_dir, FILE_NAME, NULL);
+    g_autoptr(PmonKeyFile) file = load_users(path, error);
+    if (!file)
+        return FALSE;
+    if (!specs)
+        g_key_file_remove_group(file->keys, group, NULL);
+    for (guint i = 0; specs && i < PMON_GRAPHS; i++) {
+        g_autofree char *key = g_strdup_printf("Graph%u", i + 1);
+        pmon_key_file_set(file, group, key, specs[i]);
+    }
+    if (g_mkdir_with_parents(catalog->config_dir, 0700))
+        return pmon_fail(error, _("Cannot create %s: %s."), catalog->config_dir, g_strerror(errno));
+    return pmon_key_file_save(file, path, 0644, error);
+}
+
+GStrv pmon_first_run_specs(gboolean for_program)
+{
+    g_autoptr(PmonKeyFile) file = pmon_built_in_file(FILE_NAME);
+    return g_key_file_get_string_list(file->keys, FIRST_RUN, for_program ? "Program" : "Cpus", NULL,
+                                      NULL);
+}

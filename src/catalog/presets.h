@@ -1,0 +1,19 @@
+/* Named sets of four events: the built-in ones, then the user's from presets.ini. */
+#pragma once
+
+#include "catalog/catalog.h"
+#include "model/request.h"
+
+typedef struct {
+    char *name;
+    gboolean is_users;
+    /* In order of preference: a built-in preset shows the first four that can be counted. */
+    GStrv specs;
+} PmonPreset;
+
+GPtrArray *pmon_presets_load(PmonCatalog *catalog);
+/* Replaces a preset of the same name. NULL @specs removes it. */
+gboolean pmon_presets_save(PmonCatalog *catalog, const char *name, const char *const *specs,
+                           GError **error);
+/* The preference list for a first run, on CPUs or on a program. */
+GStrv pmon_first_run_specs(gboolean for_program);

@@ -1,0 +1,262 @@
+/* Raw codes and sysfs PMUs in perf's syntax: r01d1, cpu/event=0xd1,umask=1/u, msr/tsc/. */
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "catalog/pmu_format.h"
+#include "catalog/suggest.h"
+#include "model/text.h"
+
+typedef struct {
+    const PmonResolver *resolver;
+    PmonMeasure *measure;
+    const char *spec;
+    const PmonPmu *pmu;
+    guint64 config[3];
+    char *alias;       /* the named event of the PMU that the spec uses */
+    GPtrArray *wanted; /* terms that the alias leaves to the user */
+    GPtrArray *given;
+} Terms;
+
+static gboolean parse_raw(const char *text, guint64 *config)
+{
+    if (g_ascii_tolower(*text) != 'r')
+        return FALSE;
+    text += pmon_text_starts(text + 1, "0x") ? 3 : 1;
+    return g_ascii_string_to_unsigned(text, 16, 0, G_MAXUINT64, config, NULL);
+}
+
+static GStrv list_aliases(const PmonHost *host, const PmonPmu *pmu)
+{
+    g_auto(GStrv) names = pmon_host_list(host, PMON_PMU_DIR "/%s/events", pmu->name);
+    g_autoptr(GStrvBuilder) aliases = g_strv_builder_new();
+    for (char **name = names; *name; name++) {
+        if (!strchr(*name, '.'))
+            g_strv_builder_add(aliases, *name);
+    }
+    return g_strv_builder_end(aliases);
+}
+
+static char *read_alias(const PmonHost *host, const PmonPmu *pmu, const char *alias,
+                        const char *suffix)
+{
+    return pmon_host_read(host, PMON_PMU_DIR "/%s/events/%s%s", pmu->name, alias, suffix);
+}
+
+static gboolean apply_terms(Terms *terms, const char *list, const char *blame);
+
+static gboolean apply_alias(Terms *terms, const char *name, const char *where)
+{
+    const PmonHost *host = terms->resolver->machine->host;
+    g_auto(GStrv) aliases = list_aliases(host, terms->pmu);
+    const char *alias = terms->alias ? NULL : pmon_text_find(aliases, name);
+    g_autofree char *definition = alias ? read_alias(host, terms->pmu, alias, "") : NULL;
+    if (definition && g_str_is_ascii(definition)) {
+        terms->alias = g_strdup(alias);
+        return apply_terms(terms, definition, where);
+    }
+    g_auto(GStrv) formats = pmon_host_list(host, PMON_PMU_DIR "/%s/format", terms->pmu->name);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)aliases);
+    g_strv_builder_addv(builder, (const char **)formats);
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    g_autofree char *hint = pmon_suggest(names, name);
+    return !pmon_resolver_blame(terms->resolver, terms->measure, terms->spec, where,
+                                _("%s has no event or term “%s”.%s"), terms->pmu->name, name, hint);
+}
+
+static gboolean apply_term(Terms *terms, const char *name, const char *text, const char *where)
+{
+    guint64 value = 1;
+    if (text && g_str_equal(text, "?")) {
+        g_ptr_array_add(terms->wanted, g_strdup(name));
+        return TRUE;
+    }
+    if (text && *text && pmon_text_equal(name, "name")) {
+        g_free(terms->measure->column.name);
+        terms->measure->column.name = g_strdup(text);
+        pmon_measure_describe(terms->measure, text, NULL, NULL);
+        return TRUE;
+    }
+    if (text && !pmon_text_number(text, &value))
+        return !pmon_resolver_blame(terms->resolver, terms->measure, terms->spec, where,
+                                    _("“%s” is not a decimal or 0x number."), text);
+    if (!text && parse_raw(name, &value))
+        name = "config";
+    g_ptr_array_add(terms->given, g_ascii_strdown(name, -1));
+    switch (
+        pmon_pmu_place(terms->resolver->machine->host, terms->pmu, name, value, terms->config)) {
+    case PMON_TERM_PLACED:
+        return TRUE;
+    case PMON_TERM_TOO_LARGE:
+        return !pmon_resolver_blame(terms->resolver, terms->measure, terms->spec, where,
+                                    _("%s is too large for the term %s."), text, name);
+    default:
+        return apply_alias(terms, name, where);
+    }
+}
+
+/* @list runs to a slash or its end. An alias's own terms are blamed on the place of its name. */
+static gboolean apply_terms(Terms *terms, const char *list, const char *blame)
+{
+    for (const char *at = list;; at++) {
+        gsize length = strcspn(at, ",/");
+        g_autofree char *name = g_strndup(at, length);
+        char *value = strchr(name, '=');
+        if (value) {
+            *value++ = '\0';
+            g_strstrip(value);
+        }
+        if (!apply_term(terms, g_strstrip(name), value, blame ? blame : at))
+            return FALSE;
+        at += length;
+        if (*at != ',')
+            return TRUE;
+    }
+}
+
+static void apply_alias_details(const Terms *terms, PmonEvent *event)
+{
+    const PmonHost *host = terms->resolver->machine->host;
+    g_autofree char *scale = read_alias(host, terms->pmu, terms->alias, ".scale");
+    g_autofree char *unit = read_alias(host, terms->pmu, terms->alias, ".unit");
+    g_autofree char *snapshot = read_alias(host, terms->pmu, terms->alias, ".snapshot");
+    g_autofree char *per_package = read_alias(host, terms->pmu, terms->alias, ".per-pkg");
+    event->scale = scale ? g_ascii_strtod(scale, NULL) : 1;
+    if (!isfinite(event->scale) || event->scale == 0)
+        pmon_measure_refuse(terms->measure,
+                            pmon_verdict(PMON_STATUS_UNSUPPORTED,
+                                         _("The kernel gives this event an unreadable scale.")));
+    event->is_level = g_strcmp0(snapshot, "1") == 0;
+    if (g_strcmp0(per_package, "1") == 0)
+        event->scope = MAX(event->scope, PMON_SCOPE_PACKAGE);
+    terms->measure->column.is_count = !event->is_level;
+    g_autofree char *shown = event->is_level ? g_strdup(unit ? unit : "")
+                                             : g_strconcat(unit && *unit ? unit : "1", "/s", NULL);
+    pmon_measure_describe(terms->measure, NULL, shown, NULL);
+}
+
+static void resolve_terms(const PmonResolver *resolver, const char *spec, const char *list,
+                          const GPtrArray *boxes, PmonMeasure *measure)
+{
+    g_autoptr(GPtrArray) wanted = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) given = g_ptr_array_new_with_free_func(g_free);
+    Terms terms = {resolver, measure, spec, boxes->pdata[0], .wanted = wanted, .given = given};
+    gboolean good = apply_terms(&terms, list, NULL);
+    g_autofree char *alias = terms.alias;
+    for (guint i = 0; good && i < wanted->len; i++) {
+        if (!g_ptr_array_find_with_equal_func(given, wanted->pdata[i], g_str_equal, NULL))
+            good = !pmon_resolver_blame(resolver, measure, spec, list,
+                                        _("this event needs a value: add %s=NUMBER."),
+                                        (char *)wanted->pdata[i]);
+    }
+    if (!good)
+        return;
+    if (terms.pmu->is_core && terms.pmu != resolver->type->pmu) {
+        pmon_measure_refuse(measure,
+                            pmon_verdict(PMON_STATUS_UNSUPPORTED,
+                                         _("This event is for %s cores, and this one is %s."),
+                                         terms.pmu->name, pmon_core_pmu_name(resolver->type)));
+        return;
+    }
+    PmonEvent *event =
+        terms.pmu->is_core
+            ? pmon_resolver_add_core_code(resolver, measure, terms.config[0], terms.config[1])
+            : pmon_resolver_add_boxes(resolver, measure, boxes, terms.config);
+    pmon_event_code(event, 0)->config[2] = terms.config[2];
+    if (alias)
+        apply_alias_details(&terms, event);
+}
+
+/* A PMU that other machines have is a known name, and not a mistake. */
+static void refuse_pmu(const PmonResolver *resolver, const char *spec, const char *name,
+                       PmonMeasure *measure)
+{
+    static const char *const known[] = {"cpu", "uncore_", "amd_", "arm", "cstate_", "power", "msr"};
+    for (guint i = 0; i < G_N_ELEMENTS(known); i++) {
+        if (pmon_text_starts(name, known[i])) {
+            pmon_measure_refuse(measure, pmon_pmu_missing(name));
+            return;
+        }
+    }
+    g_auto(GStrv) names = pmon_host_list(resolver->machine->host, PMON_PMU_DIR);
+    g_autofree char *hint = pmon_suggest(names, name);
+    pmon_resolver_blame(resolver, measure, spec, spec, "%s%s", pmon_pmu_missing(name).reason, hint);
+}
+
+static GPtrArray *find_boxes(const PmonResolver *resolver, const char *name)
+{
+    return pmon_pmu_boxes(resolver->machine,
+                          pmon_text_equal(name, "cpu") ? pmon_core_pmu_name(resolver->type) : name);
+}
+
+/* perf also takes the core's named events without their PMU. */
+static gboolean resolve_bare_alias(const PmonResolver *resolver, const char *spec,
+                                   PmonMeasure *measure)
+{
+    g_auto(GStrv) aliases =
+        resolver->type->pmu ? list_aliases(resolver->machine->host, resolver->type->pmu) : NULL;
+    if (!pmon_text_find(aliases, spec))
+        return FALSE;
+    g_autoptr(GPtrArray) boxes = find_boxes(resolver, "cpu");
+    resolve_terms(resolver, spec, spec, boxes, measure);
+    return TRUE;
+}
+
+static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
+{
+    guint64 raw;
+    if (parse_raw(spec, &raw))
+        return pmon_resolver_add_core_code(resolver, measure, raw, 0) != NULL;
+    const char *open = strchr(spec, '/');
+    if (!open)
+        return resolve_bare_alias(resolver, spec, measure);
+    const char *close = strchr(open + 1, '/');
+    if (!close)
+        return pmon_resolver_blame(resolver, measure, spec, spec + strlen(spec),
+                                   _("the closing / is missing."));
+    if (close[1] && !pmon_is_mode_letters(close + 1))
+        return pmon_resolver_blame(resolver, measure, spec, close + 1,
+                                   _("only u or k may follow the closing /."));
+    g_autofree char *name = g_strndup(spec, open - spec);
+    g_autoptr(GPtrArray) boxes = find_boxes(resolver, name);
+    if (boxes->len)
+        resolve_terms(resolver, spec, open + 1, boxes, measure);
+    else
+        refuse_pmu(resolver, spec, name, measure);
+    if (close[1])
+        pmon_measure_set_modes(measure, close + 1);
+    return TRUE;
+}
+
+static void list_pmu(const PmonResolver *resolver, const PmonPmu *pmu, const char *family,
+                     GPtrArray *entries)
+{
+    const PmonHost *host = resolver->machine->host;
+    g_auto(GStrv) aliases = list_aliases(host, pmu);
+    const char *probe = NULL;
+    for (char **alias = aliases; *alias; alias++) {
+        g_autofree char *definition = read_alias(host, pmu, *alias, "");
+        g_autofree char *spec = g_strdup_printf("%s/%s/", family, *alias);
+        PmonEntry *entry = pmon_entries_add(entries, g_utf8_make_valid(spec, -1),
+                                            _("Events named by the kernel"), family, definition);
+        entry->scope = pmon_pmu_scope(resolver->machine, pmu);
+        entry->has_modes = pmu->is_core;
+        if (!probe && !strchr(entry->description, '?'))
+            probe = g_intern_string(spec);
+        entry->probe = probe;
+    }
+}
+
+static void list(const PmonResolver *resolver, GPtrArray *entries)
+{
+    g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < resolver->machine->pmus->len; i++) {
+        const PmonPmu *pmu = resolver->machine->pmus->pdata[i];
+        g_autofree char *family = pmu->is_core ? g_strdup(pmu->name) : pmon_pmu_family(pmu->name);
+        if ((!pmu->is_core || pmu == resolver->type->pmu) &&
+            g_hash_table_add(listed, g_strdup(family)))
+            list_pmu(resolver, pmu, family, entries);
+    }
+}
+
+const PmonSpecKind pmon_kind_sysfs = {resolve, list};

@@ -1,0 +1,95 @@
+/* Tracepoints, "system:name", where tracefs can be read. */
+#include <errno.h>
+#include <glib/gi18n-lib.h>
+#include <unistd.h>
+
+#include "catalog/resolver.h"
+#include "model/text.h"
+
+#define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-"
+
+/* The folder of events, or NULL with the reason in @verdict. */
+static const char *find_tracefs(const PmonHost *host, PmonVerdict *verdict)
+{
+    static const char *const folders[] = {"/sys/kernel/tracing/events",
+                                          "/sys/kernel/debug/tracing/events"};
+    gboolean forbidden = FALSE;
+    for (guint i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *path = pmon_host_path(host, "%s", folders[i]);
+        if (access(path, R_OK | X_OK) == 0)
+            return folders[i];
+        forbidden |= errno == EACCES;
+    }
+    *verdict =
+        forbidden
+            ? pmon_verdict(PMON_STATUS_DENIED,
+                           _("Tracepoints need read access to /sys/kernel/tracing."))
+            : pmon_verdict(
+                  PMON_STATUS_UNSUPPORTED,
+                  _("Tracepoints need tracefs, which is not mounted on /sys/kernel/tracing."));
+    return NULL;
+}
+
+/* Without tracefs, this tells a tracepoint from a mistyped event with a unit mask. */
+static gboolean is_common_system(const char *system)
+{
+    static const char *const systems[] = {
+        "block",   "btrfs",    "cgroup", "compaction", "exceptions",  "ext4",      "filelock",
+        "filemap", "io_uring", "ipi",    "irq",        "irq_vectors", "kmem",      "kvm",
+        "lock",    "migrate",  "napi",   "net",        "nvme",        "power",     "raw_syscalls",
+        "rcu",     "sched",    "signal", "skb",        "sock",        "syscalls",  "task",
+        "tcp",     "timer",    "tlb",    "udp",        "vmscan",      "workqueue", "writeback",
+        "xfs",     NULL};
+    return pmon_text_find((char **)systems, system) != NULL;
+}
+
+static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
+{
+    const PmonHost *host = resolver->machine->host;
+    const char *colon = spec + strspn(spec, NAME_CHARACTERS);
+    if (*colon != ':' || !colon[1] || colon[1 + strspn(colon + 1, NAME_CHARACTERS)])
+        return FALSE;
+    g_autofree char *typed_system = g_strndup(spec, colon - spec);
+    PmonVerdict verdict;
+    const char *folder = find_tracefs(host, &verdict);
+    if (!folder) {
+        if (!is_common_system(typed_system))
+            return FALSE;
+        pmon_measure_describe(measure, NULL, "1/s", NULL);
+        return pmon_measure_refuse(measure, verdict);
+    }
+    g_auto(GStrv) systems = pmon_host_list(host, "%s", folder);
+    const char *system = pmon_text_find(systems, typed_system);
+    g_auto(GStrv) names = system ? pmon_host_list(host, "%s/%s", folder, system) : NULL;
+    const char *name = pmon_text_find(names, colon + 1);
+    if (!name)
+        return FALSE;
+    gint64 id = pmon_host_read_number(host, -1, "%s/%s/%s/id", folder, system, name);
+    PmonCode code = {g_intern_static_string("tracepoint"),
+                     PMON_PMU_SOFTWARE,
+                     PERF_TYPE_TRACEPOINT,
+                     {id},
+                     .kernel_only = TRUE};
+    g_array_append_val(pmon_measure_add_event(measure, PMON_SOURCE_PERF)->codes, code);
+    if (id < 0)
+        pmon_measure_refuse(
+            measure, pmon_verdict(PMON_STATUS_DENIED,
+                                  _("Tracepoints need read access to /sys/kernel/tracing.")));
+    return TRUE;
+}
+
+static void list(const PmonResolver *resolver, GPtrArray *entries)
+{
+    PmonVerdict verdict;
+    const char *folder = find_tracefs(resolver->machine->host, &verdict);
+    g_autofree char *text =
+        folder ? pmon_host_read(resolver->machine->host, "%s/../available_events", folder) : NULL;
+    g_auto(GStrv) specs = pmon_text_lines(text ? text : "");
+    for (char **spec = specs; *spec; spec++) {
+        PmonEntry *entry = pmon_entries_add(entries, g_utf8_make_valid(*spec, -1), _("Tracepoints"),
+                                            "tracepoint", NULL);
+        entry->probe = g_intern_string(specs[0]);
+    }
+}
+
+const PmonSpecKind pmon_kind_tracepoint = {resolve, list};

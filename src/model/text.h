@@ -1,0 +1,18 @@
+/* Text files that users write. */
+#pragma once
+
+#include <glib.h>
+
+/* A regular file's UTF-8 text, less a byte-order mark. Errors name the file. */
+char *pmon_text_load(const char *path, gsize size_limit, GError **error);
+/* The same for an open file, which stays open. */
+char *pmon_text_load_fd(int fd, const char *path, gsize size_limit, GError **error);
+/* Splits at LF, CRLF or CR. */
+GStrv pmon_text_lines(const char *text);
+gboolean pmon_text_equal(const char *left, const char *right); /* in any letter case */
+gboolean pmon_text_starts(const char *text, const char *prefix);
+gboolean pmon_text_ends(const char *text, const char *suffix);
+/* The entry of @names that spells @name in any letter case, an exact match first. NULL if none. */
+const char *pmon_text_find(char *const *names, const char *name);
+/* Decimal, or hexadecimal after 0x. */
+gboolean pmon_text_number(const char *text, guint64 *number);

@@ -2,6 +2,9 @@ engine_sources = []
 subdir('model')
 subdir('host')
 subdir('catalog')
+subdir('source')
+subdir('monitor')
+subdir('history')
 
 engine_needs = [gio_dep, json_dep, pfm_dep, math_dep, thread_dep]
 engine_lib = static_library('engine', engine_sources,

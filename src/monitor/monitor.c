@@ -1,0 +1,202 @@
+#include "monitor/monitor.h"
+
+#include "monitor/assembler.h"
+#include "monitor/lane.h"
+
+#define RETRY_NS (500 * PMON_NS_PER_MS)
+/* The main loop looks this long after a deadline, when the lanes are done. */
+#define POLL_DELAY_NS (3 * PMON_NS_PER_MS)
+
+struct PmonMonitor {
+    PmonPlan *plan;
+    PmonFrameFunc on_frame;
+    GSourceOnceFunc after_poll;
+    gpointer data;
+    gint64 interval_ns, epoch_ns, retry_ns;
+    guint batch;
+    GHashTable *lanes; /* by CPU; NULL once finished */
+    PmonAssembler assembler;
+    GSource *timer;
+};
+
+static PmonStream *stream_at(const PmonMonitor *monitor, guint index)
+{
+    return monitor->plan->streams->pdata[index];
+}
+
+static gint64 now_ns(const PmonMonitor *monitor)
+{
+    return pmon_host_now(monitor->plan->machine->host);
+}
+
+static PmonLane *lane_of(PmonMonitor *monitor, const PmonStream *stream)
+{
+    PmonLane *lane = g_hash_table_lookup(monitor->lanes, GINT_TO_POINTER(stream->cpu));
+    if (!lane) {
+        lane = pmon_lane_new(monitor->plan, stream->cpu, monitor->epoch_ns);
+        g_hash_table_insert(monitor->lanes, GINT_TO_POINTER(stream->cpu), lane);
+    }
+    return lane;
+}
+
+/* The first readings come one after another, with no slower work between them. */
+static void start_tracks(PmonMonitor *monitor, guint first, guint batch)
+{
+    const PmonPlan *plan = monitor->plan;
+    for (guint i = first; i < plan->streams->len; i++)
+        pmon_track_new(stream_at(monitor, i), plan->machine->host, monitor->interval_ns, batch);
+    for (guint i = first; i < plan->streams->len; i++)
+        pmon_track_start(stream_at(monitor, i)->reader);
+}
+
+static void add_to_lanes(PmonMonitor *monitor, guint first)
+{
+    for (guint i = first; i < monitor->plan->streams->len; i++)
+        pmon_lane_add(lane_of(monitor, stream_at(monitor, i)), stream_at(monitor, i)->reader);
+}
+
+PmonMonitor *pmon_monitor_new(PmonCatalog *catalog, const PmonRequest *request,
+                              PmonFrameFunc on_frame, gpointer data)
+{
+    PmonMonitor *monitor = g_new(PmonMonitor, 1);
+    *monitor = (PmonMonitor){
+        .plan = pmon_plan_new(catalog, request),
+        .on_frame = on_frame,
+        .data = data,
+        .interval_ns = request->interval_ms * PMON_NS_PER_MS,
+        .batch = MAX(1, request->latency_ms / request->interval_ms),
+        .lanes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pmon_lane_free),
+    };
+    pmon_plan_allocate(monitor->plan, G_MAXUINT);
+    start_tracks(monitor, 0, monitor->batch);
+    monitor->epoch_ns = now_ns(monitor);
+    for (guint i = 0; i < monitor->plan->streams->len; i++) {
+        PmonTrack *track = stream_at(monitor, i)->reader;
+        monitor->epoch_ns = MIN(monitor->epoch_ns, track->to->time_ns);
+        track->has_joined = TRUE;
+    }
+    monitor->retry_ns = monitor->epoch_ns + RETRY_NS;
+    pmon_assembler_init(&monitor->assembler, monitor->plan, monitor->interval_ns,
+                        monitor->epoch_ns);
+    add_to_lanes(monitor, 0);
+    return monitor;
+}
+
+void pmon_monitor_free(PmonMonitor *monitor)
+{
+    if (monitor->timer) {
+        g_source_destroy(monitor->timer);
+        g_source_unref(monitor->timer);
+    }
+    g_clear_pointer(&monitor->lanes, g_hash_table_unref);
+    for (guint i = 0; i < monitor->plan->streams->len; i++)
+        pmon_track_free(stream_at(monitor, i)->reader);
+    pmon_assembler_clear(&monitor->assembler);
+    pmon_plan_free(monitor->plan);
+    g_free(monitor);
+}
+
+const PmonPlan *pmon_monitor_plan(const PmonMonitor *monitor)
+{
+    return monitor->plan;
+}
+
+static void drop_ended_streams(PmonMonitor *monitor)
+{
+    for (guint i = monitor->plan->streams->len; i-- > 0;) {
+        PmonStream *stream = stream_at(monitor, i);
+        const PmonReading *front = pmon_track_peek(stream->reader, 0);
+        PmonReadingState state = front ? front->state : PMON_READING_OK;
+        if (state == PMON_READING_OK)
+            continue;
+        if (monitor->lanes)
+            pmon_lane_remove(lane_of(monitor, stream), stream->reader);
+        pmon_track_free(stream->reader);
+        pmon_plan_drop(monitor->plan, stream, state);
+        /* Let the gap show before its counters are opened again. */
+        monitor->retry_ns = G_MAXINT64;
+    }
+}
+
+static void deliver_frames(PmonMonitor *monitor, gboolean is_closing)
+{
+    for (PmonFrame frame;;) {
+        drop_ended_streams(monitor);
+        if (!pmon_assembler_next(&monitor->assembler, is_closing, &frame))
+            return;
+        if (monitor->retry_ns == G_MAXINT64)
+            monitor->retry_ns = 0;
+        monitor->on_frame(&frame, monitor->data);
+    }
+}
+
+void pmon_monitor_poll(PmonMonitor *monitor)
+{
+    if (!monitor->lanes)
+        return;
+    deliver_frames(monitor, FALSE);
+    if (now_ns(monitor) < monitor->retry_ns)
+        return;
+    guint first = monitor->plan->streams->len;
+    pmon_plan_retry(monitor->plan);
+    /* A kernel timer started now would be out of step with the deadlines. */
+    start_tracks(monitor, first, 1);
+    add_to_lanes(monitor, first);
+    monitor->retry_ns = now_ns(monitor) + RETRY_NS * 9 / 10;
+}
+
+void pmon_monitor_finish(PmonMonitor *monitor)
+{
+    if (!monitor->lanes)
+        return;
+    g_clear_pointer(&monitor->lanes, g_hash_table_unref);
+    /* First make room in the rings. */
+    deliver_frames(monitor, FALSE);
+    for (guint i = 0; i < monitor->plan->streams->len; i++)
+        pmon_track_collect(stream_at(monitor, i)->reader, TRUE);
+    deliver_frames(monitor, TRUE);
+}
+
+guint pmon_monitor_drops(const PmonMonitor *monitor)
+{
+    guint drops = 0;
+    for (guint i = 0; i < monitor->plan->streams->len; i++)
+        drops += g_atomic_int_get(&((PmonTrack *)stream_at(monitor, i)->reader)->drops);
+    return drops;
+}
+
+static void schedule_poll(PmonMonitor *monitor)
+{
+    gint64 step_ns = monitor->interval_ns * monitor->batch, now = now_ns(monitor);
+    gint64 deadline_ns = now - (now - monitor->epoch_ns) % step_ns;
+    gint64 next_ns = deadline_ns + POLL_DELAY_NS > now ? deadline_ns + POLL_DELAY_NS
+                                                       : deadline_ns + step_ns + POLL_DELAY_NS;
+    if (next_ns - now > RETRY_NS * 11 / 10)
+        next_ns = now + RETRY_NS;
+    g_source_set_ready_time(monitor->timer, g_get_monotonic_time() + (next_ns - now) / 1000 + 1);
+}
+
+static gboolean on_timer(gpointer data)
+{
+    PmonMonitor *monitor = data;
+    pmon_monitor_poll(monitor);
+    schedule_poll(monitor);
+    if (monitor->after_poll)
+        monitor->after_poll(monitor->data);
+    return G_SOURCE_CONTINUE;
+}
+
+static gboolean dispatch_timer(GSource *source, GSourceFunc callback, gpointer data)
+{
+    return callback(data);
+}
+
+void pmon_monitor_attach(PmonMonitor *monitor, GSourceOnceFunc after_poll)
+{
+    static GSourceFuncs funcs = {.dispatch = dispatch_timer};
+    monitor->after_poll = after_poll;
+    monitor->timer = g_source_new(&funcs, sizeof(GSource));
+    g_source_set_callback(monitor->timer, on_timer, monitor, NULL);
+    schedule_poll(monitor);
+    g_source_attach(monitor->timer, NULL);
+}

@@ -1,0 +1,25 @@
+/* Counts one request until it is freed. To change the request, make a new monitor. */
+#pragma once
+
+#include "monitor/plan.h"
+
+typedef struct PmonMonitor PmonMonitor;
+/* Must not free the monitor. */
+typedef void (*PmonFrameFunc)(const PmonFrame *frame, gpointer data);
+
+/* Opens the counters and starts the backend threads. */
+PmonMonitor *pmon_monitor_new(PmonCatalog *catalog, const PmonRequest *request,
+                              PmonFrameFunc on_frame, gpointer data);
+/* Releases every counter. */
+void pmon_monitor_free(PmonMonitor *monitor);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonMonitor, pmon_monitor_free)
+
+const PmonPlan *pmon_monitor_plan(const PmonMonitor *monitor);
+/* Delivers the frames that are complete, and twice a second tries the columns that do not count. */
+void pmon_monitor_poll(PmonMonitor *monitor);
+/* Has the default main loop poll, and call @after_poll each time, which may free the monitor. */
+void pmon_monitor_attach(PmonMonitor *monitor, GSourceOnceFunc after_poll);
+/* Stops, and delivers what was counted up to now; the last frame is shorter than the others. */
+void pmon_monitor_finish(PmonMonitor *monitor);
+/* Readings that found their ring full. Each made two frames into one. */
+guint pmon_monitor_drops(const PmonMonitor *monitor);

@@ -1,0 +1,1 @@
+engine_sources += files('os_source.c', 'os_table.c', 'perf_group.c', 'perf_timer.c', 'source.c')

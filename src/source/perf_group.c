@@ -1,0 +1,288 @@
+#include "source/perf_group.h"
+
+#include <errno.h>
+
+#include "host/perf.h"
+#include "source/perf_timer.h"
+
+#define READ_FORMAT                                                                                \
+    (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+#define READ_HEADER_WORDS 3
+#define MAX_ATTACH_TRIES 10
+
+struct PmonPerfGroup {
+    PmonSource base;
+    const PmonHost *host;
+    int cpu;
+    gboolean is_pinned, is_enabled, inherits, waits_for_exec;
+    GArray *codes;
+    GArray *fds; /* n_slots for each thread that is followed, each set led by its leader */
+    PmonReading *spare;
+    PmonPerfTimer *timer;
+    guint32 epoch;
+    struct {
+        gint64 time_ns, after_ns;
+        guint64 enabled_ns;
+    } last;
+};
+
+static int fd_at(const PmonPerfGroup *group, guint index)
+{
+    return g_array_index(group->fds, int, index);
+}
+
+static void close_from(PmonPerfGroup *group, guint first)
+{
+    for (guint i = group->fds->len; i-- > first;)
+        group->host->kernel->close(group->host->kernel, fd_at(group, i));
+    g_array_set_size(group->fds, first);
+}
+
+static void set_enabled(PmonPerfGroup *group, gboolean enabled)
+{
+    PmonKernel *kernel = group->host->kernel;
+    for (guint i = 0; i < group->fds->len && group->is_enabled != enabled; i += group->base.n_slots)
+        kernel->ioctl(kernel, fd_at(group, i),
+                      enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+    group->is_enabled = enabled;
+}
+
+static int open_member(PmonPerfGroup *group, const PmonCode *code, pid_t pid, int leader)
+{
+    struct perf_event_attr attr = pmon_perf_attr(code);
+    attr.read_format = READ_FORMAT;
+    attr.inherit = group->inherits;
+    attr.disabled = leader < 0;
+    attr.pinned = leader < 0 && group->is_pinned;
+    attr.enable_on_exec = leader < 0 && group->waits_for_exec;
+    int fd = pmon_perf_open(group->host, &attr, pid, group->cpu, leader);
+    if (fd >= 0)
+        g_array_append_val(group->fds, fd);
+    return fd;
+}
+
+static pid_t own_pid(const PmonPerfGroup *group)
+{
+    return group->cpu < 0 ? 0 : -1;
+}
+
+static int open_all(PmonPerfGroup *group, pid_t pid)
+{
+    guint first = group->fds->len;
+    for (guint i = 0; i < group->codes->len; i++) {
+        int fd = open_member(group, &g_array_index(group->codes, PmonCode, i), pid,
+                             i ? fd_at(group, first) : -1);
+        if (fd < 0) {
+            close_from(group, first);
+            return fd;
+        }
+    }
+    return 0;
+}
+
+int pmon_perf_group_add(PmonPerfGroup *group, const PmonCode *code)
+{
+    gboolean is_slots = code->needs_slots && code->config[0] == PMON_TOPDOWN_SLOTS_CONFIG;
+    if (is_slots && group->codes->len)
+        return 0;
+    if (code->needs_slots && !is_slots && !group->codes->len) {
+        PmonCode slots = *code;
+        slots.config[0] = PMON_TOPDOWN_SLOTS_CONFIG;
+        int error = pmon_perf_group_add(group, &slots);
+        if (error < 0)
+            return error;
+    }
+    set_enabled(group, FALSE);
+    int fd = open_member(group, code, own_pid(group), group->fds->len ? fd_at(group, 0) : -1);
+    if (fd < 0)
+        return fd;
+    g_array_append_val(group->codes, *code);
+    return group->base.n_slots++;
+}
+
+guint pmon_perf_group_size(const PmonPerfGroup *group)
+{
+    return group->base.n_slots;
+}
+
+static void read_leader(const PmonPerfGroup *group, guint index, PmonReading *reading)
+{
+    PmonKernel *kernel = group->host->kernel;
+    gsize room = (READ_HEADER_WORDS + group->base.n_slots + PMON_TIMER_MEMBERS) * sizeof(guint64);
+    gssize got = kernel->read(kernel, fd_at(group, index), &reading->n_read, room);
+    /* A child that is being created or reaped has only a part of the group for a moment. */
+    while (G_UNLIKELY(got == -ECHILD)) {
+        g_thread_yield();
+        got = kernel->read(kernel, fd_at(group, index), &reading->n_read, room);
+    }
+    /* A pinned group without counters reads nothing; on an offline CPU, a group falls apart. */
+    reading->state = got <= 0                                ? PMON_READING_EVICTED
+                     : reading->n_read < group->base.n_slots ? PMON_READING_OFFLINE
+                                                             : PMON_READING_OK;
+    reading->epoch = group->epoch;
+}
+
+static void group_read(PmonSource *source, PmonReading *reading)
+{
+    PmonPerfGroup *group = (PmonPerfGroup *)source;
+    read_leader(group, 0, reading);
+    for (guint i = source->n_slots; i < group->fds->len; i += source->n_slots) {
+        read_leader(group, i, group->spare);
+        reading->state = MAX(reading->state, group->spare->state);
+        reading->enabled_ns += group->spare->enabled_ns;
+        reading->running_ns += group->spare->running_ns;
+        for (guint slot = 0; slot < source->n_slots; slot++)
+            reading->words[slot] += group->spare->words[slot];
+    }
+}
+
+static void group_read_timed(PmonSource *source, PmonReading *reading)
+{
+    PmonPerfGroup *group = (PmonPerfGroup *)source;
+    gint64 before_ns = pmon_host_now(group->host);
+    group_read(source, reading);
+    gint64 after_ns = reading->time_ns = pmon_host_now(group->host);
+    if (group->cpu < 0 || reading->state != PMON_READING_OK)
+        return;
+    if (group->last.after_ns) {
+        /* The group's own clock is exact even if this thread was preempted around the read. It
+         * freezes for good when the CPU goes offline. */
+        gint64 passed_ns = reading->enabled_ns - group->last.enabled_ns;
+        if (passed_ns < (before_ns - group->last.after_ns) * 9 / 10)
+            reading->state = PMON_READING_OFFLINE;
+        reading->time_ns = CLAMP(group->last.time_ns + passed_ns, before_ns, after_ns);
+    }
+    group->last.time_ns = reading->time_ns;
+    group->last.after_ns = after_ns;
+    group->last.enabled_ns = reading->enabled_ns;
+}
+
+gboolean pmon_perf_group_runs(PmonPerfGroup *group)
+{
+    g_autofree PmonReading *first = g_malloc0(pmon_source_reading_size(&group->base));
+    g_autofree PmonReading *second = g_malloc0(pmon_source_reading_size(&group->base));
+    set_enabled(group, TRUE);
+    read_leader(group, 0, first);
+    if (group->is_pinned || first->state != PMON_READING_OK)
+        return first->state == PMON_READING_OK;
+    read_leader(group, 0, second);
+    return second->running_ns > first->running_ns || second->enabled_ns == second->running_ns;
+}
+
+void pmon_perf_group_truncate(PmonPerfGroup *group, guint size)
+{
+    if (size == group->base.n_slots)
+        return;
+    /* A pinned group that once failed stays off; only a new one is safe to enable. */
+    close_from(group, 0);
+    g_array_set_size(group->codes, size);
+    group->base.n_slots = size;
+    group->is_enabled = FALSE;
+    if (open_all(group, own_pid(group)) == 0)
+        set_enabled(group, size > 0);
+}
+
+static int attach_threads(PmonPerfGroup *group, GStrv threads)
+{
+    close_from(group, 0);
+    for (char **thread = threads; *thread; thread++) {
+        int error = open_all(group, g_ascii_strtoll(*thread, NULL, 10));
+        if (error && error != -ESRCH)
+            return error;
+    }
+    return group->fds->len ? 0 : -ESRCH;
+}
+
+/* A thread born meanwhile may or may not have inherited the counters, so start over. */
+static int attach_process(PmonPerfGroup *group, pid_t pid)
+{
+    g_autofree char *folder = g_strdup_printf("/proc/%d/task", pid);
+    for (guint tries = 1;; tries++) {
+        g_auto(GStrv) threads = pmon_list_folder(folder);
+        int error = attach_threads(group, threads);
+        g_auto(GStrv) now = pmon_list_folder(folder);
+        if (error || tries == MAX_ATTACH_TRIES ||
+            g_strv_equal((const char **)threads, (const char **)now))
+            return error;
+    }
+}
+
+int pmon_perf_group_start(PmonPerfGroup *group, const PmonTarget *target)
+{
+    int error = 0;
+    if (group->cpu < 0 && target->kind != PMON_TARGET_THREAD) {
+        close_from(group, 0);
+        group->is_enabled = FALSE;
+        group->inherits = TRUE;
+        group->waits_for_exec = target->kind == PMON_TARGET_COMMAND;
+        group->spare = g_malloc0(pmon_source_reading_size(&group->base));
+        error = attach_process(group, target->pid);
+    } else if (!group->fds->len) {
+        error = open_all(group, own_pid(group));
+    }
+    if (!error && !group->waits_for_exec)
+        set_enabled(group, TRUE);
+    return error;
+}
+
+static guint group_start_timer(PmonSource *source, gint64 interval_ns, guint batch)
+{
+    PmonPerfGroup *group = (PmonPerfGroup *)source;
+    if (!group->is_pinned)
+        return 0;
+    /* An uncore group is not tied to the watched CPU, and the top-down one may not be sampled. */
+    const PmonCode *leader = &g_array_index(group->codes, PmonCode, 0);
+    if (leader->pmu_class == PMON_PMU_OTHER || leader->needs_slots)
+        return 0;
+    group->timer = pmon_perf_timer_new(group->host, fd_at(group, 0), group->cpu, source->n_slots,
+                                       interval_ns, &batch);
+    return group->timer ? batch : 0;
+}
+
+static PmonTimerState group_drain(PmonSource *source, PmonReading *scratch, PmonReadingFunc func,
+                                  gpointer data)
+{
+    PmonPerfGroup *group = (PmonPerfGroup *)source;
+    return pmon_perf_timer_drain(group->timer, &group->epoch, scratch, func, data);
+}
+
+void pmon_perf_group_free(PmonPerfGroup *group)
+{
+    g_clear_pointer(&group->timer, pmon_perf_timer_free);
+    close_from(group, 0);
+    g_array_unref(group->fds);
+    g_array_unref(group->codes);
+    g_free(group->spare);
+    g_free(group);
+}
+
+static void group_free(PmonSource *source)
+{
+    pmon_perf_group_free((PmonPerfGroup *)source);
+}
+
+PmonPerfGroup *pmon_perf_group_new(const PmonHost *host, int cpu, gboolean is_pinned)
+{
+    static const PmonSourceOps ops = {
+        .read = group_read,
+        .free = group_free,
+        .read_timed = group_read_timed,
+        .start_timer = group_start_timer,
+        .drain = group_drain,
+    };
+    PmonPerfGroup *group = g_new(PmonPerfGroup, 1);
+    *group = (PmonPerfGroup){
+        .base = {&ops},
+        .host = host,
+        .cpu = cpu,
+        .is_pinned = is_pinned,
+        .codes = g_array_new(FALSE, FALSE, sizeof(PmonCode)),
+        .fds = g_array_new(FALSE, FALSE, sizeof(int)),
+    };
+    return group;
+}
+
+PmonSource *pmon_perf_group_source(PmonPerfGroup *group)
+{
+    return &group->base;
+}

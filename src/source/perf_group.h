@@ -1,0 +1,24 @@
+/* Counters that run together and cost one read. A group grows, is verified, and is then started. */
+#pragma once
+
+#include "model/request.h"
+#include "source/source.h"
+
+typedef struct PmonPerfGroup PmonPerfGroup;
+
+/* With @cpu -1, the group grows on the calling thread and moves to its target when started. */
+PmonPerfGroup *pmon_perf_group_new(const PmonHost *host, int cpu, gboolean is_pinned);
+void pmon_perf_group_free(PmonPerfGroup *group);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonPerfGroup, pmon_perf_group_free)
+
+/* The counter's slot, or -errno. An event that needs the top-down slots leader brings it along. */
+int pmon_perf_group_add(PmonPerfGroup *group, const PmonCode *code);
+guint pmon_perf_group_size(const PmonPerfGroup *group);
+/* Turns the group on, and tells by reading it whether it got its counters. */
+gboolean pmon_perf_group_runs(PmonPerfGroup *group);
+/* Drops all but the first @size counters. */
+void pmon_perf_group_truncate(PmonPerfGroup *group, guint size);
+/* Starts counting @target. Returns 0 or -errno. */
+int pmon_perf_group_start(PmonPerfGroup *group, const PmonTarget *target);
+/* The same object as a source; freeing either frees both. */
+PmonSource *pmon_perf_group_source(PmonPerfGroup *group);

@@ -1,0 +1,138 @@
+/* The kernel throttles an event that takes too many samples between two scheduler ticks, and since
+ * Linux 6.16 stops its whole group. An idle CPU has no ticks, so any sampler there is throttled in
+ * the end. The allowance belongs to the event, so the sampler is replaced before it is used up. */
+#include "source/perf_timer.h"
+
+#include <time.h>
+
+#include "host/perf.h"
+#include "host/perf_ring.h"
+#include "model/request.h"
+
+#define MIN_ALLOWANCE 32
+#define MAX_ALLOWANCE 1000
+
+struct PmonPerfTimer {
+    const PmonHost *host;
+    int leader, sampler, cpu;
+    guint n_slots;
+    gint64 interval_ns;
+    PmonPerfRing *ring;
+    guint samples, samples_to_replace;
+    gboolean was_throttled;
+    /* For the length of a drain. */
+    guint32 *epoch;
+    PmonReading *scratch;
+    PmonReadingFunc func;
+    gpointer data;
+};
+
+typedef struct {
+    struct perf_event_header header;
+    guint64 time_ns;
+    guint64 n_read;
+    guint64 values[];
+} Sample;
+
+static guint samples_allowed_per_tick(const PmonHost *host)
+{
+    struct timespec tick;
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    gint64 rate = pmon_host_read_number(host, 0, "/proc/sys/kernel/perf_event_max_sample_rate");
+    return MIN(CLAMP(rate, 0, G_MAXINT) * tick.tv_nsec / PMON_NS_PER_S, MAX_ALLOWANCE);
+}
+
+static int open_sampler(const PmonPerfTimer *timer)
+{
+    PmonKernel *kernel = timer->host->kernel;
+    struct perf_event_attr attr = pmon_perf_attr(
+        &(PmonCode){.type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_CPU_CLOCK}});
+    attr.disabled = 1;
+    attr.sample_period = timer->interval_ns;
+    attr.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_READ;
+    attr.read_format = PERF_FORMAT_GROUP;
+    int fd = pmon_perf_open(timer->host, &attr, -1, timer->cpu, timer->leader);
+    if (fd >= 0 && kernel->ioctl(kernel, fd, PERF_EVENT_IOC_SET_OUTPUT, timer->leader) < 0) {
+        kernel->close(kernel, fd);
+        return -1;
+    }
+    return fd;
+}
+
+static gboolean replace_sampler(PmonPerfTimer *timer)
+{
+    PmonKernel *kernel = timer->host->kernel;
+    int fresh = open_sampler(timer);
+    /* Enabling schedules the group anew, which also ends a throttle. */
+    if (fresh >= 0)
+        kernel->ioctl(kernel, fresh, PERF_EVENT_IOC_ENABLE, 0);
+    else if (timer->was_throttled)
+        kernel->ioctl(kernel, timer->sampler, PERF_EVENT_IOC_PERIOD,
+                      (unsigned long)&timer->interval_ns);
+    if (timer->sampler >= 0)
+        kernel->close(kernel, timer->sampler);
+    timer->sampler = fresh;
+    timer->samples = 0;
+    return fresh >= 0;
+}
+
+PmonPerfTimer *pmon_perf_timer_new(const PmonHost *host, int leader, int cpu, guint n_slots,
+                                   gint64 interval_ns, guint *batch)
+{
+    guint allowance = samples_allowed_per_tick(host);
+    if (allowance < MIN_ALLOWANCE)
+        return NULL;
+    /* Replacing comes at the first drain past half the allowance, so a late one still has room. */
+    *batch = MIN(*batch, allowance / 4);
+    gsize sample_size = sizeof(Sample) + (n_slots + PMON_TIMER_MEMBERS) * sizeof(guint64);
+    PmonPerfRing *ring = pmon_perf_ring_new(host, leader, allowance * sample_size);
+    if (!ring)
+        return NULL;
+    PmonPerfTimer *timer = g_new(PmonPerfTimer, 1);
+    *timer = (PmonPerfTimer){host,    leader,      -1,   cpu,
+                             n_slots, interval_ns, ring, .samples_to_replace = allowance / 2};
+    if (!replace_sampler(timer))
+        g_clear_pointer(&timer, pmon_perf_timer_free);
+    return timer;
+}
+
+void pmon_perf_timer_free(PmonPerfTimer *timer)
+{
+    if (timer->sampler >= 0)
+        timer->host->kernel->close(timer->host->kernel, timer->sampler);
+    pmon_perf_ring_free(timer->ring);
+    g_free(timer);
+}
+
+static void take_record(const struct perf_event_header *record, gpointer data)
+{
+    PmonPerfTimer *timer = data;
+    const Sample *sample = (const Sample *)record;
+    /* Lost records may hide a throttle. */
+    if (record->type == PERF_RECORD_THROTTLE || record->type == PERF_RECORD_LOST) {
+        timer->was_throttled = TRUE;
+        ++*timer->epoch;
+    }
+    if (record->type != PERF_RECORD_SAMPLE || sample->n_read <= timer->n_slots)
+        return;
+    timer->samples++;
+    *timer->scratch = (PmonReading){.time_ns = sample->time_ns, .epoch = *timer->epoch};
+    memcpy(timer->scratch->words, sample->values, timer->n_slots * sizeof(guint64));
+    timer->func(timer->scratch, timer->data);
+}
+
+PmonTimerState pmon_perf_timer_drain(PmonPerfTimer *timer, guint32 *epoch, PmonReading *scratch,
+                                     PmonReadingFunc func, gpointer data)
+{
+    timer->epoch = epoch;
+    timer->scratch = scratch;
+    timer->func = func;
+    timer->data = data;
+    pmon_perf_ring_drain(timer->ring, take_record, timer);
+    if (timer->samples < timer->samples_to_replace && !timer->was_throttled)
+        return PMON_TIMER_RUNNING;
+    gboolean replaced = replace_sampler(timer);
+    pmon_perf_ring_drain(timer->ring, take_record, timer);
+    timer->was_throttled = FALSE;
+    return replaced ? PMON_TIMER_RESTARTED : PMON_TIMER_STOPPED;
+}

@@ -1,0 +1,58 @@
+/* Something that gives readings: a perf group, the OS counters, or published counters. */
+#pragma once
+
+#include "catalog/measure.h"
+#include "host/machine.h"
+#include "model/reading.h"
+
+typedef struct PmonSource PmonSource;
+typedef void (*PmonReadingFunc)(PmonReading *reading, gpointer data);
+
+typedef enum {
+    PMON_TIMER_RUNNING,
+    PMON_TIMER_RESTARTED, /* its next reading is one interval from now */
+    PMON_TIMER_STOPPED,   /* for good: go on with read() */
+} PmonTimerState;
+
+/* One thread at a time uses a source; only explain() may be called beside it. */
+typedef struct {
+    /* Fills in all but the times. Allocates nothing once it has run. */
+    void (*read)(PmonSource *source, PmonReading *reading);
+    void (*free)(PmonSource *source);
+
+    /* Polled sources: a slot for @event on @cpu (-1 for the system), or -1 and the reason. */
+    int (*add)(PmonSource *source, const PmonEvent *event, int cpu, PmonVerdict *refusal);
+    /* Polled sources: why a slot has no value. */
+    PmonVerdict (*explain)(const PmonSource *source, guint slot);
+
+    /* Optional: as read(), with the time too, where the source knows it better than the caller. */
+    void (*read_timed)(PmonSource *source, PmonReading *reading);
+    /* Optional: has the kernel take a reading every interval. Returns how many may pile up between
+     * drains, at most @batch; 0 if it cannot be done. */
+    guint (*start_timer)(PmonSource *source, gint64 interval_ns, guint batch);
+    PmonTimerState (*drain)(PmonSource *source, PmonReading *scratch, PmonReadingFunc func,
+                            gpointer data);
+} PmonSourceOps;
+
+struct PmonSource {
+    const PmonSourceOps *ops;
+    guint n_slots;
+    gint64 min_period_ns; /* it is not worth reading more often */
+};
+
+/* The source for every event of a kind other than PMON_SOURCE_PERF. It starts with no slots. */
+PmonSource *pmon_polled_source_new(PmonSourceKind kind, const PmonMachine *machine);
+PmonSource *pmon_os_source_new(const PmonMachine *machine);
+
+/* The size of a PmonReading of this source. */
+gsize pmon_source_reading_size(const PmonSource *source);
+
+static inline gboolean pmon_source_is_polled(const PmonSource *source)
+{
+    return source->ops->add != NULL;
+}
+
+static inline PmonPolledSlot *pmon_polled_slot(const PmonReading *reading, guint slot)
+{
+    return (PmonPolledSlot *)reading->words + slot;
+}

@@ -1,4 +1,5 @@
 engine_sources = []
+subdir('helper')
 subdir('model')
 subdir('host')
 subdir('catalog')
@@ -16,3 +17,6 @@ engine_dep = declare_dependency(
   link_with: engine_lib,
   include_directories: source_includes,
   dependencies: engine_needs)
+
+# Tells the programs beside it that they run from a build tree: see host/install.c.
+configure_file(output: 'perfmonitor-uninstalled', configuration: configuration_data())

@@ -1,0 +1,88 @@
+/* Runs as root under pkexec, opens counters and hands them back over its standard input.
+ * docs/permissions.md says what that gives away. */
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+
+#include "helper/message.h"
+#include "helper/open.h"
+
+#define EXIT_USAGE 2
+
+static bool parse_mode(const char *word, HelperMode *mode)
+{
+    *mode = strcmp(word, PMON_HELPER_SAMPLING) == 0 ? HELPER_SAMPLING : HELPER_COUNTING;
+    return *mode == HELPER_SAMPLING || strcmp(word, PMON_HELPER_COUNTING) == 0;
+}
+
+static bool parse_uid(const char *text, uid_t *uid)
+{
+    if (!text || *text < '0' || *text > '9')
+        return false;
+    char *end;
+    unsigned long long number = strtoull(text, &end, 10);
+    *uid = (uid_t)number;
+    return *end == '\0' && number < (uid_t)-1;
+}
+
+static bool input_has_option(int option, int expected)
+{
+    int value;
+    socklen_t size = sizeof value;
+    return getsockopt(STDIN_FILENO, SOL_SOCKET, option, &value, &size) == 0 && value == expected;
+}
+
+static bool reply(uint32_t kind, int32_t value, int fd)
+{
+    PmonHelperReply message = {kind, value};
+    return pmon_message_send(STDIN_FILENO, &message, sizeof message, fd, 0) == 0;
+}
+
+/* Returns false when the caller is gone. */
+static bool serve_one(HelperMode mode, uid_t caller)
+{
+    PmonHelperRequest message, request;
+    int group;
+    ssize_t size = pmon_message_receive(STDIN_FILENO, &message, sizeof message, &group);
+    if (size <= 0)
+        return false;
+
+    int result = group < -1
+                     ? -EBADMSG
+                     : helper_parse_request(&message, size, mode, helper_lookup_pmu, &request);
+    if (result == 0)
+        result = helper_open(&request, group, caller);
+    if (group >= 0)
+        close(group);
+    if (result < 0)
+        return reply(PMON_HELPER_DONE, -result, -1);
+
+    bool sent = reply(PMON_HELPER_COUNTER, 0, result);
+    close(result);
+    return sent && reply(PMON_HELPER_DONE, 0, -1);
+}
+
+int main(int argc, char **argv)
+{
+    HelperMode mode;
+    uid_t caller;
+    if (argc != 2 || !parse_mode(argv[1], &mode) || !parse_uid(getenv("PKEXEC_UID"), &caller) ||
+        !input_has_option(SO_DOMAIN, AF_UNIX) || !input_has_option(SO_TYPE, SOCK_SEQPACKET)) {
+        fputs("PerfMonitor starts this program through pkexec. It is not for running by hand.\n",
+              stderr);
+        return EXIT_USAGE;
+    }
+
+    /* The socket alone decides how long we live: not the thread that started pkexec, and not a
+     * Ctrl+C that is meant for the command being measured. */
+    prctl(PR_SET_PDEATHSIG, 0L);
+    signal(SIGINT, SIG_IGN);
+    signal(SIGQUIT, SIG_IGN);
+
+    if (reply(PMON_HELPER_HELLO, PMON_HELPER_VERSION, -1))
+        while (serve_one(mode, caller))
+            continue;
+    return EXIT_SUCCESS;
+}

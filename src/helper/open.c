@@ -1,0 +1,108 @@
+#include "helper/open.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Reads the start of a file into @text. */
+static bool read_text(int folder, const char *name, char *text, size_t size)
+{
+    int fd = openat(folder, name, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t length = read(fd, text, size - 1);
+    close(fd);
+    if (length < 0)
+        return false;
+    text[length] = '\0';
+    return true;
+}
+
+HelperPmu helper_lookup_pmu(uint32_t type)
+{
+    HelperPmu pmu = HELPER_PMU_REFUSED;
+    DIR *folder = opendir("/sys/bus/event_source/devices");
+    if (!folder)
+        return pmu;
+    for (struct dirent *entry; pmu == HELPER_PMU_REFUSED && (entry = readdir(folder));) {
+        char path[NAME_MAX + sizeof "/type"], text[16];
+        snprintf(path, sizeof path, "%s/type", entry->d_name);
+        if (read_text(dirfd(folder), path, text, sizeof text) && strtoul(text, NULL, 10) == type)
+            pmu = helper_pmu_from_name(entry->d_name);
+    }
+    closedir(folder);
+    return pmu;
+}
+
+/* The thread behind the /proc folder @task must have the caller's user ID throughout, and be
+ * dumpable: one that gained privilege, or guards secrets, is not, and its files belong to root. */
+static int check_owner(int task, uid_t caller)
+{
+    char status[4096], memory[8], ids[64];
+    struct stat file;
+    /* statm starts with 0 once the thread has given up its memory, when its files become root's. */
+    if (fstatat(task, "status", &file, 0) || !read_text(task, "status", status, sizeof status) ||
+        !read_text(task, "statm", memory, sizeof memory))
+        return -ESRCH;
+    /* The process's name comes earlier in the file, but with its line breaks escaped. */
+    snprintf(ids, sizeof ids, "\nUid:\t%u\t%u\t%u\t%u\n", caller, caller, caller, caller);
+    if (!strstr(status, ids))
+        return -EACCES;
+    if (memory[0] == '0')
+        return -ESRCH;
+    return file.st_uid == caller ? 0 : -EACCES;
+}
+
+static int open_counter(const PmonHelperRequest *request, int group)
+{
+    /* The kernel writes to the attr when it finds it too long. */
+    struct perf_event_attr attr = request->attr;
+    int fd = (int)syscall(SYS_perf_event_open, &attr, request->pid, request->cpu, group,
+                          PERF_FLAG_FD_CLOEXEC);
+    if (fd < 0)
+        return -errno;
+    /* With a filter of their own, the holder could guess a tracepoint's arguments, other users'
+     * strings among them, from whether it counts. An event takes one filter in its life, so it gets
+     * one here that lets everything pass. */
+    if (attr.type == PERF_TYPE_TRACEPOINT &&
+        ioctl(fd, PERF_EVENT_IOC_SET_FILTER, "common_pid >= 0")) {
+        int error = errno;
+        close(fd);
+        return -error;
+    }
+    return fd;
+}
+
+int helper_open(const PmonHelperRequest *request, int group, uid_t caller)
+{
+    if (request->pid == -1)
+        return open_counter(request, group);
+
+    /* An open /proc folder stays with its thread, not with the number. If it passes before and
+     * after, the number was not reused in between, and no setuid program took over. Later on, the
+     * kernel itself detaches counters from a thread that runs one. */
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d", request->pid);
+    int task = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (task < 0)
+        return errno == ENOENT ? -ESRCH : -errno;
+    int refusal = check_owner(task, caller);
+    int fd = refusal ? refusal : open_counter(request, group);
+    if (fd >= 0)
+        refusal = check_owner(task, caller);
+    if (fd >= 0 && refusal) {
+        close(fd);
+        fd = refusal;
+    }
+    close(task);
+    return fd;
+}

@@ -1,0 +1,41 @@
+/* What passes over the helper's standard input, a Unix socket of type SOCK_SEQPACKET.
+ *
+ *   helper:  HELLO, once
+ *   caller:  a request, with the group leader's descriptor attached if it has one
+ *   helper:  COUNTER with the new descriptor attached, if it opened; then always DONE
+ *
+ * DONE is a message of its own because the helper closes its copies before it. From then on the
+ * caller's close() frees the counter at once. An empty message ends the helper, as closing does. */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdint.h>
+
+#define PMON_HELPER_NAME "perfmonitor-helper"
+#define PMON_HELPER_VERSION 1
+
+/* The helper's one argument, by which polkit picks the action. */
+#define PMON_HELPER_COUNTING "counting"
+#define PMON_HELPER_SAMPLING "sampling"
+
+typedef struct {
+    int32_t pid; /* a thread, or -1; never 0, which would be the helper */
+    int32_t cpu;
+    struct perf_event_attr attr;
+} PmonHelperRequest;
+
+enum {
+    PMON_HELPER_HELLO = 0x706d6f6e,
+    PMON_HELPER_COUNTER,
+    PMON_HELPER_DONE,
+};
+
+/* With HELLO, the value is the version. With DONE it is 0, the kernel's errno, or the helper's:
+ *   EBADMSG  not a request
+ *   EPERM    more than this mode allows
+ *   EACCES   not the caller's own process
+ *   ESRCH    no such process */
+typedef struct {
+    uint32_t kind;
+    int32_t value;
+} PmonHelperReply;

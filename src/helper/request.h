@@ -1,0 +1,24 @@
+/* What may be opened. No system calls here, so that a fuzzer can drive it. */
+#pragma once
+
+#include <stddef.h>
+
+#include "helper/protocol.h"
+
+typedef enum { HELPER_COUNTING, HELPER_SAMPLING } HelperMode;
+
+typedef enum {
+    HELPER_PMU_REFUSED,
+    HELPER_PMU_CORE,   /* counts and samples */
+    HELPER_PMU_UNCORE, /* only counts */
+} HelperPmu;
+
+/* Classifies a PMU whose type number the kernel chose at boot. */
+typedef HelperPmu (*HelperPmuLookup)(uint32_t type);
+
+HelperPmu helper_pmu_from_name(const char *name);
+
+/* Builds @request from the permitted fields of @message, which may be any bytes. Returns 0,
+ * -EBADMSG or -EPERM. Who owns the process is not checked here. */
+int helper_parse_request(const void *message, size_t size, HelperMode mode, HelperPmuLookup lookup,
+                         PmonHelperRequest *request);

@@ -1,0 +1,54 @@
+/* Opening counters through the privileged helper, with polkit's consent. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "host/host.h"
+
+/* Sampling includes counting. */
+typedef enum { PMON_UNLOCK_COUNTING, PMON_UNLOCK_SAMPLING } PmonUnlockKind;
+
+#define PMON_UNLOCK_ERROR (pmon_unlock_error_quark())
+GQuark pmon_unlock_error_quark(void);
+
+typedef enum {
+    PMON_UNLOCK_ERROR_DISMISSED, /* the user cancelled the prompt */
+    PMON_UNLOCK_ERROR_NOT_AUTHORISED,
+    PMON_UNLOCK_ERROR_NO_AGENT,
+    PMON_UNLOCK_ERROR_NO_PKEXEC,
+    PMON_UNLOCK_ERROR_NO_HELPER,
+    PMON_UNLOCK_ERROR_NO_SETUID,
+    PMON_UNLOCK_ERROR_HELPER_DIED,
+    PMON_UNLOCK_ERROR_FAILED,
+} PmonUnlockError;
+
+/* A running helper. */
+typedef struct PmonUnlock PmonUnlock;
+
+/* Whether pkexec and the helper exist, and setuid can work. */
+gboolean pmon_unlock_is_possible(GError **error);
+
+/* Whether polkit would allow it without a password. Never prompts; any failure is FALSE. */
+void pmon_unlock_is_silent_async(PmonUnlockKind kind, GCancellable *cancellable,
+                                 GAsyncReadyCallback callback, gpointer data);
+gboolean pmon_unlock_is_silent_finish(GAsyncResult *result);
+
+/* With @in_terminal, pkexec may ask for the password there. @cancellable withdraws the prompt, and
+ * the error is then G_IO_ERROR_CANCELLED. */
+void pmon_unlock_start_async(PmonUnlockKind kind, gboolean in_terminal, GCancellable *cancellable,
+                             GAsyncReadyCallback callback, gpointer data);
+PmonUnlock *pmon_unlock_start_finish(GAsyncResult *result, GError **error);
+/* Blocks, and may ask in the terminal. */
+PmonUnlock *pmon_unlock_start(PmonUnlockKind kind, GError **error);
+
+/* Lives as long as @unlock. Besides the kernel's errors it gives -EPERM for what the helper
+ * refuses, -EMFILE, and -EPIPE once the helper is gone or has been silent for five seconds. */
+PmonOpener *pmon_unlock_opener(PmonUnlock *unlock);
+
+/* Calls back once, in this thread's default main context, when the helper is gone. The callback
+ * replaces an earlier one, and may free @unlock. */
+void pmon_unlock_on_exit(PmonUnlock *unlock, void (*callback)(gpointer), gpointer data);
+
+/* Ends the helper, with no callback. Open counters stay open. No thread may be in the opener. */
+void pmon_unlock_free(PmonUnlock *unlock);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonUnlock, pmon_unlock_free)

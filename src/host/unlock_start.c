@@ -1,0 +1,204 @@
+/* Starting the helper through pkexec, and the true cause when that fails. */
+#include "host/unlock_private.h"
+
+#include <fcntl.h>
+#include <glib/gi18n-lib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+#include "config.h"
+#include "helper/message.h"
+#include "helper/protocol.h"
+#include "host/install.h"
+
+#define PKEXEC_DISMISSED 126
+#define PKEXEC_FAILED 127
+
+G_DEFINE_QUARK(pmon_unlock_error, pmon_unlock_error)
+
+static char *helper_path(void)
+{
+    g_autofree char *build = pmon_uninstalled_dir();
+    return build ? g_build_filename(build, "helper", PMON_HELPER_NAME, NULL)
+                 : g_build_filename(PMON_LIBEXECDIR, PMON_HELPER_NAME, NULL);
+}
+
+gboolean pmon_unlock_is_possible(GError **error)
+{
+    g_autofree char *pkexec = g_find_program_in_path("pkexec");
+    g_autofree char *helper = helper_path();
+    if (prctl(PR_GET_NO_NEW_PRIVS, 0L, 0L, 0L, 0L) == 1)
+        g_set_error_literal(error, PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_NO_SETUID,
+                            _("This program runs in a sandbox that forbids gaining privileges. "
+                              "Start it outside the sandbox to unlock."));
+    else if (!pkexec)
+        g_set_error_literal(error, PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_NO_PKEXEC,
+                            _("Unlocking needs pkexec, which is not installed. Install the "
+                              "pkexec or polkit package."));
+    else if (!g_file_test(helper, G_FILE_TEST_IS_EXECUTABLE))
+        g_set_error(error, PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_NO_HELPER,
+                    _("Unlocking needs %s, which is missing. Install PerfMonitor again."), helper);
+    else
+        return TRUE;
+    return FALSE;
+}
+
+static GError *system_error(void)
+{
+    return g_error_new(PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_FAILED,
+                       _("The helper that opens counters could not start: %s."), g_strerror(errno));
+}
+
+/* pkexec has one status for all of these, and does not translate what it prints. */
+static GError *explain_pkexec(const char *complaint, gboolean in_terminal)
+{
+    if (strstr(complaint, "Not authorized"))
+        return g_error_new_literal(PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_NOT_AUTHORISED,
+                                   _("You are not authorised to unlock the counters. Check the "
+                                     "password, or ask an administrator."));
+    if (strstr(complaint, "authentication agent"))
+        return g_error_new_literal(
+            PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_NO_AGENT,
+            in_terminal ? _("There is no terminal or authentication agent to ask for the "
+                            "password. Run the command in a terminal.")
+                        : _("No authentication agent is running to ask for the password. Start "
+                            "your desktop's polkit agent, then try again."));
+    return g_error_new(PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_FAILED,
+                       _("pkexec could not start the helper that opens counters. It said: %s"),
+                       complaint);
+}
+
+static GError *explain_exit(GSubprocess *process, int messages, gboolean in_terminal)
+{
+    if (g_subprocess_get_if_signaled(process))
+        return g_error_new(PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_HELPER_DIED,
+                           _("The helper that opens counters was ended by signal %d. Try again."),
+                           g_subprocess_get_term_sig(process));
+    int status = g_subprocess_get_exit_status(process);
+    if (status == PKEXEC_DISMISSED)
+        return g_error_new_literal(
+            PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_DISMISSED,
+            _("The password prompt was cancelled, so nothing was unlocked."));
+    if (status != PKEXEC_FAILED)
+        return g_error_new(PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_HELPER_DIED,
+                           _("The helper that opens counters stopped with status %d. Try again."),
+                           status);
+    char text[2048];
+    gssize length = pread(messages, text, sizeof text, 0);
+    g_autofree char *complaint = g_utf8_make_valid(text, MAX(length, 0));
+    return explain_pkexec(g_strstrip(complaint), in_terminal);
+}
+
+/* Takes over @socket. GLib reaps the process, whether or not we keep the object. */
+static GSubprocess *spawn(PmonUnlockKind kind, gboolean in_terminal, int socket, int messages,
+                          GError **error)
+{
+    g_autofree char *helper = helper_path();
+    const char *mode = kind == PMON_UNLOCK_SAMPLING ? PMON_HELPER_SAMPLING : PMON_HELPER_COUNTING;
+    g_autoptr(GSubprocessLauncher) launcher =
+        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
+    g_subprocess_launcher_take_stdin_fd(launcher, socket);
+    g_subprocess_launcher_take_stderr_fd(launcher, fcntl(messages, F_DUPFD_CLOEXEC, 3));
+    /* pkexec turns away a user whose shell is not in /etc/shells, though it runs none here. */
+    g_subprocess_launcher_unsetenv(launcher, "SHELL");
+    if (in_terminal)
+        return g_subprocess_launcher_spawn(launcher, error, "pkexec", helper, mode, NULL);
+    return g_subprocess_launcher_spawn(launcher, error, "pkexec", "--disable-internal-agent",
+                                       helper, mode, NULL);
+}
+
+/* There is no time limit: somebody may be typing. */
+static gboolean wait_for_input(int socket, GCancellable *cancellable, GError **error)
+{
+    GPollFD inputs[2] = {{socket, G_IO_IN}};
+    gboolean can_cancel = g_cancellable_make_pollfd(cancellable, &inputs[1]);
+    while (g_poll(inputs, can_cancel ? 2 : 1, -1) < 0 && errno == EINTR)
+        continue;
+    if (can_cancel)
+        g_cancellable_release_fd(cancellable);
+    return !g_cancellable_set_error_if_cancelled(cancellable, error);
+}
+
+static gboolean wait_for_hello(GSubprocess *process, int socket, int messages, gboolean in_terminal,
+                               GCancellable *cancellable, GError **error)
+{
+    if (!wait_for_input(socket, cancellable, error))
+        return FALSE;
+    PmonHelperReply hello;
+    gssize size = recv(socket, &hello, sizeof hello, MSG_TRUNC);
+    if (size == sizeof hello && hello.kind == PMON_HELPER_HELLO &&
+        hello.value == PMON_HELPER_VERSION)
+        return TRUE;
+    if (size > 0)
+        g_set_error_literal(error, PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_FAILED,
+                            _("The helper that opens counters is from another version of "
+                              "PerfMonitor. Start this program again."));
+    else if (g_subprocess_wait(process, cancellable, error))
+        g_propagate_error(error, explain_exit(process, messages, in_terminal));
+    return FALSE;
+}
+
+/* pkexec dies with the thread that spawned it, so that thread stays here until the helper, which
+ * cuts the tie, has said hello. */
+static PmonUnlock *start(PmonUnlockKind kind, gboolean in_terminal, GCancellable *cancellable,
+                         GError **error)
+{
+    if (g_cancellable_set_error_if_cancelled(cancellable, error) || !pmon_unlock_is_possible(error))
+        return NULL;
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets)) {
+        g_propagate_error(error, system_error());
+        return NULL;
+    }
+    g_autoptr(PmonUnlock) unlock = pmon_unlock_new(sockets[0]);
+    /* Unlike a pipe, this needs no reader and never fills. */
+    int messages = memfd_create("pkexec-messages", MFD_CLOEXEC);
+    if (messages < 0) {
+        g_propagate_error(error, system_error());
+        close(sockets[1]);
+        return NULL;
+    }
+    g_autoptr(GSubprocess) process = spawn(kind, in_terminal, sockets[1], messages, error);
+    gboolean started =
+        process && wait_for_hello(process, sockets[0], messages, in_terminal, cancellable, error);
+    close(messages);
+    /* This takes the prompt down. Once root, the process ends by the closed socket instead. */
+    if (process && !started)
+        g_subprocess_force_exit(process);
+    return started ? g_steal_pointer(&unlock) : NULL;
+}
+
+PmonUnlock *pmon_unlock_start(PmonUnlockKind kind, GError **error)
+{
+    return start(kind, TRUE, NULL, error);
+}
+
+typedef struct {
+    PmonUnlockKind kind;
+    gboolean in_terminal;
+} Start;
+
+static void start_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+    const Start *how = data;
+    GError *error = NULL;
+    PmonUnlock *unlock = start(how->kind, how->in_terminal, cancellable, &error);
+    if (unlock)
+        g_task_return_pointer(task, unlock, (GDestroyNotify)pmon_unlock_free);
+    else
+        g_task_return_error(task, error);
+}
+
+void pmon_unlock_start_async(PmonUnlockKind kind, gboolean in_terminal, GCancellable *cancellable,
+                             GAsyncReadyCallback callback, gpointer data)
+{
+    g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
+    Start how = {kind, in_terminal};
+    g_task_set_task_data(task, g_memdup2(&how, sizeof how), g_free);
+    g_task_run_in_thread(task, start_in_thread);
+}
+
+PmonUnlock *pmon_unlock_start_finish(GAsyncResult *result, GError **error)
+{
+    return g_task_propagate_pointer(G_TASK(result), error);
+}

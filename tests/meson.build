@@ -6,3 +6,5 @@ test_env.set('LC_ALL', 'C.UTF-8')
 
 subdir('workloads')
 subdir('unit')
+subdir('unlock')
+subdir('guest')

@@ -1,0 +1,1 @@
+"""A real Linux kernel on an emulated Arm PMU. Start at bed.py."""

@@ -1,0 +1,81 @@
+"""The guest's initramfs."""
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from guest.cross import TRIPLET
+from guest.packages import call, make_root
+
+LIBRARIES = Path("usr/lib") / TRIPLET
+# Loaded by name: to unwind a thread, and to demangle symbols.
+LOADED_LIBRARIES = ["libgcc_s.so.1", "libstdc++.so.6"]
+DATA = ["usr/lib/locale/C.utf8"]
+GUI_PROGRAMS = ["Xvfb", "xkbcomp", "xdotool"]
+GUI_DATA = ["etc/fonts", "usr/share/fontconfig", "usr/share/fonts", "usr/share/X11",
+            "usr/share/glib-2.0/schemas", "usr/share/icons/hicolor"]
+
+
+def pack(tree, archive):
+    names = "\0".join(str(path.relative_to(tree)) for path in sorted(tree.rglob("*")))
+    with open(archive, "ab") as output:
+        subprocess.run(["cpio", "--create", "--null", "--quiet", "--format=newc", "--owner=0:0"],
+                       input=names.encode(), cwd=tree, stdout=output, check=True)
+
+
+def open_to_all(tree):
+    """Whatever the host's umask is, the guest's user can read everything."""
+    call(["chmod", "-R", "a+rX", tree])
+
+
+def _copy(source, target):
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(source, target)
+
+
+def _needed(program):
+    return re.findall(r"\(NEEDED\).*\[(.*)\]", call([f"{TRIPLET}-readelf", "-d", program]))
+
+
+def _add_libraries(tree, sysroot, programs, own_folders):
+    wanted = LOADED_LIBRARIES + [name for program in programs for name in _needed(program)]
+    while wanted:
+        name = wanted.pop()
+        if not (tree / LIBRARIES / name).exists():
+            places = [folder / name for folder in (*own_folders, sysroot / LIBRARIES)]
+            source = next((path for path in places if path.exists()), places[-1])
+            _copy(source, tree / LIBRARIES / name)
+            wanted += _needed(source)
+    (tree / "usr/lib/ld-linux-aarch64.so.1").symlink_to(f"{TRIPLET}/ld-linux-aarch64.so.1")
+
+
+def _add_build(tree, build, files):
+    """/build/src is laid out as a build tree, with the tests' programs beside pmon."""
+    for path in [*files, build / "src" / "perfmonitor-uninstalled"]:
+        inside = path.relative_to(build)
+        _copy(path, tree / "build" / (inside if inside.parts[0] == "src" else f"src/{path.name}"))
+
+
+def make_image(folder, sysroot, build, files, gui):
+    """Returns the archive's bytes."""
+    tree, archive = folder / "tree", folder / "initramfs.cpio"
+    make_root(tree)
+    _copy(Path(__file__).with_name("init.sh"), tree / "init")
+    (tree / "init").chmod(0o755)
+    _add_build(tree, build, files)
+    tools = [sysroot / "usr/bin" / name for name in ["busybox", *(GUI_PROGRAMS if gui else [])]]
+    for tool in tools:
+        _copy(tool, tree / "usr/bin" / tool.name)
+    (tree / "usr/bin/sh").symlink_to("busybox")
+    _add_libraries(tree, sysroot, files + tools, {path.parent for path in files})
+    for name in DATA + GUI_DATA if gui else DATA:
+        shutil.copytree(sysroot / name, tree / name, symlinks=True)
+    if gui:
+        call(["glib-compile-schemas", tree / "usr/share/glib-2.0/schemas"])
+    open_to_all(tree)
+    archive.unlink(missing_ok=True)
+    pack(tree, archive)
+    image = archive.read_bytes()
+    archive.unlink()
+    shutil.rmtree(tree)
+    return image

@@ -1,0 +1,6 @@
+# Programs for the guest, where bed.py puts each on the PATH.
+executable('as_user', 'as_user.c')
+executable('stand_in_pkexec', 'stand_in_pkexec.c')
+if get_option('gui')
+  executable('red_window', 'red_window.c', dependencies: dependency('gtk4', include_type: 'system'))
+endif

@@ -33,7 +33,7 @@ void pmon_unlock_is_silent_async(PmonUnlockKind kind, GCancellable *cancellable,
                                  GAsyncReadyCallback callback, gpointer data);
 gboolean pmon_unlock_is_silent_finish(GAsyncResult *result);
 
-/* With @in_terminal, pkexec may ask for the password there. @cancellable withdraws the prompt, and
+/* With @in_terminal, the password may be asked for there. @cancellable withdraws the prompt, and
  * the error is then G_IO_ERROR_CANCELLED. */
 void pmon_unlock_start_async(PmonUnlockKind kind, gboolean in_terminal, GCancellable *cancellable,
                              GAsyncReadyCallback callback, gpointer data);

@@ -70,11 +70,14 @@ static GError *explain_pkexec(const char *complaint, gboolean in_terminal)
 
 static GError *explain_exit(GSubprocess *process, int messages, gboolean in_terminal)
 {
-    if (g_subprocess_get_if_signaled(process))
+    int signal_number =
+        g_subprocess_get_if_signaled(process) ? g_subprocess_get_term_sig(process) : 0;
+    if (signal_number && signal_number != SIGINT)
         return g_error_new(PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_HELPER_DIED,
                            _("The helper that opens counters was ended by signal %d. Try again."),
-                           g_subprocess_get_term_sig(process));
-    int status = g_subprocess_get_exit_status(process);
+                           signal_number);
+    /* In a terminal, Ctrl+C is how one cancels. */
+    int status = signal_number ? PKEXEC_DISMISSED : g_subprocess_get_exit_status(process);
     if (status == PKEXEC_DISMISSED)
         return g_error_new_literal(
             PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_DISMISSED,
@@ -90,8 +93,7 @@ static GError *explain_exit(GSubprocess *process, int messages, gboolean in_term
 }
 
 /* Takes over @socket. GLib reaps the process, whether or not we keep the object. */
-static GSubprocess *spawn(PmonUnlockKind kind, gboolean in_terminal, int socket, int messages,
-                          GError **error)
+static GSubprocess *spawn(PmonUnlockKind kind, int socket, int messages, GError **error)
 {
     g_autofree char *helper = helper_path();
     const char *mode = kind == PMON_UNLOCK_SAMPLING ? PMON_HELPER_SAMPLING : PMON_HELPER_COUNTING;
@@ -101,16 +103,13 @@ static GSubprocess *spawn(PmonUnlockKind kind, gboolean in_terminal, int socket,
     g_subprocess_launcher_take_stderr_fd(launcher, fcntl(messages, F_DUPFD_CLOEXEC, 3));
     /* pkexec turns away a user whose shell is not in /etc/shells, though it runs none here. */
     g_subprocess_launcher_unsetenv(launcher, "SHELL");
-    if (in_terminal)
-        return g_subprocess_launcher_spawn(launcher, error, "pkexec", helper, mode, NULL);
     return g_subprocess_launcher_spawn(launcher, error, "pkexec", "--disable-internal-agent",
                                        helper, mode, NULL);
 }
 
-/* There is no time limit: somebody may be typing. */
-static gboolean wait_for_input(int socket, GCancellable *cancellable, GError **error)
+gboolean pmon_unlock_wait_for_input(int fd, GCancellable *cancellable, GError **error)
 {
-    GPollFD inputs[2] = {{socket, G_IO_IN}};
+    GPollFD inputs[2] = {{fd, G_IO_IN}};
     gboolean can_cancel = g_cancellable_make_pollfd(cancellable, &inputs[1]);
     while (g_poll(inputs, can_cancel ? 2 : 1, -1) < 0 && errno == EINTR)
         continue;
@@ -122,7 +121,7 @@ static gboolean wait_for_input(int socket, GCancellable *cancellable, GError **e
 static gboolean wait_for_hello(GSubprocess *process, int socket, int messages, gboolean in_terminal,
                                GCancellable *cancellable, GError **error)
 {
-    if (!wait_for_input(socket, cancellable, error))
+    if (!pmon_unlock_wait_for_input(socket, cancellable, error))
         return FALSE;
     PmonHelperReply hello;
     gssize size = recv(socket, &hello, sizeof hello, MSG_TRUNC);
@@ -140,8 +139,8 @@ static gboolean wait_for_hello(GSubprocess *process, int socket, int messages, g
 
 /* pkexec dies with the thread that spawned it, so that thread stays here until the helper, which
  * cuts the tie, has said hello. */
-static PmonUnlock *start(PmonUnlockKind kind, gboolean in_terminal, GCancellable *cancellable,
-                         GError **error)
+static PmonUnlock *run_pkexec(PmonUnlockKind kind, gboolean in_terminal, GCancellable *cancellable,
+                              GError **error)
 {
     if (g_cancellable_set_error_if_cancelled(cancellable, error) || !pmon_unlock_is_possible(error))
         return NULL;
@@ -158,7 +157,7 @@ static PmonUnlock *start(PmonUnlockKind kind, gboolean in_terminal, GCancellable
         close(sockets[1]);
         return NULL;
     }
-    g_autoptr(GSubprocess) process = spawn(kind, in_terminal, sockets[1], messages, error);
+    g_autoptr(GSubprocess) process = spawn(kind, sockets[1], messages, error);
     gboolean started =
         process && wait_for_hello(process, sockets[0], messages, in_terminal, cancellable, error);
     close(messages);
@@ -166,6 +165,24 @@ static PmonUnlock *start(PmonUnlockKind kind, gboolean in_terminal, GCancellable
     if (process && !started)
         g_subprocess_force_exit(process);
     return started ? g_steal_pointer(&unlock) : NULL;
+}
+
+/* A desktop's agent comes first. pkttyagent --fallback would say the same, but polkit ignores such
+ * an agent outside a login session. */
+static PmonUnlock *start(PmonUnlockKind kind, gboolean in_terminal, GCancellable *cancellable,
+                         GError **error)
+{
+    GError *failure = NULL;
+    PmonUnlock *unlock = run_pkexec(kind, in_terminal, cancellable, &failure);
+    if (in_terminal && g_error_matches(failure, PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_NO_AGENT)) {
+        g_clear_error(&failure);
+        GSubprocess *agent = pmon_unlock_agent_start(cancellable);
+        unlock = run_pkexec(kind, in_terminal, cancellable, &failure);
+        g_clear_pointer(&agent, pmon_unlock_agent_stop);
+    }
+    if (failure)
+        g_propagate_error(error, failure);
+    return unlock;
 }
 
 PmonUnlock *pmon_unlock_start(PmonUnlockKind kind, GError **error)

@@ -110,7 +110,7 @@ def _read_result(console):
                 for member in archive if member.isfile()}
     status, stdout, stderr = (sent.pop(f"result/{name}", b"").decode(errors="replace")
                               for name in ("status", "stdout", "stderr"))
-    if status.strip() == "timeout":
+    if "result/late" in sent:
         raise TimeoutError(f"The script did not end. It printed:\n{stdout}\n{stderr}")
     files = {name.removeprefix("out/"): content for name, content in sent.items()}
     for name in [name for name in files if name.endswith(".xwd")]:

@@ -17,17 +17,6 @@ printf 'root:x:0:\nuser:x:1000:\n' >/etc/group
 mv /build/src/stand_in_pkexec /usr/bin/pkexec
 chmod 4755 /usr/bin/pkexec
 
-finish() {
-    echo "$1" >/result/status
-    kill -KILL -1
-    dmesg -n 1
-    tar -czf /result.tar.gz -C / out result
-    echo "<result>"
-    base64 /result.tar.gz
-    echo "</result>"
-    poweroff -f
-}
-
 if [ -x /usr/bin/Xvfb ]; then
     mkdir -p /screen /var/lib/xkb
     mkfifo /screen/ready
@@ -43,8 +32,15 @@ END
 fi
 
 # A line on the console is the host saying that time is up.
-(read -r _ </dev/console && finish timeout) &
+(read -r _ </dev/console && : >/result/late && kill -KILL -1) &
 
 cd /tmp || exit
 sh /job/script </dev/null >/result/stdout 2>/result/stderr
-finish $?
+echo $? >/result/status
+kill -KILL -1
+dmesg -n 1
+tar -czf /result.tar.gz -C / out result
+echo "<result>"
+base64 /result.tar.gz
+echo "</result>"
+poweroff -f

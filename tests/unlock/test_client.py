@@ -40,10 +40,12 @@ def client(tmp_path):
     ("os.write(2, b'Not authorized'); sys.exit(127)", unlock.NOT_AUTHORISED, "not authorised"),
     ("os.write(2, b'No authentication agent found.'); sys.exit(127)", unlock.NO_AGENT, "agent"),
     ("os.write(2, b'No bus \\xff' + b'.' * 999999); sys.exit(127)", unlock.FAILED, "No bus"),
+    ("import signal; signal.signal(2, signal.SIG_DFL); os.kill(os.getpid(), 2)",
+     unlock.DISMISSED, "cancelled"),
     ("sys.exit(3)", unlock.HELPER_DIED, "status 3"),
     ("os.kill(os.getpid(), 9)", unlock.HELPER_DIED, "signal 9"),
-    ("os.write(0, struct.pack('Ii', 0x706d6f6e, 99)); time.sleep(99)", unlock.FAILED, "version"),
-    ("os.write(0, b'?'); time.sleep(99)", unlock.FAILED, "version")])
+    ("os.write(0, struct.pack('Ii', 0x706d6f6e, 99)); os.read(0, 1)", unlock.FAILED, "version"),
+    ("os.write(0, b'?'); os.read(0, 1)", unlock.FAILED, "version")])
 def test_failed_start(client, code, error, words):
     client.mock(code)
     got = client.run("start")
@@ -72,15 +74,15 @@ def test_not_silent_without_a_bus(client):
     assert client.run("silent") == {"silent": 0}
 
 
-@pytest.mark.parametrize("steps, options, mode", [
-    (["start"], ["--disable-internal-agent"], "counting"),
-    (["sampling", "start-in-terminal"], [], "sampling")])
-def test_arguments(client, steps, options, mode):
+@pytest.mark.parametrize("steps, mode", [
+    (["start"], "counting"),
+    (["sampling", "start-in-terminal"], "sampling")])
+def test_arguments(client, steps, mode):
     seen = client.folder / "arguments"
     client.mock(f"open('{seen}', 'w').write(repr(sys.argv[1:]))\n{HELLO}")
     client.run(*steps)
     helper = client.folder / "src" / "helper" / "perfmonitor-helper"
-    assert seen.read_text() == repr([*options, str(helper), mode])
+    assert seen.read_text() == repr(["--disable-internal-agent", str(helper), mode])
 
 
 def test_cancelling_ends_the_prompt(client):
@@ -90,8 +92,9 @@ def test_cancelling_ends_the_prompt(client):
     with subprocess.Popen([client.program, "start-until-input"], env=client.env, text=True,
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert select.select([alive], [], [], 60)[0] and os.read(alive, 1) == b"."
-        assert unlock.results(process.communicate("\n", 60)[0])["error"] == unlock.CANCELLED
-    assert select.select([alive], [], [], 60)[0] and os.read(alive, 1) == b""
+        print(file=process.stdin, flush=True)
+        assert select.select([alive], [], [], 60)[0] and os.read(alive, 1) == b""
+        assert unlock.results(process.communicate(timeout=60)[0])["error"] == unlock.CANCELLED
     os.close(alive)
 
 

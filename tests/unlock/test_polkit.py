@@ -6,6 +6,8 @@ import re
 import select
 import shutil
 import subprocess
+import termios
+import time
 from pathlib import Path
 
 import pytest
@@ -87,9 +89,13 @@ def test_password_in_the_terminal(tree):
             assert select.select([terminal], [], [], 60)[0], screen
             screen += os.read(terminal, 1000)
         # The agent discards what is typed before it turns the echo off.
-        while not select.select([client.stdout], [], [], 0.2)[0]:
-            os.write(terminal, f"{PASSWORD}\n".encode())
+        deadline = time.monotonic() + 60
+        while termios.tcgetattr(device)[3] & termios.ECHO:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        os.write(terminal, f"{PASSWORD}\n".encode())
         got = unlock.results(client.communicate(timeout=60)[0])
+    assert termios.tcgetattr(device)[3] & termios.ECHO
     os.close(terminal)
     os.close(device)
     assert b"performance counters" in screen

@@ -40,10 +40,14 @@ static gint64 check_start(GError *error)
 {
     if (unlock)
         return 0;
+    gboolean cancelled = g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
     printf("error %d\nmessage %s\n", error->domain == PMON_UNLOCK_ERROR ? error->code : -1,
            error->message);
     g_error_free(error);
     fflush(stdout);
+    /* Stay, so that the test can see the prompt go while we live. */
+    while (cancelled && getchar() != EOF)
+        continue;
     _exit(1);
 }
 

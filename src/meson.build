@@ -20,3 +20,4 @@ engine_dep = declare_dependency(
 
 # Tells the programs beside it that they run from a build tree: see host/install.c.
 configure_file(output: 'perfmonitor-uninstalled', configuration: configuration_data())
+subdir('profile')

@@ -2,3 +2,5 @@
 foreach name : ['touch_pages']
   executable(name, name + '.c', dependencies: thread_dep, override_options: ['b_sanitize=none'])
 endforeach
+two_functions = executable('two_functions', 'two_functions.c',
+  override_options: ['b_sanitize=none'])

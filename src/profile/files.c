@@ -1,0 +1,111 @@
+#include "profile/files.h"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+/* Files are stamped from a clock that lags by up to a scheduler tick. */
+#define STAMP_LAG_US 20000
+
+static gint64 microseconds(struct timespec time)
+{
+    return CLAMP(time.tv_sec, 0, G_MAXINT64 / G_USEC_PER_SEC - 1) * G_USEC_PER_SEC +
+           time.tv_nsec / 1000;
+}
+
+static int open_regular(const char *path, int flags, struct stat *status)
+{
+    int handle = open(path, O_PATH | O_CLOEXEC | flags);
+    if (handle < 0)
+        return -1;
+    g_autofree char *again = g_strdup_printf("/proc/self/fd/%d", handle);
+    int fd = !fstat(handle, status) && S_ISREG(status->st_mode)
+                 ? open(again, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                 : -1;
+    close(handle);
+    return fd;
+}
+
+int pmon_open_regular(const char *path)
+{
+    struct stat status;
+    return open_regular(path, 0, &status);
+}
+
+static gboolean is_same_inode(int fd, const struct stat *status, const PmonMapping *mapping)
+{
+    if (status->st_ino != mapping->inode)
+        return FALSE;
+    /* These two give stat() another device than they give mappings. */
+    struct statfs system;
+    return status->st_dev == mapping->device ||
+           (!fstatfs(fd, &system) && ((guint32)system.f_type == BTRFS_SUPER_MAGIC ||
+                                      system.f_type == OVERLAYFS_SUPER_MAGIC));
+}
+
+/* A stamp in the future comes from a wrong clock, and is no sign of a change. */
+static gboolean is_since(struct timespec stamp, const PmonMapping *mapping)
+{
+    return microseconds(stamp) > mapping->wall_us && microseconds(stamp) <= g_get_real_time();
+}
+
+int pmon_open_mapped(pid_t pid, const PmonMapping *mapping, struct stat *status)
+{
+    g_autofree char *by_range =
+        g_strdup_printf("/proc/%d/map_files/%" G_GINT64_MODIFIER "x-%" G_GINT64_MODIFIER "x", pid,
+                        mapping->start, mapping->end);
+    g_autofree char *program = g_strdup_printf("/proc/%d/exe", pid);
+    g_autofree char *under_root = g_strdup_printf("/proc/%d/root%s", pid, mapping->path);
+    const struct {
+        const char *path;
+        gboolean by_name;
+    } ways[] = {{by_range, FALSE}, {program, FALSE}, {under_root, TRUE}, {mapping->path, TRUE}};
+
+    for (guint i = 0; i < G_N_ELEMENTS(ways); i++) {
+        int fd = open_regular(ways[i].path, 0, status);
+        if (fd < 0)
+            continue;
+        /* A name may lead to a new file that got the old one's number. Its ctime tells, but also
+         * moves when the right file is deleted, which the process's own links survive. */
+        if (is_same_inode(fd, status, mapping) &&
+            !is_since(ways[i].by_name ? status->st_ctim : status->st_mtim, mapping))
+            return fd;
+        close(fd);
+    }
+    return -1;
+}
+
+/* The number by which a process in a PID namespace knows itself; 0 if it is gone. */
+static long inner_pid(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
+    g_autofree char *text = NULL;
+    char *line = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, "\nNSpid:\t") : NULL;
+    if (!line)
+        return text ? pid : 0;
+    *strchrnul(line + 1, '\n') = '\0';
+    return strtol(strrchr(line, '\t'), NULL, 10);
+}
+
+int pmon_open_jit_map(pid_t pid, uid_t owner, gint64 started_us)
+{
+    g_autofree char *inside =
+        g_strdup_printf("/proc/%d/root/tmp/perf-%ld.map", pid, inner_pid(pid));
+    g_autofree char *outside = g_strdup_printf("/tmp/perf-%d.map", pid);
+    const char *paths[] = {inside, outside};
+    for (guint i = 0; i < G_N_ELEMENTS(paths); i++) {
+        struct stat status;
+        int fd = open_regular(paths[i], O_NOFOLLOW, &status);
+        if (fd < 0)
+            continue;
+        /* Anyone may write in /tmp, and an earlier process with this number may have. */
+        if ((status.st_uid == owner || status.st_uid == 0) &&
+            microseconds(status.st_mtim) >= started_us - STAMP_LAG_US)
+            return fd;
+        close(fd);
+    }
+    return -1;
+}

@@ -1,0 +1,15 @@
+# Apart from the engine, so that the C library need not link libdw. libstdc++ has the demangler.
+profile_needs = [
+  engine_dep,
+  dependency('libdw', include_type: 'system'),
+  dependency('libelf', include_type: 'system'),
+  dependency('zlib', include_type: 'system'),
+  cc.find_library('stdc++'),
+]
+profile_lib = static_library('profile',
+  files('elf_symbols.c', 'files.c', 'modules.c', 'processes.c', 'procfs.c',
+    'profiler.c', 'ranking.c',
+    'records.c', 'sampler.c', 'store.c', 'symbols.c', 'taps.c', 'text_symbols.c'),
+  dependencies: profile_needs,
+  gnu_symbol_visibility: 'hidden')
+profile_dep = declare_dependency(link_with: profile_lib, dependencies: profile_needs)

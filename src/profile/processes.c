@@ -1,0 +1,349 @@
+#include "profile/processes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "profile/procfs.h"
+
+#define JIT_RETRY_US 100000
+
+/* Shared between a process and the children that it forks. */
+typedef struct {
+    PmonMapping mapping;
+    pid_t mapper;
+    PmonModule *module; /* found at the first sample */
+    gboolean settled;   /* found through the mapper, and not a child that may have been gone */
+} Region;
+
+typedef struct {
+    PmonProcesses *table;
+    PmonProgram *program;
+    GPtrArray *regions; /* oldest first; a later one hides what it overlaps */
+    gint64 started_us;
+    uid_t owner;
+    gboolean is_foreign; /* this user may not look into it; the parent's answer until checked */
+    gboolean checked, gone;
+    gboolean stale; /* records were lost since the regions were last right */
+    struct {
+        PmonModule *module;
+        int fd;
+        gint64 tried_us, size_read;
+    } jit;
+} Process;
+
+struct PmonProcesses {
+    PmonModules *modules;
+    GHashTable *by_pid;
+    guint n_regions;
+    guint64 last_serial;
+    PmonProgram *idle, *unknown;
+};
+
+static void region_clear(gpointer data)
+{
+    Region *region = data;
+    g_free(region->mapping.path);
+    pmon_module_unref(region->module);
+}
+
+static void region_unref(gpointer region)
+{
+    g_rc_box_release_full(region, region_clear);
+}
+
+static void drop_regions(Process *process, guint first, guint count)
+{
+    g_ptr_array_remove_range(process->regions, first, count);
+    process->table->n_regions -= count;
+}
+
+/* Takes @region. Room is made from the oldest on, since those hide nothing. */
+static void keep_region(Process *process, Region *region)
+{
+    g_ptr_array_add(process->regions, region);
+    if (++process->table->n_regions > PMON_MAX_MAPPINGS ||
+        process->regions->len > PMON_MAX_MAPPINGS_PER_PROCESS)
+        drop_regions(process, 0, 1);
+}
+
+static void add_mapping(const PmonMapping *mapping, gpointer data)
+{
+    Process *process = data;
+    for (guint i = process->regions->len; i-- > 0;) {
+        const Region *old = process->regions->pdata[i];
+        if (old->mapping.start >= mapping->start && old->mapping.end <= mapping->end)
+            drop_regions(process, i, 1);
+    }
+    Region *region = g_rc_box_new0(Region);
+    *region = (Region){*mapping, process->program->pid};
+    region->mapping.path = g_strdup(mapping->path);
+    keep_region(process, region);
+}
+
+static void open_jit_map(Process *process)
+{
+    if (process->jit.fd < 0)
+        process->jit.fd =
+            pmon_open_jit_map(process->program->pid, process->owner, process->started_us);
+    process->jit.tried_us = g_get_monotonic_time();
+}
+
+static void read_jit_map(Process *process)
+{
+    if (!process->jit.module)
+        return;
+    open_jit_map(process);
+    struct stat status;
+    if (process->jit.fd < 0 || fstat(process->jit.fd, &status) ||
+        status.st_size == process->jit.size_read)
+        return;
+    process->jit.size_read = status.st_size;
+    pmon_modules_reload(process->table->modules, process->jit.module,
+                        fcntl(process->jit.fd, F_DUPFD_CLOEXEC, 0));
+}
+
+/* After this, a new process with the same number may write the map. */
+static void end_jit(Process *process)
+{
+    g_clear_pointer(&process->jit.module, pmon_module_unref);
+    if (process->jit.fd >= 0)
+        close(process->jit.fd);
+    process->jit.fd = -1;
+    process->jit.size_read = 0;
+}
+
+static void process_free(gpointer data)
+{
+    Process *process = data;
+    end_jit(process);
+    drop_regions(process, 0, process->regions->len);
+    g_ptr_array_unref(process->regions);
+    pmon_program_unref(process->program);
+    g_free(process);
+}
+
+static Process *find(PmonProcesses *processes, pid_t pid)
+{
+    return g_hash_table_lookup(processes->by_pid, GINT_TO_POINTER(pid));
+}
+
+/* Replaces whatever had @pid. @origin, which may be that, hands down its owner. NULL when full. */
+static Process *begin(PmonProcesses *processes, pid_t pid, const char *name, gint64 started_us,
+                      const Process *origin)
+{
+    if (pid <= 0 ||
+        (g_hash_table_size(processes->by_pid) >= PMON_MAX_PROCESSES && !find(processes, pid)))
+        return NULL;
+    Process *process = g_new(Process, 1);
+    *process = (Process){
+        .table = processes,
+        .program = pmon_program_new(pid, ++processes->last_serial, name),
+        .regions = g_ptr_array_new_with_free_func(region_unref),
+        .started_us = started_us,
+        .owner = origin ? origin->owner : geteuid(),
+        .is_foreign = origin ? origin->is_foreign : geteuid() != 0,
+        .jit.fd = -1,
+    };
+    g_hash_table_insert(processes->by_pid, GINT_TO_POINTER(pid), process);
+    return process;
+}
+
+static void check_access(Process *process)
+{
+    PmonAccess access = pmon_procfs_access(process->program->pid, &process->owner);
+    if (access != PMON_ACCESS_GONE)
+        process->is_foreign = access == PMON_ACCESS_DENIED;
+    process->checked = TRUE;
+}
+
+/* For a process whose history is unknown, or has a hole. */
+static Process *read_process(PmonProcesses *processes, pid_t pid)
+{
+    Process *process = find(processes, pid);
+    PmonProcessFacts facts = {PMON_UNKNOWN_NAME, g_get_real_time()};
+    gboolean exists = pmon_procfs_facts(pid, &facts);
+    if (!process || (exists && !g_str_equal(facts.name, process->program->name)))
+        process = begin(processes, pid, facts.name, facts.started_us, NULL);
+    if (process) {
+        process->stale = FALSE;
+        drop_regions(process, 0, process->regions->len);
+        check_access(process);
+        pmon_procfs_mappings(pid, add_mapping, process);
+    }
+    return process;
+}
+
+PmonProcesses *pmon_processes_new(PmonModules *modules)
+{
+    PmonProcesses *processes = g_new0(PmonProcesses, 1);
+    processes->modules = modules;
+    processes->by_pid = g_hash_table_new_full(NULL, NULL, NULL, process_free);
+    processes->idle = pmon_program_new(0, ++processes->last_serial, "[idle]");
+    processes->unknown = pmon_program_new(0, ++processes->last_serial, PMON_UNKNOWN_NAME);
+    return processes;
+}
+
+void pmon_processes_free(PmonProcesses *processes)
+{
+    g_hash_table_unref(processes->by_pid);
+    pmon_program_unref(processes->idle);
+    pmon_program_unref(processes->unknown);
+    g_free(processes);
+}
+
+void pmon_processes_scan(PmonProcesses *processes, pid_t pid)
+{
+    if (pid > 0) {
+        /* The kernel let this user watch it, which is all there is to go by if it has ended. */
+        Process *target = read_process(processes, pid);
+        if (target)
+            target->is_foreign = target->checked = FALSE;
+        return;
+    }
+    g_autoptr(GArray) pids = pmon_procfs_ids("/proc");
+    for (guint i = 0; i < pids->len; i++)
+        read_process(processes, g_array_index(pids, pid_t, i));
+}
+
+void pmon_processes_distrust(PmonProcesses *processes, pid_t pid)
+{
+    Process *process = find(processes, pid);
+    if (process)
+        drop_regions(process, 0, process->regions->len);
+}
+
+static void apply_fork(PmonProcesses *processes, const PmonRecord *record, gint64 wall_us)
+{
+    const Process *parent = record->parent == record->pid ? NULL : find(processes, record->parent);
+    Process *child = begin(processes, record->pid,
+                           parent ? parent->program->name : PMON_UNKNOWN_NAME, wall_us, parent);
+    if (!child)
+        return;
+    child->stale = !parent || parent->stale;
+    for (guint i = 0; parent && i < parent->regions->len; i++)
+        keep_region(child, g_rc_box_acquire(parent->regions->pdata[i]));
+}
+
+static void mark_stale(gpointer pid, gpointer process, gpointer data)
+{
+    ((Process *)process)->stale = TRUE;
+}
+
+void pmon_processes_apply(PmonProcesses *processes, const PmonRecord *record, gint64 wall_us)
+{
+    Process *process = find(processes, record->pid);
+    if (record->kind == PMON_RECORD_LOSS) {
+        g_hash_table_foreach(processes->by_pid, mark_stale, NULL);
+    } else if (record->kind == PMON_RECORD_FORK) {
+        apply_fork(processes, record, wall_us);
+    } else if (record->kind == PMON_RECORD_EXEC) {
+        if (process)
+            read_jit_map(process);
+        begin(processes, record->pid, record->name, wall_us, process);
+    } else if (process && record->kind == PMON_RECORD_MAP) {
+        PmonMapping mapping = record->mapping;
+        mapping.wall_us = wall_us;
+        add_mapping(&mapping, process);
+    } else if (process && record->kind == PMON_RECORD_RENAME) {
+        guint64 serial = process->program->serial;
+        pmon_program_unref(process->program);
+        process->program = pmon_program_new(record->pid, serial, record->name);
+    } else if (process && record->kind == PMON_RECORD_EXIT) {
+        /* The rest stays until a sweep, since other threads may run on. */
+        read_jit_map(process);
+        end_jit(process);
+    }
+}
+
+static gboolean holds_generated_code(const PmonMapping *mapping)
+{
+    const char *path = mapping->path;
+    return !*path || g_str_equal(path, "//anon") || g_str_equal(path, "/dev/zero") ||
+           g_str_equal(path, "/anon_hugepage") || g_str_equal(path, "[heap]") ||
+           g_str_has_prefix(path, "[anon") || g_str_has_prefix(path, "/memfd:");
+}
+
+static PmonModule *jit_module(Process *process)
+{
+    if (!process->jit.module)
+        process->jit.module =
+            pmon_module_ref(pmon_modules_jit(process->table->modules, process->program->serial));
+    /* Opened early, since the map may be deleted or go with its namespace. */
+    if (process->jit.fd < 0 && g_get_monotonic_time() - process->jit.tried_us > JIT_RETRY_US)
+        open_jit_map(process);
+    return process->jit.module;
+}
+
+static void locate_address(Process *process, guint64 address, PmonSample *sample)
+{
+    for (guint i = process->regions->len; i-- > 0;) {
+        Region *region = process->regions->pdata[i];
+        const PmonMapping *mapping = &region->mapping;
+        if (address < mapping->start || address >= mapping->end)
+            continue;
+        if (holds_generated_code(mapping)) {
+            sample->module = jit_module(process);
+            sample->offset = sample->module ? address : 0;
+            return;
+        }
+        pid_t pid = process->program->pid;
+        if (!region->module || (!region->settled && pid == region->mapper)) {
+            pmon_module_unref(region->module);
+            region->module =
+                pmon_module_ref(pmon_modules_for_mapping(process->table->modules, pid, mapping));
+            region->settled = pid == region->mapper;
+        }
+        sample->module = region->module;
+        sample->offset = sample->module ? address - mapping->start + mapping->offset : 0;
+        return;
+    }
+}
+
+void pmon_processes_locate(PmonProcesses *processes, const PmonRecord *record, PmonSample *sample)
+{
+    Process *process = find(processes, record->pid);
+    if (record->pid > 0 && (!process || process->stale))
+        process = read_process(processes, record->pid);
+    /* Processes outside this PID namespace also come as 0. */
+    gboolean is_idle =
+        record->pid == 0 && record->sample.mode == PMON_MODE_KERNEL && !record->sample.by_cpu_time;
+    sample->program = process ? process->program : is_idle ? processes->idle : processes->unknown;
+
+    if (record->sample.mode == PMON_MODE_KERNEL) {
+        sample->module = pmon_modules_kernel(processes->modules);
+        sample->offset = record->sample.address;
+    } else if (process && record->sample.mode == PMON_MODE_USER) {
+        if (!process->checked)
+            check_access(process);
+        if (!process->is_foreign)
+            locate_address(process, record->sample.address, sample);
+    }
+}
+
+static void refresh_process(gpointer pid, gpointer process, gpointer data)
+{
+    read_jit_map(process);
+}
+
+void pmon_processes_refresh(PmonProcesses *processes)
+{
+    g_hash_table_foreach(processes->by_pid, refresh_process, NULL);
+}
+
+/* Two sweeps must agree, since the last samples of a process that just ended are still to come. */
+static gboolean is_long_gone(gpointer pid, gpointer value, gpointer data)
+{
+    Process *process = value;
+    gboolean was_gone = process->gone;
+    process->gone = kill(GPOINTER_TO_INT(pid), 0) && errno == ESRCH;
+    if (process->gone)
+        read_jit_map(process);
+    return was_gone && process->gone;
+}
+
+void pmon_processes_sweep(PmonProcesses *processes)
+{
+    g_hash_table_foreach_remove(processes->by_pid, is_long_gone, NULL);
+}

@@ -1,0 +1,320 @@
+#include "profile/sampler.h"
+
+#include <glib/gi18n-lib.h>
+#include <pthread.h>
+
+#include "profile/taps.h"
+
+/* A little off 1 kHz, so as not to keep step with timers. */
+#define FREQUENCY_HZ 997
+#define CPU_TIME_PERIOD_NS (PMON_NS_PER_S / FREQUENCY_HZ)
+/* A prime, so as not to keep step with loops. */
+#define FAULT_PERIOD 31
+#define FIRST_CHECK_NS (10 * PMON_NS_PER_MS)
+#define CHECK_NS PMON_NS_PER_S
+#define MAX_SPANS 4096
+#define OPEN_ATTEMPTS 3
+
+typedef struct {
+    gint64 from_ns, to_ns; /* on the frames' clock; the last ends at G_MAXINT64 unless paused */
+    PmonTap tap;
+} Span;
+
+struct PmonSampler {
+    const PmonMachine *machine;
+    const PmonTarget *target;
+    pthread_mutex_t lock;
+    PmonTaps *taps;
+    gboolean has_event, is_scarce;
+    gboolean user_only[PMON_N_TAPS];
+    PmonTap tap;
+    gboolean paused;
+    const char *fallback;
+    GArray *spans;
+    gint64 started_ns, counted_ns, next_check_ns, check_step_ns, next_revival_ns;
+};
+
+static gint64 now(const PmonSampler *sampler)
+{
+    PmonKernel *kernel = sampler->machine->host->kernel;
+    return kernel->now_ns(kernel) + kernel->asleep_ns(kernel);
+}
+
+static gboolean is_software(const PmonCode *code, guint64 one, guint64 other)
+{
+    return code->type == PERF_TYPE_SOFTWARE && (code->config[0] == one || code->config[0] == other);
+}
+
+static gboolean is_clock(const PmonCode *code)
+{
+    return is_software(code, PERF_COUNT_SW_CPU_CLOCK, PERF_COUNT_SW_TASK_CLOCK);
+}
+
+/* Only the event's samples ever carry a period, which tells them from CPU time's in a ring. */
+static struct perf_event_attr sampling_attr(const PmonCode *code)
+{
+    struct perf_event_attr attr = pmon_perf_attr(code);
+    if (is_clock(code)) {
+        attr.sample_period = CPU_TIME_PERIOD_NS;
+        attr.exclude_idle = 1;
+    } else if (is_software(code, PERF_COUNT_SW_PAGE_FAULTS, PERF_COUNT_SW_PAGE_FAULTS_MIN)) {
+        /* Software events come in bursts. Asked for a frequency, the kernel stretches the period
+         * in one burst and sleeps through the next. Asked to report a period, it takes them all. */
+        attr.sample_period = FAULT_PERIOD;
+    } else if (code->pmu_class == PMON_PMU_SOFTWARE) {
+        attr.sample_period = 1;
+        attr.sample_type = PERF_SAMPLE_PERIOD;
+    } else {
+        attr.freq = 1;
+        attr.sample_freq = FREQUENCY_HZ;
+        attr.sample_type = PERF_SAMPLE_PERIOD;
+    }
+    return attr;
+}
+
+static PmonVerdict open_tap(PmonSampler *sampler, PmonTap tap, const PmonCode *const *wanted,
+                            gboolean user_only)
+{
+    guint n_types = sampler->machine->types->len;
+    g_autofree PmonCode *codes = g_new(PmonCode, n_types);
+    g_autofree struct perf_event_attr *attrs = g_new(struct perf_event_attr, n_types);
+    gboolean can_narrow = !user_only && sampler->target->kind != PMON_TARGET_CPUS;
+    for (guint i = 0; i < n_types; i++) {
+        codes[i] = *wanted[i];
+        can_narrow &= !codes[i].kernel_only && !codes[i].exclude_user;
+        codes[i].exclude_kernel |= user_only;
+        attrs[i] = sampling_attr(&codes[i]);
+    }
+    sampler->user_only[tap] = user_only;
+    PmonVerdict verdict = pmon_taps_open(sampler->taps, tap, codes, attrs);
+    if (verdict.status == PMON_STATUS_DENIED && can_narrow)
+        return open_tap(sampler, tap, wanted, TRUE);
+    return verdict;
+}
+
+static const char *fallback_sentence(const char *cause)
+{
+    /* Translators: %s is a sentence that gives the cause. */
+    return pmon_verdict(PMON_STATUS_OK, _("%s CPU time is sampled instead."), cause).reason;
+}
+
+/* A code for each core type. Types that are not watched borrow another's, or all stay NULL. */
+static const PmonCode **complete_codes(const PmonSampler *sampler, const PmonCode *const *codes)
+{
+    const PmonMachine *machine = sampler->machine;
+    const PmonCpus *cpus =
+        sampler->target->kind == PMON_TARGET_CPUS ? sampler->target->cpus : machine->online;
+    const PmonCode **complete = g_new0(const PmonCode *, machine->types->len), *any = NULL;
+    for (guint i = 0; i < cpus->len; i++) {
+        const PmonCore *core = pmon_machine_core_of(machine, pmon_cpus_at(cpus, i));
+        if (core && !(any = codes[core->type->index]))
+            return complete;
+    }
+    for (guint i = 0; i < machine->types->len; i++)
+        complete[i] = codes[i] ? codes[i] : any;
+    return complete;
+}
+
+static PmonVerdict open_event(PmonSampler *sampler, const PmonCode *const *codes)
+{
+    if (!codes[0])
+        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
+                            _("Not every watched core can count this event."));
+    if (codes[0]->pmu_class == PMON_PMU_OTHER || codes[0]->needs_slots)
+        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
+                            _("This event can be counted, but not traced to the code that ran."));
+    return open_tap(sampler, PMON_TAP_EVENT, codes, FALSE);
+}
+
+static PmonVerdict open_taps(PmonSampler *sampler, const PmonCode *const *wanted)
+{
+    static const PmonCode cpu_time = {
+        "software", PMON_PMU_SOFTWARE, PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_CPU_CLOCK}};
+    PmonVerdict verdict;
+    sampler->taps = pmon_taps_new(sampler->machine, sampler->target, &verdict);
+    if (!sampler->taps)
+        return verdict;
+
+    guint n_types = sampler->machine->types->len;
+    g_autofree const PmonCode **codes =
+        wanted ? complete_codes(sampler, wanted) : g_new0(const PmonCode *, n_types);
+    if (codes[0] && is_clock(codes[0]))
+        return open_tap(sampler, PMON_TAP_CPU_TIME, codes, FALSE);
+    if (wanted) {
+        verdict = open_event(sampler, codes);
+        sampler->has_event = codes[0] && verdict.status == PMON_STATUS_OK;
+        sampler->is_scarce = sampler->has_event && codes[0]->pmu_class == PMON_PMU_CORE;
+        sampler->fallback = sampler->has_event ? NULL : fallback_sentence(verdict.reason);
+        if (sampler->has_event && !sampler->is_scarce)
+            return verdict;
+    }
+    for (guint i = 0; i < n_types; i++)
+        codes[i] = &cpu_time;
+    return open_tap(sampler, PMON_TAP_CPU_TIME, codes, FALSE);
+}
+
+static void start(PmonSampler *sampler, PmonTap tap)
+{
+    if (sampler->spans->len == MAX_SPANS)
+        g_array_remove_index(sampler->spans, 0);
+    Span span = {now(sampler), G_MAXINT64, tap};
+    g_array_append_val(sampler->spans, span);
+    sampler->counted_ns = span.from_ns;
+    sampler->tap = tap;
+    pmon_taps_switch(sampler->taps, tap, TRUE);
+}
+
+static Span *last_span(const PmonSampler *sampler)
+{
+    return &g_array_index(sampler->spans, Span, sampler->spans->len - 1);
+}
+
+/* Unpinned events take no counter from anyone, and only their times show that they got none. */
+static void check_counter(PmonSampler *sampler)
+{
+    if (sampler->paused || sampler->tap != PMON_TAP_EVENT || !sampler->is_scarce)
+        return;
+    PmonService service = pmon_taps_service(sampler->taps);
+    if (service == PMON_SERVICE_STARVED) {
+        pmon_taps_switch(sampler->taps, PMON_TAP_EVENT, FALSE);
+        last_span(sampler)->to_ns = sampler->counted_ns;
+        sampler->fallback = fallback_sentence(_("No counter is free for sampling."));
+        start(sampler, PMON_TAP_CPU_TIME);
+        return;
+    }
+    if (service == PMON_SERVICE_COUNTED) {
+        sampler->counted_ns = now(sampler);
+        sampler->check_step_ns = CHECK_NS;
+    }
+    sampler->next_check_ns = now(sampler) + sampler->check_step_ns;
+    sampler->check_step_ns = MIN(2 * sampler->check_step_ns, CHECK_NS);
+}
+
+static void resume(PmonSampler *sampler)
+{
+    sampler->paused = FALSE;
+    sampler->check_step_ns = FIRST_CHECK_NS;
+    if (sampler->has_event)
+        sampler->fallback = NULL;
+    start(sampler, sampler->has_event ? PMON_TAP_EVENT : PMON_TAP_CPU_TIME);
+    check_counter(sampler);
+}
+
+PmonSampler *pmon_sampler_new(const PmonMachine *machine, const PmonTarget *target,
+                              const PmonCode *const *codes, PmonVerdict *refusal)
+{
+    PmonSampler *sampler = g_new(PmonSampler, 1);
+    *sampler = (PmonSampler){machine, target, PTHREAD_MUTEX_INITIALIZER,
+                             .spans = g_array_new(FALSE, FALSE, sizeof(Span))};
+    /* A thread born meanwhile may or may not have inherited the events, so start over. */
+    for (int attempt = 1;; attempt++) {
+        *refusal = open_taps(sampler, codes);
+        if (refusal->status != PMON_STATUS_OK) {
+            pmon_sampler_free(sampler);
+            return NULL;
+        }
+        if (attempt == OPEN_ATTEMPTS || !pmon_taps_missed_threads(sampler->taps))
+            break;
+        pmon_taps_free(sampler->taps);
+    }
+    resume(sampler);
+    sampler->started_ns = last_span(sampler)->from_ns;
+    sampler->next_revival_ns = sampler->started_ns + CHECK_NS;
+    return sampler;
+}
+
+void pmon_sampler_free(PmonSampler *sampler)
+{
+    g_clear_pointer(&sampler->taps, pmon_taps_free);
+    g_array_unref(sampler->spans);
+    g_free(sampler);
+}
+
+PmonSampling pmon_sampler_state(PmonSampler *sampler)
+{
+    pthread_mutex_lock(&sampler->lock);
+    PmonSampling state = {sampler->paused, sampler->tap == PMON_TAP_CPU_TIME,
+                          sampler->user_only[sampler->tap], sampler->fallback};
+    pthread_mutex_unlock(&sampler->lock);
+    return state;
+}
+
+void pmon_sampler_set_paused(PmonSampler *sampler, gboolean paused)
+{
+    pthread_mutex_lock(&sampler->lock);
+    if (paused && !sampler->paused) {
+        check_counter(sampler);
+        pmon_taps_switch(sampler->taps, sampler->tap, FALSE);
+        last_span(sampler)->to_ns = now(sampler);
+        sampler->paused = TRUE;
+    } else if (!paused && sampler->paused) {
+        resume(sampler);
+    }
+    pthread_mutex_unlock(&sampler->lock);
+}
+
+/* FALSE for a sample that does not count. */
+static gboolean complete_sample(const PmonSampler *sampler, PmonRecord *record)
+{
+    if (record->sample.period) {
+        /* The idle loop burns cycles too, and not every PMU can leave it out. */
+        return !sampler->is_scarce || record->pid || record->sample.mode != PMON_MODE_KERNEL;
+    }
+    record->sample.by_cpu_time = !sampler->has_event || sampler->is_scarce;
+    record->sample.period = record->sample.by_cpu_time ? CPU_TIME_PERIOD_NS : FAULT_PERIOD;
+    return TRUE;
+}
+
+void pmon_sampler_drain(PmonSampler *sampler, GArray *records)
+{
+    pthread_mutex_lock(&sampler->lock);
+    guint first = records->len;
+    pmon_taps_drain(sampler->taps, records);
+    if (now(sampler) >= sampler->next_revival_ns) {
+        pmon_taps_revive(sampler->taps, records);
+        sampler->next_revival_ns = now(sampler) + CHECK_NS;
+    }
+    if (now(sampler) >= sampler->next_check_ns)
+        check_counter(sampler);
+    for (guint i = first; i < records->len; i++) {
+        PmonRecord *record = &g_array_index(records, PmonRecord, i);
+        if (record->kind == PMON_RECORD_SAMPLE && !complete_sample(sampler, record))
+            record->sample.period = 0;
+    }
+    pthread_mutex_unlock(&sampler->lock);
+}
+
+int pmon_sampler_fd(const PmonSampler *sampler)
+{
+    return pmon_taps_fd(sampler->taps);
+}
+
+PmonCoverage pmon_sampler_coverage(PmonSampler *sampler, gint64 from_ns, gint64 to_ns)
+{
+    pthread_mutex_lock(&sampler->lock);
+    /* A short command may have come and gone since the last check. */
+    if (sampler->target->kind != PMON_TARGET_CPUS)
+        check_counter(sampler);
+    if (from_ns == PMON_PROFILE_START)
+        from_ns = sampler->started_ns;
+    if (to_ns == PMON_PROFILE_END)
+        to_ns = last_span(sampler)->to_ns;
+    gint64 end_ns = now(sampler);
+    to_ns = MIN(to_ns, end_ns);
+
+    gint64 covered[PMON_N_TAPS] = {0};
+    for (guint i = 0; i < sampler->spans->len; i++) {
+        const Span *span = &g_array_index(sampler->spans, Span, i);
+        if (MIN(span->to_ns, to_ns) > MAX(span->from_ns, from_ns))
+            covered[span->tap] += MIN(span->to_ns, to_ns) - MAX(span->from_ns, from_ns);
+    }
+    gint64 by_time = covered[PMON_TAP_CPU_TIME], by_event = covered[PMON_TAP_EVENT];
+    PmonTap tap = by_time == by_event  ? sampler->tap
+                  : by_time > by_event ? PMON_TAP_CPU_TIME
+                                       : PMON_TAP_EVENT;
+    PmonCoverage coverage = {to_ns, .by_cpu_time = tap == PMON_TAP_CPU_TIME,
+                             .user_only = sampler->user_only[tap], .mixed = by_time && by_event,
+                             .partial = from_ns < to_ns - by_time - by_event};
+    pthread_mutex_unlock(&sampler->lock);
+    return coverage;
+}

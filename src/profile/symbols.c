@@ -1,0 +1,127 @@
+#include "profile/symbols.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_NAME_BYTES 1024
+
+/* The C++ ABI's demangler has C linkage, but no C header. */
+extern char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
+
+typedef struct {
+    guint64 start, end;
+    guint32 name; /* an offset into names */
+    guint32 obscurity;
+} Symbol;
+
+struct PmonSymbols {
+    GArray *ranges;
+    GString *names;
+};
+
+PmonSymbols *pmon_symbols_new(void)
+{
+    PmonSymbols *symbols = g_new(PmonSymbols, 1);
+    *symbols = (PmonSymbols){g_array_new(FALSE, FALSE, sizeof(Symbol)), g_string_new(NULL)};
+    return symbols;
+}
+
+void pmon_symbols_free(PmonSymbols *symbols)
+{
+    g_array_unref(symbols->ranges);
+    g_string_free(symbols->names, TRUE);
+    g_free(symbols);
+}
+
+gsize pmon_symbols_bytes(const PmonSymbols *symbols)
+{
+    return symbols->ranges->len * sizeof(Symbol) + symbols->names->len;
+}
+
+void pmon_symbols_add(PmonSymbols *symbols, guint64 start, guint64 size, const char *name,
+                      guint obscurity)
+{
+    if (start + size <= start || !*name || pmon_symbols_bytes(symbols) >= PMON_MAX_TABLE_BYTES)
+        return;
+    Symbol symbol = {start, start + size, symbols->names->len, obscurity};
+    g_array_append_val(symbols->ranges, symbol);
+    g_string_append_len(symbols->names, name, strnlen(name, MAX_NAME_BYTES + 1));
+    g_string_append_c(symbols->names, '\0');
+}
+
+static int compare_symbols(gconstpointer left, gconstpointer right)
+{
+    const Symbol *a = left, *b = right;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    return (a->obscurity > b->obscurity) - (a->obscurity < b->obscurity);
+}
+
+/* Empties every run of overlapping ranges in which the names differ. */
+static void empty_overlaps(PmonSymbols *symbols)
+{
+    Symbol *ranges = (Symbol *)symbols->ranges->data;
+    const char *names = symbols->names->str;
+    for (guint first = 0, next; first < symbols->ranges->len; first = next) {
+        guint64 end = ranges[first].end;
+        gboolean agree = TRUE;
+        for (next = first + 1; next < symbols->ranges->len && ranges[next].start < end; next++) {
+            end = MAX(end, ranges[next].end);
+            agree &= g_str_equal(names + ranges[first].name, names + ranges[next].name);
+        }
+        for (guint i = first; i < next; i++)
+            ranges[i].end = agree ? end : ranges[i].start;
+    }
+}
+
+void pmon_symbols_seal(PmonSymbols *symbols, gboolean distrust_overlaps)
+{
+    g_array_sort(symbols->ranges, compare_symbols);
+    if (distrust_overlaps)
+        empty_overlaps(symbols);
+    Symbol *ranges = (Symbol *)symbols->ranges->data;
+    guint kept = 0;
+    for (guint i = 0; i < symbols->ranges->len; i++) {
+        if (!kept || ranges[i].start != ranges[kept - 1].start)
+            ranges[kept++] = ranges[i];
+    }
+    g_array_set_size(symbols->ranges, kept);
+}
+
+char *pmon_symbols_name(const PmonSymbols *symbols, guint64 address)
+{
+    const Symbol *ranges = (const Symbol *)symbols->ranges->data;
+    guint low = 0, high = symbols->ranges->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (ranges[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (!low || address >= ranges[low - 1].end)
+        return NULL;
+    const char *name = symbols->names->str + ranges[low - 1].name;
+    /* The demangler also takes type codes, and would turn a function "f" into "float". */
+    char *demangled = g_str_has_prefix(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+    char *text = pmon_printable(demangled ? demangled : name);
+    free(demangled);
+    return text;
+}
+
+char *pmon_printable(const char *text)
+{
+    gsize length = strnlen(text, MAX_NAME_BYTES);
+    g_autofree char *valid = g_utf8_make_valid(text, length);
+    GString *printable = g_string_sized_new(length);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        GUnicodeType type = g_unichar_type(character);
+        gboolean steers = type == G_UNICODE_CONTROL || type == G_UNICODE_FORMAT ||
+                          type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR;
+        g_string_append_unichar(printable, steers ? 0xFFFD : character);
+    }
+    if (text[length])
+        g_string_append(printable, "…");
+    return g_string_free(printable, FALSE);
+}

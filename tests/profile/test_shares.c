@@ -1,0 +1,198 @@
+/* Shares and periods, on programs whose profile is known. */
+#include <sched.h>
+
+#include "rig.h"
+
+#define RUN(arguments)                                                                             \
+    "exec \"$BUILT/subject\" wait \"$BUILT/../workloads/two_functions\" " arguments
+
+static const PmonCode page_faults = {
+    "software", PMON_PMU_SOFTWARE, PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_PAGE_FAULTS}};
+
+static const PmonRankedFunction *function_at(const GPtrArray *functions, guint place)
+{
+    g_assert_cmpuint(functions->len, >, place);
+    return functions->pdata[place];
+}
+
+static void assert_three_to_one(const GPtrArray *functions, double whole)
+{
+    g_assert_cmpstr(function_at(functions, 0)->name, ==, "major_work");
+    g_assert_cmpstr(function_at(functions, 0)->module, ==, "two_functions");
+    g_assert_cmpstr(function_at(functions, 1)->name, ==, "minor_work");
+    g_assert_cmpfloat_with_epsilon(100 * function_at(functions, 0)->share / whole, 75, 3);
+    g_assert_cmpfloat_with_epsilon(100 * function_at(functions, 1)->share / whole, 25, 3);
+}
+
+static void test_command(Rig *rig)
+{
+    g_assert_true(rig_profile(rig, PMON_TARGET_COMMAND,
+                              "exec \"$BUILT/subject\" wait work "
+                              "\"$BUILT/../workloads/two_functions\" 1500"));
+    assert_three_to_one(rig->ranking->functions, 100);
+    assert_absent(rig->ranking->functions, "plain_work");
+    g_assert_cmpuint(rig->ranking->processes->len, ==, 1);
+    g_assert_cmpuint(rig_process(rig, rig->pid, "two_functions")->samples, ==,
+                     rig->ranking->samples);
+    g_assert_true(rig->ranking->by_cpu_time);
+    g_assert_cmpfloat_with_epsilon(rig->ranking->weight / rig->ranking->samples, 1e6, 1e4);
+    g_assert_cmpstr(rig->ranking->caveat, ==, NULL);
+}
+
+static void test_cpus(Rig *rig)
+{
+    g_assert_true(rig_profile(rig, PMON_TARGET_CPUS, RUN("1500")));
+    const PmonRankedProcess *process = rig_process(rig, rig->pid, "two_functions");
+    assert_three_to_one(process->functions, process->share);
+    assert_absent(rig->ranking->functions, "*safe_halt");
+}
+
+static void test_only_watched_cpus(Rig *rig)
+{
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    int cpus[2], n_cpus = 0;
+    for (int cpu = 0; cpu < CPU_SETSIZE && n_cpus < 2; cpu++) {
+        if (CPU_ISSET(cpu, &allowed))
+            cpus[n_cpus++] = cpu;
+    }
+    if (n_cpus < 2) {
+        g_test_skip("This needs two CPUs.");
+        return;
+    }
+    g_autoptr(PmonCpus) watched = pmon_cpus_new();
+    pmon_cpus_add(watched, cpus[0]);
+    PmonVerdict refusal;
+    rig->profiler =
+        pmon_profiler_new(rig->machine, &(PmonTarget){PMON_TARGET_CPUS, watched}, NULL, &refusal);
+    rig_rank_all(rig);
+
+    /* The program is loaded on the other CPU, and only then comes over. */
+    g_autofree char *script =
+        g_strdup_printf("exec taskset -c %d \"$BUILT/subject\" method wait work", cpus[1]);
+    rig_start(rig, script);
+    CPU_ZERO(&allowed);
+    CPU_SET(cpus[0], &allowed);
+    g_assert_no_errno(sched_setaffinity(rig->pid, sizeof allowed, &allowed));
+    rig_end(rig);
+    rig_rank_all(rig);
+    assert_ran(rig_process(rig, rig->pid, "subject")->functions, "plain_work", "subject");
+    assert_absent(rig_process(rig, rig->pid, "subject")->functions, "shapes::*");
+}
+
+static void check_phases(Rig *rig, const PmonCode *code, const char *script)
+{
+    rig_start(rig, script);
+    rig_watch(rig, PMON_TARGET_CPUS, code);
+    g_autofree char *output = rig_finish(rig);
+    g_auto(GStrv) times = g_strsplit(output, "\n", -1);
+    const char *names[] = {"major_work", "minor_work"};
+    for (int phase = 0; phase < 2; phase++) {
+        rig_rank(rig, g_ascii_strtoll(times[phase], NULL, 10),
+                 g_ascii_strtoll(times[phase + 1], NULL, 10));
+        const PmonRankedProcess *process = rig_process(rig, rig->pid, "two_functions");
+        g_assert_cmpstr(function_at(process->functions, 0)->name, ==, names[phase]);
+        g_assert_cmpfloat(function_at(process->functions, 0)->share, >, 0.9 * process->share);
+    }
+}
+
+static void test_phases(Rig *rig)
+{
+    check_phases(rig, NULL, RUN("-p 400"));
+}
+
+static void test_fault_phases(Rig *rig)
+{
+    check_phases(rig, &page_faults, RUN("-p -f 20000"));
+}
+
+static void test_faults(Rig *rig)
+{
+    rig_start(rig, RUN("-f 40000"));
+    rig_watch(rig, PMON_TARGET_COMMAND, &page_faults);
+    rig_end(rig);
+    assert_three_to_one(rig_rank_all(rig)->functions, 100);
+    g_assert_false(rig->ranking->by_cpu_time);
+    g_assert_cmpfloat_with_epsilon(rig->ranking->weight, 40000, 400);
+}
+
+static void test_burst_after_quiet(Rig *rig)
+{
+    rig_start(rig, "cp \"$BUILT/../workloads/two_functions\" small; \"$BUILT/subject\" wait; "
+                   "\"$BUILT/../workloads/two_functions\" -f 30000; sleep 0.3; "
+                   "exec ./small -f 8000");
+    rig_watch(rig, PMON_TARGET_PROCESS, &page_faults);
+    rig_end(rig);
+    rig_rank_all(rig);
+    const PmonRankedProcess *small = rig_process(rig, rig->pid, "small");
+    double faults_per_point = rig->ranking->weight / 100;
+    g_assert_cmpstr(function_at(small->functions, 0)->name, ==, "major_work");
+    g_assert_cmpfloat_with_epsilon(function_at(small->functions, 0)->share * faults_per_point, 6000,
+                                   400);
+    g_assert_cmpfloat_with_epsilon(function_at(small->functions, 1)->share * faults_per_point, 2000,
+                                   400);
+}
+
+static void test_pause(Rig *rig)
+{
+    rig_start(rig, "exec \"$BUILT/subject\" wait fork work wait method wait vdso");
+    rig_watch(rig, PMON_TARGET_PROCESS, NULL);
+    rig_step(rig);
+    pmon_profiler_pause(rig->profiler);
+    g_assert_true(pmon_profiler_sampling(rig->profiler).paused);
+    g_assert_false(rig_rank_all(rig)->incomplete);
+    rig_step(rig);
+    pmon_profiler_resume(rig->profiler);
+    gint64 resumed_ns = rig_now(rig);
+    rig_end(rig);
+
+    g_assert_true(rig_rank_all(rig)->incomplete);
+    assert_ran(rig->ranking->functions, "plain_work", "subject");
+    assert_absent(rig->ranking->functions, "shapes::*");
+    assert_ran(rig->ranking->functions, "*", "[vdso]");
+    g_assert_false(rig_rank(rig, resumed_ns, PMON_PROFILE_END)->incomplete);
+    g_assert_true(rig_rank(rig, 1, 2)->incomplete);
+    g_assert_cmpuint(rig->ranking->samples, ==, 0);
+}
+
+static void keep_result(GObject *source, GAsyncResult *result, gpointer kept)
+{
+    *(GAsyncResult **)kept = g_object_ref(result);
+}
+
+static void test_async(Rig *rig)
+{
+    g_assert_true(rig_profile(rig, PMON_TARGET_PROCESS, "exec \"$BUILT/subject\" wait work"));
+    g_autoptr(GCancellable) cancellable = g_cancellable_new();
+    g_autoptr(GAsyncResult) wanted = NULL;
+    g_autoptr(GAsyncResult) unwanted = NULL;
+    pmon_profiler_rank_async(rig->profiler, PMON_PROFILE_START, PMON_PROFILE_END, NULL, keep_result,
+                             &wanted);
+    pmon_profiler_rank_async(rig->profiler, PMON_PROFILE_START, PMON_PROFILE_END, cancellable,
+                             keep_result, &unwanted);
+    g_cancellable_cancel(cancellable);
+    g_clear_pointer(&rig->profiler, pmon_profiler_free);
+    while (!wanted || !unwanted)
+        g_main_context_iteration(NULL, TRUE);
+
+    g_autoptr(PmonRanking) ranking = pmon_profiler_rank_finish(wanted, NULL);
+    assert_ran(ranking->functions, "plain_work", "subject");
+    g_autoptr(GError) error = NULL;
+    g_assert_null(pmon_profiler_rank_finish(unwanted, &error));
+    g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    rig_add("/shares/command", test_command);
+    rig_add("/shares/cpus", test_cpus);
+    rig_add("/shares/only-watched-cpus", test_only_watched_cpus);
+    rig_add("/shares/phases", test_phases);
+    rig_add("/shares/fault-phases", test_fault_phases);
+    rig_add("/shares/faults", test_faults);
+    rig_add("/shares/burst-after-quiet", test_burst_after_quiet);
+    rig_add("/shares/pause", test_pause);
+    rig_add("/shares/async", test_async);
+    return g_test_run();
+}

@@ -131,6 +131,7 @@ static void fold(PmonStore *store, const PmonSample *sample)
 
 void pmon_store_add(PmonStore *store, const PmonSample *sample)
 {
+    g_assert(store->max_samples > 0);
     for (guint back = 1; back <= MIN(MERGE_DEPTH, n_stored(store)); back++) {
         PmonSample *recent = &store->samples[(store->n_added - back) % store->max_samples];
         if (sample->time_ns - recent->time_ns < MERGE_NS && place_equal(recent, sample)) {

@@ -9,7 +9,7 @@
 
 #define TURN_MS 40
 #define TURN_PAGES 4096
-#define STEPS_PER_LOOK 200000
+#define STEPS_PER_LOOK 400000
 
 static int by_faults;
 static volatile unsigned sink;

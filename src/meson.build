@@ -21,3 +21,6 @@ engine_dep = declare_dependency(
 # Tells the programs beside it that they run from a build tree: see host/install.c.
 configure_file(output: 'perfmonitor-uninstalled', configuration: configuration_data())
 subdir('profile')
+
+subdir('cli')
+pmon = executable('pmon', cli_sources, dependencies: [engine_dep, profile_dep], install: true)

@@ -13,7 +13,8 @@ typedef struct {
     gboolean is_unpinned; /* the kernel may give its counters to others for a while */
     gboolean has_coarse;  /* some of its slots want a trailing window */
     GPtrArray *counters;  /* borrowed PmonCounters */
-    gpointer reader;      /* for whoever reads it */
+    gpointer reader;      /* for the monitor that reads it */
+    gsize snapshot_offset;
 } PmonStream;
 
 /* One slot of one source. Columns that need the same one share it. */

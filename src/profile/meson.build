@@ -8,7 +8,7 @@ profile_needs = [
 ]
 profile_lib = static_library('profile',
   files('elf_symbols.c', 'files.c', 'modules.c', 'processes.c', 'procfs.c',
-    'profiler.c', 'ranking.c',
+    'profiler.c', 'subject.c', 'ranking.c',
     'records.c', 'sampler.c', 'store.c', 'symbols.c', 'taps.c', 'text_symbols.c'),
   dependencies: profile_needs,
   gnu_symbol_visibility: 'hidden')

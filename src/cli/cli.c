@@ -1,0 +1,183 @@
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n-lib.h>
+#include <unistd.h>
+
+#include "host/startup.h"
+
+void pmon_cli_say(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *message = g_strdup_vprintf(format, args);
+    va_end(args);
+    fprintf(stderr, "pmon: %s\n", message);
+}
+
+void pmon_cli_say_problems(PmonCli *cli)
+{
+    for (char *problem; (problem = pmon_catalog_take_problem(cli->catalog)); g_free(problem))
+        pmon_cli_say("%s", problem);
+}
+
+void pmon_cli_free(PmonCli *cli)
+{
+    if (cli->catalog)
+        pmon_cli_say_problems(cli);
+    g_clear_pointer(&cli->catalog, pmon_catalog_free);
+    g_clear_pointer(&cli->machine, pmon_machine_free);
+    g_clear_pointer(&cli->host, pmon_host_free);
+    g_clear_pointer(&cli->unlock, pmon_unlock_free);
+    g_strfreev(cli->words);
+    g_free(cli);
+}
+
+static gboolean parse(PmonCli *cli, const PmonSyntax *syntax, const GOptionEntry *common,
+                      char **argv, GError **error)
+{
+    const GOptionEntry json[] = {{"json", 0, 0, G_OPTION_ARG_NONE, &cli->json, N_("Print JSON")},
+                                 {NULL}};
+    g_autofree char *usage = g_strconcat(argv[0], " ", syntax->arguments, NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(usage);
+    g_option_context_set_summary(context, _(syntax->summary));
+    for (guint i = 0; i < G_N_ELEMENTS(syntax->options) && syntax->options[i]; i++)
+        g_option_context_add_main_entries(context, syntax->options[i], GETTEXT_PACKAGE);
+    if (syntax->has_json)
+        g_option_context_add_main_entries(context, json, GETTEXT_PACKAGE);
+    g_option_context_add_main_entries(context, common, GETTEXT_PACKAGE);
+    cli->command = syntax->takes_command ? pmon_take_command(argv) : NULL;
+    g_auto(GStrv) own = g_strdupv(argv);
+    g_autoptr(GError) wrong = NULL;
+    if (!g_option_context_parse_strv(context, &own, &wrong))
+        return pmon_fail_usage(error, _("%s. See “pmon %s --help”."), wrong->message, argv[0]);
+    guint n_words = cli->words ? g_strv_length(cli->words) : 0;
+    if (n_words < syntax->min_words || n_words > syntax->max_words ||
+        (cli->command && !*cli->command))
+        return pmon_fail_usage(error, _("Usage: pmon %s"), usage);
+    return TRUE;
+}
+
+PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error)
+{
+    g_autoptr(PmonCli) cli = g_new0(PmonCli, 1);
+    g_autofree char *sysroot = NULL;
+    g_auto(GStrv) lists = NULL;
+    gboolean unlock = FALSE;
+    const GOptionEntry common[] = {
+        {"unlock", 0, 0, G_OPTION_ARG_NONE, &unlock, N_("Ask polkit for permission to count")},
+        {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &sysroot,
+         N_("Read DIR/sys and DIR/proc, to describe another machine"), N_("DIR")},
+        {"event-list", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &lists,
+         N_("Add one of Intel's JSON event lists; repeatable"), N_("FILE")},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->words},
+        {NULL},
+    };
+    if (!parse(cli, syntax, common, argv, error))
+        return NULL;
+    cli->host = pmon_host_new(sysroot, NULL);
+    cli->machine = pmon_machine_read(cli->host, error);
+    if (!cli->machine)
+        return NULL;
+    cli->catalog = pmon_catalog_new(cli->machine, NULL);
+    for (char **list = lists; list && *list; list++) {
+        if (!pmon_catalog_add_list(cli->catalog, *list, error))
+            return NULL;
+    }
+    if (unlock && geteuid() != 0) {
+        cli->unlock =
+            pmon_unlock_start(syntax->samples ? PMON_UNLOCK_SAMPLING : PMON_UNLOCK_COUNTING, error);
+        if (!cli->unlock)
+            return NULL;
+        pmon_host_set_opener(cli->host, pmon_unlock_opener(cli->unlock));
+    }
+    pmon_cli_say_problems(cli);
+    return g_steal_pointer(&cli);
+}
+
+char *pmon_cli_explain(PmonVerdict verdict)
+{
+    const char *choices = !verdict.unlockable ? NULL
+                          : pmon_unlock_is_possible(NULL)
+                              ? _("Add --unlock to ask for permission, or run as root. OS counters "
+                                  "such as cpu-busy need neither.")
+                              : _("Run as root, or install pkexec and add --unlock. OS counters "
+                                  "such as cpu-busy need neither.");
+    return g_strjoin(" ", verdict.reason, choices, NULL);
+}
+
+gboolean pmon_cli_check_plan(PmonCli *cli, const PmonPlan *plan, GError **error)
+{
+    pmon_cli_say_problems(cli);
+    for (guint i = 0; i < plan->n_columns; i++) {
+        PmonVerdict verdict = pmon_plan_verdict(plan, i);
+        if (verdict.status == PMON_STATUS_INVALID)
+            return pmon_fail_usage(error, "%.80s: %s", plan->columns[i].spec, verdict.reason);
+    }
+    gboolean any_counts = FALSE;
+    for (guint i = 0; i < plan->n_columns; i++) {
+        const PmonColumn *column = &plan->columns[i];
+        PmonVerdict verdict = pmon_plan_verdict(plan, i);
+        any_counts |= verdict.status == PMON_STATUS_OK;
+        for (guint row = 0; row < plan->n_rows && verdict.status == PMON_STATUS_OK; row++)
+            verdict = pmon_plan_binding(plan, row, i)->verdict;
+        if (verdict.status != PMON_STATUS_OK) {
+            g_autofree char *explanation = pmon_cli_explain(verdict);
+            pmon_cli_say("%s: %s: %s", column->name, pmon_status_name(verdict.status), explanation);
+        } else if (column->user_only) {
+            pmon_cli_say(_("%s: counted in user mode only, as the kernel allows no more. Add "
+                           "--unlock for kernel mode."),
+                         column->name);
+        } else if (column->not_own) {
+            pmon_cli_say("%s: %s", column->name, pmon_column_scope_note(column));
+        }
+    }
+    return any_counts || pmon_fail(error, _("Nothing can be counted."));
+}
+
+int pmon_cli_open_output(const char *path, GError **error)
+{
+    if (!path || g_str_equal(path, "-"))
+        return STDOUT_FILENO;
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (fd < 0)
+        pmon_fail(error, _("Cannot write to %s: %s."), path, g_strerror(errno));
+    return fd;
+}
+
+gboolean pmon_cli_write(int fd, const GString *text, GError **error)
+{
+    /* A reader that has seen enough, such as head, is no failure. */
+    if (dprintf(fd, "%s", text->str) < 0 && errno != EPIPE)
+        return pmon_fail(error, _("Cannot write to %s: %s."), _("the output"), g_strerror(errno));
+    return TRUE;
+}
+
+int pmon_cli_print(GString *text, GError **error)
+{
+    g_autoptr(GString) owned = text;
+    return pmon_cli_write(STDOUT_FILENO, owned, error) ? PMON_EXIT_OK : PMON_EXIT_FAILURE;
+}
+
+GString *pmon_cli_json_text(JsonObject *object)
+{
+    g_autoptr(JsonNode) root = json_node_new(JSON_NODE_OBJECT);
+    json_node_take_object(root, object);
+    g_autofree char *text = json_to_string(root, TRUE);
+    return g_string_append_c(g_string_new(text), '\n');
+}
+
+JsonArray *pmon_cli_json_cpus(const PmonCpus *cpus)
+{
+    JsonArray *array = json_array_new();
+    for (guint i = 0; i < cpus->len; i++)
+        json_array_add_int_element(array, pmon_cpus_at(cpus, i));
+    return array;
+}
+
+void pmon_cli_json_verdict(JsonObject *object, PmonVerdict verdict)
+{
+    json_object_set_string_member(object, "status", pmon_status_name(verdict.status));
+    json_object_set_string_member(object, "reason", verdict.reason);
+}

@@ -1,0 +1,57 @@
+/* What pmon's commands share. */
+#pragma once
+
+#include <json-glib/json-glib.h>
+#include <stdio.h>
+
+#include "catalog/catalog.h"
+#include "host/unlock.h"
+#include "monitor/plan.h"
+
+enum { PMON_EXIT_OK, PMON_EXIT_FAILURE, PMON_EXIT_USAGE };
+
+/* A command gets its own name in argv[0]. It returns the exit status, or sets @error. */
+typedef int PmonCommandFunc(char **argv, GError **error);
+PmonCommandFunc pmon_command_info, pmon_command_list, pmon_command_encode, pmon_command_record,
+    pmon_command_stat, pmon_command_profile;
+
+typedef struct {
+    const char *arguments; /* for --help */
+    const char *summary;
+    const GOptionEntry *options[2];
+    guint min_words, max_words; /* that are not options */
+    gboolean has_json, takes_command, samples;
+} PmonSyntax;
+
+typedef struct {
+    GStrv words;
+    char **command; /* what follows "--", or NULL */
+    gboolean json;
+    PmonHost *host;
+    PmonMachine *machine;
+    PmonCatalog *catalog;
+    PmonUnlock *unlock;
+} PmonCli;
+
+/* Reads the options, with those that every command takes, and then the machine. */
+PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error);
+void pmon_cli_free(PmonCli *cli);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonCli, pmon_cli_free)
+
+/* One line on standard error. */
+void pmon_cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void pmon_cli_say_problems(PmonCli *cli);
+/* The reason, and where permission is what is missing, the choices. */
+char *pmon_cli_explain(PmonVerdict verdict);
+/* Says what does not count. Fails for a wrong spec, and when nothing counts. */
+gboolean pmon_cli_check_plan(PmonCli *cli, const PmonPlan *plan, GError **error);
+
+/* Standard output for NULL or "-". -1 on failure. */
+int pmon_cli_open_output(const char *path, GError **error);
+gboolean pmon_cli_write(int fd, const GString *text, GError **error);
+/* Takes @object. */
+GString *pmon_cli_json_text(JsonObject *object);
+JsonArray *pmon_cli_json_cpus(const PmonCpus *cpus);
+void pmon_cli_json_verdict(JsonObject *object, PmonVerdict verdict);
+/* Writes @text, which it takes, to standard output, and gives the exit status. */
+int pmon_cli_print(GString *text, GError **error);

@@ -1,0 +1,129 @@
+#include <glib/gi18n-lib.h>
+
+#include "cli/cli.h"
+#include "monitor/probe.h"
+
+typedef struct {
+    GStrv words;
+    gboolean is_detailed;
+    GHashTable *seen; /* on a hybrid processor, the core types have much in common */
+    JsonArray *json;
+    GString *text;
+    const char *family;
+} Listing;
+
+static JsonArray *choices_to_json(const GArray *choices)
+{
+    JsonArray *array = json_array_new();
+    for (guint i = 0; choices && i < choices->len; i++) {
+        JsonObject *object = json_object_new();
+        json_object_set_string_member(object, "name", g_array_index(choices, PmonChoice, i).name);
+        json_object_set_string_member(object, "description",
+                                      g_array_index(choices, PmonChoice, i).description);
+        json_array_add_object_element(array, object);
+    }
+    return array;
+}
+
+static JsonObject *entry_to_json(const PmonEntry *entry, PmonVerdict verdict)
+{
+    JsonObject *object = json_object_new();
+    json_object_set_string_member(object, "spec", entry->spec);
+    json_object_set_string_member(object, "title", entry->title);
+    json_object_set_string_member(object, "description", entry->description);
+    json_object_set_string_member(object, "family", entry->family);
+    json_object_set_string_member(object, "pmu", entry->pmu);
+    json_object_set_string_member(object, "scope", pmon_scope_name(entry->scope));
+    json_object_set_boolean_member(object, "experimental", entry->is_experimental);
+    pmon_cli_json_verdict(object, verdict);
+    json_object_set_array_member(object, "unit_masks", choices_to_json(entry->masks));
+    json_object_set_array_member(object, "modifiers", choices_to_json(entry->modifiers));
+    return object;
+}
+
+static void append_choices(const Listing *listing, const GArray *choices)
+{
+    for (guint i = 0; choices && i < choices->len; i++) {
+        const PmonChoice *choice = &g_array_index(choices, PmonChoice, i);
+        g_autofree char *name = g_strconcat(choice->name, choice->takes_number ? "=N" : "", NULL);
+        if (listing->is_detailed)
+            g_string_append_printf(listing->text, "      :%-29s %s\n", name, choice->description);
+        else
+            g_string_append_printf(listing->text, "%s:%s%s", i ? " " : "      ", name,
+                                   i + 1 == choices->len ? "\n" : "");
+    }
+}
+
+static void append_entry(Listing *listing, const PmonEntry *entry, PmonVerdict verdict)
+{
+    GString *text = listing->text;
+    if (entry->family != listing->family)
+        g_string_append_printf(text, "%s%s\n", text->len ? "\n" : "", entry->family);
+    listing->family = entry->family;
+    g_string_append_printf(text, "  %-34s %-11s %-7s %-10s %s", entry->spec,
+                           pmon_status_name(verdict.status), _(pmon_scope_name(entry->scope)),
+                           entry->pmu, entry->title ? entry->title : entry->description);
+    g_string_append_printf(text, "%s%s\n", entry->is_experimental ? " " : "",
+                           entry->is_experimental ? _("(experimental)") : "");
+    if (listing->is_detailed && entry->title && *entry->description)
+        g_string_append_printf(text, "      %s\n", entry->description);
+    if (listing->is_detailed && verdict.reason)
+        g_string_append_printf(text, "      %s\n", verdict.reason);
+    append_choices(listing, entry->masks);
+    if (listing->is_detailed)
+        append_choices(listing, entry->modifiers);
+}
+
+static void list_type(PmonCli *cli, const PmonCoreType *type, const char *pattern, Listing *listing)
+{
+    g_autoptr(GPtrArray) qualified = pmon_catalog_list_qualified(cli->catalog, type, pattern);
+    g_autoptr(GPtrArray) entries =
+        qualified ? g_steal_pointer(&qualified) : pmon_catalog_list(cli->catalog, type, FALSE);
+    g_autoptr(PmonCpus) cpus = pmon_cpus_new();
+    for (guint i = 0; i < type->cpus->len; i++) {
+        if (pmon_cpus_has(cli->machine->online, pmon_cpus_at(type->cpus, i)))
+            pmon_cpus_add(cpus, pmon_cpus_at(type->cpus, i));
+    }
+    if (!cpus->len)
+        return;
+    g_autoptr(PmonProber) prober =
+        pmon_prober_new(cli->catalog, &(PmonTarget){PMON_TARGET_CPUS, cpus});
+    for (guint i = 0; i < entries->len; i++) {
+        const PmonEntry *entry = entries->pdata[i];
+        g_autofree char *haystack = pmon_entry_haystack(entry);
+        if (!pmon_search_matches(listing->words, haystack) ||
+            !g_hash_table_add(listing->seen, g_strconcat(entry->pmu, " ", entry->spec, NULL)))
+            continue;
+        if (cli->json)
+            json_array_add_object_element(listing->json,
+                                          entry_to_json(entry, pmon_prober_entry(prober, entry)));
+        else
+            append_entry(listing, entry, pmon_prober_entry(prober, entry));
+    }
+}
+
+int pmon_command_list(char **argv, GError **error)
+{
+    PmonSyntax syntax = {"[PATTERN]",
+                         N_("List events and metrics. With a pattern, list those that hold all its "
+                            "words, in detail."),
+                         .max_words = 16, .has_json = TRUE};
+    g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
+    if (!cli)
+        return PMON_EXIT_FAILURE;
+    g_autofree char *pattern = cli->words ? g_strjoinv(" ", cli->words) : g_strdup("");
+    g_auto(GStrv) words = pmon_search_words(pattern);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(JsonArray) json = json_array_new();
+    g_autoptr(GString) text = g_string_new(NULL);
+    Listing listing = {words, *pattern != '\0', seen, json, text};
+    for (guint i = 0; i < cli->machine->types->len; i++)
+        list_type(cli, cli->machine->types->pdata[i], pattern, &listing);
+    if (!g_hash_table_size(seen))
+        pmon_cli_say(_("Nothing matches “%s”."), pattern);
+    if (!cli->json)
+        return pmon_cli_print(g_steal_pointer(&text), error);
+    JsonObject *root = json_object_new();
+    json_object_set_array_member(root, "events", g_steal_pointer(&json));
+    return pmon_cli_print(pmon_cli_json_text(root), error);
+}

@@ -1,0 +1,2 @@
+cli_sources = files(
+  'cli.c', 'encode.c', 'info.c', 'list.c', 'main.c', 'profile.c', 'record.c', 'stat.c', 'target.c')

@@ -1,0 +1,148 @@
+#include <glib/gi18n-lib.h>
+
+#include "cli/target.h"
+#include "model/unit.h"
+#include "monitor/snapshot.h"
+
+typedef struct {
+    PmonCell cell; /* with the total as its value, where there is one */
+    char *name, *unit;
+} Result;
+
+static Result result_of(const PmonPlan *plan, guint index, const PmonSnapshot *from,
+                        const PmonSnapshot *to)
+{
+    const PmonColumn *column = &plan->columns[index];
+    gboolean is_total = pmon_column_shows_total(column);
+    Result result = {
+        pmon_plan_cell_between(plan, index, from, to),
+        g_strconcat(column->name, column->user_only ? ":u" : "", NULL),
+        is_total ? pmon_column_total_unit(column) : g_strdup(column->unit),
+    };
+    if (is_total)
+        result.cell.value = pmon_total_of(result.cell.value, pmon_seconds_between(from, to));
+    return result;
+}
+
+static gboolean is_whole(double value)
+{
+    return value == round(value) && fabs(value) < 0x1p62;
+}
+
+static JsonObject *result_to_json(const PmonColumn *column, const Result *result)
+{
+    JsonObject *object = json_object_new();
+    double value = result->cell.value;
+    json_object_set_string_member(object, "spec", column->spec);
+    json_object_set_string_member(object, "name", result->name);
+    pmon_cli_json_verdict(object, result->cell.verdict);
+    if (isnan(value))
+        json_object_set_null_member(object, "value");
+    else if (is_whole(value))
+        json_object_set_int_member(object, "value", (gint64)value);
+    else
+        json_object_set_double_member(object, "value", value);
+    json_object_set_string_member(object, "unit", result->unit);
+    if (!isnan(value))
+        json_object_set_double_member(object, "counted", 100 * result->cell.counted);
+    json_object_set_boolean_member(object, "user_only", column->user_only);
+    json_object_set_boolean_member(object, "own", !column->not_own);
+    return object;
+}
+
+static void append_line(GString *text, const PmonColumn *column, const Result *result)
+{
+    g_autoptr(GString) number = g_string_new(NULL);
+    double value = result->cell.value;
+    if (isnan(value))
+        g_string_append(number, result->cell.verdict.status == PMON_STATUS_OK
+                                    ? "-"
+                                    : pmon_status_name(result->cell.verdict.status));
+    else if (is_whole(value))
+        g_string_printf(number, "%.0f", value);
+    else
+        pmon_append_number(number, value);
+    g_string_append_printf(text, "%16s %-6s %s", number->str, isnan(value) ? "" : result->unit,
+                           result->name);
+    if (isnan(value))
+        g_string_append_printf(text, "  (%s)", result->cell.verdict.reason);
+    else if (column->not_own)
+        g_string_append_printf(text, "  (%s)", pmon_column_scope_note(column));
+    if (result->cell.counted < 1)
+        g_string_append_printf(text, _("  (estimate: counted %.0f%% of the time)"),
+                               100 * result->cell.counted);
+    g_string_append_c(text, '\n');
+}
+
+static GString *report(const PmonPlan *plan, const PmonSnapshot *from, const PmonSnapshot *to,
+                       gboolean json)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(JsonArray) events = json_array_new();
+    for (guint i = 0; i < plan->n_columns; i++) {
+        Result result = result_of(plan, i, from, to);
+        if (json)
+            json_array_add_object_element(events, result_to_json(&plan->columns[i], &result));
+        else
+            append_line(text, &plan->columns[i], &result);
+        g_free(result.name);
+        g_free(result.unit);
+    }
+    if (!json) {
+        char seconds[G_ASCII_DTOSTR_BUF_SIZE];
+        g_ascii_formatd(seconds, sizeof seconds, "%.6f", pmon_seconds_between(from, to));
+        g_string_append_printf(text, "%16s %-6s %s\n", seconds, "s", _("elapsed"));
+        return g_steal_pointer(&text);
+    }
+    JsonObject *root = json_object_new();
+    json_object_set_double_member(root, "elapsed_s", pmon_seconds_between(from, to));
+    json_object_set_array_member(root, "events", g_steal_pointer(&events));
+    return pmon_cli_json_text(root);
+}
+
+int pmon_command_stat(char **argv, GError **error)
+{
+    g_auto(GStrv) given = NULL;
+    g_autofree char *output = NULL;
+    gboolean share = FALSE;
+    const GOptionEntry entries[] = {
+        {"event", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &given,
+         N_("Count this event, metric or formula; repeatable"), N_("SPEC")},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("Write to FILE"), N_("FILE")},
+        {"share", 0, 0, G_OPTION_ARG_NONE, &share,
+         N_("Let events take turns on the counters, and estimate")},
+        {NULL},
+    };
+    PmonSyntax syntax = {"-- CMD...",
+                         N_("Count a program and its children from exec to exit."),
+                         {entries},
+                         .has_json = TRUE,
+                         .takes_command = TRUE};
+    g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
+    if (cli && !cli->command)
+        return pmon_fail_usage(error, _("Usage: pmon %s"), "stat -- CMD...");
+    g_autoptr(PmonCliTarget) target = pmon_cli_target_new();
+    g_auto(GStrv) specs = cli && pmon_cli_target_prepare(target, cli, error)
+                              ? pmon_cli_specs(cli, target, given, error)
+                              : NULL;
+    if (!specs)
+        return PMON_EXIT_FAILURE;
+    g_autoptr(PmonPlan) plan =
+        pmon_plan_new(cli->catalog, &(PmonRequest){(const char **)specs,
+                                                   pmon_cli_target_get(target), .share = share});
+    pmon_plan_allocate(plan, G_MAXUINT);
+    int fd = pmon_cli_check_plan(cli, plan, error) ? pmon_cli_open_output(output, error) : -1;
+    if (fd < 0)
+        return PMON_EXIT_FAILURE;
+
+    g_autofree PmonSnapshot *from = pmon_plan_new_snapshot(plan);
+    g_autofree PmonSnapshot *to = pmon_plan_new_snapshot(plan);
+    pmon_plan_take_snapshot(plan, from);
+    gboolean started = pmon_cli_target_start(target, error);
+    int status = pmon_cli_target_status(target);
+    pmon_plan_take_snapshot(plan, to);
+    g_autoptr(GString) text = started ? report(plan, from, to, cli->json) : NULL;
+    if (text)
+        pmon_cli_write(fd, text, error);
+    return status;
+}

@@ -1,0 +1,167 @@
+#include "cli/target.h"
+
+#include <errno.h>
+#include <glib-unix.h>
+#include <glib/gi18n-lib.h>
+#include <sys/eventfd.h>
+
+#include "host/placement.h"
+#include "host/startup.h"
+#include "monitor/probe.h"
+
+/* A stalled pipe must not outlast a request to stop by more than this. */
+#define STOP_PATIENCE_S 3
+
+static pid_t command_pid;
+static int stop_fd = -1;
+
+PmonCliTarget *pmon_cli_target_new(void)
+{
+    PmonCliTarget *target = g_new(PmonCliTarget, 1);
+    *target = (PmonCliTarget){{
+        {"core", 0, 0, G_OPTION_ARG_STRING, &target->core,
+         N_("Watch physical core X (the default is 0)"), "X"},
+        {"cpu", 'C', 0, G_OPTION_ARG_STRING, &target->cpu_list,
+         N_("Watch these logical CPUs, such as 0,2-3"), N_("LIST")},
+        {"all-cpus", 'a', 0, G_OPTION_ARG_NONE, &target->all, N_("Watch every CPU")},
+        {"pid", 'p', 0, G_OPTION_ARG_STRING, &target->pid,
+         N_("Watch a process, with its threads and later children"), "PID"},
+    }};
+    return target;
+}
+
+void pmon_cli_target_free(PmonCliTarget *target)
+{
+    g_clear_pointer(&target->program, pmon_program_free);
+    g_clear_pointer(&target->cpus, g_array_unref);
+    g_free(target->core);
+    g_free(target->cpu_list);
+    g_free(target->pid);
+    g_free(target);
+}
+
+static gboolean choose_cpus(PmonCliTarget *target, const PmonMachine *machine, GError **error)
+{
+    if (target->all) {
+        target->cpus = g_array_ref(machine->online);
+        return TRUE;
+    }
+    if (!target->cpu_list) {
+        int index = 0;
+        const PmonCore *core =
+            pmon_option_number("--core", target->core, 0, PMON_MAX_CPUS, &index, error)
+                ? pmon_machine_core(machine, index, error)
+                : NULL;
+        target->cpus = core ? g_array_ref(core->cpus) : NULL;
+        return core != NULL;
+    }
+    target->cpus = pmon_cpus_parse(target->cpu_list);
+    if (!target->cpus || !target->cpus->len)
+        return pmon_fail_usage(error, _("-C takes logical CPU numbers, such as 0,2-3, not “%s”."),
+                               target->cpu_list);
+    g_autofree char *online = pmon_cpus_format(machine->online);
+    for (guint i = 0; i < target->cpus->len; i++) {
+        if (!pmon_cpus_has(machine->online, pmon_cpus_at(target->cpus, i)))
+            return pmon_fail_usage(error, _("Logical CPU %d is offline or absent. Online: %s."),
+                                   pmon_cpus_at(target->cpus, i), online);
+    }
+    return TRUE;
+}
+
+gboolean pmon_cli_target_prepare(PmonCliTarget *target, const PmonCli *cli, GError **error)
+{
+    int n_cpu_choices = !!target->core + !!target->cpu_list + !!target->all, pid = 0;
+    if (n_cpu_choices + !!target->pid > 1 || (target->pid && cli->command))
+        return pmon_fail_usage(
+            error,
+            _("Give one of --core, -C, -a and -p. A command goes with the first three, or alone."));
+    if (!pmon_option_number("-p", target->pid, 1, G_MAXINT, &pid, error))
+        return FALSE;
+    if ((n_cpu_choices || !(pid || cli->command)) && !choose_cpus(target, cli->machine, error))
+        return FALSE;
+    pmon_placement_avoid(cli->machine, target->cpus, -1);
+    target->runs_command = cli->command != NULL;
+    if (!pid && !cli->command)
+        return TRUE;
+    target->program =
+        pid ? pmon_program_attach(pid, error) : pmon_program_prepare(cli->command, error);
+    return target->program != NULL;
+}
+
+PmonTarget pmon_cli_target_get(const PmonCliTarget *target)
+{
+    return target->cpus ? (PmonTarget){PMON_TARGET_CPUS, target->cpus}
+                        : pmon_program_target(target->program);
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    int saved = errno;
+    if (!command_pid) {
+        eventfd_write(stop_fd, 1);
+        alarm(STOP_PATIENCE_S);
+    } else if (info->si_code != SI_KERNEL && info->si_pid != command_pid) {
+        /* What the terminal sent has reached the command already. */
+        kill(command_pid, number);
+    }
+    errno = saved;
+}
+
+gboolean pmon_cli_target_start(PmonCliTarget *target, GError **error)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
+    stop_fd = eventfd(0, EFD_CLOEXEC);
+    command_pid = target->runs_command ? pmon_program_target(target->program).pid : 0;
+    for (guint i = 0; i < (command_pid ? G_N_ELEMENTS(signals) : 3); i++) {
+        struct sigaction before,
+            action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+        /* Under nohup, a hang-up stays ignored. */
+        if (signals[i] != SIGHUP || sigaction(SIGHUP, NULL, &before) ||
+            before.sa_handler != SIG_IGN)
+            sigaction(signals[i], &action, NULL);
+    }
+    return !target->program || pmon_program_release(target->program, error);
+}
+
+static gboolean on_end(int fd, GIOCondition condition, gpointer has_ended)
+{
+    *(gboolean *)has_ended = TRUE;
+    return G_SOURCE_CONTINUE;
+}
+
+void pmon_cli_target_run(PmonCliTarget *target, const gboolean *is_done)
+{
+    gboolean has_ended = FALSE;
+    guint stop = g_unix_fd_add(stop_fd, G_IO_IN, on_end, &has_ended);
+    guint end = target->program
+                    ? g_unix_fd_add(pmon_program_fd(target->program), G_IO_IN, on_end, &has_ended)
+                    : 0;
+    while (!has_ended && !(is_done && *is_done))
+        g_main_context_iteration(NULL, TRUE);
+    g_source_remove(stop);
+    g_clear_handle_id(&end, g_source_remove);
+}
+
+int pmon_cli_target_status(PmonCliTarget *target)
+{
+    alarm(0);
+    return target->program ? pmon_program_wait(target->program) : PMON_EXIT_OK;
+}
+
+GStrv pmon_cli_specs(PmonCli *cli, const PmonCliTarget *target, GStrv given, GError **error)
+{
+    if (given && g_strv_length(given) > PMON_MAX_COLUMNS) {
+        pmon_fail_usage(error, _("Give at most %d events."), PMON_MAX_COLUMNS);
+        return NULL;
+    }
+    if (given)
+        return g_strdupv(given);
+    PmonTarget watched = pmon_cli_target_get(target);
+    g_autoptr(PmonProber) prober = pmon_prober_new(cli->catalog, &watched);
+    PmonVerdict hardware = pmon_prober_spec(prober, "cycles");
+    if (hardware.status != PMON_STATUS_OK) {
+        g_autofree char *explanation = pmon_cli_explain(hardware);
+        pmon_cli_say(_("No hardware events: %s"), explanation);
+    }
+    return pmon_probe_first_run(cli->catalog, &watched);
+}

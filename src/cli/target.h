@@ -1,0 +1,31 @@
+/* The options that choose what a command watches, and the end of the watching. */
+#pragma once
+
+#include "cli/cli.h"
+#include "host/program.h"
+
+typedef struct {
+    GOptionEntry options[5];
+    char *core, *cpu_list, *pid;
+    gboolean all;
+    PmonCpus *cpus;       /* NULL when the program itself is watched */
+    PmonProgram *program; /* NULL without -p or a command */
+    gboolean runs_command;
+} PmonCliTarget;
+
+PmonCliTarget *pmon_cli_target_new(void);
+void pmon_cli_target_free(PmonCliTarget *target);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonCliTarget, pmon_cli_target_free)
+
+/* Checks the options, and has the command ready to run. */
+gboolean pmon_cli_target_prepare(PmonCliTarget *target, const PmonCli *cli, GError **error);
+PmonTarget pmon_cli_target_get(const PmonCliTarget *target);
+/* Starts the command. Signals then go on to it; without one, they ask for the end. */
+gboolean pmon_cli_target_start(PmonCliTarget *target, GError **error);
+/* Runs the main loop until the program ends, a signal asks for it, or @is_done is set. */
+void pmon_cli_target_run(PmonCliTarget *target, const gboolean *is_done);
+/* Waits for the command and gives its status; without one, 0. */
+int pmon_cli_target_status(PmonCliTarget *target);
+
+/* The -e specs, or else the first-run four. */
+GStrv pmon_cli_specs(PmonCli *cli, const PmonCliTarget *target, GStrv given, GError **error);

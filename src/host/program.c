@@ -1,0 +1,151 @@
+#include "host/program.h"
+
+#include <errno.h>
+#include <glib/gi18n-lib.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "host/host.h"
+#include "host/placement.h"
+#include "model/status.h"
+
+#define STATUS_NOT_FOUND 127
+#define STATUS_NOT_RUNNABLE 126
+#define STATUS_SIGNAL_BASE 128
+
+struct PmonProgram {
+    pid_t pid;
+    char *name;
+    int pidfd;
+    int gate; /* to the child that waits; -1 once it is released */
+    gboolean is_unreaped;
+    int status;
+};
+
+static const int changed_signals[] = {SIGPIPE, SIGXFSZ, SIGINT,  SIGTERM, SIGHUP,
+                                      SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD};
+static struct sigaction initial_actions[G_N_ELEMENTS(changed_signals)];
+static GStrv initial_environment;
+
+void pmon_program_remember_start(void)
+{
+    initial_environment = g_get_environ();
+    for (guint i = 0; i < G_N_ELEMENTS(changed_signals); i++)
+        sigaction(changed_signals[i], NULL, &initial_actions[i]);
+    /* While it is ignored, children leave no status. */
+    signal(SIGCHLD, SIG_DFL);
+}
+
+G_GNUC_NORETURN static void run_child(char *const *argv, int gate)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(changed_signals); i++)
+        sigaction(changed_signals[i], &initial_actions[i], NULL);
+    pmon_placement_restore();
+    char go;
+    if (read(gate, &go, 1) != 1)
+        _exit(STATUS_NOT_RUNNABLE);
+    execvpe(argv[0], argv, initial_environment ? initial_environment : environ);
+    int error = errno;
+    send(gate, &error, sizeof error, MSG_NOSIGNAL);
+    _exit(error == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_RUNNABLE);
+}
+
+/* Takes @name. */
+static PmonProgram *program_new(pid_t pid, char *name, int gate, GError **error)
+{
+    g_autoptr(PmonProgram) program = g_new(PmonProgram, 1);
+    *program =
+        (PmonProgram){pid, name, syscall(SYS_pidfd_open, pid, 0), gate, .is_unreaped = gate >= 0};
+    if (program->pidfd >= 0)
+        return g_steal_pointer(&program);
+    if (errno == ESRCH || errno == EINVAL || errno == ENOENT)
+        pmon_fail(error, _("There is no process %d."), pid);
+    else
+        pmon_fail(error, _("Cannot follow process %d: %s."), pid, g_strerror(errno));
+    return NULL;
+}
+
+PmonProgram *pmon_program_prepare(char *const *argv, GError **error)
+{
+    int ends[2] = {-1, -1};
+    pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) ? -1 : fork();
+    if (pid == 0) {
+        close(ends[0]);
+        run_child(argv, ends[1]);
+    }
+    if (pid < 0) {
+        pmon_fail(error, _("Cannot run %s: %s."), argv[0], g_strerror(errno));
+        close(ends[0]);
+    }
+    close(ends[1]);
+    return pid < 0 ? NULL : program_new(pid, g_filename_display_basename(argv[0]), ends[0], error);
+}
+
+PmonProgram *pmon_program_attach(pid_t pid, GError **error)
+{
+    g_autoptr(PmonHost) host = pmon_host_new(NULL, NULL);
+    g_autofree char *name = pmon_host_read(host, "/proc/%d/comm", pid);
+    return program_new(pid, g_utf8_make_valid(name ? name : "", -1), -1, error);
+}
+
+static void on_reaped(GPid pid, int status, gpointer data)
+{
+    g_spawn_close_pid(pid);
+}
+
+void pmon_program_free(PmonProgram *program)
+{
+    if (program->gate >= 0) {
+        shutdown(program->gate, SHUT_RDWR);
+        close(program->gate);
+        pmon_program_wait(program);
+    } else if (program->is_unreaped) {
+        g_child_watch_add(program->pid, on_reaped, NULL);
+    }
+    if (program->pidfd >= 0)
+        close(program->pidfd);
+    g_free(program->name);
+    g_free(program);
+}
+
+gboolean pmon_program_release(PmonProgram *program, GError **error)
+{
+    if (program->gate < 0)
+        return TRUE;
+    int failure = 0;
+    send(program->gate, "", 1, MSG_NOSIGNAL);
+    /* A successful exec closes the other end. */
+    gboolean failed = TEMP_FAILURE_RETRY(read(program->gate, &failure, sizeof failure)) > 0;
+    close(program->gate);
+    program->gate = -1;
+    return !failed || pmon_fail(error, _("Cannot run %s: %s."), program->name, g_strerror(failure));
+}
+
+PmonTarget pmon_program_target(const PmonProgram *program)
+{
+    return (PmonTarget){program->gate >= 0 ? PMON_TARGET_COMMAND : PMON_TARGET_PROCESS,
+                        .pid = program->pid};
+}
+
+const char *pmon_program_name(const PmonProgram *program)
+{
+    return program->name;
+}
+
+int pmon_program_fd(const PmonProgram *program)
+{
+    return program->pidfd;
+}
+
+int pmon_program_wait(PmonProgram *program)
+{
+    int status;
+    if (program->is_unreaped && TEMP_FAILURE_RETRY(waitpid(program->pid, &status, 0)) > 0)
+        program->status =
+            WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+    program->is_unreaped = FALSE;
+    return program->status;
+}

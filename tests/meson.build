@@ -4,6 +4,7 @@ test_env.set('G_TEST_SRCDIR', meson.current_source_dir())
 test_env.set('G_TEST_BUILDDIR', meson.current_build_dir())
 test_env.set('LC_ALL', 'C.UTF-8')
 
+subdir('machines')
 subdir('workloads')
 subdir('unit')
 subdir('unlock')

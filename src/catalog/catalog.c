@@ -60,7 +60,7 @@ char *pmon_catalog_take_problem(PmonCatalog *catalog)
 
 GPtrArray *pmon_catalog_list(PmonCatalog *catalog, const PmonCoreType *type, gboolean featured_only)
 {
-    PmonResolver resolver = {catalog, catalog->machine, type};
+    PmonResolver resolver = {catalog, catalog->machine, type, .is_quiet = TRUE};
     GPtrArray *entries = pmon_entries_new();
     for (guint i = 0; i < G_N_ELEMENTS(kinds); i++) {
         if (kinds[i]->list && (kinds[i]->has_featured || !featured_only))
@@ -101,6 +101,9 @@ void pmon_measure_set_modes(PmonMeasure *measure, const char *letters)
                                              event->name));
             return;
         }
+        if (pmon_event_code(event, 0)->kernel_only && !strpbrk(letters, "kK"))
+            pmon_measure_refuse(measure, pmon_verdict(PMON_STATUS_UNSUPPORTED,
+                _("%s happens in kernel mode, so user mode would read a false 0."), event->name));
         pmon_event_code(event, 0)->exclude_user = !strpbrk(letters, "uU");
         pmon_event_code(event, 0)->exclude_kernel = !strpbrk(letters, "kK");
     }
@@ -113,9 +116,8 @@ static void refuse_unknown(const PmonResolver *resolver, const char *spec, PmonM
                                                   _("This machine has no event %s."), spec));
         return;
     }
-    /* Listing resolves metrics, which must not list in their turn. */
     g_autoptr(GPtrArray) entries =
-        resolver->depth ? pmon_entries_new()
+        resolver->is_quiet ? pmon_entries_new()
                         : pmon_catalog_list(resolver->catalog, resolver->type, FALSE);
     g_autofree char *hint = pmon_suggest_entries(entries, spec);
     pmon_measure_refuse(measure,
@@ -124,20 +126,21 @@ static void refuse_unknown(const PmonResolver *resolver, const char *spec, PmonM
 
 static void resolve_event(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
 {
-    const char *colon = strrchr(spec, ':');
-    gboolean has_modes = colon && pmon_is_mode_letters(colon + 1);
-    g_autofree char *name = has_modes ? g_strndup(spec, colon - spec) : g_strdup(spec);
+    g_autofree char *name = g_strdup(spec);
+    g_autoptr(GString) modes = g_string_new(NULL);
+    for (char *colon; (colon = strrchr(name, ':')) && pmon_is_mode_letters(colon + 1); *colon = '\0')
+        g_string_append(modes, colon + 1);
     guint kind = 0;
     while (kind < G_N_ELEMENTS(kinds) && !kinds[kind]->resolve(resolver, name, measure))
         kind++;
     if (kind == G_N_ELEMENTS(kinds))
         refuse_unknown(resolver, name, measure);
-    if (!has_modes)
+    if (!modes->len)
         return;
-    pmon_measure_set_modes(measure, colon + 1);
-    if (!colon[2] && !g_str_equal(measure->column.title, spec)) {
+    pmon_measure_set_modes(measure, modes->str);
+    if (modes->len == 1 && !g_str_equal(measure->column.title, spec)) {
         g_autofree char *title = g_strdup_printf(
-            g_ascii_tolower(colon[1]) == 'u' ? _("%s, user mode") : _("%s, kernel mode"),
+            g_ascii_tolower(*modes->str) == 'u' ? _("%s, user mode") : _("%s, kernel mode"),
             measure->column.title);
         pmon_measure_describe(measure, title, NULL, NULL);
     }

@@ -77,6 +77,7 @@ void pmon_measure_splice(PmonMeasure *measure, PmonMeasure *part)
     }
     while (part->events->len)
         g_ptr_array_add(measure->events, g_ptr_array_steal_index(part->events, 0));
+    measure->blames_file |= part->blames_file;
     if (part->is_foreign)
         pmon_measure_refuse_foreign(measure, part->verdict);
     else if (part->verdict.status != PMON_STATUS_OK)

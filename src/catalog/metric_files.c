@@ -10,8 +10,13 @@
 #define SUFFIX ".metrics"
 #define MAX_USER_METRICS 2000
 
+typedef struct {
+    GPtrArray *in_order; /* of PmonMetric */
+    GHashTable *by_name; /* in lower case */
+} MetricSet;
+
 struct PmonMetricFiles {
-    GPtrArray *by_type; /* of arrays of PmonMetric */
+    GArray *by_type; /* of MetricSet */
 };
 
 static const char *const metric_keys[] = {"Title",   "Unit",       "Explanation", "Family",
@@ -32,15 +37,28 @@ static void metric_free(gpointer data)
     g_free(metric);
 }
 
-static PmonMetric *metric_named(GPtrArray *metrics, const char *name)
+static void set_clear(gpointer data)
 {
-    for (guint i = 0; i < metrics->len; i++) {
-        if (pmon_text_equal(((PmonMetric *)metrics->pdata[i])->name, name))
-            return metrics->pdata[i];
-    }
-    PmonMetric *metric = g_new0(PmonMetric, 1);
+    MetricSet *set = data;
+    g_ptr_array_unref(set->in_order);
+    g_hash_table_unref(set->by_name);
+}
+
+static PmonMetric *find_metric(const MetricSet *set, const char *name)
+{
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    return g_hash_table_lookup(set->by_name, lower);
+}
+
+static PmonMetric *metric_named(MetricSet *set, const char *name)
+{
+    PmonMetric *metric = find_metric(set, name);
+    if (metric)
+        return metric;
+    metric = g_new0(PmonMetric, 1);
     metric->name = g_strdup(name);
-    g_ptr_array_add(metrics, metric);
+    g_ptr_array_add(set->in_order, metric);
+    g_hash_table_insert(set->by_name, g_ascii_strdown(name, -1), metric);
     return metric;
 }
 
@@ -54,6 +72,8 @@ static void merge_metric(PmonMetric *metric, const PmonKeyFile *file, const char
             continue;
         g_free(metric->values[key]);
         metric->values[key] = value;
+        if (key == PMON_METRIC_TITLE)
+            g_clear_pointer(&metric->values[PMON_METRIC_TITLE_SMT], g_free);
         if (key != PMON_METRIC_FORMULA)
             continue;
         /* Both belong to the formula that this one replaces. */
@@ -64,50 +84,31 @@ static void merge_metric(PmonMetric *metric, const PmonKeyFile *file, const char
     }
 }
 
-static const PmonKeyFile *parent_of(GHashTable *built_in, const PmonKeyFile *file)
+/* NULL if there is no such file. */
+static PmonKeyFile *load_built_in(const char *name)
 {
-    g_autofree char *name = pmon_key_file_get(file, PROCESSOR, "Inherits");
-    g_autofree char *lower = name ? g_ascii_strdown(name, -1) : NULL;
-    return lower ? g_hash_table_lookup(built_in, lower) : NULL;
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    g_autofree char *path = g_strconcat("metrics/", lower, SUFFIX, NULL);
+    return pmon_built_in_file(path);
 }
 
-static void merge_file(GPtrArray *metrics, GHashTable *built_in, const PmonKeyFile *file,
-                       gboolean is_users)
+static void merge_file(MetricSet *set, const PmonKeyFile *file, gboolean is_users)
 {
-    const PmonKeyFile *parent = parent_of(built_in, file);
+    g_autofree char *parent_name = pmon_key_file_get(file, PROCESSOR, "Inherits");
+    g_autoptr(PmonKeyFile) parent = parent_name ? load_built_in(parent_name) : NULL;
     if (parent)
-        merge_file(metrics, built_in, parent, FALSE);
+        merge_file(set, parent, FALSE);
     g_auto(GStrv) groups = g_key_file_get_groups(file->keys, NULL);
     for (char **group = groups; *group; group++) {
         if (!pmon_text_equal(*group, PROCESSOR))
-            merge_metric(metric_named(metrics, *group), file, *group, is_users);
+            merge_metric(metric_named(set, *group), file, *group, is_users);
     }
 }
 
-static gboolean applies(const PmonKeyFile *file, const PmonCoreType *type, gboolean by_default)
+static gboolean applies(const PmonKeyFile *file, const PmonCoreType *type)
 {
     g_autofree char *patterns = pmon_key_file_get(file, PROCESSOR, "Match");
-    return patterns ? pmon_model_matches(patterns, type) : by_default;
-}
-
-/* Of the files that match, the one with the most ancestors knows the processor best. */
-static const PmonKeyFile *best_built_in(GHashTable *built_in, const PmonCoreType *type)
-{
-    const PmonKeyFile *best = NULL;
-    guint best_depth = 0;
-    GHashTableIter iter;
-    g_hash_table_iter_init(&iter, built_in);
-    for (gpointer file; g_hash_table_iter_next(&iter, NULL, &file);) {
-        guint depth = 0;
-        for (const PmonKeyFile *at = applies(file, type, FALSE) ? file : NULL; at;
-             at = parent_of(built_in, at))
-            depth++;
-        if (depth > best_depth) {
-            best = file;
-            best_depth = depth;
-        }
-    }
-    return best;
+    return !patterns || pmon_model_matches(patterns, type);
 }
 
 static gboolean complain(PmonCatalog *catalog, const PmonKeyFile *file, const char *group,
@@ -153,9 +154,11 @@ static gboolean check_formula(PmonCatalog *catalog, const PmonKeyFile *file, con
             catalog, file, group, key,
             g_strdup_printf(_("A spec may be at most %d bytes long."), PMON_MAX_SPEC_LENGTH));
     g_auto(GStrv) alternatives = g_strsplit(value ? value : "", "|", -1);
+    PmonResolver syntax_only = {0};
     for (char **alternative = alternatives; *alternative; alternative++) {
         g_autoptr(PmonMeasure) trial = pmon_measure_new(group);
-        pmon_resolve_expression(&(PmonResolver){0}, *alternative, trial);
+        pmon_resolve_expression(&syntax_only, *alternative, trial);
+        syntax_only.offset += g_utf8_strlen(*alternative, -1) + 1;
         if (trial->verdict.status != PMON_STATUS_OK)
             return complain(catalog, file, group, key, g_strdup(trial->verdict.reason));
     }
@@ -180,7 +183,7 @@ static gboolean check_metric(PmonCatalog *catalog, const PmonKeyFile *file, cons
 }
 
 /* Drops the metrics that are wrong. FALSE if the file as a whole cannot be used. */
-static gboolean check_file(PmonCatalog *catalog, GHashTable *built_in, PmonKeyFile *file)
+static gboolean check_file(PmonCatalog *catalog, PmonKeyFile *file)
 {
     gsize n_groups;
     g_auto(GStrv) groups = g_key_file_get_groups(file->keys, &n_groups);
@@ -197,15 +200,18 @@ static gboolean check_file(PmonCatalog *catalog, GHashTable *built_in, PmonKeyFi
         }
     }
     g_autofree char *parent = pmon_key_file_get(file, PROCESSOR, "Inherits");
-    if (!parent || parent_of(built_in, file))
+    g_autoptr(PmonKeyFile) inherited = parent ? load_built_in(parent) : NULL;
+    if (!parent || inherited)
         return TRUE;
-    g_autofree char **names = (char **)g_hash_table_get_keys_as_array(built_in, NULL);
+    g_auto(GStrv) names = pmon_built_in_names("metrics");
+    for (char **name = names; *name; name++)
+        (*name)[strlen(*name) - strlen(SUFFIX)] = '\0';
     g_autofree char *hint = pmon_suggest(names, parent);
     return complain(catalog, file, PROCESSOR, "Inherits",
                     g_strdup_printf(_("There is no built-in processor “%s”.%s"), parent, hint));
 }
 
-static GPtrArray *load_users(PmonCatalog *catalog, GHashTable *built_in)
+static GPtrArray *load_users(PmonCatalog *catalog)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func((GDestroyNotify)pmon_key_file_free);
     g_auto(GStrv) names = pmon_list_folder(catalog->config_dir);
@@ -217,51 +223,46 @@ static GPtrArray *load_users(PmonCatalog *catalog, GHashTable *built_in)
         g_autoptr(PmonKeyFile) file = pmon_key_file_load(path, &error);
         if (!file)
             pmon_catalog_add_problem(catalog, "%s", error->message);
-        else if (check_file(catalog, built_in, file))
+        else if (check_file(catalog, file))
             g_ptr_array_add(files, g_steal_pointer(&file));
-    }
-    return files;
-}
-
-static GHashTable *load_built_in(void)
-{
-    GHashTable *files =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)pmon_key_file_free);
-    g_auto(GStrv) names = pmon_built_in_names("metrics");
-    for (char **name = names; *name; name++) {
-        g_autofree char *path = g_strconcat("metrics/", *name, NULL);
-        g_hash_table_insert(files, g_strndup(*name, strlen(*name) - strlen(SUFFIX)),
-                            pmon_built_in_file(path));
     }
     return files;
 }
 
 PmonMetricFiles *pmon_metric_files_load(PmonCatalog *catalog)
 {
-    g_autoptr(GHashTable) built_in = load_built_in();
-    g_autoptr(GPtrArray) users = load_users(catalog, built_in);
+    g_autoptr(GPtrArray) users = load_users(catalog);
     PmonMetricFiles *files = g_new(PmonMetricFiles, 1);
-    files->by_type = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    files->by_type = g_array_new(FALSE, FALSE, sizeof(MetricSet));
+    g_array_set_clear_func(files->by_type, set_clear);
     for (guint t = 0; t < catalog->machine->types->len; t++) {
         const PmonCoreType *type = catalog->machine->types->pdata[t];
-        GPtrArray *metrics = g_ptr_array_new_with_free_func(metric_free);
-        merge_file(metrics, built_in, best_built_in(built_in, type), FALSE);
+        MetricSet set = {g_ptr_array_new_with_free_func(metric_free),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+        g_autoptr(PmonKeyFile) built_in = load_built_in(pmon_model_lookup("Metrics", type));
+        merge_file(&set, built_in, FALSE);
         for (guint i = 0; i < users->len; i++) {
-            if (applies(users->pdata[i], type, TRUE))
-                merge_file(metrics, built_in, users->pdata[i], TRUE);
+            if (applies(users->pdata[i], type))
+                merge_file(&set, users->pdata[i], TRUE);
         }
-        g_ptr_array_add(files->by_type, metrics);
+        g_array_append_val(files->by_type, set);
     }
     return files;
 }
 
 void pmon_metric_files_free(PmonMetricFiles *files)
 {
-    g_ptr_array_unref(files->by_type);
+    g_array_unref(files->by_type);
     g_free(files);
+}
+
+const PmonMetric *pmon_metric_files_find(const PmonMetricFiles *files, const PmonCoreType *type,
+                                         const char *name)
+{
+    return find_metric(&g_array_index(files->by_type, MetricSet, type->index), name);
 }
 
 const GPtrArray *pmon_metric_files_for(const PmonMetricFiles *files, const PmonCoreType *type)
 {
-    return files->by_type->pdata[type->index];
+    return g_array_index(files->by_type, MetricSet, type->index).in_order;
 }

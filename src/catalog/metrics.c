@@ -4,6 +4,15 @@
 #include "catalog/metric_files.h"
 #include "model/text.h"
 
+/* Alternatives within alternatives multiply, and only this bounds their number. */
+#define MAX_CALLS 1024
+
+struct PmonMetricCall {
+    const PmonMetric *metric;
+    const PmonMetricCall *outer;
+    guint *n_calls; /* since the outermost metric began */
+};
+
 static gboolean has_word(const PmonMetric *metric, PmonMetricKey key, const char *word)
 {
     return metric->values[key] && pmon_text_equal(metric->values[key], word);
@@ -15,34 +24,61 @@ static const char *translated(const PmonMetric *metric, PmonMetricKey key, const
     return text && *text ? _(text) : fallback;
 }
 
-static PmonMetricKey for_smt(const PmonResolver *resolver, const PmonMetric *metric,
-                             PmonMetricKey plain, PmonMetricKey smt)
+/* The same on every core type, so that a hybrid's cores can share a column. */
+static const char *title_of(const PmonMachine *machine, const PmonMetric *metric)
 {
-    return metric->values[smt] && pmon_machine_has_smt(resolver->machine, resolver->type) ? smt
-                                                                                          : plain;
+    gboolean has_smt = machine->cores->len < machine->online->len;
+    const char *plain = translated(metric, PMON_METRIC_TITLE, metric->name);
+    return has_smt ? translated(metric, PMON_METRIC_TITLE_SMT, plain) : plain;
+}
+
+/* Sample= names one event for all alternatives, or one for each. */
+static char *sample_of(const PmonMetric *metric, guint alternative)
+{
+    const char *text = metric->values[PMON_METRIC_SAMPLE];
+    g_auto(GStrv) specs = g_strsplit(text ? text : "", "|", -1);
+    guint count = g_strv_length(specs);
+    return count ? g_strdup(g_strstrip(specs[MIN(alternative, count - 1)])) : NULL;
 }
 
 /* The first alternative whose events this machine has; failing that, the first. */
-static PmonMeasure *resolve_formula(const PmonResolver *resolver, const PmonMetric *metric)
+static PmonMeasure *resolve_formula(const PmonResolver *resolver, const PmonMetricCall *call)
 {
-    const char *formula =
-        metric->values[for_smt(resolver, metric, PMON_METRIC_FORMULA, PMON_METRIC_FORMULA_SMT)];
+    const PmonMetric *metric = call->metric;
+    const char *formula = metric->values[PMON_METRIC_FORMULA_SMT];
+    if (!formula || !pmon_machine_has_smt(resolver->machine, resolver->type))
+        formula = metric->values[PMON_METRIC_FORMULA];
     g_auto(GStrv) alternatives = g_strsplit(formula ? formula : "", "|", -1);
-    PmonResolver inner = {resolver->catalog, resolver->machine, resolver->type, resolver->depth + 1,
-                          .in_built_in = !metric->place};
+    PmonResolver inner = {resolver->catalog, resolver->machine, resolver->type, call,
+                          .in_built_in = !metric->place,
+                          .is_quiet = resolver->is_quiet || g_strv_length(alternatives) > 1};
     g_autoptr(PmonMeasure) first = NULL;
-    for (char **alternative = alternatives; *alternative; alternative++) {
+    for (guint i = 0; alternatives[i]; i++) {
         g_autoptr(PmonMeasure) part = pmon_measure_new(metric->name);
-        part->column.formula = g_strdup(g_strstrip(*alternative));
-        pmon_resolve_expression(&inner, *alternative, part);
-        /* Going on after a mistake of the user's could take time without end. */
-        if (part->verdict.status == PMON_STATUS_OK ||
-            (metric->place && part->verdict.status == PMON_STATUS_INVALID))
+        part->column.formula = g_strdup(g_strstrip(alternatives[i]));
+        part->sample_spec = sample_of(metric, i);
+        pmon_resolve_expression(&inner, alternatives[i], part);
+        if (part->verdict.status == PMON_STATUS_OK || *call->n_calls > MAX_CALLS)
             return g_steal_pointer(&part);
         if (!first)
             first = g_steal_pointer(&part);
     }
     return g_steal_pointer(&first);
+}
+
+static PmonVerdict check_call(const PmonMetricCall *call)
+{
+    guint depth = 1;
+    for (const PmonMetricCall *outer = call->outer; outer; outer = outer->outer, depth++) {
+        if (outer->metric == call->metric)
+            return pmon_verdict(PMON_STATUS_INVALID,
+                                _("The metric %s is defined in terms of itself."), call->metric->name);
+    }
+    if (++*call->n_calls > MAX_CALLS || depth > PMON_MAX_DEPTH)
+        return pmon_verdict(PMON_STATUS_INVALID,
+                            _("A metric may use other metrics at most %d times and %d deep."),
+                            MAX_CALLS, PMON_MAX_DEPTH);
+    return PMON_VERDICT_OK;
 }
 
 static void apply_combine(const PmonMetric *metric, PmonEvent *event)
@@ -62,43 +98,44 @@ static void describe(const PmonResolver *resolver, const PmonMetric *metric, Pmo
     PmonColumn *column = &measure->column;
     pmon_measure_describe(
         measure,
-        translated(metric, for_smt(resolver, metric, PMON_METRIC_TITLE, PMON_METRIC_TITLE_SMT),
-                   metric->name),
-        metric->values[PMON_METRIC_UNIT], translated(metric, PMON_METRIC_EXPLANATION, NULL));
+title_of(resolver->machine, metric),        metric->values[PMON_METRIC_UNIT], translated(metric, PMON_METRIC_EXPLANATION, NULL));
     column->is_count =
         g_str_has_suffix(column->unit, "/s") && !has_word(metric, PMON_METRIC_COMBINE, "mean");
     column->axis = has_word(metric, PMON_METRIC_AXIS, "success") ? PMON_AXIS_SUCCESS
                    : has_word(metric, PMON_METRIC_AXIS, "share") ? PMON_AXIS_SHARE
                                                                  : PMON_AXIS_RATE;
-    measure->sample_spec = g_strdup(metric->values[PMON_METRIC_SAMPLE]);
 }
 
 static void resolve_metric(const PmonResolver *resolver, const PmonMetric *metric,
                            PmonMeasure *measure)
 {
     describe(resolver, metric, measure);
-    if (resolver->depth >= PMON_MAX_DEPTH) {
-        pmon_measure_refuse(measure, pmon_verdict(PMON_STATUS_INVALID,
-                                                  _("The metric %s is defined in terms of itself."),
-                                                  metric->name));
+    guint n_calls = 0;
+    PmonMetricCall call = {metric, resolver->call, resolver->call ? resolver->call->n_calls : &n_calls};
+    PmonVerdict verdict = check_call(&call);
+    if (verdict.status != PMON_STATUS_OK) {
+        pmon_measure_refuse(measure, verdict);
         return;
     }
-    g_autoptr(PmonMeasure) part = resolve_formula(resolver, metric);
+    g_autoptr(PmonMeasure) part = resolve_formula(resolver, &call);
     if (!part) {
         pmon_measure_refuse(
             measure, pmon_verdict(PMON_STATUS_UNSUPPORTED,
                                   _("No events are known that measure this on this processor.")));
         return;
     }
-    if (part->verdict.status == PMON_STATUS_INVALID && !metric->place)
+    if (part->verdict.status == PMON_STATUS_INVALID && !metric->place) {
         part->verdict = pmon_verdict(PMON_STATUS_UNSUPPORTED,
                                      _("This machine lacks an event that this metric needs."));
-    else if (part->verdict.status == PMON_STATUS_INVALID && resolver->depth == 0)
+    } else if (part->verdict.status == PMON_STATUS_INVALID && !part->blames_file) {
         part->verdict =
             pmon_verdict(PMON_STATUS_INVALID, "%s: %s", metric->place, part->verdict.reason);
+        part->blames_file = TRUE;
+    }
     for (guint i = 0; i < part->events->len; i++)
         apply_combine(metric, part->events->pdata[i]);
     measure->column.formula = g_steal_pointer(&part->column.formula);
+    measure->sample_spec = g_steal_pointer(&part->sample_spec);
     pmon_measure_splice(measure, part);
     /* Prefetches can push misses above accesses. */
     if (measure->column.axis != PMON_AXIS_RATE)
@@ -107,15 +144,11 @@ static void resolve_metric(const PmonResolver *resolver, const PmonMetric *metri
 
 static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
 {
-    const GPtrArray *metrics = pmon_metric_files_for(resolver->catalog->metrics, resolver->type);
-    for (guint i = 0; i < metrics->len; i++) {
-        const PmonMetric *metric = metrics->pdata[i];
-        if (pmon_text_equal(metric->name, spec)) {
-            resolve_metric(resolver, metric, measure);
-            return TRUE;
-        }
-    }
-    return FALSE;
+    /* A user's metric called "cycles" must not change what the built-in ones count. */
+    const PmonMetric *metric = resolver->in_built_in ? NULL : pmon_metric_files_find(resolver->catalog->metrics, resolver->type, spec);
+    if (metric)
+        resolve_metric(resolver, metric, measure);
+    return metric != NULL;
 }
 
 static void list(const PmonResolver *resolver, GPtrArray *entries)
@@ -134,6 +167,7 @@ static void list(const PmonResolver *resolver, GPtrArray *entries)
         entry->title = g_strdup(measure->column.title);
         entry->scope = measure->column.scope;
         entry->is_featured = TRUE;
+        entry->verdict = measure->verdict;
         pmon_measure_set_modes(measure, "u");
         entry->has_modes = measure->verdict.status == PMON_STATUS_OK;
     }

@@ -5,6 +5,7 @@
 
 typedef struct PmonMetricFiles PmonMetricFiles;
 typedef struct PmonIntelShelf PmonIntelShelf;
+typedef struct PmonMetricCall PmonMetricCall;
 
 struct PmonCatalog {
     const PmonMachine *machine;
@@ -18,9 +19,10 @@ typedef struct {
     PmonCatalog *catalog;
     const PmonMachine *machine;
     const PmonCoreType *type;
-    guint depth;          /* of metrics within metrics */
+    const PmonMetricCall *call; /* the metric whose formula this is, or NULL */
     guint offset;         /* characters before this spec in what the user wrote */
     gboolean in_built_in; /* a built-in metric asks, so an unknown name is a missing event */
+    gboolean is_quiet; /* nobody will read the nearest names, which take a whole listing */
 } PmonResolver;
 
 /* A kind of spec. resolve() returns FALSE, and leaves the measure alone, for a spec that it does

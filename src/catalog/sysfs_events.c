@@ -42,6 +42,18 @@ static char *read_alias(const PmonHost *host, const PmonPmu *pmu, const char *al
     return pmon_host_read(host, PMON_PMU_DIR "/%s/events/%s%s", pmu->name, alias, suffix);
 }
 
+/* "read" is the name of an event, and also r followed by hex digits. */
+static gboolean has_alias(const Terms *terms, const char *name)
+{
+    g_auto(GStrv) aliases = list_aliases(terms->resolver->machine->host, terms->pmu);
+    return pmon_text_find(aliases, name) != NULL;
+}
+
+static gboolean is_given(const Terms *terms, const char *name)
+{
+    return g_ptr_array_find_with_equal_func(terms->given, name, g_str_equal, NULL);
+}
+
 static gboolean apply_terms(Terms *terms, const char *list, const char *blame);
 
 static gboolean apply_alias(Terms *terms, const char *name, const char *where)
@@ -80,7 +92,7 @@ static gboolean apply_term(Terms *terms, const char *name, const char *text, con
     if (text && !pmon_text_number(text, &value))
         return !pmon_resolver_blame(terms->resolver, terms->measure, terms->spec, where,
                                     _("“%s” is not a decimal or 0x number."), text);
-    if (!text && parse_raw(name, &value))
+    if (!text && parse_raw(name, &value) && !has_alias(terms, name))
         name = "config";
     g_ptr_array_add(terms->given, g_ascii_strdown(name, -1));
     switch (
@@ -91,6 +103,9 @@ static gboolean apply_term(Terms *terms, const char *name, const char *text, con
         return !pmon_resolver_blame(terms->resolver, terms->measure, terms->spec, where,
                                     _("%s is too large for the term %s."), text, name);
     default:
+        if (text && has_alias(terms, name))
+            return !pmon_resolver_blame(terms->resolver, terms->measure, terms->spec, where,
+                                        _("%s is an event, and takes no value."), name);
         return apply_alias(terms, name, where);
     }
 }
@@ -106,7 +121,10 @@ static gboolean apply_terms(Terms *terms, const char *list, const char *blame)
             *value++ = '\0';
             g_strstrip(value);
         }
-        if (!apply_term(terms, g_strstrip(name), value, blame ? blame : at))
+        g_strstrip(name);
+        /* The user's value outranks an alias's, in either order. */
+        gboolean is_overridden = blame && is_given(terms, name);
+        if (!is_overridden && !apply_term(terms, name, value, blame ? blame : at))
             return FALSE;
         at += length;
         if (*at != ',')
@@ -144,7 +162,7 @@ static void resolve_terms(const PmonResolver *resolver, const char *spec, const 
     gboolean good = apply_terms(&terms, list, NULL);
     g_autofree char *alias = terms.alias;
     for (guint i = 0; good && i < wanted->len; i++) {
-        if (!g_ptr_array_find_with_equal_func(given, wanted->pdata[i], g_str_equal, NULL))
+        if (!is_given(&terms, wanted->pdata[i]))
             good = !pmon_resolver_blame(resolver, measure, spec, list,
                                         _("this event needs a value: add %s=NUMBER."),
                                         (char *)wanted->pdata[i]);

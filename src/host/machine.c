@@ -112,7 +112,12 @@ static void read_pmus(PmonMachine *machine)
         pmu->is_core = cpus != NULL;
         if (!cpus)
             pmu->domains = take_cpus(pmon_host_read(host, PMON_PMU_DIR "/%s/cpumask", *name));
-        else if (cpus->len)
+        /* An Arm PMU also lists its offline CPUs. */
+        for (guint i = cpus ? cpus->len : 0; i-- > 0;) {
+            if (!pmon_cpus_has(machine->online, pmon_cpus_at(cpus, i)))
+                g_array_remove_index(cpus, i);
+        }
+        if (cpus && cpus->len)
             add_type(machine, pmu, g_steal_pointer(&cpus));
     }
 }

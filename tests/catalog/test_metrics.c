@@ -1,0 +1,168 @@
+/* Every built-in hardware metric of every processor, against expected_metrics.ini. */
+#include "bench.h"
+
+static GKeyFile *expected;
+
+static char *inherited(const char *section, const char *key)
+{
+    char *value = g_key_file_get_value(expected, section, key, NULL);
+    g_autofree char *parent = g_key_file_get_value(expected, section, "like", NULL);
+    return value || !parent ? value : inherited(parent, key);
+}
+
+/* Drops the parentheses that left-to-right evaluation with the usual precedence does not need. */
+static char *tidy(const char **text, int *precedence)
+{
+    if (**text != '(') {
+        gsize length = strcspn(*text, "+-*/)");
+        /* The star in "power*1.2" is part of a name. */
+        if (g_ascii_isalpha(**text) && strspn(*text, "g0123456789abcdef") < length)
+            length += 1 + strcspn(*text + length + 1, "+-*/)");
+        *text += length;
+        *precedence = 3;
+        return g_strndup(*text - length, length);
+    }
+    int left_precedence, right_precedence;
+    ++*text;
+    g_autofree char *left = tidy(text, &left_precedence);
+    char sign = *(*text)++;
+    g_autofree char *right = tidy(text, &right_precedence);
+    ++*text;
+    *precedence = sign == '+' || sign == '-' ? 1 : 2;
+    gboolean wrap_left = left_precedence < *precedence, wrap_right = right_precedence <= *precedence;
+    return g_strdup_printf("%s%s%s%c%s%s%s", wrap_left ? "(" : "", left, wrap_left ? ")" : "", sign,
+                           wrap_right ? "(" : "", right, wrap_right ? ")" : "");
+}
+
+static gboolean is_hardware(const PmonMeasure *measure)
+{
+    const PmonEvent *event = measure->events->len ? measure->events->pdata[0] : NULL;
+    return event && event->codes->len && pmon_event_code(event, 0)->pmu_class != PMON_PMU_SOFTWARE;
+}
+
+static void check_offered(const Bench *bench, const char *section, const PmonEntry *entry)
+{
+    g_autoptr(PmonMeasure) measure = resolve(bench, entry->spec);
+    g_assert_cmpint(measure->verdict.status, ==, PMON_STATUS_OK);
+    if (!is_hardware(measure))
+        return;
+    g_autofree char *wanted = inherited(section, entry->spec);
+    g_autofree char *spelt = spell(measure);
+    int precedence;
+    g_autofree char *formula = tidy(&(const char *){spelt}, &precedence);
+    if (g_strcmp0(formula, wanted) != 0)
+        mismatch("%s, %s: %s, and not %s", bench->type->id, entry->spec, formula, wanted);
+    if (measure->sample_spec) {
+        g_autoptr(PmonMeasure) sample = resolve(bench, measure->sample_spec);
+        g_assert_cmpint(sample->verdict.status, ==, PMON_STATUS_OK);
+        g_assert_cmpuint(sample->events->len, ==, 1);
+        const PmonCode *code = pmon_event_code(sample->events->pdata[0], 0);
+        g_assert_true(code->pmu_class == PMON_PMU_CORE && !code->needs_slots);
+    }
+}
+
+static void check_none_missing(const GPtrArray *entries, const char *section, const char *from)
+{
+    static const char *const settings[] = {"like", "on", "ids", "core", NULL};
+    g_auto(GStrv) keys = g_key_file_get_keys(expected, from, NULL, NULL);
+    for (char **key = keys; *key; key++) {
+        g_autofree char *value = inherited(section, *key);
+        if (g_str_equal(*key, "like")) {
+            g_autofree char *parent = inherited(from, "like");
+            check_none_missing(entries, section, parent);
+        } else if (*value && !g_strv_contains(settings, *key) && !find_entry(entries, *key)) {
+            mismatch("%s is not offered", *key);
+        }
+    }
+}
+
+static void test_processor(gconstpointer section)
+{
+    g_autofree char *machine = inherited(section, "on");
+    g_autofree char *id_list = inherited(section, "ids");
+    g_auto(GStrv) ids = g_strsplit(id_list, ";", -1);
+    for (char **id = ids; *id; id++) {
+        g_autoptr(Bench) bench = bench_new(machine, *id);
+        int core = g_key_file_get_integer(expected, section, "core", NULL);
+        bench->type = pmon_machine_core(bench->machine, core, NULL)->type;
+        g_autoptr(GPtrArray) entries = pmon_catalog_list(bench->catalog, bench->type, TRUE);
+        for (guint i = 0; i < entries->len; i++) {
+            if (g_str_equal(((PmonEntry *)entries->pdata[i])->pmu, "metric"))
+                check_offered(bench, section, entries->pdata[i]);
+        }
+        check_none_missing(entries, section, section);
+    }
+}
+
+static void assert_title(const char *machine, const char *id, const char *spec, const char *title)
+{
+    g_autoptr(Bench) bench = bench_new(machine, id);
+    g_autoptr(PmonMeasure) measure = resolve(bench, spec);
+    g_assert_cmpstr(measure->column.title, ==, title);
+}
+
+static void test_titles_say_what_is_shown(void)
+{
+    assert_title("skylake", NULL, "l2-success", "L2 cache success, all requests");
+    assert_title("icelake", NULL, "l2-success", "L2 cache success, loads");
+    assert_title("icelake", NULL, "l3-success", "L3 cache success, loads");
+    assert_title("alderlake", NULL, "l3-success", "L3 cache success, all requests");
+    assert_title("skylakex-2s", NULL, "flops", "Floating-point operations, double precision");
+    assert_title("vm", "GenuineIntel-6-55-4", "flops", "Floating-point operations");
+    assert_title("skylake", NULL, "ipc", "Instructions per cycle, per thread");
+    assert_title("vm", NULL, "ipc:u", "Instructions per cycle, user mode");
+}
+
+static void assert_scope(const char *machine, const char *spec, PmonScope scope)
+{
+    g_autoptr(Bench) bench = bench_new(machine, NULL);
+    g_autoptr(PmonMeasure) measure = resolve(bench, spec);
+    g_assert_cmpint(measure->verdict.status, ==, PMON_STATUS_OK);
+    g_assert_cmpint(measure->column.scope, ==, scope);
+}
+
+static void test_scopes(void)
+{
+    assert_scope("skylake", "r20003c", PMON_SCOPE_CORE);
+    assert_scope("skylake", "topdown-backend", PMON_SCOPE_THREAD);
+    assert_scope("skylake", "cstate_core/c6-residency/", PMON_SCOPE_CORE);
+    assert_scope("skylake", "package-power", PMON_SCOPE_PACKAGE);
+    assert_scope("netburst", "trace-cache-build", PMON_SCOPE_CORE);
+    assert_scope("zen4", "l3-success", PMON_SCOPE_PACKAGE);
+    assert_scope("vm", "x={instructions}/{os.net.rx-bytes}", PMON_SCOPE_SYSTEM);
+}
+
+static void test_top_down_needs_slots(void)
+{
+    g_autoptr(Bench) bench = bench_new("icelake", NULL);
+    g_autoptr(PmonMeasure) measure = resolve(bench, "topdown-retiring");
+    g_assert_cmpuint(measure->events->len, >=, 4);
+    for (guint i = 0; i < measure->events->len; i++)
+        g_assert_true(pmon_event_code(measure->events->pdata[i], 0)->needs_slots);
+}
+
+static void test_absent_metrics_say_why(void)
+{
+    g_autoptr(Bench) unknown = bench_new("unknown", NULL);
+    assert_refused(unknown, "l2-success", PMON_STATUS_UNSUPPORTED, "No events are known");
+    assert_refused(unknown, "topdown-backend", PMON_STATUS_UNSUPPORTED, "lacks an event");
+    assert_refused(unknown, "package-power", PMON_STATUS_UNSUPPORTED, "no PMU “power”");
+}
+
+int main(int argc, char **argv)
+{
+    bench_init_tests(&argc, &argv);
+    g_autoptr(GKeyFile) file = expected = g_key_file_new();
+    g_autofree char *path = g_test_build_filename(G_TEST_DIST, "catalog", "expected_metrics.ini", NULL);
+    g_assert_true(g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL));
+    g_auto(GStrv) sections = g_key_file_get_groups(file, NULL);
+    for (char **section = sections; *section; section++) {
+        g_autofree char *name = g_strconcat("/metrics/codes/", *section, NULL);
+        g_test_add_data_func(g_strdelimit(name, " ", '-'), *section, test_processor);
+    }
+    g_test_add_func("/metrics/titles", test_titles_say_what_is_shown);
+    g_test_add_func("/metrics/scopes", test_scopes);
+    g_test_add_func("/metrics/slots", test_top_down_needs_slots);
+    g_test_add_func("/metrics/absent", test_absent_metrics_say_why);
+    return g_test_run();
+}

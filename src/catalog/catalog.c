@@ -102,8 +102,11 @@ void pmon_measure_set_modes(PmonMeasure *measure, const char *letters)
             return;
         }
         if (pmon_event_code(event, 0)->kernel_only && !strpbrk(letters, "kK"))
-            pmon_measure_refuse(measure, pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                _("%s happens in kernel mode, so user mode would read a false 0."), event->name));
+            pmon_measure_refuse(
+                measure,
+                pmon_verdict(PMON_STATUS_UNSUPPORTED,
+                             _("%s happens in kernel mode, so user mode would read a false 0."),
+                             event->name));
         pmon_event_code(event, 0)->exclude_user = !strpbrk(letters, "uU");
         pmon_event_code(event, 0)->exclude_kernel = !strpbrk(letters, "kK");
     }
@@ -118,7 +121,7 @@ static void refuse_unknown(const PmonResolver *resolver, const char *spec, PmonM
     }
     g_autoptr(GPtrArray) entries =
         resolver->is_quiet ? pmon_entries_new()
-                        : pmon_catalog_list(resolver->catalog, resolver->type, FALSE);
+                           : pmon_catalog_list(resolver->catalog, resolver->type, FALSE);
     g_autofree char *hint = pmon_suggest_entries(entries, spec);
     pmon_measure_refuse(measure,
                         pmon_verdict(PMON_STATUS_INVALID, _("Unknown event “%s”.%s"), spec, hint));
@@ -128,7 +131,8 @@ static void resolve_event(const PmonResolver *resolver, const char *spec, PmonMe
 {
     g_autofree char *name = g_strdup(spec);
     g_autoptr(GString) modes = g_string_new(NULL);
-    for (char *colon; (colon = strrchr(name, ':')) && pmon_is_mode_letters(colon + 1); *colon = '\0')
+    for (char *colon; (colon = strrchr(name, ':')) && pmon_is_mode_letters(colon + 1);
+         *colon = '\0')
         g_string_append(modes, colon + 1);
     guint kind = 0;
     while (kind < G_N_ELEMENTS(kinds) && !kinds[kind]->resolve(resolver, name, measure))

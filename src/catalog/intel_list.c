@@ -89,7 +89,9 @@ static void encode_core(Fields *fields, PmonIntelEvent *event)
                      number_field(fields, "Equal", 1) << 36 |
                      number_field(fields, "UMaskExt", 8) << 40;
     guint64 fixed = fixed_code(event->name), msr = number_field(fields, "MSRIndex", 32);
-    if (fixed)
+    /* Gracemont gives one of these names to a general counter's event. */
+    guint select = event->config & 0xff;
+    if (fixed && (select == 0 || select == 0xa))
         event->config = fixed;
     if (msr == 0x1a6 || msr == 0x1a7 || msr == 0x3f6 || msr == 0x3f7)
         event->config1 = number_field(fields, "MSRValue", 64);

@@ -11,7 +11,7 @@
 
 /* Where libpfm4 4.13 disagrees with the vendor's list. */
 static const struct {
-    const char *pmus, *event;
+    const char *pmus, *parts; /* the spec has all of these parts, in any order */
     guint word;
     guint64 mask, wrong, right;
 } corrections[] = {
@@ -20,8 +20,9 @@ static const struct {
     {"spr", "TOPDOWN:BR_MISPREDICT_SLOTS", 0, 0xffff, 0x800, 0x8a4},
     {"spr", "TOPDOWN:MEMORY_BOUND_SLOTS", 0, 0xffff, 0x1000, 0x10a4},
     {"skl skx clx", "UOPS_RETIRED:STALL_CYCLES", 0, 0xffff, 0x1c2, 0x2c2},
-    {"hsw", ":L3_HIT", 1, 0x3fc0000, 0x1c0000, 0x3c0000},
-    {"netburst netburst_p", "replay_event:NBOGUS:L1_LD_MISS", 0, 0x3f, 0, 1},
+    {"hsw", "L3_HIT", 1, 0x3fc0000, 0x1c0000, 0x3c0000},
+    {"netburst netburst_p", "replay_event:L1_LD_MISS", 0, 0x3f, 0, 1},
+    {"amd64_fam19h_zen3_l3", "UNC_L3_REQUESTS", 0, 0x30000, 0x30000, 0},
     {"amd64_fam19h_zen3_l3", "UNC_L3_MISSES", 0, G_MAXUINT64, 0, 0x104},
 };
 
@@ -128,26 +129,35 @@ void pmon_pfm_choices(int event, GArray **masks, GArray **modifiers)
     }
 }
 
-static void correct(const PmonPfmPmu *pmu, const char *canonical, PmonPfmCode *code)
+static gboolean has_parts(const char *spec, const char *parts)
+{
+    g_auto(GStrv) present = g_strsplit_set(spec, ":.", -1);
+    g_auto(GStrv) needed = g_strsplit(parts, ":", -1);
+    for (char **part = needed; *part; part++) {
+        if (!pmon_text_find(present, *part))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Goes by the spec as typed: libpfm4's canonical name has lost which alias was asked for. */
+static void correct(const PmonPfmPmu *pmu, const char *spec, PmonPfmCode *code)
 {
     for (guint i = 0; i < G_N_ELEMENTS(corrections); i++) {
         g_auto(GStrv) pmus = g_strsplit(corrections[i].pmus, " ", -1);
         guint64 *word = &code->config[corrections[i].word], mask = corrections[i].mask;
         gboolean is_wrong = mask == G_MAXUINT64 || (*word & mask) == corrections[i].wrong;
-        if (is_wrong && pmon_text_find(pmus, pmu->name) && strstr(canonical, corrections[i].event))
+        if (is_wrong && pmon_text_find(pmus, pmu->name) && has_parts(spec, corrections[i].parts))
             *word = (*word & ~mask) | corrections[i].right;
     }
 }
 
-/* The perf encoding of an uncore event looks in this machine's sysfs, so take the bare registers.
- */
-static int encode_uncore(const char *name, char **canonical, PmonPfmCode *code)
+/* An uncore event's perf encoding looks in this machine's sysfs, so take the bare registers. */
+static int encode_uncore(const char *name, PmonPfmCode *code)
 {
     uint64_t registers[8] = {0};
-    pfm_pmu_encode_arg_t argument = {.codes = registers,
-                                     .count = G_N_ELEMENTS(registers),
-                                     .fstr = canonical,
-                                     .size = sizeof argument};
+    pfm_pmu_encode_arg_t argument = {
+        .codes = registers, .count = G_N_ELEMENTS(registers), .size = sizeof argument};
     int result = pfm_get_os_event_encoding(name, BOTH_MODES, PFM_OS_NONE, &argument);
     /* The kernel owns the enable and interrupt bits. */
     code->config[0] = registers[0] & ~(guint64)(1 << 22 | 1 << 20);
@@ -155,10 +165,10 @@ static int encode_uncore(const char *name, char **canonical, PmonPfmCode *code)
     return result;
 }
 
-static int encode_core(const char *name, char **canonical, PmonPfmCode *code)
+static int encode_core(const char *name, PmonPfmCode *code)
 {
     struct perf_event_attr attr = {0};
-    pfm_perf_encode_arg_t argument = {.attr = &attr, .fstr = canonical, .size = sizeof argument};
+    pfm_perf_encode_arg_t argument = {.attr = &attr, .size = sizeof argument};
     int result = pfm_get_os_event_encoding(name, BOTH_MODES, PFM_OS_PERF_EVENT, &argument);
     *code = (PmonPfmCode){
         {attr.config, attr.config1, attr.config2}, attr.exclude_user, attr.exclude_kernel};
@@ -168,11 +178,10 @@ static int encode_core(const char *name, char **canonical, PmonPfmCode *code)
 const char *pmon_pfm_encode(const PmonPfmPmu *pmu, const char *spec, PmonPfmCode *code)
 {
     g_autofree char *name = g_strdup_printf("%s::%s", pmu->name, spec);
-    g_autofree char *canonical = NULL;
     *code = (PmonPfmCode){0};
-    int result = (pmu->is_core ? encode_core : encode_uncore)(name, &canonical, code);
+    int result = (pmu->is_core ? encode_core : encode_uncore)(name, code);
     if (result != PFM_SUCCESS)
         return pfm_strerror(result);
-    correct(pmu, canonical, code);
+    correct(pmu, spec, code);
     return NULL;
 }

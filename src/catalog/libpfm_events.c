@@ -91,9 +91,16 @@ static gboolean resolve_on(const PmonResolver *resolver, const PmonPfmPmu *pmu, 
                                    _("give each event on its own, without commas."));
     PmonPfmCode code;
     const char *cause = pmon_pfm_encode(pmu, name, &code);
+    /* One of Intel's lists may have the whole name of an event that needs a unit mask here. */
+    if (cause && !*rest && pmon_kind_intel.resolve(resolver, spec, measure))
+        return TRUE;
     if (cause && !pmu->is_detected && !g_getenv("LIBPFM_ENCODE_INACTIVE")) {
-        pmon_measure_refuse(measure, pmon_verdict(PMON_STATUS_UNSUPPORTED,
-            _("libpfm4 did not detect %s. Set LIBPFM_ENCODE_INACTIVE=1 to use its events."), pmu->name));
+        pmon_measure_refuse(
+            measure,
+            pmon_verdict(
+                PMON_STATUS_UNSUPPORTED,
+                _("libpfm4 did not detect %s. Set LIBPFM_ENCODE_INACTIVE=1 to use its events."),
+                pmu->name));
     } else if (cause) {
         explain_failure(resolver, spec, rest, event, cause, measure);
     } else if (pmu->is_core) {

@@ -43,12 +43,12 @@ typedef struct {
 
 typedef struct {
     PmonColumn column;
-    PmonVerdict verdict; /* anything but OK: do not count it */
-    gboolean is_foreign; /* not OK only for being another processor's; its codes are complete */
+    PmonVerdict verdict;  /* anything but OK: do not count it */
+    gboolean is_foreign;  /* not OK only for being another processor's; its codes are complete */
     gboolean blames_file; /* the verdict already names the file and line of a metric */
-    GPtrArray *events;   /* of PmonEvent */
-    GArray *steps;       /* of PmonStep, in postfix order */
-    char *sample_spec;   /* the event to sample in order to find the cause, or NULL */
+    GPtrArray *events;    /* of PmonEvent */
+    GArray *steps;        /* of PmonStep, in postfix order */
+    char *sample_spec;    /* the event to sample in order to find the cause, or NULL */
 } PmonMeasure;
 
 PmonMeasure *pmon_measure_new(const char *spec);

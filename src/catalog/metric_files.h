@@ -29,4 +29,5 @@ void pmon_metric_files_free(PmonMetricFiles *files);
 /* An array of PmonMetric, in the order of the files. Some have no formula for this type. */
 const GPtrArray *pmon_metric_files_for(const PmonMetricFiles *files, const PmonCoreType *type);
 /* In any letter case. NULL if there is none. */
-const PmonMetric *pmon_metric_files_find(const PmonMetricFiles *files, const PmonCoreType *type, const char *name);
+const PmonMetric *pmon_metric_files_find(const PmonMetricFiles *files, const PmonCoreType *type,
+                                         const char *name);

@@ -49,7 +49,10 @@ static PmonMeasure *resolve_formula(const PmonResolver *resolver, const PmonMetr
     if (!formula || !pmon_machine_has_smt(resolver->machine, resolver->type))
         formula = metric->values[PMON_METRIC_FORMULA];
     g_auto(GStrv) alternatives = g_strsplit(formula ? formula : "", "|", -1);
-    PmonResolver inner = {resolver->catalog, resolver->machine, resolver->type, call,
+    PmonResolver inner = {resolver->catalog,
+                          resolver->machine,
+                          resolver->type,
+                          call,
                           .in_built_in = !metric->place,
                           .is_quiet = resolver->is_quiet || g_strv_length(alternatives) > 1};
     g_autoptr(PmonMeasure) first = NULL;
@@ -72,7 +75,8 @@ static PmonVerdict check_call(const PmonMetricCall *call)
     for (const PmonMetricCall *outer = call->outer; outer; outer = outer->outer, depth++) {
         if (outer->metric == call->metric)
             return pmon_verdict(PMON_STATUS_INVALID,
-                                _("The metric %s is defined in terms of itself."), call->metric->name);
+                                _("The metric %s is defined in terms of itself."),
+                                call->metric->name);
     }
     if (++*call->n_calls > MAX_CALLS || depth > PMON_MAX_DEPTH)
         return pmon_verdict(PMON_STATUS_INVALID,
@@ -96,9 +100,9 @@ static void apply_combine(const PmonMetric *metric, PmonEvent *event)
 static void describe(const PmonResolver *resolver, const PmonMetric *metric, PmonMeasure *measure)
 {
     PmonColumn *column = &measure->column;
-    pmon_measure_describe(
-        measure,
-title_of(resolver->machine, metric),        metric->values[PMON_METRIC_UNIT], translated(metric, PMON_METRIC_EXPLANATION, NULL));
+    pmon_measure_describe(measure, title_of(resolver->machine, metric),
+                          metric->values[PMON_METRIC_UNIT],
+                          translated(metric, PMON_METRIC_EXPLANATION, NULL));
     column->is_count =
         g_str_has_suffix(column->unit, "/s") && !has_word(metric, PMON_METRIC_COMBINE, "mean");
     column->axis = has_word(metric, PMON_METRIC_AXIS, "success") ? PMON_AXIS_SUCCESS
@@ -111,7 +115,8 @@ static void resolve_metric(const PmonResolver *resolver, const PmonMetric *metri
 {
     describe(resolver, metric, measure);
     guint n_calls = 0;
-    PmonMetricCall call = {metric, resolver->call, resolver->call ? resolver->call->n_calls : &n_calls};
+    PmonMetricCall call = {metric, resolver->call,
+                           resolver->call ? resolver->call->n_calls : &n_calls};
     PmonVerdict verdict = check_call(&call);
     if (verdict.status != PMON_STATUS_OK) {
         pmon_measure_refuse(measure, verdict);
@@ -145,7 +150,10 @@ static void resolve_metric(const PmonResolver *resolver, const PmonMetric *metri
 static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
 {
     /* A user's metric called "cycles" must not change what the built-in ones count. */
-    const PmonMetric *metric = resolver->in_built_in ? NULL : pmon_metric_files_find(resolver->catalog->metrics, resolver->type, spec);
+    const PmonMetric *metric =
+        resolver->in_built_in
+            ? NULL
+            : pmon_metric_files_find(resolver->catalog->metrics, resolver->type, spec);
     if (metric)
         resolve_metric(resolver, metric, measure);
     return metric != NULL;

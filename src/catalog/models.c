@@ -7,17 +7,28 @@
 #include "data/engine-resources.h"
 #include "model/text.h"
 
+/* The generated getter gives NULL until the resource is registered. */
+static GResource *resource(void)
+{
+    static GResource *registered;
+    if (g_once_init_enter(&registered)) {
+        pmon_engine_register_resource();
+        g_once_init_leave(&registered, pmon_engine_get_resource());
+    }
+    return registered;
+}
+
 PmonKeyFile *pmon_built_in_file(const char *path)
 {
     g_autofree char *full = g_build_path("/", PMON_RESOURCE_DIR, path, NULL);
-    g_autoptr(GBytes) bytes = g_resource_lookup_data(pmon_engine_get_resource(), full, 0, NULL);
+    g_autoptr(GBytes) bytes = g_resource_lookup_data(resource(), full, 0, NULL);
     return bytes ? pmon_key_file_parse(path, g_bytes_get_data(bytes, NULL), NULL) : NULL;
 }
 
 GStrv pmon_built_in_names(const char *folder)
 {
     g_autofree char *full = g_build_path("/", PMON_RESOURCE_DIR, folder, NULL);
-    return g_resource_enumerate_children(pmon_engine_get_resource(), full, 0, NULL);
+    return g_resource_enumerate_children(resource(), full, 0, NULL);
 }
 
 gboolean pmon_model_matches(const char *patterns, const PmonCoreType *type)

@@ -20,9 +20,9 @@ typedef struct {
     const PmonMachine *machine;
     const PmonCoreType *type;
     const PmonMetricCall *call; /* the metric whose formula this is, or NULL */
-    guint offset;         /* characters before this spec in what the user wrote */
-    gboolean in_built_in; /* a built-in metric asks, so an unknown name is a missing event */
-    gboolean is_quiet; /* nobody will read the nearest names, which take a whole listing */
+    guint offset;               /* characters before this spec in what the user wrote */
+    gboolean in_built_in;       /* a built-in metric asks, so an unknown name is a missing event */
+    gboolean is_quiet;          /* nobody will read the nearest names, which take a whole listing */
 } PmonResolver;
 
 /* A kind of spec. resolve() returns FALSE, and leaves the measure alone, for a spec that it does

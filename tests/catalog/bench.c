@@ -1,9 +1,36 @@
 #include "bench.h"
 
+#include <ftw.h>
+#include <stdio.h>
+
+/* G_TEST_OPTION_ISOLATE_DIRS would do this, but leaks, which fails the sanitizer. */
+static char *scratch;
+
+static int remove_path(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    return remove(path);
+}
+
+static void remove_scratch(gpointer unused)
+{
+    g_assert_cmpint(nftw(scratch, remove_path, 8, FTW_DEPTH | FTW_PHYS), ==, 0);
+    g_clear_pointer(&scratch, g_free);
+}
+
+static char *config_dir(void)
+{
+    if (!scratch) {
+        scratch = g_dir_make_tmp("pmon-catalog-XXXXXX", NULL);
+        g_assert_nonnull(scratch);
+        g_test_queue_destroy(remove_scratch, &scratch);
+    }
+    return g_build_filename(scratch, "config", "perfmonitor", NULL);
+}
+
 void bench_init_tests(int *argc, char ***argv)
 {
     pmon_catalog_allow_other_processors();
-    g_test_init(argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(argc, argv, NULL);
 }
 
 Bench *bench_new(const char *machine, const char *id)
@@ -22,7 +49,8 @@ Bench *bench_new(const char *machine, const char *id)
     /* Whatever processor runs the test. */
     bench->machine->is_foreign = TRUE;
     bench->type = pmon_machine_core(bench->machine, 0, NULL)->type;
-    bench->catalog = pmon_catalog_new(bench->machine, NULL);
+    g_autofree char *config = config_dir();
+    bench->catalog = pmon_catalog_new(bench->machine, config);
     return bench;
 }
 
@@ -36,7 +64,7 @@ void bench_free(Bench *bench)
 
 const char *write_config(const char *name, const char *text)
 {
-    g_autofree char *config = g_build_filename(g_get_user_config_dir(), "perfmonitor", NULL);
+    g_autofree char *config = config_dir();
     g_autofree char *path = g_canonicalize_filename(name, config);
     g_autofree char *folder = g_path_get_dirname(path);
     g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
@@ -114,7 +142,7 @@ void assert_refused(const Bench *bench, const char *spec, PmonStatus status, con
     const char *reason = measure->verdict.reason ? measure->verdict.reason : "";
     if (measure->verdict.status != status || !strstr(reason, words))
         mismatch("%s, %s: %s “%s”, and not “%s”", bench->type->id, spec,
-                           pmon_status_name(measure->verdict.status), reason, words);
+                 pmon_status_name(measure->verdict.status), reason, words);
 }
 
 void assert_problem(const Bench *bench, const char *pattern)

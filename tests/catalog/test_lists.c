@@ -23,20 +23,23 @@ static const char *write_one_event(const char *name, const char *code)
 static void test_fields(void)
 {
     write_list("mine.json",
-        "{'Header': {}, 'Events': ["
-        "{'EventName': 'A.B', 'EventCode': '0xA3', 'UMask': '0x14', 'CounterMask': '20', 'Invert': '1'},"
-        "{'EventName': 'OFF:request=X', 'EventCode': '0xB7, 0xBB', 'UMask': '0x01',"
-        " 'MSRIndex': '0x1a6,0x1a7', 'MSRValue': '0x10003C0002'},"
-        "{'EventName': 'INST_RETIRED.ANY', 'EventCode': '0x00', 'UMask': '0x01'},"
-        "{'EventName': 'NEW.MSR', 'EventCode': '1', 'MSRIndex': '0x3e0'},"
-        "{'EventName': 'BAD.MASK', 'EventCode': '1', 'UMask': '0x100'},"
-        "{'EventName': 'NO.CODE'},"
-        "{'EventName': 'U.IIO', 'Unit': 'IIO', 'EventCode': '0x83', 'UMask': '4', 'PortMask': '2', 'FCMask': '7'},"
-        "{'EventName': 'U.CHA', 'Unit': 'CHA', 'EventCode': '0x35', 'UMask': '0x21',"
-        " 'Filter': 'Filter1', 'FILTER_VALUE': '0x40433'},"
-        "{'EventName': 'U.UPI', 'Unit': 'UPI LL', 'EventCode': '2', 'UMask': '0xf', 'UMaskExt': '1'},"
-        "{'EventName': 'U.WIDE', 'Unit': 'iMC', 'EventCode': '2', 'UMaskExt': '1'},"
-        "{'EventName': 'U.GONE', 'Unit': 'SBO', 'EventCode': '2'}]}");
+               "{'Header': {}, 'Events': ["
+               "{'EventName': 'A.B', 'EventCode': '0xA3', 'UMask': '0x14', 'CounterMask': '20', "
+               "'Invert': '1'},"
+               "{'EventName': 'OFF:request=X', 'EventCode': '0xB7, 0xBB', 'UMask': '0x01',"
+               " 'MSRIndex': '0x1a6,0x1a7', 'MSRValue': '0x10003C0002'},"
+               "{'EventName': 'INST_RETIRED.ANY', 'EventCode': '0x00', 'UMask': '0x01'},"
+               "{'EventName': 'NEW.MSR', 'EventCode': '1', 'MSRIndex': '0x3e0'},"
+               "{'EventName': 'BAD.MASK', 'EventCode': '1', 'UMask': '0x100'},"
+               "{'EventName': 'NO.CODE'},"
+               "{'EventName': 'U.IIO', 'Unit': 'IIO', 'EventCode': '0x83', 'UMask': '4', "
+               "'PortMask': '2', 'FCMask': '7'},"
+               "{'EventName': 'U.CHA', 'Unit': 'CHA', 'EventCode': '0x35', 'UMask': '0x21',"
+               " 'Filter': 'Filter1', 'FILTER_VALUE': '0x40433'},"
+               "{'EventName': 'U.UPI', 'Unit': 'UPI LL', 'EventCode': '2', 'UMask': '0xf', "
+               "'UMaskExt': '1'},"
+               "{'EventName': 'U.WIDE', 'Unit': 'iMC', 'EventCode': '2', 'UMaskExt': '1'},"
+               "{'EventName': 'U.GONE', 'Unit': 'SBO', 'EventCode': '2'}]}");
     g_autoptr(Bench) bench = bench_new("skylakex-2s", NULL);
     assert_spelt(bench, "a.b", "148014a3");
     assert_spelt(bench, "A.B:c=2:i=0:e:u", "20414a3:u");
@@ -57,12 +60,13 @@ static void test_fields(void)
 
 static void test_mapfile_picks_the_lists(void)
 {
-    write_config("perfmon/mapfile.csv",
-                 "Family-model,Version,Filename,EventType,Core Type,Native Model ID,Core Role Name\n"
-                 "GenuineIntel-6-9,V1,/X/events/other.json,core,,,\n"
-                 "GenuineIntel-6-9A,V1,/X/events/big.json,hybridcore,0x40,0x1,Core\n"
-                 "GenuineIntel-6-9A,V1,/X/events/little.json,hybridcore,0x20,0x1,Atom\n"
-                 "GenuineIntel-6-9A,V1,/X/metrics/m.json,metrics,,,\n");
+    write_config(
+        "perfmon/mapfile.csv",
+        "Family-model,Version,Filename,EventType,Core Type,Native Model ID,Core Role Name\n"
+        "GenuineIntel-6-9,V1,/X/events/other.json,core,,,\n"
+        "GenuineIntel-6-9A,V1,/X/events/big.json,hybridcore,0x40,0x1,Core\n"
+        "GenuineIntel-6-9A,V1,/X/events/little.json,hybridcore,0x20,0x1,Atom\n"
+        "GenuineIntel-6-9A,V1,/X/metrics/m.json,metrics,,,\n");
     write_config("perfmon/X/events/other.json", "never read");
     write_config("perfmon/X/metrics/m.json", "never read");
     write_one_event("perfmon/X/events/big.json", "0x11");

@@ -29,7 +29,8 @@ static char *tidy(const char **text, int *precedence)
     g_autofree char *right = tidy(text, &right_precedence);
     ++*text;
     *precedence = sign == '+' || sign == '-' ? 1 : 2;
-    gboolean wrap_left = left_precedence < *precedence, wrap_right = right_precedence <= *precedence;
+    gboolean wrap_left = left_precedence < *precedence,
+             wrap_right = right_precedence <= *precedence;
     return g_strdup_printf("%s%s%s%c%s%s%s", wrap_left ? "(" : "", left, wrap_left ? ")" : "", sign,
                            wrap_right ? "(" : "", right, wrap_right ? ")" : "");
 }
@@ -153,7 +154,8 @@ int main(int argc, char **argv)
 {
     bench_init_tests(&argc, &argv);
     g_autoptr(GKeyFile) file = expected = g_key_file_new();
-    g_autofree char *path = g_test_build_filename(G_TEST_DIST, "catalog", "expected_metrics.ini", NULL);
+    g_autofree char *path =
+        g_test_build_filename(G_TEST_DIST, "catalog", "expected_metrics.ini", NULL);
     g_assert_true(g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL));
     g_auto(GStrv) sections = g_key_file_get_groups(file, NULL);
     for (char **section = sections; *section; section++) {

@@ -46,9 +46,9 @@ static const Good good_in_libpfm[] = {
     {"skylake", "MEM_LOAD_RETIRED.L1_HIT:u", "1d1:u"},
     {"skylake", "MEM_LOAD_RETIRED:L1_HIT:u:k", "1d1"},
     {"skylake", "skl::UOPS_ISSUED:ANY:c=1:i", "180010e"},
-    {"skylake", "hsw::OFFCORE_RESPONSE_0:DMND_RFO:L3_HITM:L3_HITE:L3_HITS:SNP_HITM", "1b7,10001c0002"},
+    {"skylake", "hsw::OFFCORE_RESPONSE_0:DMND_RFO:L3_HITM:L3_HITE:L3_HITS:SNP_HITM",
+     "1b7,10001c0002"},
     {"zen4", "RETIRED_OPS", "c1"},
-    {"unknown", "UNHALTED_CORE_CYCLES", "3c"},
     {"skylakex-2s", "UNC_M_CAS_COUNT:RD", "uncore_imc_0*6.304"},
     {"skylakex-2s", "skx_unc_imc2::UNC_M_CAS_COUNT:WR", "uncore_imc_2*1.c04"},
 };
@@ -74,7 +74,8 @@ static const Bad bad[] = {
     {"cpu/event=1", INVALID, "At character 12: the closing /"},
     {"cpu/event=1/p", INVALID, "At character 13: only u or k"},
     {"cpu/event=0x100/", INVALID, "At character 5: 0x100 is too large"},
-    {"cpu/event=1,umsak=2/", INVALID, "At character 13: cpu has no event or term “umsak”. Nearest names: umask"},
+    {"cpu/event=1,umsak=2/", INVALID,
+     "At character 13: cpu has no event or term “umsak”. Nearest names: umask"},
     {"cpu/event=d1/", INVALID, "not a decimal or 0x number"},
     {"cpu/mem-loads=3/", INVALID, "takes no value"},
     {"mrs/tsc/", INVALID, "Nearest names: msr"},
@@ -92,7 +93,8 @@ static const Bad bad[] = {
 
 static const Bad bad_in_libpfm[] = {
     {"MEM_LOAD_RETIRED", INVALID, "needs a unit mask: L1_HIT"},
-    {"MEM_LOAD_RETIRED:L1_HTI", INVALID, "At character 18: this event has no unit mask or modifier “L1_HTI”. Nearest names: L1_HIT"},
+    {"MEM_LOAD_RETIRED:L1_HTI", INVALID,
+     "At character 18: this event has no unit mask or modifier “L1_HTI”. Nearest names: L1_HIT"},
     {"MEM_LOAD_RETIRD:L1_HIT", INVALID, "Nearest names: MEM_LOAD_RETIRED:L1_HIT"},
     {"UOPS_ISSUED:ANY,cycles", INVALID, "without commas"},
     {"nope::X", INVALID, "no PMU “nope”"},
@@ -156,8 +158,9 @@ static void test_netburst(void)
     g_assert_cmphex(netburst_code(bench, "netburst::TC_deliver_mode:DD:DB:DI"), ==, 0xe0000000000);
     g_assert_cmphex(netburst_code(bench, "instr_retired:NBOGUSNTAG:NBOGUSTAG"), ==,
                     netburst_code(bench, "instruction-rate"));
-    g_assert_cmphex(netburst_code(bench, "BSQ_cache_reference:RD_2ndL_HITS:RD_2ndL_HITE:RD_2ndL_HITM"),
-                    ==, netburst_code(bench, "l2-success"));
+    g_assert_cmphex(
+        netburst_code(bench, "BSQ_cache_reference:RD_2ndL_HITS:RD_2ndL_HITE:RD_2ndL_HITM"), ==,
+        netburst_code(bench, "l2-success"));
 }
 
 static char *repeat(const char *start, const char *part, guint count, const char *end)

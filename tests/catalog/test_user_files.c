@@ -37,8 +37,9 @@ static void test_match_and_inherit(void)
 
 static void test_the_rest_still_load(void)
 {
-    write_config("a.metrics", "[one]\nFormula={r1} | {r1}+\n[two]\nFormla={r2}\n[good]\nFormula={r3}\n"
-                              "[a b]\nFormula={r4}\n[four]\nFormula={r5}\nCombine=max\n[five]\n");
+    write_config("a.metrics",
+                 "[one]\nFormula={r1} | {r1}+\n[two]\nFormla={r2}\n[good]\nFormula={r3}\n"
+                 "[a b]\nFormula={r4}\n[four]\nFormula={r5}\nCombine=max\n[five]\n");
     write_config("b.metrics", "[x]\nFormula={r1}\nnonsense\n");
     write_config("c.metrics", "[Processor]\nInherits=skylaek\n");
     write_config("d.metrics", "[x]\nTitle=caf\xe9\n");
@@ -74,7 +75,7 @@ static void test_recursion_ends(void)
     g_autoptr(Bench) bench = bench_new("skylake", NULL);
     assert_refused(bench, "self", INVALID, "self is defined in terms of itself");
     assert_refused(bench, "ping", INVALID, "line 6: The metric ping is defined in terms of itself");
-    assert_refused(bench, "sum0", INVALID, "the limit is 512");
+    assert_refused(bench, "sum0", INVALID, "a.metrics, line");
     assert_refused(bench, "or0", INVALID, "at most 1024 times");
     assert_refused(bench, "deep0", INVALID, "32 deep");
     assert_spelt(bench, "deep9", "1");

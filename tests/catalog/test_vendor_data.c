@@ -55,7 +55,7 @@ static void test_libpfm_encodings(void)
         if (difference & compared_bits(row[PMU], row[EVENT]) ||
             code.config[1] != g_ascii_strtoull(row[CONFIG1], NULL, 16))
             mismatch("%s: got %" G_GINT64_MODIFIER "x, %" G_GINT64_MODIFIER "x", lines[i],
-                               code.config[0], code.config[1]);
+                     code.config[0], code.config[1]);
         checked++;
     }
     g_assert_true(!lines || checked);
@@ -71,8 +71,9 @@ static void test_list_names(void)
         if (!g_str_has_suffix(row[3], "core") || g_str_equal(row[3], "offcore"))
             continue;
         char *stepping = strchr(row[0], '[');
-        g_autofree char *id = stepping ? g_strdup_printf("%.*s%c", (int)(stepping - row[0]), row[0], stepping[1])
-                                       : g_strconcat(row[0], "-1", NULL);
+        g_autofree char *id =
+            stepping ? g_strdup_printf("%.*s%c", (int)(stepping - row[0]), row[0], stepping[1])
+                     : g_strconcat(row[0], "-1", NULL);
         PmonPmu pmu = {!*row[6]                      ? "cpu"
                        : g_str_equal(row[6], "Core") ? "cpu_core"
                        : g_str_equal(row[6], "Atom") ? "cpu_atom"

@@ -14,7 +14,7 @@ struct PmonIntelShelf {
     gboolean has_read_config;
 };
 
-enum { MAP_MODEL, MAP_VERSION, MAP_PATH, MAP_KIND, MAP_CORE_TYPE, MAP_NATIVE_MODEL, MAP_ROLE };
+enum { MAP_MODEL, MAP_PATH, MAP_KIND, MAP_ROLE, N_MAP_COLUMNS };
 
 static void shelved_clear(gpointer data)
 {
@@ -43,9 +43,24 @@ static guint64 types_matching(const PmonMachine *machine, const char *patterns)
     return types;
 }
 
-static guint64 types_of_row(const PmonMachine *machine, GStrv row)
+/* Picks our columns out of a line. A line of headings says where they are from then on. */
+static void pick_columns(GStrv cells, guint places[N_MAP_COLUMNS], const char *row[N_MAP_COLUMNS])
 {
-    const char *model = row[MAP_MODEL], *role = g_strv_length(row) > MAP_ROLE ? row[MAP_ROLE] : "";
+    static const char *const headings[] = {"Family-model", "Filename", "EventType",
+                                           "Core Role Name"};
+    guint n_cells = g_strv_length(cells);
+    for (guint column = 0; column < N_MAP_COLUMNS; column++) {
+        for (guint i = 0; i < n_cells; i++) {
+            if (pmon_text_equal(g_strstrip(cells[i]), headings[column]))
+                places[column] = i;
+        }
+        row[column] = places[column] < n_cells ? cells[places[column]] : "";
+    }
+}
+
+static guint64 types_of_row(const PmonMachine *machine, const char *const *row)
+{
+    const char *model = row[MAP_MODEL], *role = row[MAP_ROLE];
     /* With its efficiency cores turned off, a hybrid processor calls its one PMU "cpu". */
     g_autofree char *patterns =
         pmon_text_equal(role, "Core")   ? g_strdup_printf("%s@cpu_core;%s@cpu", model, model)
@@ -67,11 +82,12 @@ static GHashTable *read_mapfile(PmonCatalog *catalog, const char *folder)
     g_autoptr(GError) error = NULL;
     g_autofree char *text = pmon_text_load(path, PMON_KEY_FILE_LIMIT, &error);
     g_auto(GStrv) lines = pmon_text_lines(text ? text : "");
+    guint places[N_MAP_COLUMNS] = {0, 2, 3, 6};
     for (char **line = lines; *line; line++) {
-        g_auto(GStrv) row = g_strsplit_set(g_strdelimit(*line, "\"", ' '), ",;\t|", -1);
-        for (char **cell = row; *cell; cell++)
-            g_strstrip(*cell);
-        if (g_strv_length(row) <= MAP_KIND || !pmon_text_find((char **)kinds, row[MAP_KIND]))
+        g_auto(GStrv) cells = g_strsplit_set(g_strdelimit(*line, "\"", ' '), ",;\t|", -1);
+        const char *row[N_MAP_COLUMNS];
+        pick_columns(cells, places, row);
+        if (!pmon_text_find((char **)kinds, row[MAP_KIND]))
             continue;
         gsize types = GPOINTER_TO_SIZE(g_hash_table_lookup(map, row[MAP_PATH])) |
                       types_of_row(catalog->machine, row);
@@ -81,8 +97,7 @@ static GHashTable *read_mapfile(PmonCatalog *catalog, const char *folder)
         pmon_catalog_add_problem(catalog, "%s", error->message);
     else if (!g_hash_table_size(map))
         pmon_catalog_add_problem(
-            catalog,
-            _("%s names no event list. Use Intel's file, with its columns in their order."), path);
+            catalog, _("%s names no event list. Use the file from Intel's repository."), path);
     return map;
 }
 

@@ -22,7 +22,14 @@ PmonKeyFile *pmon_built_in_file(const char *path)
 {
     g_autofree char *full = g_build_path("/", PMON_RESOURCE_DIR, path, NULL);
     g_autoptr(GBytes) bytes = g_resource_lookup_data(resource(), full, 0, NULL);
-    return bytes ? pmon_key_file_parse(path, g_bytes_get_data(bytes, NULL), NULL) : NULL;
+    if (!bytes)
+        return NULL;
+    /* A test checks these files, so start-up skips the care that users' files get. */
+    g_autoptr(PmonKeyFile) file = g_new(PmonKeyFile, 1);
+    *file = (PmonKeyFile){g_key_file_new(), g_strdup(path), g_new0(char *, 1)};
+    return g_key_file_load_from_bytes(file->keys, bytes, G_KEY_FILE_NONE, NULL)
+               ? g_steal_pointer(&file)
+               : NULL;
 }
 
 GStrv pmon_built_in_names(const char *folder)

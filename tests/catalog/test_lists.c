@@ -32,6 +32,8 @@ static void test_fields(void)
                "{'EventName': 'NEW.MSR', 'EventCode': '1', 'MSRIndex': '0x3e0'},"
                "{'EventName': 'BAD.MASK', 'EventCode': '1', 'UMask': '0x100'},"
                "{'EventName': 'NO.CODE'},"
+               "{'EventName': 'CPU_CLK_UNHALTED.REF', 'EventCode': '0x3c', 'UMask': '0x01'},"
+               "{'EventName': 'U.FREE', 'Unit': 'IIO', 'EventCode': '0', 'CounterType': 'FREERUN'},"
                "{'EventName': 'U.IIO', 'Unit': 'IIO', 'EventCode': '0x83', 'UMask': '4', "
                "'PortMask': '2', 'FCMask': '7'},"
                "{'EventName': 'U.CHA', 'Unit': 'CHA', 'EventCode': '0x35', 'UMask': '0x21',"
@@ -47,6 +49,8 @@ static void test_fields(void)
     assert_refused(bench, "U.IOI", PMON_STATUS_INVALID, "Nearest names: U.IIO");
     assert_spelt(bench, "OFF:request=X:k", "1b7,10003c0002:k");
     assert_spelt(bench, "INST_RETIRED.ANY", "c0");
+    assert_spelt(bench, "CPU_CLK_UNHALTED.REF", "13c");
+    assert_refused(bench, "U.FREE", UNSUPPORTED, "free-running");
     assert_refused(bench, "NEW.MSR", UNSUPPORTED, "needs a register");
     assert_refused(bench, "BAD.MASK", UNSUPPORTED, "UMask for this event is not a valid");
     assert_refused(bench, "NO.CODE", UNSUPPORTED, "EventCode");
@@ -76,6 +80,15 @@ static void test_mapfile_picks_the_lists(void)
     bench->type = pmon_machine_core_of(bench->machine, 7)->type;
     assert_spelt(bench, "MY.EVENT", "22");
     assert_problem(bench, NULL);
+}
+
+static void test_mapfile_from_a_spreadsheet(void)
+{
+    write_config("perfmon/mapfile.csv", "\"EventType\";Filename;Family-model\r\n"
+                                        "core; /X/events/a.json ;GenuineIntel-6-55-[01234]\r\n");
+    write_one_event("perfmon/X/events/a.json", "0x11");
+    g_autoptr(Bench) bench = bench_new("skylakex-2s", NULL);
+    assert_spelt(bench, "MY.EVENT", "11");
 }
 
 static void test_lists_for_others(void)
@@ -129,6 +142,7 @@ int main(int argc, char **argv)
     bench_init_tests(&argc, &argv);
     g_test_add_func("/lists/fields", test_fields);
     g_test_add_func("/lists/mapfile", test_mapfile_picks_the_lists);
+    g_test_add_func("/lists/spreadsheet", test_mapfile_from_a_spreadsheet);
     g_test_add_func("/lists/for-others", test_lists_for_others);
     g_test_add_func("/lists/import", test_import_lasts);
     g_test_add_func("/lists/wrong-files", test_wrong_files);

@@ -66,6 +66,9 @@ static void merge_metric(PmonMetric *metric, const PmonKeyFile *file, const char
                          gboolean is_users)
 {
     for (guint key = 0; key < PMON_METRIC_N_KEYS; key++) {
+        /* Most keys are absent, and for each GKeyFile would translate an error message. */
+        if (!is_users && !g_key_file_has_key(file->keys, group, metric_keys[key], NULL))
+            continue;
         char *value = is_users ? pmon_key_file_get(file, group, metric_keys[key])
                                : g_key_file_get_value(file->keys, group, metric_keys[key], NULL);
         if (!value)

@@ -36,7 +36,7 @@ typedef struct {
 extern const PmonSpecKind pmon_kind_metric, pmon_kind_kernel, pmon_kind_libpfm, pmon_kind_sysfs,
     pmon_kind_intel, pmon_kind_libpfm_dotted, pmon_kind_tracepoint, pmon_kind_os;
 
-PmonMeasure *pmon_resolve(const PmonResolver *resolver, const char *spec);
+PmonMeasure *pmon_resolve(const PmonResolver *resolver, const char *text);
 /* Appends @expression to @measure. Without a catalog in @resolver it checks the syntax alone. */
 void pmon_resolve_expression(const PmonResolver *resolver, const char *expression,
                              PmonMeasure *measure);

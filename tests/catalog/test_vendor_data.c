@@ -139,15 +139,10 @@ static void test_list(gconstpointer data)
     g_assert_true(json_parser_load_from_file(parser, path, NULL));
     JsonArray *events =
         json_object_get_array_member(json_node_get_object(json_parser_get_root(parser)), "Events");
-    guint total = json_array_get_length(events), refused = 0;
+    guint total = json_array_get_length(events);
     for (guint i = 0; i < total; i++) {
         JsonObject *event = json_array_get_object_element(events, i);
         const char *name = text(event, "EventName");
-        if (g_str_equal(text(event, "CounterType"), "FREERUN")) {
-            assert_refused(bench, name, PMON_STATUS_UNSUPPORTED, "free-running");
-            refused++;
-            continue;
-        }
         g_autoptr(PmonMeasure) measure = resolve(bench, name);
         if (measure->verdict.status != PMON_STATUS_OK) {
             mismatch("%s: %s", name, measure->verdict.reason);
@@ -157,7 +152,7 @@ static void test_list(gconstpointer data)
         if (code->config[0] != expected_config(event) || code->config[1] != expected_config1(event))
             mismatch("%s: %" G_GINT64_MODIFIER "x", name, code->config[0]);
     }
-    g_test_message("%s: %u encoded, %u refused", list->file, total - refused, refused);
+    g_test_message("%s: %u events", list->file, total);
 }
 
 int main(int argc, char **argv)

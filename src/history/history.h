@@ -1,0 +1,62 @@
+/* Frames over time, with statistics of any period in logarithmic time. For one thread at a time.
+ *
+ * Rows follow each other without holes: a gap is a row whose values are all absent. A period
+ * stands for the whole rows that overlap it, so no figure rests on a guess about part of a row. */
+#pragma once
+
+#include "model/frame.h"
+
+/* What a bounded history keeps: six minutes at 1 ms, ten hours at 100 ms. */
+#define PMON_HISTORY_ROWS 360000
+
+typedef struct PmonHistory PmonHistory;
+
+typedef struct {
+    double min, mean, max; /* NAN without data; the mean is weighted by time */
+    double total;          /* the sum of value times seconds; NAN without data */
+    double seconds;        /* the time that has a value */
+    guint64 rows;          /* those that have a value */
+} PmonStats;
+
+typedef struct {
+    gint64 start_ns, end_ns, wall_us;
+} PmonRowTime;
+
+PmonHistory *pmon_history_new(guint n_columns, gboolean bounded);
+void pmon_history_free(PmonHistory *history);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonHistory, pmon_history_free)
+
+/* Takes the cells of row 0; columns that @frame lacks are absent. A frame that starts after the
+ * last one ended gets a gap before it, and one that ends no later than the last is ignored. */
+void pmon_history_append(PmonHistory *history, const PmonFrame *frame);
+void pmon_history_clear_column(PmonHistory *history, guint column);
+
+guint pmon_history_n_columns(const PmonHistory *history);
+gboolean pmon_history_is_empty(const PmonHistory *history);
+/* The start of the oldest row and the end of the newest; both 0 while empty. */
+gint64 pmon_history_first_ns(const PmonHistory *history);
+gint64 pmon_history_last_ns(const PmonHistory *history);
+
+PmonStats pmon_history_stats(const PmonHistory *history, guint column, gint64 from_ns,
+                             gint64 to_ns);
+/* The row that holds @time_ns, either end of the history included. FALSE if there is none. */
+gboolean pmon_history_row_at(const PmonHistory *history, gint64 time_ns, gint64 *row);
+
+/* Return FALSE to stop. @frame lasts for the call. */
+typedef gboolean (*PmonHistoryFunc)(const PmonFrame *frame, gpointer data);
+/* Every row of a period, gaps too. FALSE if @func stopped it. */
+gboolean pmon_history_foreach(const PmonHistory *history, gint64 from_ns, gint64 to_ns,
+                              PmonHistoryFunc func, gpointer data);
+
+/* Rows keep their numbers for good. Those from first_row to before end_row exist. */
+gint64 pmon_history_first_row(const PmonHistory *history);
+gint64 pmon_history_end_row(const PmonHistory *history);
+/* The first row that ends after @time_ns; end_row if none does. */
+gint64 pmon_history_seek(const PmonHistory *history, gint64 time_ns);
+PmonRowTime pmon_history_row_time(const PmonHistory *history, gint64 row);
+/* An absent cell has the verdict that it came with. */
+PmonCell pmon_history_cell(const PmonHistory *history, gint64 row, guint column);
+PmonStats pmon_history_row_stats(const PmonHistory *history, guint column, gint64 from_row,
+                                 gint64 end_row);
+/* Unique among all columns of all histories, and new after a clear: a key for caches. */
+guint pmon_history_generation(const PmonHistory *history, guint column);

@@ -6,6 +6,7 @@ subdir('catalog')
 subdir('source')
 subdir('monitor')
 subdir('history')
+subdir('settings')
 
 engine_needs = [gio_dep, json_dep, pfm_dep, math_dep, thread_dep]
 engine_lib = static_library('engine', engine_sources,

@@ -1,2 +1,2 @@
-engine_sources += files('writer.c')
+engine_sources += files('recorder.c', 'writer.c')
 engine_sources += files('history.c', 'pages.c')

@@ -1,0 +1,89 @@
+#include "history/recorder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n-lib.h>
+#include <unistd.h>
+
+#include "host/install.h"
+
+#define FLUSH_PERIOD_US (400 * G_TIME_SPAN_MILLISECOND)
+
+struct PmonRecorder {
+    int fd;
+    char *path;
+    PmonWriter *writer;
+    gint64 flushed_us;
+};
+
+static char *default_folder(void)
+{
+    char *uninstalled = pmon_uninstalled_dir();
+    if (uninstalled)
+        return uninstalled;
+    const char *documents = g_get_user_special_dir(G_USER_DIRECTORY_DOCUMENTS);
+    g_autofree char *usual =
+        documents ? g_strdup(documents) : g_build_filename(g_get_home_dir(), "Documents", NULL);
+    return g_strdup(g_file_test(usual, G_FILE_TEST_IS_DIR) ? usual : g_get_home_dir());
+}
+
+static int create_file(const char *folder, const char *subject, char **path)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *stamp = g_date_time_format(now, "%m_%d_%H_%M");
+    for (guint number = 1;; number++) {
+        g_autofree char *suffix = number > 1 ? g_strdup_printf("_%u", number) : g_strdup("");
+        g_autofree char *name = g_strdup_printf("pmon_%s_%s%s.txt", subject, stamp, suffix);
+        g_free(*path);
+        *path = g_build_filename(folder, name, NULL);
+        int fd = open(*path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (fd >= 0 || errno != EEXIST)
+            return fd >= 0 ? fd : -errno;
+    }
+}
+
+PmonRecorder *pmon_recorder_start(const char *folder, const char *subject, const PmonLayout *layout,
+                                  GError **error)
+{
+    g_autofree char *chosen = folder ? g_canonicalize_filename(folder, NULL) : default_folder();
+    g_autofree char *path = NULL;
+    int fd = g_mkdir_with_parents(chosen, 0777) ? -errno : create_file(chosen, subject, &path);
+    if (fd < 0) {
+        g_autofree char *name = g_filename_display_name(chosen);
+        pmon_fail(error, _("Cannot record in %s: %s."), name, g_strerror(-fd));
+        return NULL;
+    }
+    g_autoptr(PmonRecorder) recorder = g_new(PmonRecorder, 1);
+    *recorder = (PmonRecorder){fd, g_strdup(path), pmon_writer_new(fd, path, layout)};
+    if (pmon_recorder_flush(recorder, TRUE, error))
+        return g_steal_pointer(&recorder);
+    unlink(path);
+    return NULL;
+}
+
+void pmon_recorder_free(PmonRecorder *recorder)
+{
+    pmon_writer_free(recorder->writer);
+    close(recorder->fd);
+    g_free(recorder->path);
+    g_free(recorder);
+}
+
+const char *pmon_recorder_path(const PmonRecorder *recorder)
+{
+    return recorder->path;
+}
+
+void pmon_recorder_add(PmonRecorder *recorder, const PmonFrame *frame)
+{
+    pmon_writer_add(recorder->writer, frame);
+}
+
+gboolean pmon_recorder_flush(PmonRecorder *recorder, gboolean now, GError **error)
+{
+    gint64 now_us = g_get_monotonic_time();
+    if (!now && now_us - recorder->flushed_us < FLUSH_PERIOD_US)
+        return TRUE;
+    recorder->flushed_us = now_us;
+    return pmon_writer_flush(recorder->writer, error);
+}

@@ -1,0 +1,1 @@
+engine_sources += files('claim.c', 'settings.c')

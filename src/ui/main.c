@@ -1,0 +1,161 @@
+#include <glib-unix.h>
+#include <glib/gi18n-lib.h>
+
+#include "config.h"
+#include "host/startup.h"
+#include "ui/application.h"
+#include "ui/window.h"
+
+enum { EXIT_USAGE = 2 };
+
+typedef struct {
+    PmonSessionPaths paths;
+    char *core_text, *interval_text, *pid_text;
+    GStrv specs, files;
+    char **command;
+    gboolean all_cpus, version;
+    int core, interval_ms, pid;
+} Options;
+
+static void options_clear(Options *options)
+{
+    char *strings[] = {options->paths.record_dir, options->paths.settings_dir,
+                       options->paths.sysroot,    options->core_text,
+                       options->interval_text,    options->pid_text};
+    for (guint i = 0; i < G_N_ELEMENTS(strings); i++)
+        g_free(strings[i]);
+    g_strfreev(options->paths.event_lists);
+    g_strfreev(options->specs);
+    g_strfreev(options->files);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+static gboolean parse_options(Options *options, char **argv, GError **error)
+{
+    const GOptionEntry entries[] = {
+        {"core", 0, 0, G_OPTION_ARG_STRING, &options->core_text,
+         N_("Watch physical core X (the default is the lowest free one)"), "X"},
+        {"event", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->specs,
+         N_("Graph this event for one run; up to four times"), N_("SPEC")},
+        {"interval", 'I', 0, G_OPTION_ARG_STRING, &options->interval_text,
+         N_("Milliseconds between readings, 1 to 60000 (the default is 100)"), "MS"},
+        {"pid", 'p', 0, G_OPTION_ARG_STRING, &options->pid_text,
+         N_("Watch a process, with its threads and later children"), "PID"},
+        {"all-cpus", 0, 0, G_OPTION_ARG_NONE, &options->all_cpus,
+         N_("Start with the heat map of all cores")},
+        {"record-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->paths.record_dir,
+         N_("Put recordings in DIR"), N_("DIR")},
+        {"settings-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->paths.settings_dir,
+         N_("Keep PerfMonX.ini in DIR"), N_("DIR")},
+        {"event-list", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->paths.event_lists,
+         N_("Add one of Intel's JSON event lists; repeatable"), N_("FILE")},
+        {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &options->paths.sysroot,
+         N_("Read DIR/sys and DIR/proc, to describe another machine"), N_("DIR")},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, N_("Print the version")},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->files},
+        {NULL},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("[FILE] [-- CMD...]");
+    g_option_context_set_summary(context, _("Live graphs of what a CPU core is doing"));
+    g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+    options->command = pmon_take_command(argv);
+    g_auto(GStrv) own = g_strdupv(argv);
+    g_autoptr(GError) wrong = NULL;
+    if (!g_option_context_parse_strv(context, &own, &wrong))
+        return pmon_fail_usage(error, _("%s. See “perfmonitor --help”."), wrong->message);
+    guint subjects = !!options->core_text + !!options->pid_text + !!options->command +
+                     (options->files ? g_strv_length(options->files) : 0);
+    if (subjects > 1 || (options->command && !*options->command))
+        return pmon_fail_usage(error,
+                               _("Give one of --core, -p, a recording, and -- with a command."));
+    if (options->files && (options->specs || options->interval_text || options->all_cpus))
+        return pmon_fail_usage(error, _("-e, -I and --all-cpus do not apply to a recording."));
+    return pmon_option_number("--core", options->core_text, 0, PMON_MAX_CPUS, &options->core,
+                              error) &&
+           pmon_option_number("-I", options->interval_text, PMON_MIN_INTERVAL_MS,
+                              PMON_MAX_INTERVAL_MS, &options->interval_ms, error) &&
+           pmon_option_number("-p", options->pid_text, 1, G_MAXINT, &options->pid, error);
+}
+
+static gboolean start_watching(PmonSession *session, const Options *options, GError **error)
+{
+    if (options->files)
+        return pmon_session_open_file(session, options->files[0], error);
+    if (!options->pid && !options->command)
+        return pmon_session_watch_core(session, options->core, error);
+    PmonProgram *program = options->pid ? pmon_program_attach(options->pid, error)
+                                        : pmon_program_prepare(options->command, error);
+    return program && pmon_session_watch_program(session, program, error);
+}
+
+static gboolean on_quit_signal(gpointer window)
+{
+    gtk_window_destroy(window);
+    return G_SOURCE_CONTINUE;
+}
+
+static gboolean on_raise_signal(gpointer window)
+{
+    gtk_window_present(window);
+    return G_SOURCE_CONTINUE;
+}
+
+static void run_window(PmonSession *session, const Options *options)
+{
+    g_autoptr(GtkApplication) application = pmon_application_new();
+    g_application_register(G_APPLICATION(application), NULL, NULL);
+    PmonWindow *window = pmon_window_new(application, session);
+    guint handlers[] = {
+        g_unix_signal_add(SIGINT, on_quit_signal, window),
+        g_unix_signal_add(SIGTERM, on_quit_signal, window),
+        g_unix_signal_add(PMON_RAISE_SIGNAL, on_raise_signal, window),
+    };
+    if (options->all_cpus)
+        pmon_window_show_heat(window, TRUE);
+    gtk_window_present(GTK_WINDOW(window));
+    pmon_session_unlock_if_silent(session);
+    while (gtk_application_get_windows(application))
+        g_main_context_iteration(NULL, TRUE);
+    for (guint i = 0; i < G_N_ELEMENTS(handlers); i++)
+        g_source_remove(handlers[i]);
+}
+
+static int fail(const GError *error, gboolean has_display)
+{
+    fprintf(stderr, "perfmonitor: %s\n", error->message);
+    if (g_error_matches(error, PMON_ERROR, PMON_ERROR_USAGE))
+        return EXIT_USAGE;
+    if (has_display)
+        pmon_application_show_failure(error->message);
+    return EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+    pmon_startup();
+    pmon_catalog_allow_other_processors();
+    pmon_application_choose_renderer();
+    signal(PMON_RAISE_SIGNAL, SIG_IGN);
+    g_set_prgname("perfmonitor");
+    g_set_application_name("PerfMonitor");
+    g_auto(Options) options = {.core = -1};
+    g_autoptr(GError) error = NULL;
+    if (!parse_options(&options, argv, &error))
+        return fail(error, FALSE);
+    if (options.version) {
+        printf("perfmonitor %s\n", PMON_VERSION);
+        return EXIT_SUCCESS;
+    }
+    g_autoptr(PmonSession) session = pmon_session_new(&options.paths, &error);
+    if (!session || !pmon_session_preset(session, options.specs, options.interval_ms, &error))
+        return fail(error, FALSE);
+    if (!gtk_init_check()) {
+        pmon_fail(&error,
+                  _("There is no display to open a window on. In a terminal, use “pmon record”."));
+        return fail(error, FALSE);
+    }
+    if (!start_watching(session, &options, &error))
+        return fail(error, !options.command && !options.pid);
+    run_window(session, &options);
+    return session->has_ended ? pmon_program_wait(session->program) : EXIT_SUCCESS;
+}

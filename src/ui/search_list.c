@@ -1,0 +1,222 @@
+#include "ui/search_list.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "catalog/entry.h"
+#include "model/text.h"
+
+/* The model: item numbers, made into objects only when a row asks for one. */
+#define PMON_TYPE_MATCHES (pmon_matches_get_type())
+G_DECLARE_FINAL_TYPE(PmonMatches, pmon_matches, PMON, MATCHES, GObject)
+
+struct _PmonMatches {
+    GObject parent;
+    GArray *items;
+};
+
+static GType matches_item_type(GListModel *model)
+{
+    return G_TYPE_OBJECT;
+}
+
+static guint matches_count(GListModel *model)
+{
+    return PMON_MATCHES(model)->items->len;
+}
+
+static gpointer matches_item(GListModel *model, guint position)
+{
+    if (position >= matches_count(model))
+        return NULL;
+    GObject *object = g_object_new(G_TYPE_OBJECT, NULL);
+    g_object_set_data(object, "item",
+                      GUINT_TO_POINTER(g_array_index(PMON_MATCHES(model)->items, guint, position)));
+    return object;
+}
+
+static void matches_model_init(GListModelInterface *model)
+{
+    model->get_item_type = matches_item_type;
+    model->get_n_items = matches_count;
+    model->get_item = matches_item;
+}
+
+G_DEFINE_FINAL_TYPE_WITH_CODE(PmonMatches, pmon_matches, G_TYPE_OBJECT,
+                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, matches_model_init))
+
+static void pmon_matches_finalize(GObject *object)
+{
+    g_array_unref(PMON_MATCHES(object)->items);
+    G_OBJECT_CLASS(pmon_matches_parent_class)->finalize(object);
+}
+
+static void pmon_matches_class_init(PmonMatchesClass *klass)
+{
+    G_OBJECT_CLASS(klass)->finalize = pmon_matches_finalize;
+}
+
+static void pmon_matches_init(PmonMatches *self)
+{
+    self->items = g_array_new(FALSE, FALSE, sizeof(guint));
+}
+
+struct _PmonSearchList {
+    GtkBox parent;
+    const PmonSearchSource *source;
+    gpointer data;
+    GtkWidget *field, *view;
+    PmonMatches *matches;
+    GtkSingleSelection *selection;
+    GPtrArray *haystacks; /* filled by the first search */
+    gboolean is_searching;
+};
+
+G_DEFINE_FINAL_TYPE(PmonSearchList, pmon_search_list, GTK_TYPE_BOX)
+
+int pmon_search_list_marked(PmonSearchList *self)
+{
+    guint position = gtk_single_selection_get_selected(self->selection);
+    return position < self->matches->items->len
+               ? (int)g_array_index(self->matches->items, guint, position)
+               : -1;
+}
+
+static void on_marked(PmonSearchList *self)
+{
+    if (self->source->marked && !self->is_searching)
+        self->source->marked(pmon_search_list_marked(self), self->data);
+}
+
+static void mark(PmonSearchList *self, guint position)
+{
+    if (position >= self->matches->items->len)
+        return;
+    gtk_single_selection_set_selected(self->selection, position);
+    gtk_widget_activate_action(self->view, "list.scroll-to-item", "u", position);
+}
+
+static void find_matches(PmonSearchList *self, const char *text, GArray *items)
+{
+    g_auto(GStrv) words = pmon_search_words(text);
+    g_autoptr(GArray) lesser = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint item = 0; item < self->haystacks->len; item++) {
+        if (*text && !self->haystacks->pdata[item])
+            self->haystacks->pdata[item] = self->source->haystack(item, self->data);
+        if (*text && !pmon_search_matches(words, self->haystacks->pdata[item]))
+            continue;
+        const char *name = self->source->name(item, self->data);
+        if (pmon_text_equal(name, text))
+            g_array_prepend_val(items, item);
+        else
+            g_array_append_vals(!*text || strcasestr(name, words[0]) ? items : lesser, &item, 1);
+    }
+    g_array_append_vals(items, lesser->data, lesser->len);
+}
+
+static void search(PmonSearchList *self)
+{
+    if (self->is_searching)
+        return;
+    g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->field))));
+    self->is_searching = TRUE;
+    if (self->source->searching)
+        self->source->searching(text, self->data);
+    guint before = self->matches->items->len;
+    g_array_set_size(self->matches->items, 0);
+    find_matches(self, text, self->matches->items);
+    g_list_model_items_changed(G_LIST_MODEL(self->matches), 0, before, self->matches->items->len);
+    gtk_single_selection_set_selected(self->selection, GTK_INVALID_LIST_POSITION);
+    if (*text)
+        mark(self, 0);
+    self->is_searching = FALSE;
+    on_marked(self);
+}
+
+void pmon_search_list_reset(PmonSearchList *self, guint count)
+{
+    g_ptr_array_set_size(self->haystacks, 0);
+    g_ptr_array_set_size(self->haystacks, count);
+    search(self);
+}
+
+GtkEditable *pmon_search_list_field(PmonSearchList *self)
+{
+    return GTK_EDITABLE(self->field);
+}
+
+static void on_activated(PmonSearchList *self)
+{
+    self->source->activated(pmon_search_list_marked(self), self->data);
+}
+
+/* The arrows move through the list while the user stays in the field. */
+static gboolean on_field_key(PmonSearchList *self, guint key)
+{
+    if (key != GDK_KEY_Up && key != GDK_KEY_Down)
+        return GDK_EVENT_PROPAGATE;
+    mark(self, gtk_single_selection_get_selected(self->selection) + (key == GDK_KEY_Up ? -1 : 1));
+    return GDK_EVENT_STOP;
+}
+
+static void on_row_setup(PmonSearchList *self, GtkListItem *row)
+{
+    gtk_list_item_set_child(row, pmon_search_row_new());
+}
+
+static void on_row_bind(PmonSearchList *self, GtkListItem *row)
+{
+    guint item = GPOINTER_TO_UINT(g_object_get_data(gtk_list_item_get_item(row), "item"));
+    pmon_search_row_set(gtk_list_item_get_child(row), self->source->describe(item, self->data));
+}
+
+static void pmon_search_list_dispose(GObject *object)
+{
+    PmonSearchList *self = PMON_SEARCH_LIST(object);
+    self->is_searching = TRUE;
+    G_OBJECT_CLASS(pmon_search_list_parent_class)->dispose(object);
+    g_clear_pointer(&self->haystacks, g_ptr_array_unref);
+}
+
+static void pmon_search_list_class_init(PmonSearchListClass *klass)
+{
+    G_OBJECT_CLASS(klass)->dispose = pmon_search_list_dispose;
+}
+
+static void pmon_search_list_init(PmonSearchList *self)
+{
+    self->haystacks = g_ptr_array_new_with_free_func(g_free);
+    self->matches = g_object_new(PMON_TYPE_MATCHES, NULL);
+    self->selection = gtk_single_selection_new(G_LIST_MODEL(self->matches));
+    g_object_set(self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);
+    GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+    g_signal_connect_swapped(factory, "setup", G_CALLBACK(on_row_setup), self);
+    g_signal_connect_swapped(factory, "bind", G_CALLBACK(on_row_bind), self);
+    self->view = gtk_list_view_new(GTK_SELECTION_MODEL(self->selection), factory);
+    self->field = gtk_search_entry_new();
+    GtkEventController *keys = gtk_event_controller_key_new();
+    gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
+    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_field_key), self);
+    gtk_widget_add_controller(self->field, keys);
+    g_signal_connect_swapped(self->field, "changed", G_CALLBACK(search), self);
+    g_signal_connect_swapped(self->field, "activate", G_CALLBACK(on_activated), self);
+    g_signal_connect_swapped(self->view, "activate", G_CALLBACK(on_activated), self);
+    g_signal_connect_swapped(self->selection, "notify::selected", G_CALLBACK(on_marked), self);
+    gtk_box_append(GTK_BOX(self), self->field);
+    gtk_box_append(GTK_BOX(self),
+                   g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "vexpand", TRUE,
+                                "has-frame", TRUE, "hscrollbar-policy", GTK_POLICY_NEVER,
+                                "min-content-height", 120, NULL));
+}
+
+PmonSearchList *pmon_search_list_new(const char *placeholder, const PmonSearchSource *source,
+                                     gpointer data)
+{
+    PmonSearchList *self = g_object_new(PMON_TYPE_SEARCH_LIST, "orientation",
+                                        GTK_ORIENTATION_VERTICAL, "spacing", 8, NULL);
+    self->source = source;
+    self->data = data;
+    g_object_set(self->field, "placeholder-text", placeholder, NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->field), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   placeholder, -1);
+    return self;
+}

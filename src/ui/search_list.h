@@ -1,0 +1,26 @@
+/* A search field over a long list of two-line rows. Only the rows on show have widgets. */
+#pragma once
+
+#include "ui/search_row.h"
+
+#define PMON_TYPE_SEARCH_LIST (pmon_search_list_get_type())
+G_DECLARE_FINAL_TYPE(PmonSearchList, pmon_search_list, PMON, SEARCH_LIST, GtkBox)
+
+typedef struct {
+    /* The item's name, whose matches come first; and all its words, in lower case. */
+    const char *(*name)(guint item, gpointer data);
+    char *(*haystack)(guint item, gpointer data);
+    PmonRowText (*describe)(guint item, gpointer data);
+    /* Optional: before each search, and when another item is marked (-1 for none). */
+    void (*searching)(const char *text, gpointer data);
+    void (*marked)(int item, gpointer data);
+    void (*activated)(int item, gpointer data);
+} PmonSearchSource;
+
+/* Borrows @source. */
+PmonSearchList *pmon_search_list_new(const char *placeholder, const PmonSearchSource *source,
+                                     gpointer data);
+/* The items are new, and there are @count of them. */
+void pmon_search_list_reset(PmonSearchList *list, guint count);
+GtkEditable *pmon_search_list_field(PmonSearchList *list);
+int pmon_search_list_marked(PmonSearchList *list);

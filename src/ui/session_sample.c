@@ -1,0 +1,52 @@
+/* "What ran": sampling beside the graphs. */
+#include <glib/gi18n-lib.h>
+
+#include "ui/session.h"
+
+static void start(PmonSession *session)
+{
+    PmonTarget target = pmon_session_target(session);
+    const char *spec = session->sampled >= 0 ? session->graphs[session->sampled].column.spec : NULL;
+    PmonVerdict refusal = PMON_VERDICT_OK;
+    g_free(session->sampled_name);
+    session->sampled_name =
+        spec ? pmon_sampled_spec(session->catalog, &target, spec, &refusal) : NULL;
+    if (spec && !session->sampled_name) {
+        session->sampled = PMON_SAMPLE_CPU_TIME;
+        pmon_session_tell(session,
+                          g_strdup_printf(_("%s CPU time is sampled instead."), refusal.reason),
+                          FALSE, NULL);
+    }
+    session->sampling_refusal = PMON_VERDICT_OK;
+    session->profiler = pmon_profiler_for_spec(
+        session->catalog, &target, session->sampled_name ? spec : NULL, &session->sampling_refusal);
+    /* A helper that only counts refuses to sample; one that samples can be asked for. */
+    if (!session->profiler && session->sampling_refusal.status == PMON_STATUS_DENIED &&
+        session->host->opener && !session->helper_samples)
+        session->sampling_refusal =
+            (PmonVerdict){PMON_STATUS_DENIED, TRUE, _("Sampling needs a permission of its own.")};
+}
+
+void pmon_session_resume_sampling(PmonSession *session, gboolean afresh)
+{
+    session->stale_samples = 0;
+    if (afresh || session->sampled == PMON_SAMPLE_NOTHING)
+        g_clear_pointer(&session->profiler, pmon_profiler_free);
+    if (session->sampled == PMON_SAMPLE_NOTHING)
+        session->sampling_refusal = PMON_VERDICT_OK;
+    else if (session->profiler)
+        pmon_profiler_resume(session->profiler);
+    else if (session->monitor)
+        start(session);
+}
+
+void pmon_session_set_sampled(PmonSession *session, int sampled)
+{
+    if (sampled == session->sampled)
+        return;
+    session->sampled = sampled;
+    pmon_session_resume_sampling(session, TRUE);
+    if (session->sampling_refusal.unlockable)
+        pmon_session_unlock_if_silent(session);
+    pmon_session_notify(session, PMON_SESSION_STATE);
+}

@@ -1,0 +1,190 @@
+#include "ui/spec_editor.h"
+
+#include <glib/gi18n-lib.h>
+
+enum { ACCEPTED, IMPORT_WANTED, N_SIGNALS };
+static guint signals[N_SIGNALS];
+
+struct _PmonSpecEditor {
+    GtkBox parent;
+    GtkLabel *description, *encoding;
+    GtkWidget *choices_area, *modes, *user_mode, *kernel_mode, *accept;
+    GtkFlowBox *choices;
+    GtkEditable *spec;
+    PmonSession *session;
+    char *event;        /* the spec that the choices add to */
+    GPtrArray *pickers; /* a check button or spin button for each, named after it */
+    gboolean is_valid, is_filling;
+};
+
+G_DEFINE_FINAL_TYPE(PmonSpecEditor, pmon_spec_editor, GTK_TYPE_BOX)
+
+static void on_spec_changed(PmonSpecEditor *self)
+{
+    PmonSession *session = self->session;
+    const char *spec = gtk_editable_get_text(self->spec);
+    g_autoptr(PmonMeasure) measure =
+        pmon_catalog_resolve(session->catalog, pmon_session_core_type(session), spec);
+    self->is_valid = measure->verdict.status != PMON_STATUS_INVALID;
+    PmonVerdict verdict = measure->verdict.status == PMON_STATUS_OK
+                              ? pmon_prober_spec(session->prober, spec)
+                              : measure->verdict;
+    g_autofree char *codes = self->is_valid ? pmon_measure_format_codes(measure) : g_strdup("");
+    g_autofree char *text =
+        g_strjoin(*codes ? "\n" : "",
+                  verdict.reason ? verdict.reason : _("It can be counted here."), codes, NULL);
+    gtk_label_set_text(self->encoding, *spec ? text : "");
+    (self->is_valid ? gtk_widget_remove_css_class
+                    : gtk_widget_add_css_class)(GTK_WIDGET(self->encoding), "error");
+    gtk_widget_set_sensitive(self->accept, self->is_valid);
+}
+
+static gboolean is_ticked(GtkWidget *button)
+{
+    return gtk_check_button_get_active(GTK_CHECK_BUTTON(button));
+}
+
+static void on_choice_changed(PmonSpecEditor *self)
+{
+    if (self->is_filling || !self->event)
+        return;
+    g_autoptr(GString) spec = g_string_new(self->event);
+    for (guint i = 0; i < self->pickers->len; i++) {
+        GtkWidget *picker = self->pickers->pdata[i];
+        int number = GTK_IS_SPIN_BUTTON(picker)
+                         ? gtk_spin_button_get_value_as_int(GTK_SPIN_BUTTON(picker))
+                         : 0;
+        if (number)
+            g_string_append_printf(spec, ":%s=%d", gtk_widget_get_name(picker), number);
+        else if (GTK_IS_CHECK_BUTTON(picker) && is_ticked(picker))
+            g_string_append_printf(spec, ":%s", gtk_widget_get_name(picker));
+    }
+    if (gtk_widget_get_visible(self->modes) &&
+        (is_ticked(self->user_mode) || is_ticked(self->kernel_mode)))
+        g_string_append_printf(spec, "%s%s", g_str_has_suffix(spec->str, "/") ? "" : ":",
+                               is_ticked(self->user_mode) ? "u" : "k");
+    gtk_editable_set_text(self->spec, spec->str);
+}
+
+static void add_choice(PmonSpecEditor *self, const PmonChoice *choice, gboolean is_modifier)
+{
+    GtkWidget *picker, *child;
+    g_autofree char *text = is_modifier
+                                ? g_strdup_printf("%s: %s", choice->name, choice->description)
+                                : g_strdup(choice->name);
+    GtkWidget *label =
+        g_object_new(GTK_TYPE_LABEL, "label", text, "ellipsize", PANGO_ELLIPSIZE_END,
+                     "max-width-chars", choice->takes_number ? 16 : 28, "xalign", 0.0, NULL);
+    if (choice->takes_number) {
+        picker = gtk_spin_button_new_with_range(0, G_MAXUINT16, 1);
+        g_signal_connect_swapped(picker, "value-changed", G_CALLBACK(on_choice_changed), self);
+        child = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
+        gtk_box_append(GTK_BOX(child), label);
+        gtk_box_append(GTK_BOX(child), picker);
+    } else {
+        child = picker = g_object_new(GTK_TYPE_CHECK_BUTTON, "child", label, NULL);
+        g_signal_connect_swapped(picker, "toggled", G_CALLBACK(on_choice_changed), self);
+    }
+    gtk_widget_set_name(picker, choice->name);
+    gtk_widget_set_tooltip_text(child, choice->description);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(picker), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   choice->name, GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   choice->description, -1);
+    gtk_flow_box_append(self->choices, child);
+    gtk_widget_set_focusable(gtk_widget_get_parent(child), FALSE);
+    g_ptr_array_add(self->pickers, picker);
+}
+
+static void reset(PmonSpecEditor *self, const PmonEntry *entry)
+{
+    self->is_filling = TRUE;
+    g_ptr_array_set_size(self->pickers, 0);
+    for (GtkFlowBoxChild *child; (child = gtk_flow_box_get_child_at_index(self->choices, 0));)
+        gtk_flow_box_remove(self->choices, GTK_WIDGET(child));
+    for (guint i = 0; entry && entry->masks && i < entry->masks->len; i++)
+        add_choice(self, &g_array_index(entry->masks, PmonChoice, i), FALSE);
+    for (guint i = 0; entry && entry->modifiers && i < entry->modifiers->len; i++)
+        add_choice(self, &g_array_index(entry->modifiers, PmonChoice, i), TRUE);
+    g_free(self->event);
+    self->event = entry ? g_strdup(entry->spec) : NULL;
+    gtk_label_set_text(self->description,
+                       entry ? entry->description
+                             : _("Choose an event, or type a spec or a formula such as "
+                                 "mpki=1000*{cache-misses}/{instructions}."));
+    gtk_widget_set_visible(self->choices_area, self->pickers->len > 0);
+    gtk_widget_set_visible(self->modes, entry && entry->has_modes);
+    self->is_filling = FALSE;
+}
+
+void pmon_spec_editor_show_entry(PmonSpecEditor *self, const PmonEntry *entry)
+{
+    reset(self, entry);
+    on_choice_changed(self);
+}
+
+void pmon_spec_editor_show_text(PmonSpecEditor *self, const char *spec)
+{
+    reset(self, NULL);
+    gtk_editable_set_text(self->spec, spec);
+}
+
+const char *pmon_spec_editor_spec(PmonSpecEditor *self)
+{
+    return self->is_valid ? gtk_editable_get_text(self->spec) : NULL;
+}
+
+static void on_accept(PmonSpecEditor *self)
+{
+    g_signal_emit(self, signals[ACCEPTED], 0);
+}
+
+static void on_import(PmonSpecEditor *self)
+{
+    g_signal_emit(self, signals[IMPORT_WANTED], 0);
+}
+
+static void pmon_spec_editor_finalize(GObject *object)
+{
+    PmonSpecEditor *self = PMON_SPEC_EDITOR(object);
+    g_ptr_array_unref(self->pickers);
+    g_free(self->event);
+    G_OBJECT_CLASS(pmon_spec_editor_parent_class)->finalize(object);
+}
+
+static void pmon_spec_editor_class_init(PmonSpecEditorClass *klass)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+    G_OBJECT_CLASS(klass)->finalize = pmon_spec_editor_finalize;
+    gtk_widget_class_set_template_from_resource(widget_class,
+                                                "/org/perfmonitor/PerfMonitor/spec_editor.ui");
+    gtk_widget_class_bind_template_child(widget_class, PmonSpecEditor, description);
+    gtk_widget_class_bind_template_child(widget_class, PmonSpecEditor, encoding);
+    gtk_widget_class_bind_template_child(widget_class, PmonSpecEditor, choices_area);
+    gtk_widget_class_bind_template_child(widget_class, PmonSpecEditor, choices);
+    gtk_widget_class_bind_template_child(widget_class, PmonSpecEditor, modes);
+    gtk_widget_class_bind_template_child(widget_class, PmonSpecEditor, user_mode);
+    gtk_widget_class_bind_template_child(widget_class, PmonSpecEditor, kernel_mode);
+    gtk_widget_class_bind_template_child(widget_class, PmonSpecEditor, accept);
+    gtk_widget_class_bind_template_child(widget_class, PmonSpecEditor, spec);
+    gtk_widget_class_bind_template_callback(widget_class, on_spec_changed);
+    gtk_widget_class_bind_template_callback(widget_class, on_choice_changed);
+    gtk_widget_class_bind_template_callback(widget_class, on_accept);
+    gtk_widget_class_bind_template_callback(widget_class, on_import);
+    signals[ACCEPTED] = g_signal_new("accepted", PMON_TYPE_SPEC_EDITOR, G_SIGNAL_RUN_LAST, 0, NULL,
+                                     NULL, NULL, G_TYPE_NONE, 0);
+    signals[IMPORT_WANTED] = g_signal_new("import-wanted", PMON_TYPE_SPEC_EDITOR, G_SIGNAL_RUN_LAST,
+                                          0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void pmon_spec_editor_init(PmonSpecEditor *self)
+{
+    self->pickers = g_ptr_array_new();
+    gtk_widget_init_template(GTK_WIDGET(self));
+}
+
+PmonSpecEditor *pmon_spec_editor_new(PmonSession *session)
+{
+    PmonSpecEditor *self = g_object_new(PMON_TYPE_SPEC_EDITOR, NULL);
+    self->session = session;
+    return self;
+}

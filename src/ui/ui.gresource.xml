@@ -1,0 +1,9 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/perfmonitor/PerfMonitor">
+    <file>ranking_panel.ui</file>
+    <file>spec_editor.ui</file>
+    <file>style.css</file>
+    <file>window.ui</file>
+  </gresource>
+</gresources>

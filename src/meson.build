@@ -25,3 +25,7 @@ subdir('profile')
 
 subdir('cli')
 pmon = executable('pmon', cli_sources, dependencies: [engine_dep, profile_dep], install: true)
+
+if get_option('gui')
+  subdir('chart')
+endif

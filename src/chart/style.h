@@ -30,6 +30,9 @@ typedef enum {
     PMON_INK_PAPER, /* behind everything, in exports */
 } PmonInk;
 
+gboolean pmon_style_equal(const PmonStyle *left, const PmonStyle *right);
+/* The copy does not borrow the font. */
+void pmon_style_copy(PmonStyle *to, const PmonStyle *from);
 PmonColour pmon_style_colour(const PmonStyle *style, PmonInk ink);
 void pmon_style_use(const PmonStyle *style, PmonInk ink, cairo_t *cr);
 /* Plain text in tabular figures. @size is in logical pixels. */

@@ -1,0 +1,10 @@
+chart_needs = [
+  engine_dep,
+  dependency('pangocairo', include_type: 'system'),
+  dependency('cairo-svg', include_type: 'system'),
+]
+chart_lib = static_library('chart',
+  files('axis.c', 'canvas.c', 'export.c', 'heatmap.c', 'raster.c', 'strip.c', 'style.c', 'trace.c',
+    'view.c'),
+  dependencies: chart_needs)
+chart_dep = declare_dependency(link_with: chart_lib, dependencies: chart_needs)

@@ -1,0 +1,136 @@
+#include "chart/strip.h"
+
+#include "chart/raster.h"
+#include "chart/trace.h"
+
+struct PmonStrip {
+    char *unit;
+    PmonAxis kind;
+    PmonValueAxis axis;
+    PmonTick ticks[PMON_MAX_TICKS];
+    guint n_ticks;
+    PmonCanvas canvas;
+    PmonBackdrop backdrop; /* empty while it needs making */
+    GArray *points;
+
+    /* What the image shows. */
+    PmonStyle style;
+    guint generation;
+    gint64 first_row, end_row;
+    gint64 settled_end;
+};
+
+typedef struct {
+    PmonStrip *strip;
+    const PmonHistory *history;
+    guint column;
+} Job;
+
+PmonStrip *pmon_strip_new(void)
+{
+    PmonStrip *strip = g_new0(PmonStrip, 1);
+    strip->unit = g_strdup("");
+    strip->points = g_array_new(FALSE, FALSE, sizeof(PmonPoint));
+    return strip;
+}
+
+void pmon_strip_free(PmonStrip *strip)
+{
+    if (!strip)
+        return;
+    pmon_canvas_clear(&strip->canvas);
+    pmon_backdrop_clear(&strip->backdrop);
+    g_array_unref(strip->points);
+    g_free(strip->unit);
+    g_free(strip);
+}
+
+void pmon_strip_describe(PmonStrip *strip, const PmonColumn *column)
+{
+    g_free(strip->unit);
+    strip->unit = g_strdup(column->unit ? column->unit : "");
+    strip->kind = column->axis;
+    strip->axis = (PmonValueAxis){0};
+    pmon_backdrop_clear(&strip->backdrop);
+}
+
+void pmon_strip_lock_axis(PmonStrip *strip, gboolean locked)
+{
+    strip->axis.locked = locked;
+}
+
+const PmonValueAxis *pmon_strip_axis(const PmonStrip *strip)
+{
+    return &strip->axis;
+}
+
+static void paint(gint64 from, gint64 end, gpointer data)
+{
+    const Job *job = data;
+    PmonStrip *strip = job->strip;
+    int margin = pmon_raster_margin(&strip->canvas);
+    pmon_trace(job->history, job->column, strip->canvas.pixel_ns, from - margin, end + margin,
+               strip->points);
+    pmon_raster_draw(&strip->canvas, &strip->backdrop, &strip->axis, strip->points, from, end);
+}
+
+/* Gives up the pixels that rows came to or left. */
+static void follow_history(PmonStrip *strip, const PmonHistory *history, guint column)
+{
+    PmonCanvas *canvas = &strip->canvas;
+    int margin = pmon_raster_margin(canvas);
+    if (strip->generation != pmon_history_generation(history, column)) {
+        pmon_canvas_keep(canvas, 0, 0);
+    } else {
+        if (strip->end_row != pmon_history_end_row(history))
+            pmon_canvas_keep(canvas, G_MININT64, strip->settled_end - margin);
+        if (strip->first_row != pmon_history_first_row(history))
+            pmon_canvas_keep(canvas, pmon_trace_settled_start(history, canvas->pixel_ns) + margin,
+                             G_MAXINT64);
+    }
+    strip->generation = pmon_history_generation(history, column);
+    strip->first_row = pmon_history_first_row(history);
+    strip->end_row = pmon_history_end_row(history);
+    strip->settled_end = pmon_trace_settled_end(history, canvas->pixel_ns);
+}
+
+PmonChanges pmon_strip_update(PmonStrip *strip, const PmonHistory *history, guint column,
+                              const PmonView *view, int width, int height, double scale,
+                              const PmonStyle *style)
+{
+    g_return_val_if_fail(column < pmon_history_n_columns(history) && scale > 0, 0);
+    PmonCanvas *canvas = &strip->canvas;
+    PmonChanges changes = 0;
+    gboolean resized = pmon_canvas_place(canvas, view, width, height, scale);
+    double plot_height = canvas->height / scale;
+    PmonStats seen =
+        pmon_history_stats(history, column, view->end_ns - view->span_ns, view->end_ns);
+    gboolean refitted =
+        pmon_value_axis_fit(&strip->axis, strip->kind, seen.min, seen.max, plot_height);
+
+    if (resized || refitted || !strip->backdrop.empty || !pmon_style_equal(style, &strip->style)) {
+        pmon_style_copy(&strip->style, style);
+        strip->n_ticks =
+            pmon_value_axis_ticks(&strip->axis, strip->unit, plot_height, strip->ticks);
+        pmon_backdrop_clear(&strip->backdrop);
+        pmon_backdrop_init(&strip->backdrop, canvas, &strip->axis, strip->ticks, strip->n_ticks,
+                           style);
+        pmon_canvas_keep(canvas, 0, 0);
+        changes |= PMON_CHANGED_AXIS;
+    }
+    follow_history(strip, history, column);
+    if (pmon_canvas_paint(canvas, paint, &(Job){strip, history, column}))
+        changes |= PMON_CHANGED_PIXELS;
+    return changes;
+}
+
+cairo_surface_t *pmon_strip_surface(const PmonStrip *strip)
+{
+    return strip->canvas.surface;
+}
+
+const PmonTick *pmon_strip_ticks(const PmonStrip *strip, guint *n_ticks)
+{
+    *n_ticks = strip->n_ticks;
+    return strip->ticks;
+}

@@ -1,0 +1,185 @@
+#include "chart/trace.h"
+
+/* A bin is the rows whose middles share a pixel. A piece of line depends on this many bins to each
+ * side: two with values, and the bridged gaps between. */
+#define REACH 7
+
+typedef struct {
+    const PmonHistory *history;
+    double pixel_ns;
+} Grid;
+
+/* A bin with values. The line comes in at first, spans min to max and leaves at last. */
+typedef struct {
+    double x, start_ns, end_ns;
+    double first, min, max, last;
+    gboolean joined; /* to the knot before */
+    gboolean single;
+    double slope;
+} Knot;
+
+static gint64 pixel_of(const Grid *grid, gint64 row)
+{
+    PmonRowTime time = pmon_history_row_time(grid->history, row);
+    return floor((time.start_ns + time.end_ns) / 2.0 / grid->pixel_ns);
+}
+
+/* The first row whose middle is in @pixel or later. */
+static gint64 first_row_of(const Grid *grid, gint64 pixel)
+{
+    gint64 first = pmon_history_first_row(grid->history), end = pmon_history_end_row(grid->history);
+    gint64 row = pmon_history_seek(grid->history, pixel * grid->pixel_ns);
+    while (row > first && pixel_of(grid, row - 1) >= pixel)
+        row--;
+    while (row < end && pixel_of(grid, row) < pixel)
+        row++;
+    return row;
+}
+
+static gint64 next_bin(const Grid *grid, gint64 row)
+{
+    gint64 pixel = pixel_of(grid, row);
+    if (row + 1 == pmon_history_end_row(grid->history) || pixel_of(grid, row + 1) > pixel)
+        return row + 1;
+    return first_row_of(grid, pixel + 1);
+}
+
+static gint64 reach_back(const Grid *grid, gint64 row)
+{
+    for (int i = 0; i < REACH && row > pmon_history_first_row(grid->history); i++)
+        row = first_row_of(grid, pixel_of(grid, row - 1));
+    return row;
+}
+
+static gint64 reach_on(const Grid *grid, gint64 row)
+{
+    for (int i = 0; i < REACH && row < pmon_history_end_row(grid->history); i++)
+        row = next_bin(grid, row);
+    return row;
+}
+
+static gboolean make_knot(const Grid *grid, guint column, gint64 row, gint64 end, Knot *knot)
+{
+    PmonStats stats = pmon_history_row_stats(grid->history, column, row, end);
+    if (!stats.rows)
+        return FALSE;
+    *knot = (Knot){
+        .start_ns = pmon_history_row_time(grid->history, row).start_ns,
+        .end_ns = pmon_history_row_time(grid->history, end - 1).end_ns,
+        .first = pmon_history_cell(grid->history, row, column).value,
+        .last = pmon_history_cell(grid->history, end - 1, column).value,
+        .min = stats.min,
+        .max = stats.max,
+        .single = stats.rows == 1,
+    };
+    if ((gint64)stats.rows < end - row) {
+        /* Holes within a pixel count as one gap at its edge. */
+        if (isnan(knot->first))
+            knot->start_ns = knot->end_ns - stats.seconds * 1e9;
+        else
+            knot->end_ns = knot->start_ns + stats.seconds * 1e9;
+        knot->first = isnan(knot->first) ? stats.mean : knot->first;
+        knot->last = isnan(knot->last) ? stats.mean : knot->last;
+    }
+    knot->x = (knot->start_ns + knot->end_ns) / 2 / grid->pixel_ns;
+    return TRUE;
+}
+
+static double secant(const Knot *from, const Knot *to)
+{
+    return to->x > from->x ? (to->first - from->last) / (to->x - from->x) : 0;
+}
+
+/* The harmonic mean of two secants keeps a cubic monotone, so it never overshoots the data. */
+static void set_slopes(Knot *knots, guint count)
+{
+    for (guint i = 1; i + 1 < count; i++) {
+        if (!knots[i].single || !knots[i].joined || !knots[i + 1].joined)
+            continue;
+        double before = secant(&knots[i - 1], &knots[i]), after = secant(&knots[i], &knots[i + 1]);
+        double slope = before * after > 0 ? 2 / (1 / before + 1 / after) : 0;
+        knots[i].slope = isfinite(slope) ? slope : 0;
+    }
+}
+
+static void add_point(GArray *points, double x, double value, gboolean starts)
+{
+    if (points->len)
+        x = MAX(x, g_array_index(points, PmonPoint, points->len - 1).x);
+    PmonPoint point = {x, value, starts};
+    g_array_append_val(points, point);
+}
+
+/* A point at each pixel's edge between two knots, as far as the range needs. */
+static void add_curve(GArray *points, const Knot *left, const Knot *right, gint64 from, gint64 end)
+{
+    double width = right->x - left->x;
+    double low = MIN(left->last, right->first), high = MAX(left->last, right->first);
+    if (low == high || (!left->single && !right->single))
+        return;
+    gint64 last = MIN((gint64)ceil(right->x) - 1, end);
+    for (gint64 x = MAX((gint64)floor(left->x) + 1, from); x <= last; x++) {
+        double t = (x - left->x) / width, s = 1 - t;
+        double value = s * s * ((1 + 2 * t) * left->last + t * width * left->slope) +
+                       t * t * ((1 + 2 * s) * right->first - s * width * right->slope);
+        add_point(points, x, fmin(fmax(value, low), high), FALSE);
+    }
+}
+
+static void add_knot(GArray *points, const Knot *knot)
+{
+    add_point(points, knot->x, knot->first, FALSE);
+    if (knot->min == knot->max)
+        return;
+    add_point(points, knot->x, knot->min, FALSE);
+    add_point(points, knot->x, knot->max, FALSE);
+    add_point(points, knot->x, knot->last, FALSE);
+}
+
+void pmon_trace(const PmonHistory *history, guint column, double pixel_ns, gint64 from, gint64 end,
+                GArray *points)
+{
+    Grid grid = {history, pixel_ns};
+    g_autoptr(GArray) array = g_array_sized_new(FALSE, FALSE, sizeof(Knot), end - from + 2 * REACH);
+    gint64 end_row = reach_on(&grid, first_row_of(&grid, end));
+    double last_ns = -INFINITY;
+    for (gint64 row = reach_back(&grid, first_row_of(&grid, from)), next; row < end_row;
+         row = next) {
+        Knot knot;
+        next = next_bin(&grid, row);
+        if (!make_knot(&grid, column, row, next, &knot))
+            continue;
+        knot.joined = knot.start_ns - last_ns < MIN(pixel_ns, PMON_BRIDGE_NS);
+        last_ns = knot.end_ns;
+        g_array_append_val(array, knot);
+    }
+
+    Knot *knots = (Knot *)array->data;
+    set_slopes(knots, array->len);
+    g_array_set_size(points, 0);
+    for (guint i = 0; i < array->len; i++) {
+        if (i > 0 && knots[i].joined)
+            add_curve(points, &knots[i - 1], &knots[i], from, end);
+        else
+            add_point(points, knots[i].start_ns / pixel_ns, knots[i].first, TRUE);
+        add_knot(points, &knots[i]);
+        if (i + 1 == array->len || !knots[i + 1].joined)
+            add_point(points, knots[i].end_ns / pixel_ns, knots[i].last, FALSE);
+    }
+}
+
+gint64 pmon_trace_settled_end(const PmonHistory *history, double pixel_ns)
+{
+    Grid grid = {history, pixel_ns};
+    if (pmon_history_is_empty(history))
+        return G_MININT64 / 2;
+    gint64 row = reach_back(&grid, pmon_history_end_row(history));
+    return floor(pmon_history_row_time(history, row).start_ns / pixel_ns);
+}
+
+gint64 pmon_trace_settled_start(const PmonHistory *history, double pixel_ns)
+{
+    Grid grid = {history, pixel_ns};
+    gint64 row = reach_on(&grid, pmon_history_first_row(history));
+    return ceil(pmon_history_row_time(history, row - 1).end_ns / pixel_ns);
+}

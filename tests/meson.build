@@ -11,3 +11,7 @@ subdir('unlock')
 subdir('guest')
 subdir('profile')
 subdir('catalog')
+subdir('history')
+if get_option('gui')
+  subdir('chart')
+endif

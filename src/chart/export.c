@@ -92,21 +92,48 @@ static void draw_reason(const Sheet *sheet, const char *reason, const PmonStyle 
     cairo_new_path(sheet->cr);
 }
 
-/* With a @base_y, each stretch between gaps is closed along it. */
-static void follow_points(const Sheet *sheet, const GArray *points, const PmonValueAxis *axis,
-                          double left, const double *base_y)
+typedef struct {
+    const Sheet *sheet;
+    const GArray *points;
+    const PmonValueAxis *axis;
+    double left; /* the x of a point at the plot's left edge */
+} Path;
+
+static void line_to(const Path *path, const PmonPoint *point, double value)
 {
-    for (guint i = 0; i < points->len; i++) {
-        const PmonPoint *point = &g_array_index(points, PmonPoint, i);
-        /* cairo's coordinates are small, and the line is level or unseen that far out. */
-        double x = CLAMP((point->x - left) / sheet->detail, -MARGIN, sheet->plot_width + MARGIN);
-        double y = pmon_value_axis_y(axis, point->value, sheet->plot_height);
-        y = CLAMP(y, -8000, 8000);
+    const Sheet *sheet = path->sheet;
+    /* cairo's coordinates are small, and the line is level or unseen that far out. */
+    double x = (point->x - path->left) / sheet->detail;
+    double y = pmon_value_axis_y(path->axis, value, sheet->plot_height);
+    cairo_line_to(sheet->cr, CLAMP(x, -MARGIN, sheet->plot_width + MARGIN), CLAMP(y, -8000, 8000));
+}
+
+/* With @closed, each stretch between gaps starts and ends on the baseline. */
+static void follow_line(const Path *path, gboolean closed)
+{
+    double base = CLAMP(0, path->axis->low, path->axis->high);
+    for (guint i = 0; i < path->points->len; i++) {
+        const PmonPoint *point = &g_array_index(path->points, PmonPoint, i);
         if (point->starts)
-            cairo_move_to(sheet->cr, x, base_y ? *base_y : y);
-        cairo_line_to(sheet->cr, x, y);
-        if (base_y && (i + 1 == points->len || point[1].starts))
-            cairo_line_to(sheet->cr, x, *base_y);
+            cairo_new_sub_path(path->sheet->cr);
+        if (closed && point->starts)
+            line_to(path, point, base);
+        line_to(path, point, point->value);
+        if (closed && (i + 1 == path->points->len || point[1].starts))
+            line_to(path, point, base);
+    }
+}
+
+/* Each range is a bar; one stroke of them all covers no place twice. */
+static void follow_ranges(const Path *path)
+{
+    for (guint i = 0; i < path->points->len; i++) {
+        const PmonPoint *point = &g_array_index(path->points, PmonPoint, i);
+        if (point->min == point->max)
+            continue;
+        cairo_new_sub_path(path->sheet->cr);
+        line_to(path, point, point->min);
+        line_to(path, point, point->max);
     }
 }
 
@@ -131,16 +158,20 @@ static void draw_line(const Sheet *sheet, guint column, const PmonValueAxis *axi
     cairo_save(cr);
     cairo_rectangle(cr, 0, 0, sheet->plot_width, height);
     cairo_clip(cr);
-    follow_points(sheet, points, axis, left, &base_y);
+    Path path = {sheet, points, axis, left};
+    follow_line(&path, TRUE);
     cairo_set_source(cr, fade);
     cairo_fill(cr);
     cairo_pattern_destroy(fade);
 
-    follow_points(sheet, points, axis, left, NULL);
-    pmon_style_use(style, PMON_INK_LINE, cr);
     cairo_set_line_width(cr, PMON_LINE_WIDTH);
     cairo_set_line_join(cr, CAIRO_LINE_JOIN_ROUND);
     cairo_set_line_cap(cr, CAIRO_LINE_CAP_ROUND);
+    follow_ranges(&path);
+    cairo_set_source_rgba(cr, ink.red, ink.green, ink.blue, PMON_BAND_OPACITY);
+    cairo_stroke(cr);
+    follow_line(&path, FALSE);
+    pmon_style_use(style, PMON_INK_LINE, cr);
     cairo_stroke(cr);
     cairo_restore(cr);
 }

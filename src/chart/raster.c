@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     Stretch line; /* what the line's centre passes through */
+    Stretch band; /* from the least to the greatest value, where rows share a pixel */
     float y;      /* the line at the slice's middle, or NAN in a gap */
 } Slice;
 
@@ -79,20 +80,32 @@ static void widen(Stretch *stretch, float top, float bottom)
     stretch->bottom = MAX(stretch->bottom, bottom);
 }
 
-/* x is in slices from time 0; @slices holds those from @first to before @end. */
-static void mark_segment(Slice *slices, gint64 first, gint64 end, double x0, double y0, double x1,
-                         double y1)
+/* x is in slices from time 0. */
+typedef struct {
+    double x0, y0, x1, y1;
+} Segment;
+
+/* @slices holds those from @first to before @end. */
+static void mark(Slice *slices, gint64 first, gint64 end, Segment s, gboolean is_band)
 {
-    double slope = x1 > x0 ? (y1 - y0) / (x1 - x0) : 0;
-    gint64 last = MIN((gint64)floor(x1), end - 1);
-    for (gint64 x = MAX((gint64)floor(x0), first); x <= last; x++) {
+    double slope = s.x1 > s.x0 ? (s.y1 - s.y0) / (s.x1 - s.x0) : 0;
+    gint64 last = MIN((gint64)floor(s.x1), end - 1);
+    for (gint64 x = MAX((gint64)floor(s.x0), first); x <= last; x++) {
         Slice *slice = &slices[x - first];
-        float enters = x > x0 ? y0 + (x - x0) * slope : y0;
-        float leaves = x + 1 < x1 ? y0 + (x + 1 - x0) * slope : y1;
-        widen(&slice->line, MIN(enters, leaves), MAX(enters, leaves));
-        if (x0 <= x + 0.5 && x + 0.5 < x1)
-            slice->y = y0 + (x + 0.5 - x0) * slope;
+        float enters = x > s.x0 ? s.y0 + (x - s.x0) * slope : s.y0;
+        float leaves = x + 1 < s.x1 ? s.y0 + (x + 1 - s.x0) * slope : s.y1;
+        widen(is_band ? &slice->band : &slice->line, MIN(enters, leaves), MAX(enters, leaves));
+        if (!is_band && s.x0 <= x + 0.5 && x + 0.5 < s.x1)
+            slice->y = s.y0 + (x + 0.5 - s.x0) * slope;
     }
+}
+
+static Segment segment_of(const PmonCanvas *canvas, const PmonValueAxis *axis, const PmonPoint *to,
+                          double from_value, double to_value)
+{
+    double scale = canvas->scale, height = canvas->height / scale;
+    return (Segment){to[-1].x * SLICES, pmon_value_axis_y(axis, from_value, height) * scale,
+                     to->x * SLICES, pmon_value_axis_y(axis, to_value, height) * scale};
 }
 
 static float coverage(const Stretch parts[SLICES], int y)
@@ -125,17 +138,20 @@ static Extent extent_of(const Stretch parts[SLICES], int height)
 static void draw_column(const PmonCanvas *canvas, const PmonBackdrop *backdrop, guint32 *pixel,
                         const Slice *slices, const float *pen, int reach)
 {
-    Stretch lines[SLICES], fills[SLICES];
+    Stretch lines[SLICES], bands[SLICES], fills[SLICES];
     float base = backdrop->base_y;
     for (int i = 0; i < SLICES; i++) {
-        lines[i] = NOTHING;
-        for (int d = -reach; d <= reach; d++)
-            widen(&lines[i], slices[i + d].line.top - pen[ABS(d)],
-                  slices[i + d].line.bottom + pen[ABS(d)]);
+        lines[i] = bands[i] = NOTHING;
+        for (int d = -reach; d <= reach; d++) {
+            const Slice *near = &slices[i + d];
+            widen(&lines[i], near->line.top - pen[ABS(d)], near->line.bottom + pen[ABS(d)]);
+            widen(&bands[i], near->band.top - pen[ABS(d)], near->band.bottom + pen[ABS(d)]);
+        }
         float y = slices[i].y;
         fills[i] = isnan(y) ? NOTHING : (Stretch){MIN(y, base), MAX(y, base)};
     }
     Extent line = extent_of(lines, canvas->height), fill = extent_of(fills, canvas->height);
+    Extent band = extent_of(bands, canvas->height);
     guint32 solid = pmon_pixel_over(0, backdrop->colour, 1);
     for (int y = 0; y < canvas->height; y++, pixel += canvas->width) {
         if (y >= line.solid_from && y < line.solid_end) {
@@ -148,6 +164,11 @@ static void draw_column(const PmonCanvas *canvas, const PmonBackdrop *backdrop, 
         else if (y >= fill.from && y < fill.end)
             colour = pmon_pixel_over(colour, backdrop->colour,
                                      backdrop->opacity[y] * coverage(fills, y));
+        if (y >= band.solid_from && y < band.solid_end)
+            colour = pmon_pixel_over(colour, backdrop->colour, PMON_BAND_OPACITY);
+        else if (y >= band.from && y < band.end)
+            colour =
+                pmon_pixel_over(colour, backdrop->colour, PMON_BAND_OPACITY * coverage(bands, y));
         if (y >= line.from && y < line.end)
             colour = pmon_pixel_over(colour, backdrop->colour, coverage(lines, y));
         *pixel = colour;
@@ -167,16 +188,19 @@ void pmon_raster_draw(const PmonCanvas *canvas, const PmonBackdrop *backdrop,
     gint64 first_slice = from * SLICES - reach, end_slice = end * SLICES + reach;
     g_autofree Slice *slices = g_new0(Slice, end_slice - first_slice);
     for (gint64 i = 0; i < end_slice - first_slice; i++)
-        slices[i] = (Slice){NOTHING, NAN};
-    double last_x = 0, last_y = 0, height = canvas->height / canvas->scale;
-    for (guint i = 0; i < points->len; i++) {
-        const PmonPoint *point = &g_array_index(points, PmonPoint, i);
-        double x = point->x * SLICES;
-        double y = pmon_value_axis_y(axis, point->value, height) * canvas->scale;
-        if (!point->starts)
-            mark_segment(slices, first_slice, end_slice, last_x, last_y, x, y);
-        last_x = x;
-        last_y = y;
+        slices[i] = (Slice){NOTHING, NOTHING, NAN};
+    for (guint i = 1; i < points->len; i++) {
+        const PmonPoint *to = &g_array_index(points, PmonPoint, i), *before = to - 1;
+        if (to->starts)
+            continue;
+        mark(slices, first_slice, end_slice, segment_of(canvas, axis, to, before->value, to->value),
+             FALSE);
+        if (before->min == before->max && to->min == to->max)
+            continue;
+        mark(slices, first_slice, end_slice, segment_of(canvas, axis, to, before->min, to->min),
+             TRUE);
+        mark(slices, first_slice, end_slice, segment_of(canvas, axis, to, before->max, to->max),
+             TRUE);
     }
     for (gint64 column = from; column < end; column++)
         draw_column(canvas, backdrop, pmon_canvas_column(canvas, column),

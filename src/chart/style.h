@@ -6,7 +6,8 @@
 #define PMON_COLOURS 4
 #define PMON_LABEL_SIZE 10.5 /* of axis labels, in logical pixels */
 #define PMON_LINE_WIDTH 1.5
-#define PMON_FILL_TOP 0.36 /* the fill's opacity, far from the baseline and at it */
+#define PMON_BAND_OPACITY 0.42 /* of the range of rows that share a pixel */
+#define PMON_FILL_TOP 0.36     /* the fill's opacity, far from the baseline and at it */
 #define PMON_FILL_BASE 0.08
 
 typedef struct {

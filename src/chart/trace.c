@@ -9,10 +9,10 @@ typedef struct {
     double pixel_ns;
 } Grid;
 
-/* A bin with values. The line comes in at first, spans min to max and leaves at last. */
+/* A bin with values. */
 typedef struct {
     double x, start_ns, end_ns;
-    double first, min, max, last;
+    double min, mean, max;
     gboolean joined; /* to the knot before */
     gboolean single;
     double slope;
@@ -66,20 +66,17 @@ static gboolean make_knot(const Grid *grid, guint column, gint64 row, gint64 end
     *knot = (Knot){
         .start_ns = pmon_history_row_time(grid->history, row).start_ns,
         .end_ns = pmon_history_row_time(grid->history, end - 1).end_ns,
-        .first = pmon_history_cell(grid->history, row, column).value,
-        .last = pmon_history_cell(grid->history, end - 1, column).value,
+        .mean = stats.mean,
         .min = stats.min,
         .max = stats.max,
         .single = stats.rows == 1,
     };
     if ((gint64)stats.rows < end - row) {
         /* Holes within a pixel count as one gap at its edge. */
-        if (isnan(knot->first))
+        if (isnan(pmon_history_cell(grid->history, row, column).value))
             knot->start_ns = knot->end_ns - stats.seconds * 1e9;
         else
             knot->end_ns = knot->start_ns + stats.seconds * 1e9;
-        knot->first = isnan(knot->first) ? stats.mean : knot->first;
-        knot->last = isnan(knot->last) ? stats.mean : knot->last;
     }
     knot->x = (knot->start_ns + knot->end_ns) / 2 / grid->pixel_ns;
     return TRUE;
@@ -87,7 +84,7 @@ static gboolean make_knot(const Grid *grid, guint column, gint64 row, gint64 end
 
 static double secant(const Knot *from, const Knot *to)
 {
-    return to->x > from->x ? (to->first - from->last) / (to->x - from->x) : 0;
+    return to->x > from->x ? (to->mean - from->mean) / (to->x - from->x) : 0;
 }
 
 /* The harmonic mean of two secants keeps a cubic monotone, so it never overshoots the data. */
@@ -102,38 +99,33 @@ static void set_slopes(Knot *knots, guint count)
     }
 }
 
-static void add_point(GArray *points, double x, double value, gboolean starts)
+static void add_point(GArray *points, PmonPoint point)
 {
     if (points->len)
-        x = MAX(x, g_array_index(points, PmonPoint, points->len - 1).x);
-    PmonPoint point = {x, value, starts};
+        point.x = MAX(point.x, g_array_index(points, PmonPoint, points->len - 1).x);
     g_array_append_val(points, point);
+}
+
+static void add_knot(GArray *points, const Knot *knot, double x, gboolean starts)
+{
+    add_point(points, (PmonPoint){x, knot->mean, knot->min, knot->max, starts});
 }
 
 /* A point at each pixel's edge between two knots, as far as the range needs. */
 static void add_curve(GArray *points, const Knot *left, const Knot *right, gint64 from, gint64 end)
 {
     double width = right->x - left->x;
-    double low = MIN(left->last, right->first), high = MAX(left->last, right->first);
-    if (low == high || (!left->single && !right->single))
+    double low = MIN(left->mean, right->mean), high = MAX(left->mean, right->mean);
+    if (low == high || !left->single || !right->single)
         return;
     gint64 last = MIN((gint64)ceil(right->x) - 1, end);
     for (gint64 x = MAX((gint64)floor(left->x) + 1, from); x <= last; x++) {
         double t = (x - left->x) / width, s = 1 - t;
-        double value = s * s * ((1 + 2 * t) * left->last + t * width * left->slope) +
-                       t * t * ((1 + 2 * s) * right->first - s * width * right->slope);
-        add_point(points, x, fmin(fmax(value, low), high), FALSE);
+        double value = s * s * ((1 + 2 * t) * left->mean + t * width * left->slope) +
+                       t * t * ((1 + 2 * s) * right->mean - s * width * right->slope);
+        value = fmin(fmax(value, low), high);
+        add_point(points, (PmonPoint){x, value, value, value});
     }
-}
-
-static void add_knot(GArray *points, const Knot *knot)
-{
-    add_point(points, knot->x, knot->first, FALSE);
-    if (knot->min == knot->max)
-        return;
-    add_point(points, knot->x, knot->min, FALSE);
-    add_point(points, knot->x, knot->max, FALSE);
-    add_point(points, knot->x, knot->last, FALSE);
 }
 
 void pmon_trace(const PmonHistory *history, guint column, double pixel_ns, gint64 from, gint64 end,
@@ -161,10 +153,10 @@ void pmon_trace(const PmonHistory *history, guint column, double pixel_ns, gint6
         if (i > 0 && knots[i].joined)
             add_curve(points, &knots[i - 1], &knots[i], from, end);
         else
-            add_point(points, knots[i].start_ns / pixel_ns, knots[i].first, TRUE);
-        add_knot(points, &knots[i]);
+            add_knot(points, &knots[i], knots[i].start_ns / pixel_ns, TRUE);
+        add_knot(points, &knots[i], knots[i].x, FALSE);
         if (i + 1 == array->len || !knots[i + 1].joined)
-            add_point(points, knots[i].end_ns / pixel_ns, knots[i].last, FALSE);
+            add_knot(points, &knots[i], knots[i].end_ns / pixel_ns, FALSE);
     }
 }
 

@@ -7,8 +7,9 @@
 #define PMON_BRIDGE_NS 20e6
 
 typedef struct {
-    double x; /* in pixels from time 0; never decreases */
-    double value;
+    double x;        /* in pixels from time 0; never decreases */
+    double value;    /* the mean, where rows share a pixel */
+    double min, max; /* of those rows */
     gboolean starts; /* the first point after a gap */
 } PmonPoint;
 

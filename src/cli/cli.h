@@ -13,7 +13,7 @@ enum { PMON_EXIT_OK, PMON_EXIT_FAILURE, PMON_EXIT_USAGE };
 /* A command gets its own name in argv[0]. It returns the exit status, or sets @error. */
 typedef int PmonCommandFunc(char **argv, GError **error);
 PmonCommandFunc pmon_command_info, pmon_command_list, pmon_command_encode, pmon_command_record,
-    pmon_command_stat, pmon_command_profile;
+    pmon_command_stat, pmon_command_profile, pmon_command_summary;
 
 typedef struct {
     const char *arguments; /* for --help */

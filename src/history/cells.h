@@ -1,0 +1,17 @@
+/* The cells of a table, as spreadsheets spell them. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    PMON_NUMBER_OK, /* NAN for an empty cell */
+    PMON_NUMBER_BAD,
+    PMON_NUMBER_AMBIGUOUS, /* "1,234" while the decimal mark is not known */
+} PmonNumberResult;
+
+/* Cuts @line up in place, without quotes and surrounding space. FALSE if a quote stays open. */
+gboolean pmon_cells_split(char *line, char separator, GPtrArray *cells);
+/* @mark is the file's decimal mark, or 0 until a cell that can be read only one way sets it. */
+PmonNumberResult pmon_cell_number(const char *cell, char *mark, double *value);
+/* Microseconds since the Unix epoch. FALSE if it is no date, or day and month could be swapped. */
+gboolean pmon_cell_time(const char *cell, gint64 *wall_us);

@@ -1,0 +1,5 @@
+foreach name : ['history', 'reader']
+  test(name,
+    executable('test_' + name, 'test_' + name + '.c', dependencies: engine_dep),
+    env: test_env, protocol: 'tap', timeout: 120)
+endforeach

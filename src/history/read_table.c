@@ -11,6 +11,8 @@
 
 typedef enum { UNNAMED, IGNORED, TIME, ELAPSED, CPU, VALUE, COUNTED } Role;
 
+typedef enum { HAS_WORDS = 1, HAS_NUMBERS = 2 } Content;
+
 typedef struct {
     Role role;
     guint event;
@@ -21,9 +23,11 @@ typedef struct {
     PmonLines *lines;
     GPtrArray *cells; /* of the current line */
     GArray *fields;
+    GArray *contents; /* a Content for each column, from the first rows */
     char separator, mark;
     guint n_named;       /* the fields up to the last that has a title */
     gboolean trims_rows; /* the file leaves out empty cells at a row's end */
+    gboolean dated;      /* earlier rows had a time */
     gboolean has[COUNTED + 1];
     gboolean has_counted[PMON_MAX_COLUMNS];
     PmonCell values[PMON_MAX_COLUMNS];
@@ -73,6 +77,30 @@ static gboolean find_counted_event(Table *table, const char *name, guint *event)
     return FALSE;
 }
 
+static void survey_columns(Table *table)
+{
+    g_auto(GStrv) ahead = pmon_lines_peek(table->lines);
+    for (char **line = ahead; *line; line++) {
+        if (**line == '#' || !pmon_cells_split(*line, table->separator, table->cells))
+            continue;
+        g_array_set_size(table->contents, MAX(table->contents->len, table->cells->len));
+        for (guint i = 0; i < table->cells->len; i++) {
+            const char *cell = table->cells->pdata[i];
+            double value = 0;
+            gboolean bad = pmon_cell_number(cell, &(char){0}, &value) == PMON_NUMBER_BAD;
+            if (bad || !isnan(value))
+                g_array_index(table->contents, Content, i) |=
+                    bad && !g_ascii_isdigit(*cell) ? HAS_WORDS : HAS_NUMBERS;
+        }
+    }
+}
+
+static gboolean holds_notes(const Table *table, guint index)
+{
+    return index < table->contents->len &&
+           g_array_index(table->contents, Content, index) == HAS_WORDS;
+}
+
 static gboolean read_title(Table *table, char *title, Field *field, GError **error)
 {
     static const char *const names[] = {[TIME] = "time", [ELAPSED] = "elapsed_s", [CPU] = "cpu"};
@@ -100,6 +128,11 @@ static gboolean read_title(Table *table, char *title, Field *field, GError **err
         field->role = COUNTED;
         return TRUE;
     }
+    if (!*unit && holds_notes(table, table->fields->len)) {
+        pmon_rows_warn(table->rows, _("Column %u holds text, and was left out."), table->n_named);
+        field->role = IGNORED;
+        return TRUE;
+    }
     *field = (Field){VALUE, table->rows->events->len};
     return pmon_rows_add_event(table->rows, title, unit, error) != NULL;
 }
@@ -109,6 +142,7 @@ static gboolean read_header(Table *table, GError **error)
     if (!g_utf8_validate(table->lines->text, -1, NULL))
         return pmon_lines_fail(table->lines, error,
                                _("The header is not UTF-8 text. Save the file as UTF-8."));
+    survey_columns(table);
     pmon_cells_split(table->lines->text, table->separator, table->cells);
     for (guint i = 0; i < table->cells->len; i++) {
         Field field;
@@ -203,7 +237,9 @@ static gboolean mend_last_line(Table *table, gboolean quoted_end)
     if (field.role == UNNAMED || quoted_end)
         return TRUE;
     if (field.role < VALUE)
-        return field.role == TIME && !is_short;
+        return field.role <= TIME && !is_short;
+    if (field.role == COUNTED && !*cell)
+        return FALSE;
     const PmonCell *before = &table->values[field.event];
     if (*cell &&
         !is_whole_number(table, cell, field.role == VALUE ? before->value : before->counted)) {
@@ -246,6 +282,12 @@ static gboolean read_cells(Table *table, GError **error)
         else if (field.role == COUNTED && !isnan(value))
             table->values[field.event].counted = value / 100;
     }
+    gboolean dated = row.time && strpbrk(row.time, "0123456789");
+    if (table->dated && !dated)
+        return pmon_lines_fail(table->lines, error,
+                               _("The row has no time, so it is not a measurement. Remove rows "
+                                 "that were added, such as totals or notes."));
+    table->dated = dated;
     return pmon_rows_add(table->rows, &row, error);
 }
 
@@ -280,7 +322,8 @@ gboolean pmon_read_table(PmonRows *rows, GError **error)
 {
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(Field));
-    Table table = {rows, rows->lines, cells, fields};
+    g_autoptr(GArray) contents = g_array_new(FALSE, TRUE, sizeof(Content));
+    Table table = {rows, rows->lines, cells, fields, contents};
     if (!find_header(&table, error) || !read_header(&table, error))
         return FALSE;
     find_decimal_mark(&table);

@@ -5,6 +5,7 @@
 #include "history/cells.h"
 #include "history/rows.h"
 #include "model/request.h"
+#include "model/text.h"
 
 #define MAX_ELAPSED_S 1e9
 #define MAX_SERIES 16384
@@ -25,10 +26,11 @@ PmonColumn *pmon_rows_add_event(PmonRows *rows, const char *name, const char *un
         .title = g_strdup(name),
         .unit = g_strdup(unit),
         .explanation = g_strdup(""),
-        .is_count = g_str_has_suffix(unit, "/s"),
+        .is_count = pmon_text_ends(unit, "/s"),
     };
+    g_autofree char *lower = g_ascii_strdown(name, -1);
     if (g_str_equal(unit, "%"))
-        column.axis = strstr(name, "success") ? PMON_AXIS_SUCCESS : PMON_AXIS_SHARE;
+        column.axis = strstr(lower, "success") ? PMON_AXIS_SUCCESS : PMON_AXIS_SHARE;
     g_array_append_val(rows->events, column);
     return &g_array_index(rows->events, PmonColumn, rows->events->len - 1);
 }

@@ -24,10 +24,11 @@ static gboolean export(PmonPictureFormat format, const char *path, GError **erro
     return pmon_picture_export(&picture, format, path, error);
 }
 
+static char *scratch;
+
 static char *scratch_file(const char *name)
 {
-    g_assert_cmpint(g_mkdir_with_parents(g_get_user_cache_dir(), 0700), ==, 0);
-    return g_build_filename(g_get_user_cache_dir(), name, NULL);
+    return g_build_filename(scratch, name, NULL);
 }
 
 static void test_png(void)
@@ -43,6 +44,7 @@ static void test_png(void)
     g_assert_cmpint(line_pixels, >=, 2);
     g_assert_cmpint(line_pixels, <=, 3);
     cairo_surface_destroy(surface);
+    g_unlink(path);
 }
 
 static void test_svg(void)
@@ -54,6 +56,7 @@ static void test_svg(void)
     g_assert_nonnull(strstr(text, "viewBox=\"0 0 520 400\""));
     g_assert_nonnull(strstr(text, "stroke-linejoin"));
     g_assert_null(strstr(text, "<image"));
+    g_unlink(path);
 }
 
 static void test_error(void)
@@ -74,9 +77,12 @@ const char *__lsan_default_suppressions(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
+    scratch = g_dir_make_tmp("pmon-export-XXXXXX", NULL);
     g_test_add_func("/export/png", test_png);
     g_test_add_func("/export/svg", test_svg);
     g_test_add_func("/export/error", test_error);
-    return g_test_run();
+    int status = g_test_run();
+    g_rmdir(scratch);
+    return status;
 }

@@ -56,7 +56,8 @@ def test_every_spelling_gives_the_same(run, content):
     (PLAIN.replace("2.50000", "###"), "is not a number"),
     (PLAIN.replace("0.200000", "0.100000"), "line 3: elapsed_s is the same"),
     (PLAIN.replace("0.300000", "0.150000"), "line 4: elapsed_s goes back"),
-    (PLAIN + "Total\t\t4\t9001.5\n", "line 5: elapsed_s needs"),
+    (PLAIN + "Total\t0.6\t4\t9001.5\n", "line 5: The row has no time"),
+    (PLAIN.replace("0.200000", ""), "line 3: elapsed_s needs"),
     ("elapsed_s,a\n0,1,2,5\n", "line 2: Column 3 has a value but no title"),
 ], ids=lambda text: "")
 def test_what_cannot_be_read_has_its_cause(run, content, cause):
@@ -81,6 +82,12 @@ def test_rows_across_many_buffers(run):
     rows = "".join(f"{i + 1},{i}\r\n" for i in range(200001))
     assert figures(run("elapsed_s,a\r\n" + rows, "--json")) == (
         200001, {"a": [0, 100000, 200000, None]})
+
+
+def test_a_column_of_notes_is_left_out(run):
+    result = run("elapsed_s,note,a\n1,,2\n2,build starts,4\n", "--json")
+    assert figures(result) == (2, {"a": [2, 3, 4, None]})
+    assert "Column 2 holds text" in result.stderr
 
 
 def test_text(run):

@@ -42,7 +42,7 @@ static inline gint64 pmon_canvas_column_at(const PmonCanvas *canvas, gint64 time
 /* @colour, faded to @opacity, over a premultiplied pixel. */
 static inline guint32 pmon_pixel_over(guint32 pixel, PmonColour colour, double opacity)
 {
-    guint32 alpha = (int)(colour.alpha * opacity * 255 + 0.5), rest = 256 - alpha - (alpha >> 7);
+    guint32 alpha = (int)(colour.alpha * opacity * 510 + 1) / 2, rest = 256 - alpha - (alpha >> 7);
     guint32 under =
         ((pixel & 0xff00ff) * rest >> 8 & 0xff00ff) | ((pixel >> 8 & 0xff00ff) * rest & 0xff00ff00);
     return under + (alpha << 24 | (guint32)(colour.red * alpha + 0.5) << 16 |

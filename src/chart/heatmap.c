@@ -150,7 +150,7 @@ static void paint_column(const PmonHeatmap *heatmap, gint64 column, const float 
     PmonColour ink = pmon_style_colour(&heatmap->style, PMON_INK_BASELINE);
     guint32 absent[] = {pmon_pixel_over(0, ink, 0.25), pmon_pixel_over(0, ink, 1)};
     gint64 n_rows = heatmap->n_rows, height = canvas->height;
-    int rule = height / n_rows >= 8 * canvas->scale ? MAX(lround(canvas->scale), 1) : 0;
+    int rule = height >= 8 * canvas->scale * n_rows ? MAX(lround(canvas->scale), 1) : 0;
     guint32 *pixel = pmon_canvas_column(canvas, column);
     for (gint64 row = 0, y = 0; row < n_rows;) {
         /* Rows too thin for a line of pixels join the next one. */

@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
 
@@ -16,12 +15,11 @@ static double value_at(int frame, int cpu, int event)
 
 static char *write_recording(PmonFormat format, gboolean share)
 {
-    g_assert_cmpint(g_mkdir_with_parents(g_get_user_cache_dir(), 0700), ==, 0);
-    char *path = g_build_filename(g_get_user_cache_dir(), "recording", NULL);
+    char *path = NULL;
     char odd[] = "=a,\"b\"", name[] = "l2-success", rate[] = "1/s", percent[] = "%";
     PmonColumn columns[] = {{odd, odd, odd, rate}, {name, name, name, percent}};
     g_autoptr(PmonCpus) cpus = pmon_cpus_parse("2,5");
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    int fd = g_file_open_tmp("pmon-recording-XXXXXX", &path, NULL);
     g_autoptr(PmonWriter) writer =
         pmon_writer_new(fd, path, &(PmonLayout){format, columns, EVENTS, share, TRUE, cpus, "x"});
     for (gint64 i = 0; i < FRAMES; i++) {
@@ -78,6 +76,7 @@ static void test_round_trip_cut_anywhere(void)
             g_assert_no_error(error);
             assert_nothing_wrong(cut, share);
         }
+        g_unlink(path);
     }
 }
 
@@ -99,6 +98,7 @@ static void test_damage_gives_a_recording_or_an_error(void)
             g_autoptr(PmonRecording) recording = pmon_recording_open(path, &error);
             g_assert_true(recording || strstr(error->message, ", line "));
         }
+        g_unlink(path);
     }
 }
 
@@ -118,7 +118,7 @@ static void test_dates(void)
 int main(int argc, char **argv)
 {
     g_setenv("TZ", "UTC", TRUE);
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/reader/round-trip-cut-anywhere", test_round_trip_cut_anywhere);
     g_test_add_func("/reader/damage", test_damage_gives_a_recording_or_an_error);
     g_test_add_func("/reader/dates", test_dates);

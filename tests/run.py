@@ -1,0 +1,131 @@
+"""The stages of `./dev test`. They run one after another, so that no build disturbs a count."""
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+
+from support.paths import SOURCE
+from support.tally import Tally
+
+JOBS = len(os.sched_getaffinity(0))
+SANITIZED = ["-Db_lundef=false", "-Dbuildtype=debug"]
+BUILDS = {
+    "release": [],
+    "asan": ["-Db_sanitize=address,undefined", *SANITIZED],
+    "tsan": ["-Db_sanitize=thread", "-Dgui=false", *SANITIZED],
+}
+
+
+def quietly(*command, **options):
+    """Shows the output only of a command that fails."""
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True, errors="replace", **options)
+    if done.returncode:
+        print(done.stdout)
+    return done.returncode == 0
+
+
+def files(*patterns):
+    return sorted(str(path.relative_to(SOURCE)) for folder in ("src", "data", "po", "tests")
+                  for pattern in patterns for path in (SOURCE / folder).rglob(pattern))
+
+
+class Run:
+    def __init__(self, is_full):
+        self.is_full = is_full
+        self.tally = Tally()
+
+    def build(self, name):
+        folder = SOURCE / "build" / name
+        is_set_up = (folder / "build.ninja").exists() or quietly(
+            "meson", "setup", folder, "-Dwerror=true", *BUILDS[name])
+        self.tally.add(f"build/{name}",
+                       is_set_up and quietly("ninja", "-C", folder, "-k0", f"-j{JOBS}"))
+
+    def lint(self):
+        for command in (["clang-format", "--dry-run", "--Werror", *files("*.c", "*.h")],
+                        ["shellcheck", "dev", ".ci/run", *files("*.sh")],
+                        ["flake8", *files("*.py")]):
+            self.tally.add(command[0], quietly(*command))
+        # A file that is built in several variants is analysed in one.
+        commands = json.loads((SOURCE / "build/release/compile_commands.json").read_text())
+        folder = SOURCE / "build" / "tidy"
+        folder.mkdir(exist_ok=True)
+        (folder / "compile_commands.json").write_text(
+            json.dumps(list({entry["file"]: entry for entry in commands}.values())))
+        with ThreadPoolExecutor(JOBS) as pool:
+            self.tally.add("clang-tidy", all(list(pool.map(
+                lambda path: quietly("clang-tidy", "--quiet", "-p", folder, path), files("*.c")))))
+
+    def _count(self, name, command, log, add):
+        """Runs COMMAND and hands its LOG to ADD. A failure that the log lacks still counts."""
+        log.unlink(missing_ok=True)
+        failures_before = len(self.tally.failures)
+        status = subprocess.run(command, stdin=subprocess.DEVNULL).returncode
+        add(log.read_text())
+        if status and len(self.tally.failures) == failures_before:
+            self.tally.add(f"{name} (status {status})", False)
+
+    def meson_test(self, name):
+        folder = SOURCE / "build" / name
+        command = ["meson", "test", "-C", folder, "--no-rebuild", "--print-errorlogs",
+                   "--num-processes=1",
+                   "--test-args=-m=slow" if self.is_full else "--no-suite=full"]
+        self._count(name, command, folder / "meson-logs" / "testlog.json",
+                    lambda text: self.tally.add_meson_log(name, text))
+
+    def pytest(self):
+        log = SOURCE / "build" / "pytest.xml"
+        command = [sys.executable, "-m", "pytest", "tests", "-q", "--durations=10",
+                   "--continue-on-collection-errors", f"--junitxml={log}",
+                   *([] if self.is_full else ["-m", "not full"])]
+        self._count("pytest", command, log, self.tally.add_junit)
+
+
+STAGES = {
+    "release": lambda run: run.build("release"),
+    "lint": Run.lint,
+    "asan": lambda run: run.build("asan"),
+    "asan-tests": lambda run: run.meson_test("asan"),
+    "pytest": Run.pytest,
+    "tsan": lambda run: run.build("tsan"),
+    "tsan-tests": lambda run: run.meson_test("tsan"),
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--full", action="store_true", help="add the slow tests")
+    parser.add_argument("stages", nargs="*", metavar="STAGE", help=", ".join(STAGES))
+    options = parser.parse_args()
+    if unknown := set(options.stages) - set(STAGES):
+        parser.error(f"there is no stage {unknown.pop()}")
+
+    os.chdir(SOURCE)
+    sys.stdout.reconfigure(line_buffering=True)
+    # Left alone, UBSan prints its finding and the test passes.
+    os.environ.setdefault("UBSAN_OPTIONS", "halt_on_error=1:print_stacktrace=1")
+    run, seconds = Run(options.full), {}
+    for name in options.stages or STAGES:
+        print(f"== {name}")
+        start = time.monotonic()
+        try:
+            STAGES[name](run)
+        except Exception:
+            traceback.print_exc(file=sys.stdout)
+            run.tally.add(f"stage {name}", False)
+        seconds[name] = time.monotonic() - start
+
+    print("\n" + ", ".join(f"{name} {spent:.0f} s" for name, spent in seconds.items()))
+    for failure in run.tally.failures:
+        print(f"FAILED {failure}")
+    print(run.tally)
+    return bool(run.tally.failures)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

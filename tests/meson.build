@@ -15,3 +15,4 @@ subdir('history')
 if get_option('gui')
   subdir('chart')
 endif
+subdir('fuzz')

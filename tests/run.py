@@ -14,9 +14,11 @@ from support.tally import Tally
 JOBS = len(os.sched_getaffinity(0))
 SANITIZED = ["-Db_lundef=false", "-Dbuildtype=debug"]
 BUILDS = {
-    "release": [],
-    "asan": ["-Db_sanitize=address,undefined", *SANITIZED],
-    "tsan": ["-Db_sanitize=thread", "-Dgui=false", *SANITIZED],
+    "release": ["-Dwerror=true"],
+    "asan": ["-Dwerror=true", "-Db_sanitize=address,undefined", *SANITIZED],
+    "tsan": ["-Dwerror=true", "-Db_sanitize=thread", "-Dgui=false", *SANITIZED],
+    "fuzz": ["-Dc_args=-fsanitize=fuzzer-no-link", "-Db_sanitize=address,undefined", "-Dgui=false",
+             *SANITIZED],
 }
 
 
@@ -39,12 +41,12 @@ class Run:
         self.is_full = is_full
         self.tally = Tally()
 
-    def build(self, name):
+    def build(self, name, target="all", **variables):
         folder = SOURCE / "build" / name
         is_set_up = (folder / "build.ninja").exists() or quietly(
-            "meson", "setup", folder, "-Dwerror=true", *BUILDS[name])
+            "meson", "setup", folder, *BUILDS[name], env={**os.environ, **variables})
         self.tally.add(f"build/{name}",
-                       is_set_up and quietly("ninja", "-C", folder, "-k0", f"-j{JOBS}"))
+                       is_set_up and quietly("ninja", "-C", folder, "-k0", f"-j{JOBS}", target))
 
     def lint(self):
         for command in (["clang-format", "--dry-run", "--Werror", *files("*.c", "*.h")],
@@ -91,6 +93,7 @@ STAGES = {
     "lint": Run.lint,
     "asan": lambda run: run.build("asan"),
     "asan-tests": lambda run: run.meson_test("asan"),
+    "fuzzers": lambda run: run.build("fuzz", "fuzzers", CC="clang", CXX="clang++"),
     "pytest": Run.pytest,
     "tsan": lambda run: run.build("tsan"),
     "tsan-tests": lambda run: run.meson_test("tsan"),

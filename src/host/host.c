@@ -45,8 +45,9 @@ char *pmon_host_path(const PmonHost *host, const char *format, ...)
 
 static char *read_text(const char *path)
 {
-    char *text;
-    return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : NULL;
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_utf8_make_valid(g_strstrip(text), -1)
+                                                        : NULL;
 }
 
 char *pmon_host_read(const PmonHost *host, const char *format, ...)

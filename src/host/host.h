@@ -26,7 +26,7 @@ void pmon_host_set_opener(PmonHost *host, PmonOpener *opener);
 
 /* Paths start with "/" and are taken under the root. */
 char *pmon_host_path(const PmonHost *host, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* A file's text without its surrounding white space, or NULL. */
+/* A file's text, as valid UTF-8 without its surrounding white space, or NULL. */
 char *pmon_host_read(const PmonHost *host, const char *format, ...) G_GNUC_PRINTF(2, 3);
 gint64 pmon_host_read_number(const PmonHost *host, gint64 fallback, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

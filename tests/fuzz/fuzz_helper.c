@@ -1,0 +1,41 @@
+/* Messages to the privileged helper: whatever it accepts must reveal no more than its mode may. */
+#include "helper/request.h"
+#include "rig.h"
+
+#define REVEALING                                                                                  \
+    (PERF_SAMPLE_ADDR | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK |       \
+     PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER | PERF_SAMPLE_REGS_INTR |                      \
+     PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_AUX)
+
+static HelperPmu lookup(uint32_t type)
+{
+    return type == 8 ? HELPER_PMU_CORE : type == 9 ? HELPER_PMU_UNCORE : HELPER_PMU_REFUSED;
+}
+
+static void check(const void *message, size_t size, HelperMode mode)
+{
+    PmonHelperRequest request;
+    if (helper_parse_request(message, size, mode, lookup, &request))
+        return;
+    g_assert_cmpint(request.pid, !=, 0);
+    g_assert_cmpuint(request.attr.type, !=, PERF_TYPE_BREAKPOINT);
+    g_assert_cmpuint(request.attr.type, <=, 9);
+    g_assert_cmpuint(request.attr.sample_type & REVEALING, ==, 0);
+    g_assert_true(mode == HELPER_SAMPLING || !(request.attr.sample_type & PERF_SAMPLE_IP));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    /* A request is mostly zeros, so a short input also stands for the start of one. */
+    PmonHelperRequest padded = {0};
+    if (size)
+        memcpy(&padded, data, MIN(size, sizeof padded));
+    padded.attr.size = sizeof padded.attr;
+    for (HelperMode mode = HELPER_COUNTING; mode <= HELPER_SAMPLING; mode++) {
+        check(data, size, mode);
+        check(&padded, sizeof padded, mode);
+    }
+    g_autofree char *name = g_strndup((const char *)data, size);
+    helper_pmu_from_name(name);
+    return 0;
+}

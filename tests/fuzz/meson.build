@@ -1,0 +1,23 @@
+# fuzz_NAME.c, with its seeds in seeds/NAME, and the sources that it needs beside the engine.
+fuzz_targets = {
+  'cpus': [],
+  'helper': helper_request_sources,
+  'intel': [],
+  'key_file': [],
+  'metrics': [],
+  'proc': [],
+  'spec': [],
+  'sysfs': [],
+}
+
+fuzz_rig = static_library('fuzz_rig', 'rig.c', dependencies: engine_dep, build_by_default: false)
+fuzzers = []
+foreach name, sources : fuzz_targets
+  # Declared in every build, so that clang-tidy knows how they are compiled.
+  fuzzers += executable('fuzz_' + name, 'fuzz_' + name + '.c', sources,
+    link_args: '-fsanitize=fuzzer',
+    link_with: fuzz_rig,
+    dependencies: engine_dep,
+    build_by_default: false)
+endforeach
+alias_target('fuzzers', fuzzers, described_machines)

@@ -11,3 +11,23 @@ i18n.merge_file(
   po_dir: meson.project_source_root() / 'po',
   install: true,
   install_dir: get_option('datadir') / 'polkit-1' / 'actions')
+
+install_man('pmon.1')
+if get_option('gui')
+  install_man('perfmonitor.1')
+  install_data(app_id + '.svg', install_dir: get_option('datadir') / 'icons/hicolor/scalable/apps')
+  i18n.merge_file(
+    input: app_id + '.desktop.in',
+    output: app_id + '.desktop',
+    type: 'desktop',
+    po_dir: meson.project_source_root() / 'po',
+    install: true,
+    install_dir: get_option('datadir') / 'applications')
+  i18n.merge_file(
+    input: app_id + '.metainfo.xml.in',
+    output: app_id + '.metainfo.xml',
+    po_dir: meson.project_source_root() / 'po',
+    install: true,
+    install_dir: get_option('datadir') / 'metainfo')
+  gnome.post_install(gtk_update_icon_cache: true)
+endif

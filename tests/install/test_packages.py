@@ -127,8 +127,8 @@ def test_dependencies(packages):
     depends = {name: output("dpkg-deb", "--field", path, "Depends")
                for name, path in packages.items()}
     assert "libgtk-4-1" in depends["perfmonitor"]
-    assert not re.search("gtk|cairo|pango", depends["perfmonitor-cli"] + depends["libperfmonitor0"])
-    assert re.fullmatch(r"libc6 [^,]*", depends["libperfmonitor-publish0"])
+    assert not re.search("gtk|cairo|pango", depends["perfmonitor-cli"] + depends["libperfmonitor1"])
+    assert re.fullmatch(r"libc6 [^,]*", depends["libperfmonitor-publish1"])
 
 
 def test_command_alone_unlocks_and_records(packages, tmp_path):

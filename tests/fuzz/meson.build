@@ -15,8 +15,8 @@ fuzzers = []
 foreach name, sources : fuzz_targets
   # Declared in every build, so that clang-tidy knows how they are compiled.
   fuzzers += executable('fuzz_' + name, 'fuzz_' + name + '.c', sources,
-    link_args: '-fsanitize=fuzzer',
-    link_with: fuzz_rig,
+    link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=g_intern_string'],
+    link_whole: fuzz_rig,
     dependencies: engine_dep,
     build_by_default: false)
 endforeach

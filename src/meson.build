@@ -28,4 +28,6 @@ pmon = executable('pmon', cli_sources, dependencies: [engine_dep, profile_dep], 
 
 if get_option('gui')
   subdir('chart')
+  subdir('ui')
+  perfmonitor = executable('perfmonitor', ui_main, dependencies: ui_dep, install: true)
 endif

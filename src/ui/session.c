@@ -2,6 +2,7 @@
 
 #include <glib-unix.h>
 #include <glib/gi18n-lib.h>
+#include <stdio.h>
 
 #include "host/placement.h"
 

@@ -6,4 +6,7 @@
     <file>style.css</file>
     <file>window.ui</file>
   </gresource>
+  <gresource prefix="/org/perfmonitor/PerfMonitor/icons/scalable/apps">
+    <file>org.perfmonitor.PerfMonitor.svg</file>
+  </gresource>
 </gresources>

@@ -80,11 +80,11 @@ static void update_plot(PmonGraph *self, const PmonStyle *style, int width, int 
     if (changes & PMON_CHANGED_AXIS || !self->axis || height != self->axis_height) {
         guint n_ticks;
         const PmonTick *ticks = pmon_strip_ticks(self->strip, &n_ticks);
-        cairo_t *cr = pmon_sketch_begin(widget, PMON_PLOT_LEFT, height);
-        cairo_translate(cr, PMON_PLOT_LEFT, 0);
+        cairo_t *cr = pmon_sketch_begin(widget, PMON_PLOT_LEFT, height + PADDING);
+        cairo_translate(cr, PMON_PLOT_LEFT, PADDING);
         pmon_ticks_draw(ticks, n_ticks, cr, height, style);
         g_clear_pointer(&self->axis, gsk_render_node_unref);
-        self->axis = pmon_sketch_end(cr, PMON_PLOT_LEFT, height);
+        self->axis = pmon_sketch_end(cr, PMON_PLOT_LEFT, height + PADDING);
         self->axis_height = height;
     }
 }
@@ -120,7 +120,7 @@ static void pmon_graph_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     int width = pmon_plot_width(widget),
         height = MAX(1, gtk_widget_get_height(widget) - self->plot_top - 2);
     update_plot(self, &style, width, height);
-    pmon_paint_node(snapshot, self->axis, 0, self->plot_top);
+    pmon_paint_node(snapshot, self->axis, 0, self->plot_top - PADDING);
     pmon_paint_node(snapshot, self->plot, PMON_PLOT_LEFT, self->plot_top);
     paint_marks(self, snapshot, width, height);
     if (style.grey) {

@@ -113,6 +113,9 @@ static gboolean save_frame(const PmonFrame *frame, gpointer data)
 gboolean pmon_session_save_period(PmonSession *session, const char *path, gint64 from_ns,
                                   gint64 to_ns, GError **error)
 {
+    if (session->file && !session->file->has_wall_time)
+        return pmon_fail(error,
+                         _("This recording has no time of day, which a saved one must have."));
     PmonColumn columns[PMON_GRAPHS];
     PmonLayout layout = layout_of(session, columns);
     layout.share = !pmon_history_foreach(session->history, from_ns, to_ns, has_no_estimate, NULL);

@@ -85,6 +85,7 @@ static void add_choice(PmonSpecEditor *self, const PmonChoice *choice, gboolean 
         child = picker = g_object_new(GTK_TYPE_CHECK_BUTTON, "child", label, NULL);
         g_signal_connect_swapped(picker, "toggled", G_CALLBACK(on_choice_changed), self);
     }
+    gtk_widget_set_valign(picker, GTK_ALIGN_CENTER);
     gtk_widget_set_name(picker, choice->name);
     gtk_widget_set_tooltip_text(child, choice->description);
     gtk_accessible_update_property(GTK_ACCESSIBLE(picker), GTK_ACCESSIBLE_PROPERTY_LABEL,

@@ -213,6 +213,8 @@ static void pmon_window_init(PmonWindow *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     self->heat_spec = g_strdup("cpu-busy");
+    if (!gdk_display_is_composited(gdk_display_get_default()))
+        gtk_widget_add_css_class(GTK_WIDGET(self), "uncomposited");
 }
 
 PmonWindow *pmon_window_new(GtkApplication *application, PmonSession *session)

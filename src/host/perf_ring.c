@@ -29,10 +29,11 @@ void pmon_perf_ring_free(PmonPerfRing *ring)
     g_free(ring);
 }
 
-void pmon_perf_ring_drain(PmonPerfRing *ring, PmonRecordFunc func, gpointer data)
+gsize pmon_perf_ring_drain(PmonPerfRing *ring, PmonRecordFunc func, gpointer data)
 {
     const guint8 *bytes = (const guint8 *)ring->control + ring->page_size;
     guint64 head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+    gsize room = ring->size - (head - ring->control->data_tail);
     for (guint64 tail = ring->control->data_tail; tail < head;) {
         gsize offset = tail & (ring->size - 1), before_end = ring->size - offset;
         const struct perf_event_header *record = (const void *)(bytes + offset);
@@ -46,4 +47,5 @@ void pmon_perf_ring_drain(PmonPerfRing *ring, PmonRecordFunc func, gpointer data
         func(record, data);
     }
     __atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
+    return room;
 }

@@ -150,7 +150,8 @@ static PmonVerdict verify(const Round *round)
         if (wanted->cpu < 0 && plan->machine->types->len > 1)
             continue;
         if (!pmon_perf_group_runs(draft->group))
-            return explain_shortage(round, draft, wanted, FALSE);
+            return explain_shortage(round, draft, wanted,
+                                    pmon_perf_group_is_too_large(draft->group));
     }
     return PMON_VERDICT_OK;
 }

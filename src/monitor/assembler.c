@@ -5,7 +5,6 @@
 #include "monitor/arithmetic.h"
 
 #define NOT_YET G_MININT64
-#define SHORTEST_SUSPEND_NS (50 * PMON_NS_PER_MS)
 #define STALL_NS PMON_NS_PER_S
 /* Readings within this part of an interval count as taken at the same moment. */
 #define SAME_MOMENT 100
@@ -153,7 +152,8 @@ static gint64 advance_tracks(const PmonAssembler *assembler, gint64 end_ns)
             continue;
         const PmonReading *front = pmon_track_peek(track, 0);
         if (!front) {
-            track->seconds = 0;
+            /* A held track's last reading may be a moment older than the last frame's end. */
+            track->seconds = track->is_held ? track->seconds : 0;
             continue;
         }
         asleep_ns = MAX(asleep_ns, front->asleep_ns);
@@ -178,7 +178,7 @@ gboolean pmon_assembler_next(PmonAssembler *assembler, gboolean is_closing, Pmon
 
     gint64 start_ns = assembler->end_ns + assembler->asleep_ns,
            asleep_ns = advance_tracks(assembler, end_ns);
-    gboolean slept = asleep_ns - assembler->asleep_ns > SHORTEST_SUSPEND_NS;
+    gboolean slept = asleep_ns - assembler->asleep_ns > PMON_SHORTEST_SUSPEND_NS;
     for (guint i = 0; i < plan->n_rows * plan->n_columns; i++)
         assembler->cells[i] =
             slept ? pmon_cell_gap(_("The machine was suspended."))

@@ -40,13 +40,14 @@ static PmonLane *lane_of(PmonMonitor *monitor, const PmonStream *stream)
 }
 
 /* The first readings come one after another, with no slower work between them. */
-static void start_tracks(PmonMonitor *monitor, guint first, guint batch)
+static void start_tracks(PmonMonitor *monitor, guint first, gboolean may_use_timer)
 {
     const PmonPlan *plan = monitor->plan;
     for (guint i = first; i < plan->streams->len; i++)
-        pmon_track_new(stream_at(monitor, i), plan->machine->host, monitor->interval_ns, batch);
+        pmon_track_new(stream_at(monitor, i), plan->machine->host, monitor->interval_ns,
+                       monitor->batch);
     for (guint i = first; i < plan->streams->len; i++)
-        pmon_track_start(stream_at(monitor, i)->reader);
+        pmon_track_start(stream_at(monitor, i)->reader, may_use_timer);
 }
 
 static void add_to_lanes(PmonMonitor *monitor, guint first)
@@ -68,7 +69,7 @@ PmonMonitor *pmon_monitor_new(PmonCatalog *catalog, const PmonRequest *request,
         .lanes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pmon_lane_free),
     };
     pmon_plan_allocate(monitor->plan, G_MAXUINT);
-    start_tracks(monitor, 0, monitor->batch);
+    start_tracks(monitor, 0, TRUE);
     monitor->epoch_ns = now_ns(monitor);
     for (guint i = 0; i < monitor->plan->streams->len; i++) {
         PmonTrack *track = stream_at(monitor, i)->reader;
@@ -140,7 +141,7 @@ void pmon_monitor_poll(PmonMonitor *monitor)
     guint first = monitor->plan->streams->len;
     pmon_plan_retry(monitor->plan);
     /* A kernel timer started now would be out of step with the deadlines. */
-    start_tracks(monitor, first, 1);
+    start_tracks(monitor, first, FALSE);
     add_to_lanes(monitor, first);
     monitor->retry_ns = now_ns(monitor) + RETRY_NS * 9 / 10;
 }

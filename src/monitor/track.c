@@ -22,8 +22,9 @@ PmonTrack *pmon_track_new(PmonStream *stream, const PmonHost *host, gint64 inter
     track->is_held = rows_per_reading > 1;
     track->batch = batch;
     track->reading_size = pmon_source_reading_size(stream->source);
+    gint64 span_ns = MAX(RING_SPAN_NS, 3 * interval_ns * batch);
     track->ring =
-        pmon_ring_new(track->reading_size, MAX(RING_SPAN_NS / track->period_ns, MIN_RING_READINGS));
+        pmon_ring_new(track->reading_size, MAX(span_ns / track->period_ns, MIN_RING_READINGS));
     track->scratch = g_malloc0(track->reading_size);
     track->from = g_malloc0(track->reading_size);
     track->to = g_malloc0(track->reading_size);
@@ -63,13 +64,14 @@ static void remember(PmonTrack *track, const PmonReading *reading)
         g_free(g_queue_pop_head(&track->trail));
 }
 
-void pmon_track_start(PmonTrack *track)
+void pmon_track_start(PmonTrack *track, gboolean may_use_timer)
 {
     PmonSource *source = track->stream->source;
-    guint batch = track->batch > 1 && source->ops->start_timer
+    guint batch = may_use_timer && track->batch > 1 && source->ops->start_timer
                       ? source->ops->start_timer(source, track->period_ns, track->batch)
                       : 0;
     track->batch = MAX(batch, 1);
+    track->asleep_ns = track->host->kernel->asleep_ns(track->host->kernel);
     read_now(track, track->to);
     track->newest_ns = track->to->time_ns;
     memcpy(track->from, track->to, track->reading_size);
@@ -101,16 +103,21 @@ void pmon_track_collect(PmonTrack *track, gboolean is_last)
     PmonSource *source = track->stream->source;
     if (track->has_ended)
         return;
-    track->asleep_ns = track->host->kernel->asleep_ns(track->host->kernel);
+    gint64 asleep_ns = track->host->kernel->asleep_ns(track->host->kernel);
+    gboolean slept = asleep_ns - track->asleep_ns > PMON_SHORTEST_SUSPEND_NS;
+    track->asleep_ns = MAX(track->asleep_ns, asleep_ns);
     if (track->batch > 1) {
         gint64 now_ns = pmon_host_now(track->host);
+        /* Nothing tells between which two samples the machine slept, so the batch is one gap. */
+        if (slept)
+            track->accept_after_ns = G_MAXINT64;
         PmonTimerState state = source->ops->drain(source, track->scratch, push_sample, track);
         if (state == PMON_TIMER_STOPPED)
             track->batch = 1;
         /* Samples that do not come mean a group that no longer runs; a read says why. */
         gint64 patience_ns =
             state == PMON_TIMER_RUNNING ? track->period_ns * 3 / 2 : track->period_ns / 2;
-        if (!is_last && now_ns - track->newest_ns < patience_ns)
+        if (!is_last && !slept && now_ns - track->newest_ns < patience_ns)
             return;
     }
     read_now(track, track->scratch);

@@ -5,6 +5,8 @@
 #include "monitor/plan.h"
 #include "monitor/ring.h"
 
+#define PMON_SHORTEST_SUSPEND_NS (50 * PMON_NS_PER_MS)
+
 typedef struct {
     PmonStream *stream;
     const PmonHost *host;
@@ -31,7 +33,7 @@ PmonTrack *pmon_track_new(PmonStream *stream, const PmonHost *host, gint64 inter
                           guint batch);
 void pmon_track_free(PmonTrack *track);
 /* Takes the first reading, from which the others count. */
-void pmon_track_start(PmonTrack *track);
+void pmon_track_start(PmonTrack *track, gboolean may_use_timer);
 /* With @is_last, reads the source even if the kernel has just done so. */
 void pmon_track_collect(PmonTrack *track, gboolean is_last);
 

@@ -9,6 +9,7 @@
     (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 #define READ_HEADER_WORDS 3
 #define MAX_ATTACH_TRIES 10
+#define FORK_PATIENCE_MS 20
 
 struct PmonPerfGroup {
     PmonSource base;
@@ -80,6 +81,12 @@ static int open_all(PmonPerfGroup *group, pid_t pid)
     return 0;
 }
 
+/* Opens the members again if they were closed. */
+static int reopen(PmonPerfGroup *group)
+{
+    return group->fds->len ? 0 : open_all(group, own_pid(group));
+}
+
 int pmon_perf_group_add(PmonPerfGroup *group, const PmonCode *code)
 {
     gboolean is_slots = code->needs_slots && code->config[0] == PMON_TOPDOWN_SLOTS_CONFIG;
@@ -88,11 +95,17 @@ int pmon_perf_group_add(PmonPerfGroup *group, const PmonCode *code)
     if (code->needs_slots && !is_slots && !group->codes->len) {
         PmonCode slots = *code;
         slots.config[0] = PMON_TOPDOWN_SLOTS_CONFIG;
-        int error = pmon_perf_group_add(group, &slots);
-        if (error < 0)
-            return error;
+        int leader = pmon_perf_group_add(group, &slots);
+        if (leader < 0)
+            return leader;
     }
-    set_enabled(group, FALSE);
+    int error = reopen(group);
+    if (error)
+        return error;
+    /* Some PMUs check a group's size only while its leader is on. A pinned group waits until it is
+     * whole, since it would be turned off for good. */
+    if (group->fds->len)
+        set_enabled(group, !group->is_pinned);
     int fd = open_member(group, code, own_pid(group), group->fds->len ? fd_at(group, 0) : -1);
     if (fd < 0)
         return fd;
@@ -105,15 +118,20 @@ guint pmon_perf_group_size(const PmonPerfGroup *group)
     return group->base.n_slots;
 }
 
-static void read_leader(const PmonPerfGroup *group, guint index, PmonReading *reading)
+static gssize read_once(const PmonPerfGroup *group, guint index, PmonReading *reading)
 {
     PmonKernel *kernel = group->host->kernel;
     gsize room = (READ_HEADER_WORDS + group->base.n_slots + PMON_TIMER_MEMBERS) * sizeof(guint64);
-    gssize got = kernel->read(kernel, fd_at(group, index), &reading->n_read, room);
+    return kernel->read(kernel, fd_at(group, index), &reading->n_read, room);
+}
+
+static void read_leader(const PmonPerfGroup *group, guint index, PmonReading *reading)
+{
+    gssize got = read_once(group, index, reading);
     /* A child that is being created or reaped has only a part of the group for a moment. */
     while (G_UNLIKELY(got == -ECHILD)) {
         g_thread_yield();
-        got = kernel->read(kernel, fd_at(group, index), &reading->n_read, room);
+        got = read_once(group, index, reading);
     }
     /* A pinned group without counters reads nothing; on an offline CPU, a group falls apart. */
     reading->state = got <= 0                                ? PMON_READING_EVICTED
@@ -136,6 +154,13 @@ static void group_read(PmonSource *source, PmonReading *reading)
     }
 }
 
+/* The group's clock stops for good when its CPU goes offline. */
+static gboolean is_frozen(PmonPerfGroup *group, const PmonReading *reading)
+{
+    read_leader(group, 0, group->spare);
+    return group->spare->enabled_ns == reading->enabled_ns;
+}
+
 static void group_read_timed(PmonSource *source, PmonReading *reading)
 {
     PmonPerfGroup *group = (PmonPerfGroup *)source;
@@ -145,10 +170,9 @@ static void group_read_timed(PmonSource *source, PmonReading *reading)
     if (group->cpu < 0 || reading->state != PMON_READING_OK)
         return;
     if (group->last.after_ns) {
-        /* The group's own clock is exact even if this thread was preempted around the read. It
-         * freezes for good when the CPU goes offline. */
+        /* The group's own clock is exact even if this thread was preempted around the read. */
         gint64 passed_ns = reading->enabled_ns - group->last.enabled_ns;
-        if (passed_ns < (before_ns - group->last.after_ns) * 9 / 10)
+        if (passed_ns < before_ns - group->last.after_ns && is_frozen(group, reading))
             reading->state = PMON_READING_OFFLINE;
         reading->time_ns = CLAMP(group->last.time_ns + passed_ns, before_ns, after_ns);
     }
@@ -169,6 +193,15 @@ gboolean pmon_perf_group_runs(PmonPerfGroup *group)
     return second->running_ns > first->running_ns || second->enabled_ns == second->running_ns;
 }
 
+gboolean pmon_perf_group_is_too_large(const PmonPerfGroup *group)
+{
+    g_autoptr(PmonPerfGroup) probe = pmon_perf_group_new(group->host, group->cpu, FALSE);
+    int slot = 0;
+    for (guint i = 0; i < group->codes->len && slot >= 0; i++)
+        slot = pmon_perf_group_add(probe, &g_array_index(group->codes, PmonCode, i));
+    return slot == -EINVAL;
+}
+
 void pmon_perf_group_truncate(PmonPerfGroup *group, guint size)
 {
     if (size == group->base.n_slots)
@@ -178,7 +211,7 @@ void pmon_perf_group_truncate(PmonPerfGroup *group, guint size)
     g_array_set_size(group->codes, size);
     group->base.n_slots = size;
     group->is_enabled = FALSE;
-    if (open_all(group, own_pid(group)) == 0)
+    if (reopen(group) == 0)
         set_enabled(group, size > 0);
 }
 
@@ -193,6 +226,20 @@ static int attach_threads(PmonPerfGroup *group, GStrv threads)
     return group->fds->len ? 0 : -ESRCH;
 }
 
+/* A child born between the opening of two members has only a part of the group, and no read
+ * succeeds for as long as it lives. */
+static gboolean has_torn_child(PmonPerfGroup *group)
+{
+    guint waited_ms = 0;
+    for (guint i = 0; i < group->fds->len; i += group->base.n_slots) {
+        for (; read_once(group, i, group->spare) == -ECHILD; g_usleep(G_TIME_SPAN_MILLISECOND)) {
+            if (++waited_ms > FORK_PATIENCE_MS)
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
 /* A thread born meanwhile may or may not have inherited the counters, so start over. */
 static int attach_process(PmonPerfGroup *group, pid_t pid)
 {
@@ -201,24 +248,29 @@ static int attach_process(PmonPerfGroup *group, pid_t pid)
         g_auto(GStrv) threads = pmon_list_folder(folder);
         int error = attach_threads(group, threads);
         g_auto(GStrv) now = pmon_list_folder(folder);
-        if (error || tries == MAX_ATTACH_TRIES ||
-            g_strv_equal((const char **)threads, (const char **)now))
+        if (error)
             return error;
+        gboolean is_settled =
+            tries >= MAX_ATTACH_TRIES || g_strv_equal((const char **)threads, (const char **)now);
+        if (is_settled && !has_torn_child(group))
+            return 0;
+        if (tries == 10 * MAX_ATTACH_TRIES)
+            return -EAGAIN;
     }
 }
 
 int pmon_perf_group_start(PmonPerfGroup *group, const PmonTarget *target)
 {
-    int error = 0;
+    int error;
+    group->spare = g_malloc0(pmon_source_reading_size(&group->base));
     if (group->cpu < 0 && target->kind != PMON_TARGET_THREAD) {
         close_from(group, 0);
         group->is_enabled = FALSE;
         group->inherits = TRUE;
         group->waits_for_exec = target->kind == PMON_TARGET_COMMAND;
-        group->spare = g_malloc0(pmon_source_reading_size(&group->base));
         error = attach_process(group, target->pid);
-    } else if (!group->fds->len) {
-        error = open_all(group, own_pid(group));
+    } else {
+        error = reopen(group);
     }
     if (!error && !group->waits_for_exec)
         set_enabled(group, TRUE);

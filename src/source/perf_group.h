@@ -16,6 +16,8 @@ int pmon_perf_group_add(PmonPerfGroup *group, const PmonCode *code);
 guint pmon_perf_group_size(const PmonPerfGroup *group);
 /* Turns the group on, and tells by reading it whether it got its counters. */
 gboolean pmon_perf_group_runs(PmonPerfGroup *group);
+/* Whether it would not fit even if every counter were free. */
+gboolean pmon_perf_group_is_too_large(const PmonPerfGroup *group);
 /* Drops all but the first @size counters. */
 void pmon_perf_group_truncate(PmonPerfGroup *group, guint size);
 /* Starts counting @target. Returns 0 or -errno. */

@@ -18,8 +18,9 @@ struct PmonPerfTimer {
     guint n_slots;
     gint64 interval_ns;
     PmonPerfRing *ring;
-    guint samples, samples_to_replace;
-    gboolean was_throttled;
+    guint samples, allowance;
+    gboolean was_throttled, is_throttled; /* since the last drain; at the latest record */
+    gboolean expects_loss;                /* the next record may tell of one that has its gap */
     /* For the length of a drain. */
     guint32 *epoch;
     PmonReading *scratch;
@@ -42,6 +43,11 @@ static guint samples_allowed_per_tick(const PmonHost *host)
     return MIN(CLAMP(rate, 0, G_MAXINT) * tick.tv_nsec / PMON_NS_PER_S, MAX_ALLOWANCE);
 }
 
+static gsize sample_size(guint n_slots)
+{
+    return sizeof(Sample) + (n_slots + PMON_TIMER_MEMBERS) * sizeof(guint64);
+}
+
 static int open_sampler(const PmonPerfTimer *timer)
 {
     PmonKernel *kernel = timer->host->kernel;
@@ -62,7 +68,10 @@ static int open_sampler(const PmonPerfTimer *timer)
 static gboolean replace_sampler(PmonPerfTimer *timer)
 {
     PmonKernel *kernel = timer->host->kernel;
-    int fresh = open_sampler(timer);
+    /* The kernel lowers its limit when sampling takes long, and would then throttle every batch. */
+    gboolean limit_fell =
+        timer->was_throttled && samples_allowed_per_tick(timer->host) < timer->allowance;
+    int fresh = limit_fell ? -1 : open_sampler(timer);
     /* Enabling schedules the group anew, which also ends a throttle. */
     if (fresh >= 0)
         kernel->ioctl(kernel, fresh, PERF_EVENT_IOC_ENABLE, 0);
@@ -84,13 +93,12 @@ PmonPerfTimer *pmon_perf_timer_new(const PmonHost *host, int leader, int cpu, gu
         return NULL;
     /* Replacing comes at the first drain past half the allowance, so a late one still has room. */
     *batch = MIN(*batch, allowance / 4);
-    gsize sample_size = sizeof(Sample) + (n_slots + PMON_TIMER_MEMBERS) * sizeof(guint64);
-    PmonPerfRing *ring = pmon_perf_ring_new(host, leader, allowance * sample_size);
+    PmonPerfRing *ring = pmon_perf_ring_new(host, leader, allowance * sample_size(n_slots));
     if (!ring)
         return NULL;
     PmonPerfTimer *timer = g_new(PmonPerfTimer, 1);
-    *timer = (PmonPerfTimer){host,    leader,      -1,   cpu,
-                             n_slots, interval_ns, ring, .samples_to_replace = allowance / 2};
+    *timer =
+        (PmonPerfTimer){host, leader, -1, cpu, n_slots, interval_ns, ring, .allowance = allowance};
     if (!replace_sampler(timer))
         g_clear_pointer(&timer, pmon_perf_timer_free);
     return timer;
@@ -108,11 +116,18 @@ static void take_record(const struct perf_event_header *record, gpointer data)
 {
     PmonPerfTimer *timer = data;
     const Sample *sample = (const Sample *)record;
-    /* Lost records may hide a throttle. */
-    if (record->type == PERF_RECORD_THROTTLE || record->type == PERF_RECORD_LOST) {
+    /* The sample that follows a throttle is whole; counts are missing from it to the restart. Lost
+     * records may hide both. */
+    if (record->type == PERF_RECORD_THROTTLE) {
+        timer->was_throttled = timer->is_throttled = TRUE;
+    } else if (record->type == PERF_RECORD_UNTHROTTLE) {
+        timer->is_throttled = FALSE;
+        ++*timer->epoch;
+    } else if (record->type == PERF_RECORD_LOST && !timer->expects_loss) {
         timer->was_throttled = TRUE;
         ++*timer->epoch;
     }
+    timer->expects_loss = FALSE;
     if (record->type != PERF_RECORD_SAMPLE || sample->n_read <= timer->n_slots)
         return;
     timer->samples++;
@@ -128,11 +143,14 @@ PmonTimerState pmon_perf_timer_drain(PmonPerfTimer *timer, guint32 *epoch, PmonR
     timer->scratch = scratch;
     timer->func = func;
     timer->data = data;
-    pmon_perf_ring_drain(timer->ring, take_record, timer);
-    if (timer->samples < timer->samples_to_replace && !timer->was_throttled)
+    /* The kernel tells of a loss only with its next record, which is too late for the gap. */
+    if (pmon_perf_ring_drain(timer->ring, take_record, timer) <= sample_size(timer->n_slots))
+        timer->was_throttled = timer->is_throttled = timer->expects_loss = TRUE;
+    if (timer->samples < timer->allowance / 2 && !timer->was_throttled)
         return PMON_TIMER_RUNNING;
     gboolean replaced = replace_sampler(timer);
+    *epoch += timer->is_throttled;
     pmon_perf_ring_drain(timer->ring, take_record, timer);
-    timer->was_throttled = FALSE;
+    timer->was_throttled = timer->is_throttled = FALSE;
     return replaced ? PMON_TIMER_RESTARTED : PMON_TIMER_STOPPED;
 }

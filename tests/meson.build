@@ -16,3 +16,5 @@ if get_option('gui')
   subdir('chart')
 endif
 subdir('fuzz')
+subdir('fakes')
+subdir('monitor')

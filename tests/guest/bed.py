@@ -132,7 +132,8 @@ def run(script, cpu="cortex-a57", smp=1, shift=0, files=None, timeout=120, gui=F
         initramfs = _write_initramfs(
             Path(folder), base, {**(files or {}), "/job/script": script, "/job/screen": screen})
         return _read_result(_boot([
-            "qemu-system-aarch64", "-M", "virt", "-accel", "tcg", "-cpu", cpu, "-smp", str(smp),
+            "qemu-system-aarch64", "-M", "virt,gic-version=3", "-accel", "tcg", "-cpu", cpu,
+            "-smp", str(smp),
             "-m", "1536" if gui else "512", *icount, "-nic", "none", "-display", "none",
             "-monitor", "none", "-serial", "stdio", "-no-reboot", "-kernel", kernel,
             "-initrd", initramfs,

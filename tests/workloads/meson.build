@@ -4,3 +4,5 @@ foreach name : ['touch_pages']
 endforeach
 two_functions = executable('two_functions', 'two_functions.c',
   override_options: ['b_sanitize=none'])
+executable('known_loop', 'known_loop.c', link_args: '-static',
+  override_options: ['b_sanitize=none'])

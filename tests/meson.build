@@ -18,3 +18,7 @@ endif
 subdir('fuzz')
 subdir('fakes')
 subdir('monitor')
+if get_option('gui')
+  subdir('soak')
+endif
+subdir('bench')

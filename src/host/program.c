@@ -10,6 +10,7 @@
 
 #include "host/host.h"
 #include "host/placement.h"
+#include "host/threads.h"
 #include "model/status.h"
 
 #define STATUS_NOT_FOUND 127
@@ -23,6 +24,7 @@ struct PmonProgram {
     int gate; /* to the child that waits; -1 once it is released */
     gboolean is_unreaped;
     int status;
+    guint64 watched_since;
 };
 
 static const int changed_signals[] = {SIGPIPE, SIGXFSZ, SIGINT,  SIGTERM, SIGHUP,
@@ -57,8 +59,12 @@ G_GNUC_NORETURN static void run_child(char *const *argv, int gate)
 static PmonProgram *program_new(pid_t pid, char *name, int gate, GError **error)
 {
     g_autoptr(PmonProgram) program = g_new(PmonProgram, 1);
-    *program =
-        (PmonProgram){pid, name, syscall(SYS_pidfd_open, pid, 0), gate, .is_unreaped = gate >= 0};
+    *program = (PmonProgram){pid,
+                             name,
+                             syscall(SYS_pidfd_open, pid, 0),
+                             gate,
+                             .is_unreaped = gate >= 0,
+                             .watched_since = pmon_process_clock()};
     if (program->pidfd >= 0)
         return g_steal_pointer(&program);
     if (errno == ESRCH || errno == EINVAL || errno == ENOENT)
@@ -127,7 +133,7 @@ gboolean pmon_program_release(PmonProgram *program, GError **error)
 PmonTarget pmon_program_target(const PmonProgram *program)
 {
     return (PmonTarget){program->gate >= 0 ? PMON_TARGET_COMMAND : PMON_TARGET_PROCESS,
-                        .pid = program->pid};
+                        .pid = program->pid, .children_since = program->watched_since};
 }
 
 const char *pmon_program_name(const PmonProgram *program)

@@ -25,6 +25,9 @@ typedef struct {
     PmonTargetKind kind;
     PmonCpus *cpus; /* for PMON_TARGET_CPUS; borrowed */
     pid_t pid;
+    /* Counters that are opened anew must find the children that the old ones had inherited: those
+     * that began at this pmon_process_clock() or later. 0 for none. */
+    guint64 children_since;
 } PmonTarget;
 
 /* How a target's CPUs are shared out among a frame's rows. */

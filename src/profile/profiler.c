@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "host/placement.h"
+#include "host/threads.h"
 #include "profile/processes.h"
 #include "profile/sampler.h"
 
@@ -65,7 +66,12 @@ static void apply(PmonProfiler *profiler, const PmonRecord *record, gint64 aslee
 /* Tracking began before this, so the records tell which processes changed under the scan. */
 static void scan(PmonProfiler *profiler)
 {
-    pmon_processes_scan(profiler->processes, profiler->target.cpus ? -1 : profiler->target.pid);
+    g_autoptr(GArray) family =
+        profiler->target.cpus ? NULL : pmon_target_processes(&profiler->target);
+    if (!family)
+        pmon_processes_scan(profiler->processes, -1);
+    for (guint i = 0; family && i < family->len; i++)
+        pmon_processes_scan(profiler->processes, g_array_index(family, pid_t, i));
     pmon_sampler_drain(profiler->sampler, profiler->pending);
     for (guint i = 0; i < profiler->pending->len; i++) {
         const PmonRecord *record = &g_array_index(profiler->pending, PmonRecord, i);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "host/perf_ring.h"
-#include "profile/procfs.h"
+#include "host/threads.h"
 
 /* A user may lock 516 KiB of rings for each CPU, and the graphs need some of that. */
 #define RING_BYTES (256 << 10)
@@ -184,8 +184,7 @@ static GArray *list_threads(const PmonTarget *target)
 {
     if (target->kind == PMON_TARGET_CPUS)
         return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(pid_t)), &(pid_t){-1}, 1);
-    g_autofree char *folder = g_strdup_printf("/proc/%d/task", target->pid);
-    return pmon_procfs_ids(folder);
+    return pmon_target_threads(target);
 }
 
 PmonTaps *pmon_taps_new(const PmonMachine *machine, const PmonTarget *target, PmonVerdict *refusal)

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "host/perf.h"
+#include "host/threads.h"
 #include "source/perf_timer.h"
 
 #define READ_FORMAT                                                                                \
@@ -215,11 +216,11 @@ void pmon_perf_group_truncate(PmonPerfGroup *group, guint size)
         set_enabled(group, size > 0);
 }
 
-static int attach_threads(PmonPerfGroup *group, GStrv threads)
+static int attach_threads(PmonPerfGroup *group, const GArray *threads)
 {
     close_from(group, 0);
-    for (char **thread = threads; *thread; thread++) {
-        int error = open_all(group, g_ascii_strtoll(*thread, NULL, 10));
+    for (guint i = 0; i < threads->len; i++) {
+        int error = open_all(group, g_array_index(threads, pid_t, i));
         if (error && error != -ESRCH)
             return error;
     }
@@ -241,17 +242,17 @@ static gboolean has_torn_child(PmonPerfGroup *group)
 }
 
 /* A thread born meanwhile may or may not have inherited the counters, so start over. */
-static int attach_process(PmonPerfGroup *group, pid_t pid)
+static int attach_process(PmonPerfGroup *group, const PmonTarget *target)
 {
-    g_autofree char *folder = g_strdup_printf("/proc/%d/task", pid);
     for (guint tries = 1;; tries++) {
-        g_auto(GStrv) threads = pmon_list_folder(folder);
+        g_autoptr(GArray) threads = pmon_target_threads(target);
         int error = attach_threads(group, threads);
-        g_auto(GStrv) now = pmon_list_folder(folder);
+        g_autoptr(GArray) now = pmon_target_threads(target);
         if (error)
             return error;
-        gboolean is_settled =
-            tries >= MAX_ATTACH_TRIES || g_strv_equal((const char **)threads, (const char **)now);
+        gboolean is_settled = tries >= MAX_ATTACH_TRIES ||
+                              (threads->len == now->len &&
+                               !memcmp(threads->data, now->data, now->len * sizeof(pid_t)));
         if (is_settled && !has_torn_child(group))
             return 0;
         if (tries == 10 * MAX_ATTACH_TRIES)
@@ -268,7 +269,7 @@ int pmon_perf_group_start(PmonPerfGroup *group, const PmonTarget *target)
         group->is_enabled = FALSE;
         group->inherits = TRUE;
         group->waits_for_exec = target->kind == PMON_TARGET_COMMAND;
-        error = attach_process(group, target->pid);
+        error = attach_process(group, target);
     } else {
         error = reopen(group);
     }

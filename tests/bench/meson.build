@@ -1,0 +1,17 @@
+# The benchmark runs the optimised build only.
+if get_option('b_sanitize') != 'none'
+  subdir_done()
+endif
+
+executable('time_lost', 'time_lost.c')
+
+scripted = declare_dependency(sources: files('scripted_host.c'),
+  link_args: '-Wl,--wrap=pmon_host_new',
+  dependencies: fake_kernel_dep)
+executable('pmon_scripted', objects: pmon.extract_all_objects(recursive: false),
+  dependencies: [scripted, profile_dep])
+
+if get_option('gui')
+  executable('perfmonitor_scripted', ui_main, dependencies: [scripted, ui_dep])
+  executable('browser_cost', 'browser_cost.c', dependencies: ui_dep)
+endif

@@ -1,0 +1,1 @@
+executable('soak', 'soak.c', dependencies: ui_dep)

@@ -1,5 +1,6 @@
 engine_sources = []
 subdir('helper')
+subdir('publish')
 subdir('model')
 subdir('host')
 subdir('catalog')
@@ -23,6 +24,7 @@ engine_dep = declare_dependency(
 configure_file(output: 'perfmonitor-uninstalled', configuration: configuration_data())
 subdir('profile')
 
+subdir('api')
 subdir('cli')
 pmon = executable('pmon', cli_sources, dependencies: [engine_dep, profile_dep], install: true)
 

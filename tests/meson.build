@@ -21,4 +21,5 @@ subdir('monitor')
 if get_option('gui')
   subdir('soak')
 endif
+subdir('library')
 subdir('bench')

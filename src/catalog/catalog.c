@@ -9,8 +9,9 @@
 
 /* The first kind that knows a spec wins. */
 static const PmonSpecKind *const kinds[] = {
-    &pmon_kind_metric, &pmon_kind_kernel,        &pmon_kind_libpfm,     &pmon_kind_sysfs,
-    &pmon_kind_intel,  &pmon_kind_libpfm_dotted, &pmon_kind_tracepoint, &pmon_kind_os,
+    &pmon_kind_metric,     &pmon_kind_kernel, &pmon_kind_libpfm,
+    &pmon_kind_sysfs,      &pmon_kind_intel,  &pmon_kind_libpfm_dotted,
+    &pmon_kind_tracepoint, &pmon_kind_os,     &pmon_kind_published,
 };
 
 PmonCatalog *pmon_catalog_new(const PmonMachine *machine, const char *config_dir)

@@ -5,6 +5,7 @@ static void event_free(gpointer data)
     PmonEvent *event = data;
     g_free(event->name);
     g_free(event->instance);
+    g_free(event->program);
     g_array_unref(event->codes);
     g_free(event);
 }

@@ -1,6 +1,8 @@
 /* A spec, resolved for one core type: the events to count and the arithmetic over them. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "catalog/os_counters.h"
 #include "model/code.h"
 #include "model/column.h"
@@ -22,6 +24,8 @@ typedef struct {
     GArray *codes;     /* of PmonCode: one, or one for each box of an uncore PMU */
     const PmonOsCounter *os;
     char *instance; /* an OS counter's interface or disk, or NULL for all */
+    char *program;  /* that publishes it; instance is then the counter's name */
+    uid_t user;     /* who runs that program */
 } PmonEvent;
 
 typedef enum {

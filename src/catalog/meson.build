@@ -3,4 +3,5 @@ engine_sources += files(
   'kernel_events.c', 'libpfm.c', 'libpfm_events.c', 'measure.c', 'metric_files.c', 'metrics.c',
   'models.c', 'os_counters.c', 'os_events.c', 'pmu_format.c', 'presets.c', 'suggest.c',
   'sysfs_events.c', 'tracepoints.c')
+engine_sources += files('published_events.c')
 engine_sources += engine_resources

@@ -34,7 +34,8 @@ typedef struct {
 } PmonSpecKind;
 
 extern const PmonSpecKind pmon_kind_metric, pmon_kind_kernel, pmon_kind_libpfm, pmon_kind_sysfs,
-    pmon_kind_intel, pmon_kind_libpfm_dotted, pmon_kind_tracepoint, pmon_kind_os;
+    pmon_kind_intel, pmon_kind_libpfm_dotted, pmon_kind_tracepoint, pmon_kind_os,
+    pmon_kind_published;
 
 PmonMeasure *pmon_resolve(const PmonResolver *resolver, const char *text);
 /* Appends @expression to @measure. Without a catalog in @resolver it checks the syntax alone. */

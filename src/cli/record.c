@@ -18,7 +18,10 @@ typedef struct {
 } Options;
 
 typedef struct {
-    PmonWriter *writer;
+    PmonWriter *writer; /* NULL while the header waits */
+    PmonLayout layout;
+    int fd;
+    const char *file_name;
     const PmonPlan *plan;
     PmonStatus *statuses; /* as last reported, for each column */
     int rows_left;        /* negative for no limit */
@@ -50,12 +53,31 @@ static void report_changes(Recording *recording, const PmonFrame *frame)
     }
 }
 
+static void start_writer(Recording *recording)
+{
+    if (!recording->writer)
+        recording->writer =
+            pmon_writer_new(recording->fd, recording->file_name, &recording->layout);
+}
+
+/* A program that has yet to start may have published their units by the first row. */
+static gboolean has_published_columns(const PmonPlan *plan)
+{
+    for (guint i = 0; i < plan->n_columns; i++) {
+        const GPtrArray *events = pmon_plan_measure(plan, i)->events;
+        if (events->len == 1 && ((PmonEvent *)events->pdata[0])->source == PMON_SOURCE_PUBLISHED)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void on_frame(const PmonFrame *frame, gpointer data)
 {
     Recording *recording = data;
     if (recording->is_done)
         return;
     report_changes(recording, frame);
+    start_writer(recording);
     pmon_writer_add(recording->writer, frame);
     recording->rows_left -= recording->rows_left > 0;
     recording->is_done = recording->rows_left == 0;
@@ -64,7 +86,8 @@ static void on_frame(const PmonFrame *frame, gpointer data)
 static void flush(gpointer data)
 {
     Recording *recording = data;
-    if (!recording->error && !pmon_writer_flush(recording->writer, &recording->error))
+    if (recording->writer && !recording->error &&
+        !pmon_writer_flush(recording->writer, &recording->error))
         recording->is_done = TRUE;
 }
 
@@ -99,12 +122,15 @@ static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *reques
         return PMON_EXIT_FAILURE;
     g_autofree PmonStatus *statuses = recording.statuses = g_new0(PmonStatus, plan->n_columns);
     note_statuses(&recording);
-    PmonLayout layout = {format,           plan->columns, plan->n_columns,   options->share,
-                         options->per_cpu, target->cpus,  cli->machine->name};
-    g_autoptr(PmonWriter) writer = recording.writer =
-        pmon_writer_new(fd, options->output ? options->output : _("the output"), &layout);
+    recording.layout =
+        (PmonLayout){format,           plan->columns, plan->n_columns,   options->share,
+                     options->per_cpu, target->cpus,  cli->machine->name};
+    recording.fd = fd;
+    recording.file_name = options->output ? options->output : _("the output");
     if (!pmon_cli_target_start(target, error))
         return pmon_cli_target_status(target);
+    if (!has_published_columns(plan))
+        start_writer(&recording);
     flush(&recording);
     pmon_monitor_attach(monitor, flush);
     pmon_cli_target_run(target, &recording.is_done);
@@ -115,6 +141,7 @@ static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *reques
         pmon_cli_say(_("The output was too slow, so %u readings were merged into longer rows. No "
                        "counts were lost."),
                      drops);
+    g_clear_pointer(&recording.writer, pmon_writer_free);
     g_clear_pointer(&monitor, pmon_monitor_free);
     /* A reader that has seen enough, such as head, is no failure. */
     if (g_error_matches(recording.error, G_FILE_ERROR, G_FILE_ERROR_PIPE))

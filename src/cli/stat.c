@@ -141,6 +141,7 @@ int pmon_command_stat(char **argv, GError **error)
     gboolean started = pmon_cli_target_start(target, error);
     int status = pmon_cli_target_status(target);
     pmon_plan_take_snapshot(plan, to);
+    pmon_plan_learn_columns(plan);
     g_autoptr(GString) text = started ? report(plan, from, to, cli->json) : NULL;
     if (text)
         pmon_cli_write(fd, text, error);

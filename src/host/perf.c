@@ -41,7 +41,7 @@ int pmon_perf_open(const PmonHost *host, const struct perf_event_attr *attr, pid
         fd = host->kernel->open(host->kernel, attr, pid, cpu, group);
         if (opener && (fd == -EACCES || fd == -EPERM))
             fd = opener->open(opener, attr, pid, cpu, group);
-    } while (fd == -EMFILE && raise_descriptor_limit());
+    } while (fd == -EMFILE && !host->keeps_limits && raise_descriptor_limit());
     return fd;
 }
 

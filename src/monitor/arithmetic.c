@@ -16,6 +16,8 @@ static PmonCell polled_between(const PmonCounter *counter, const PmonReading *fr
     const PmonSource *source = counter->stream->source;
     const PmonPolledSlot *before = pmon_polled_slot(from, counter->slot),
                          *after = pmon_polled_slot(to, counter->slot);
+    if (source->ops->between)
+        return source->ops->between(source, counter->slot, before, after, seconds);
     if (!after->epoch)
         return pmon_cell_absent(source->ops->explain(source, counter->slot));
     if (counter->event->is_level)

@@ -127,6 +127,7 @@ static void deliver_frames(PmonMonitor *monitor, gboolean is_closing)
             return;
         if (monitor->retry_ns == G_MAXINT64)
             monitor->retry_ns = 0;
+        pmon_plan_learn_columns(monitor->plan);
         monitor->on_frame(&frame, monitor->data);
     }
 }

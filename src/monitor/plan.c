@@ -314,6 +314,21 @@ const PmonMeasure *pmon_plan_measure(const PmonPlan *plan, guint column)
     return best;
 }
 
+gboolean pmon_plan_learn_columns(PmonPlan *plan)
+{
+    gboolean changed = FALSE;
+    for (guint i = 0; i < plan->n_columns; i++) {
+        const PmonBinding *binding = pmon_plan_binding(plan, 0, i);
+        if (plan->columns[i].formula || !binding->inputs->len)
+            continue;
+        const PmonCounter *counter = pmon_binding_input(binding, 0)->counter;
+        PmonSource *source = counter->stream ? counter->stream->source : NULL;
+        if (source && source->ops->describe)
+            changed |= source->ops->describe(source, counter->slot, &plan->columns[i]);
+    }
+    return changed;
+}
+
 PmonVerdict pmon_plan_verdict(const PmonPlan *plan, guint column)
 {
     PmonVerdict verdict = pmon_plan_binding(plan, 0, column)->verdict;

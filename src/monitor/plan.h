@@ -69,6 +69,10 @@ void pmon_plan_retry(PmonPlan *plan);
 /* Closes a stream whose reading had @state. */
 void pmon_plan_drop(PmonPlan *plan, PmonStream *stream, PmonReadingState state);
 
+/* Gives columns the unit and description that their program has published since. Returns whether
+ * any changed; the strings that those had are then gone. */
+gboolean pmon_plan_learn_columns(PmonPlan *plan);
+
 /* OK if the column counts in any row; else why not. */
 PmonVerdict pmon_plan_verdict(const PmonPlan *plan, guint column);
 /* The column's measure on the first watched core type that has one. */

@@ -339,3 +339,10 @@ PmonSource *pmon_perf_group_source(PmonPerfGroup *group)
 {
     return &group->base;
 }
+
+int pmon_perf_group_lone_fd(const PmonSource *source)
+{
+    const PmonPerfGroup *group = (const PmonPerfGroup *)source;
+    gboolean is_lone = source->ops->read == group_read && group->fds->len == source->n_slots;
+    return is_lone && group->host->kernel == pmon_kernel_real() ? fd_at(group, 0) : -1;
+}

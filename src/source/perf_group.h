@@ -22,5 +22,7 @@ gboolean pmon_perf_group_is_too_large(const PmonPerfGroup *group);
 void pmon_perf_group_truncate(PmonPerfGroup *group, guint size);
 /* Starts counting @target. Returns 0 or -errno. */
 int pmon_perf_group_start(PmonPerfGroup *group, const PmonTarget *target);
+/* The descriptor of which one read() from n_read on is a whole reading, or -1 if there is none. */
+int pmon_perf_group_lone_fd(const PmonSource *source);
 /* The same object as a source; freeing either frees both. */
 PmonSource *pmon_perf_group_source(PmonPerfGroup *group);

@@ -4,6 +4,7 @@
 
 static PmonSource *(*const constructors[])(const PmonMachine *machine) = {
     [PMON_SOURCE_OS] = pmon_os_source_new,
+    [PMON_SOURCE_PUBLISHED] = pmon_published_source_new,
 };
 
 PmonSource *pmon_polled_source_new(PmonSourceKind kind, const PmonMachine *machine)

@@ -3,6 +3,7 @@
 
 #include "catalog/measure.h"
 #include "host/machine.h"
+#include "model/frame.h"
 #include "model/reading.h"
 
 typedef struct PmonSource PmonSource;
@@ -14,7 +15,8 @@ typedef enum {
     PMON_TIMER_STOPPED,   /* for good: go on with read() */
 } PmonTimerState;
 
-/* One thread at a time uses a source; only explain() may be called beside it. */
+/* One thread at a time uses a source; only explain(), between() and describe() may be called beside
+ * it. */
 typedef struct {
     /* Fills in all but the times. Allocates nothing once it has run. */
     void (*read)(PmonSource *source, PmonReading *reading);
@@ -32,6 +34,12 @@ typedef struct {
     guint (*start_timer)(PmonSource *source, gint64 interval_ns, guint batch);
     PmonTimerState (*drain)(PmonSource *source, PmonReading *scratch, PmonReadingFunc func,
                             gpointer data);
+
+    /* Optional, for polled sources that learn only by reading what a slot is. The first stands in
+     * for the usual subtraction and for explain(). The second returns whether @column changed. */
+    PmonCell (*between)(const PmonSource *source, guint slot, const PmonPolledSlot *before,
+                        const PmonPolledSlot *after, double seconds);
+    gboolean (*describe)(PmonSource *source, guint slot, PmonColumn *column);
 } PmonSourceOps;
 
 struct PmonSource {
@@ -43,6 +51,7 @@ struct PmonSource {
 /* The source for every event of a kind other than PMON_SOURCE_PERF. It starts with no slots. */
 PmonSource *pmon_polled_source_new(PmonSourceKind kind, const PmonMachine *machine);
 PmonSource *pmon_os_source_new(const PmonMachine *machine);
+PmonSource *pmon_published_source_new(const PmonMachine *machine);
 
 /* The size of a PmonReading of this source. */
 gsize pmon_source_reading_size(const PmonSource *source);

@@ -14,4 +14,8 @@ executable('pmon_scripted', objects: pmon.extract_all_objects(recursive: false),
 if get_option('gui')
   executable('perfmonitor_scripted', ui_main, dependencies: [scripted, ui_dep])
   executable('browser_cost', 'browser_cost.c', dependencies: ui_dep)
+# It replaces malloc to count allocations, as a sanitizer would.
+papi_dep = dependency('papi', required: false)
+if papi_dep.found() and get_option('b_sanitize') == 'none'
+  executable('snapshot_cost', 'snapshot_cost.c', dependencies: [api_dep, papi_dep])
 endif

@@ -1,0 +1,112 @@
+/* Periods as rows of a recording. */
+#include <errno.h>
+#include <glib/gi18n-lib.h>
+#include <signal.h>
+
+#include "api/set.h"
+#include "history/writer.h"
+
+struct pmon_csv {
+    pmon_set *set;
+    int fd;
+    PmonWriter *writer; /* made for the first row, when published counters' units are known */
+    gint64 end_ns;
+    gboolean has_failed;
+};
+
+pmon_csv *pmon_csv_new(pmon_set *set, int fd)
+{
+    if (pmon_api_refuse(pmon_api_check_set(set)) ||
+        pmon_api_refuse(fd < 0 ? _("The file descriptor is negative. Check what open() returned.")
+                               : NULL))
+        return NULL;
+    pmon_csv *csv = g_new(pmon_csv, 1);
+    *csv = (pmon_csv){set, fd};
+    g_hash_table_add(set->writers, csv);
+    return csv;
+}
+
+void pmon_api_destroy_csv(gpointer csv)
+{
+    g_clear_pointer(&((pmon_csv *)csv)->writer, pmon_writer_free);
+    g_free(csv);
+}
+
+void pmon_csv_free(pmon_csv *csv)
+{
+    if (!csv)
+        return;
+    pmon_api_lock();
+    g_hash_table_remove(csv->set->writers, csv);
+    pmon_api_unlock();
+}
+
+static const char *check_row(const pmon_csv *csv, const pmon_snapshot *from,
+                             const pmon_snapshot *to)
+{
+    if (!csv)
+        return _("The CSV writer is NULL. Check what pmon_csv_new() returned.");
+    const char *objection = pmon_api_check_period(from, to);
+    if (objection)
+        return objection;
+    if (from->set != csv->set)
+        return _("The snapshots and the CSV writer belong to different sets.");
+    if (csv->has_failed)
+        return _("An earlier write failed, so this recording has ended.");
+    if (from->readings->time_ns < csv->end_ns)
+        return _("This period starts before the last row ends. Write periods in order of time.");
+    return NULL;
+}
+
+static void add_row(pmon_csv *csv, const PmonSnapshot *from, const PmonSnapshot *to)
+{
+    PmonPlan *plan = csv->set->plan;
+    if (!csv->writer) {
+        pmon_plan_learn_columns(plan);
+        csv->writer = pmon_writer_new(
+            csv->fd, _("the CSV file"),
+            &(PmonLayout){PMON_FORMAT_CSV, plan->columns, plan->n_columns, plan->share});
+    }
+    PmonCell cells[PMON_MAX_COLUMNS];
+    for (guint i = 0; i < plan->n_columns; i++)
+        cells[i] = pmon_plan_cell_between(plan, i, from, to);
+    PmonKernel *kernel = csv->set->host->kernel;
+    gint64 end_ns = to->time_ns + to->asleep_ns;
+    gint64 age_ns = kernel->now_ns(kernel) + kernel->asleep_ns(kernel) - end_ns;
+    pmon_writer_add(csv->writer,
+                    &(PmonFrame){from->time_ns + from->asleep_ns, end_ns,
+                                 g_get_real_time() - age_ns / 1000, 1, plan->n_columns, cells});
+    csv->end_ns = to->time_ns;
+}
+
+/* A closed pipe or a file size limit must fail the call, and not end the caller's program. */
+static gboolean flush_without_signals(PmonWriter *writer, GError **error)
+{
+    sigset_t fatal, before;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    gboolean is_written = pmon_writer_flush(writer, error);
+    /* What the caller blocks, the caller collects. */
+    if (sigismember(&before, SIGPIPE))
+        sigdelset(&fatal, SIGPIPE);
+    if (sigismember(&before, SIGXFSZ))
+        sigdelset(&fatal, SIGXFSZ);
+    while (!is_written && sigtimedwait(&fatal, NULL, &(struct timespec){0}) < 0 && errno == EINTR)
+        continue;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return is_written;
+}
+
+int pmon_csv_write(pmon_csv *csv, const pmon_snapshot *from, const pmon_snapshot *to)
+{
+    if (pmon_api_refuse(check_row(csv, from, to)))
+        return -1;
+    pmon_api_lock();
+    add_row(csv, from->readings, to->readings);
+    pmon_api_unlock();
+    g_autoptr(GError) error = NULL;
+    csv->has_failed = !flush_without_signals(csv->writer, &error);
+    return csv->has_failed ? -pmon_api_refuse(error->message) : 0;
+}

@@ -1,0 +1,234 @@
+#include "api/set.h"
+
+#include <glib/gi18n-lib.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "config.h"
+
+guint pmon_api_forks;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local char last_error[512];
+
+void pmon_api_lock(void)
+{
+    pthread_mutex_lock(&mutex);
+}
+
+void pmon_api_unlock(void)
+{
+    pthread_mutex_unlock(&mutex);
+}
+
+static void enter_child(void)
+{
+    pmon_api_forks++;
+    pmon_api_unlock();
+}
+
+__attribute__((constructor)) static void start_library(void)
+{
+    pthread_atfork(pmon_api_lock, pmon_api_unlock, enter_child);
+    bindtextdomain(GETTEXT_PACKAGE, PMON_LOCALEDIR);
+    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+}
+
+const char *pmon_version(void)
+{
+    return PMON_VERSION;
+}
+
+const char *pmon_last_error(void)
+{
+    return last_error;
+}
+
+gboolean pmon_api_fail(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_vsnprintf(last_error, sizeof last_error, format, args);
+    va_end(args);
+    /* The cut may have split a character. */
+    const char *end;
+    g_utf8_validate(last_error, -1, &end);
+    last_error[end - last_error] = '\0';
+    return FALSE;
+}
+
+gboolean pmon_api_refuse(const char *objection)
+{
+    return objection && !pmon_api_fail("%s", objection);
+}
+
+const char *pmon_api_check_set(const pmon_set *set)
+{
+    if (!set)
+        return _("The set is NULL. Check what pmon_open() returned.");
+    if (set->forks != pmon_api_forks)
+        return _("The set belongs to the parent process. Open a new one after fork().");
+    return NULL;
+}
+
+const char *pmon_api_check_event(const pmon_set *set, int event)
+{
+    const char *objection = pmon_api_check_set(set);
+    if (!objection && (event < 0 || (guint)event >= set->plan->n_columns))
+        return _("The set has no event with this number.");
+    return objection;
+}
+
+static gboolean check_request(const char *const *specs, pmon_target target, int index,
+                              unsigned flags)
+{
+    guint count = 0;
+    while (specs && count <= PMON_MAX_COLUMNS && specs[count])
+        count++;
+    if (!count || count > PMON_MAX_COLUMNS)
+        return pmon_api_fail(_("Give 1 to %d specs, and end the list with NULL."),
+                             PMON_MAX_COLUMNS);
+    if ((guint)target > PMON_MACHINE)
+        return pmon_api_fail(_("%d is not a target."), (int)target);
+    if (index && target != PMON_CORE && target != PMON_PACKAGE)
+        return pmon_api_fail(_("Only a core or a package takes an index. Give 0."));
+    if (flags & ~PMON_SHARE)
+        return pmon_api_fail(_("This version of the library does not know the flags 0x%x."),
+                             flags & ~PMON_SHARE);
+    return TRUE;
+}
+
+static PmonCpus *cpus_of(const PmonMachine *machine, pmon_target target, int index, GError **error)
+{
+    if (target == PMON_CORE) {
+        const PmonCore *core = pmon_machine_core(machine, index, error);
+        return core ? g_array_ref(core->cpus) : NULL;
+    }
+    g_autoptr(PmonCpus) cpus = pmon_cpus_new();
+    for (guint i = 0; i < machine->online->len; i++) {
+        int cpu = pmon_cpus_at(machine->online, i);
+        if (target != PMON_PACKAGE || pmon_machine_core_of(machine, cpu)->package == index)
+            pmon_cpus_add(cpus, cpu);
+    }
+    if (cpus->len)
+        return g_steal_pointer(&cpus);
+    pmon_fail_usage(error, _("There is no package %d."), index);
+    return NULL;
+}
+
+static gboolean start(pmon_set *set, const char *const *specs, pmon_target target, int index,
+                      unsigned flags, GError **error)
+{
+    set->machine = pmon_machine_read(set->host, error);
+    g_autoptr(PmonCpus) cpus = set->machine ? cpus_of(set->machine, target, index, error) : NULL;
+    if (!cpus)
+        return FALSE;
+    PmonRequest request = {specs, {PMON_TARGET_CPUS, cpus}, .share = (flags & PMON_SHARE) != 0};
+    if (target == PMON_THIS_THREAD)
+        request.target = (PmonTarget){PMON_TARGET_THREAD};
+    else if (target == PMON_THIS_PROCESS)
+        request.target = (PmonTarget){PMON_TARGET_PROCESS, .pid = getpid()};
+    set->catalog = pmon_catalog_new(set->machine, NULL);
+    set->plan = pmon_plan_new(set->catalog, &request);
+    for (guint i = 0; i < set->plan->n_columns; i++) {
+        PmonVerdict verdict = pmon_plan_verdict(set->plan, i);
+        if (verdict.status != PMON_STATUS_INVALID)
+            continue;
+        /* A metric may be unknown because the user's file of them has a mistake. */
+        g_autofree char *problem = pmon_catalog_take_problem(set->catalog);
+        g_autofree char *spec = g_utf8_substring(
+            set->plan->columns[i].spec, 0, MIN(80, g_utf8_strlen(set->plan->columns[i].spec, -1)));
+        return pmon_fail_usage(error, "%s: %s%s%s", spec, verdict.reason, problem ? " " : "",
+                               problem ? problem : "");
+    }
+    pmon_plan_allocate(set->plan, G_MAXUINT);
+    return TRUE;
+}
+
+static void destroy(pmon_set *set)
+{
+    g_hash_table_unref(set->writers);
+    g_hash_table_unref(set->snapshots);
+    g_clear_pointer(&set->plan, pmon_plan_free);
+    g_clear_pointer(&set->catalog, pmon_catalog_free);
+    g_clear_pointer(&set->machine, pmon_machine_free);
+    pmon_host_free(set->host);
+    g_free(set);
+}
+
+pmon_set *pmon_open(const char *const *specs, pmon_target target, int index, unsigned flags)
+{
+    if (!check_request(specs, target, index, flags))
+        return NULL;
+    pmon_api_lock();
+    pmon_set *set = g_new(pmon_set, 1);
+    *set = (pmon_set){
+        .host = pmon_host_new(NULL, NULL),
+        .snapshots = g_hash_table_new_full(NULL, NULL, pmon_api_destroy_snapshot, NULL),
+        .writers = g_hash_table_new_full(NULL, NULL, pmon_api_destroy_csv, NULL),
+        .forks = pmon_api_forks,
+    };
+    set->host->keeps_limits = TRUE;
+    GError *error = NULL;
+    if (!start(set, specs, target, index, flags, &error)) {
+        pmon_api_refuse(error->message);
+        g_error_free(error);
+        g_clear_pointer(&set, destroy);
+    }
+    pmon_api_unlock();
+    return set;
+}
+
+void pmon_close(pmon_set *set)
+{
+    if (!set)
+        return;
+    pmon_api_lock();
+    destroy(set);
+    pmon_api_unlock();
+}
+
+int pmon_event_count(const pmon_set *set)
+{
+    return pmon_api_refuse(pmon_api_check_set(set)) ? -1 : (int)set->plan->n_columns;
+}
+
+const char *pmon_event_name(const pmon_set *set, int event)
+{
+    return pmon_api_refuse(pmon_api_check_event(set, event)) ? NULL
+                                                             : set->plan->columns[event].name;
+}
+
+const char *pmon_event_unit(const pmon_set *set, int event)
+{
+    if (pmon_api_refuse(pmon_api_check_event(set, event)))
+        return NULL;
+    pmon_api_lock();
+    pmon_plan_learn_columns(set->plan);
+    const PmonColumn *column = &set->plan->columns[event];
+    g_autofree char *total = pmon_column_total_unit(column);
+    /* A published counter's unit can change, and the caller may still hold the old one. */
+    const char *unit = g_intern_string(pmon_column_shows_total(column) ? total : column->unit);
+    pmon_api_unlock();
+    return unit;
+}
+
+unsigned pmon_event_flags(const pmon_set *set, int event)
+{
+    if (pmon_api_refuse(pmon_api_check_event(set, event)))
+        return 0;
+    pmon_api_learn(set, event);
+    const PmonColumn *column = &set->plan->columns[event];
+    return (pmon_column_shows_total(column) ? PMON_EVENT_TOTAL : 0) |
+           (column->user_only ? PMON_EVENT_USER_ONLY : 0) |
+           (column->not_own ? PMON_EVENT_NOT_OWN : 0);
+}
+
+void pmon_api_learn(const pmon_set *set, int event)
+{
+    const GPtrArray *events = pmon_plan_measure(set->plan, event)->events;
+    if (!events->len || ((const PmonEvent *)events->pdata[0])->source != PMON_SOURCE_PUBLISHED)
+        return;
+    pmon_api_lock();
+    pmon_plan_learn_columns(set->plan);
+    pmon_api_unlock();
+}

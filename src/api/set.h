@@ -1,0 +1,42 @@
+/* What the library's files share. */
+#pragma once
+
+#include "api/perfmonitor/pmon.h"
+#include "monitor/snapshot.h"
+
+struct pmon_set {
+    PmonHost *host;
+    PmonMachine *machine;
+    PmonCatalog *catalog;
+    PmonPlan *plan;
+    GHashTable *snapshots, *writers; /* those still to be freed */
+    guint forks;                     /* pmon_api_forks when it was opened */
+};
+
+struct pmon_snapshot {
+    pmon_set *set;
+    PmonSnapshot *readings;
+};
+
+/* Rises in a child, where an inherited set would give the parent's counts. */
+extern guint pmon_api_forks;
+
+/* Held while the engine sets up or tears down: libpfm4 is not thread-safe, and a fork must not
+ * leave GLib's own locks taken. Snapshots do without it. */
+void pmon_api_lock(void);
+void pmon_api_unlock(void);
+
+/* Sets the thread's last error. Returns FALSE. */
+gboolean pmon_api_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Each returns a lasting sentence on what is wrong with its arguments, or NULL. */
+const char *pmon_api_check_set(const pmon_set *set);
+const char *pmon_api_check_event(const pmon_set *set, int event);
+const char *pmon_api_check_period(const pmon_snapshot *from, const pmon_snapshot *to);
+/* Fails with @objection if there is one. Returns whether there is. */
+gboolean pmon_api_refuse(const char *objection);
+
+/* Brings a published counter's column up to date. Takes the lock only for those. */
+void pmon_api_learn(const pmon_set *set, int event);
+
+void pmon_api_destroy_snapshot(gpointer snapshot);
+void pmon_api_destroy_csv(gpointer csv);

@@ -1,0 +1,10 @@
+executable('publisher', 'publisher.c', dependencies: [publish_dep, thread_dep])
+executable('measure', 'measure.c', dependencies: api_dep)
+
+# GLib's slices pass between threads under a lock that ThreadSanitizer cannot see.
+test('library',
+  executable('test_api', 'test_api.c',
+    dependencies: [api_dep, publish_dep, gio_dep, math_dep, thread_dep]),
+  env: {'G_SLICE': 'always-malloc', 'LC_ALL': 'C.UTF-8'}, protocol: 'tap', timeout: 120)
+test('snapshot-suspend', executable('test_suspend', 'test_suspend.c', dependencies: engine_dep),
+  env: test_env, protocol: 'tap', timeout: 120)

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <json-glib/json-glib.h>
 
+#include "model/json_guard.h"
 #include "model/status.h"
 #include "model/text.h"
 
@@ -147,21 +148,6 @@ static void add_event(PmonIntelList *list, JsonObject *object)
     g_array_append_val(list->events, event);
 }
 
-/* JSON-GLib recurses without a limit. */
-static gboolean nests_too_deep(const char *text)
-{
-    int depth = 0;
-    for (char quote = 0; *text && depth <= MAX_NESTING; text++) {
-        if (quote && *text == '\\' && text[1])
-            text++;
-        else if (*text == '"' || *text == '\'')
-            quote = !quote ? *text : quote == *text ? 0 : quote;
-        else if (!quote)
-            depth = MAX(0, depth + (*text == '[' || *text == '{') - (*text == ']' || *text == '}'));
-    }
-    return depth > MAX_NESTING;
-}
-
 static JsonArray *find_events(JsonNode *root)
 {
     if (root && JSON_NODE_HOLDS_OBJECT(root))
@@ -173,8 +159,9 @@ static gboolean read_events(PmonIntelList *list, const char *text, GError **erro
 {
     g_autoptr(JsonParser) parser = json_parser_new();
     g_autoptr(GError) syntax = NULL;
-    if (nests_too_deep(text))
-        return pmon_fail(error, _("%s is nested more than %d deep."), list->path, MAX_NESTING);
+    if (!pmon_json_is_shallow(text, MAX_NESTING))
+        return pmon_fail(error, _("%s is not valid JSON, or is nested more than %d deep."),
+                         list->path, MAX_NESTING);
     if (!json_parser_load_from_data(parser, text, -1, &syntax))
         return pmon_fail(error, _("%s is not valid JSON: %s"), list->path,
                          syntax->message + (g_str_has_prefix(syntax->message, "<data>:")

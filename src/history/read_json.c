@@ -6,6 +6,7 @@
 #include "history/cells.h"
 #include "history/rows.h"
 #include "history/writer.h"
+#include "model/json_guard.h"
 #include "model/request.h"
 
 #define MAX_DEPTH 16
@@ -45,28 +46,14 @@ static gboolean read_column(PmonRows *rows, JsonNode *node, GError **error)
     return TRUE;
 }
 
-/* JSON-GLib recurses, and a header has few brackets open at once. */
-static gboolean is_shallow(const char *text)
-{
-    int depth = 0;
-    for (gboolean quoted = FALSE; *text && depth <= MAX_DEPTH; text++) {
-        if (quoted && *text == '\\' && text[1])
-            text++;
-        else if (*text == '"')
-            quoted = !quoted;
-        else if (!quoted)
-            depth += (*text == '[' || *text == '{') - (*text == ']' || *text == '}');
-    }
-    return depth <= MAX_DEPTH;
-}
-
 static gboolean read_header(PmonRows *rows, GError **error)
 {
     const char *text = rows->lines->text;
     if (!g_utf8_validate(text, -1, NULL))
         return pmon_lines_fail(rows->lines, error,
                                _("The header is not UTF-8 text. Save the file as UTF-8."));
-    g_autoptr(JsonNode) root = is_shallow(text) ? json_from_string(text, NULL) : NULL;
+    g_autoptr(JsonNode) root =
+        pmon_json_is_shallow(text, MAX_DEPTH) ? json_from_string(text, NULL) : NULL;
     JsonObject *header = root && JSON_NODE_HOLDS_OBJECT(root) ? json_node_get_object(root) : NULL;
     JsonNode *version = header ? json_object_get_member(header, "version") : NULL;
     JsonNode *columns = header ? json_object_get_member(header, "columns") : NULL;

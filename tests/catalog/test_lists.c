@@ -131,6 +131,11 @@ static void test_wrong_files(void)
     assert_rejected(bench, write_list("../a.json", "{'Events': [1, {}]}"), "not one of Intel's");
     assert_rejected(bench, write_list("../a.json", "[{'EventName' 1}]"), "not valid JSON");
     g_autofree char *deep = g_strnfill(100000, '[');
+    const char *disguises[] = {"/* \" */", "['\\', ", "[\"\\u\" \", ", "[\"\\ud800\" \", "};
+    for (guint i = 0; i < G_N_ELEMENTS(disguises); i++) {
+        g_autofree char *hidden = g_strconcat(disguises[i], deep, NULL);
+        assert_rejected(bench, write_config("../a.json", hidden), "nested more than");
+    }
     const char *path = write_list("../a.json", deep);
     assert_rejected(bench, path, "nested more than");
     g_assert_cmpint(truncate(path, PMON_INTEL_LIST_LIMIT + 1), ==, 0);

@@ -7,16 +7,19 @@ fuzz_targets = {
   'metrics': [],
   'proc': [],
   'segment': [],
+  'recording': [],
   'spec': [],
   'sysfs': [],
 }
 
-fuzz_rig = static_library('fuzz_rig', 'rig.c', dependencies: engine_dep, build_by_default: false)
+fuzz_rig = static_library('fuzz_rig', 'rig.c', 'library_leaks.c',
+  dependencies: engine_dep, build_by_default: false)
 fuzzers = []
 foreach name, sources : fuzz_targets
   # Declared in every build, so that clang-tidy knows how they are compiled.
   fuzzers += executable('fuzz_' + name, 'fuzz_' + name + '.c', sources,
-    link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=g_intern_string'],
+    link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=g_intern_string',
+      '-Wl,--wrap=json_parser_load_from_data,--wrap=json_from_string'],
     link_whole: fuzz_rig,
     dependencies: engine_dep,
     build_by_default: false)

@@ -9,20 +9,6 @@
 
 static char *folder;
 
-void __lsan_disable(void);
-void __lsan_enable(void);
-const char *__real_g_intern_string(const char *text);
-const char *__wrap_g_intern_string(const char *text);
-
-/* GLib abandons its table of interned strings, on purpose, each time that it grows. */
-const char *__wrap_g_intern_string(const char *text)
-{
-    __lsan_disable();
-    const char *interned = __real_g_intern_string(text);
-    __lsan_enable();
-    return interned;
-}
-
 static int remove_path(const char *path, const struct stat *status, int kind, struct FTW *walk)
 {
     return remove(path);

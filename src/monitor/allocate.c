@@ -105,6 +105,12 @@ static int add_to_group(PmonPerfGroup *group, PmonCounter *counter)
     return pmon_perf_group_add(group, code);
 }
 
+static PmonVerdict explain(const PmonPlan *plan, const PmonCounter *counter, int error)
+{
+    return pmon_perf_explain(plan->machine, &counter->code,
+                             counter->cpu < 0 ? plan->target.pid : -1, counter->cpu, error);
+}
+
 static PmonVerdict explain_refusal(const Round *round, const Draft *draft, PmonCounter *counter,
                                    int error)
 {
@@ -115,8 +121,7 @@ static PmonVerdict explain_refusal(const Round *round, const Draft *draft, PmonC
         if (pmon_perf_group_add(alone, &counter->code) >= 0)
             return explain_shortage(round, draft, counter, TRUE);
     }
-    return pmon_perf_explain(machine, &counter->code, counter->cpu < 0 ? 0 : -1, counter->cpu,
-                             error);
+    return explain(round->plan, counter, error);
 }
 
 static PmonVerdict open_counter(Round *round, PmonCounter *counter)
@@ -268,13 +273,8 @@ static void start_draft(PmonPlan *plan, const Draft *draft)
     int error = draft->group && stream->counters->len
                     ? pmon_perf_group_start(draft->group, &plan->target)
                     : 0;
-    if (error) {
-        const PmonCounter *counter = stream->counters->pdata[0];
-        release_counters(stream, 0,
-                         pmon_perf_explain(plan->machine, &counter->code,
-                                           counter->cpu < 0 ? plan->target.pid : -1, counter->cpu,
-                                           -error));
-    }
+    if (error)
+        release_counters(stream, 0, explain(plan, stream->counters->pdata[0], -error));
     g_ptr_array_add(plan->streams, stream);
     if (!stream->counters->len)
         g_ptr_array_set_size(plan->streams, plan->streams->len - 1);

@@ -9,7 +9,8 @@
 #define READ_FORMAT                                                                                \
     (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 #define READ_HEADER_WORDS 3
-#define MAX_ATTACH_TRIES 10
+#define SETTLING_TRIES 10
+#define MAX_ATTACH_TRIES 100
 #define FORK_PATIENCE_MS 20
 
 struct PmonPerfGroup {
@@ -111,7 +112,10 @@ int pmon_perf_group_add(PmonPerfGroup *group, const PmonCode *code)
     if (fd < 0)
         return fd;
     g_array_append_val(group->codes, *code);
-    return group->base.n_slots++;
+    guint slot = group->base.n_slots++;
+    /* A member of another PMU may not count until the whole group is turned on again. */
+    set_enabled(group, FALSE);
+    return slot;
 }
 
 guint pmon_perf_group_size(const PmonPerfGroup *group)
@@ -248,15 +252,16 @@ static int attach_process(PmonPerfGroup *group, const PmonTarget *target)
         g_autoptr(GArray) threads = pmon_target_threads(target);
         int error = attach_threads(group, threads);
         g_autoptr(GArray) now = pmon_target_threads(target);
-        if (error)
+        /* After a fork the kernel may move the leader to the child, and then refuses members. */
+        if (error && error != -EINVAL)
             return error;
-        gboolean is_settled = tries >= MAX_ATTACH_TRIES ||
+        gboolean is_settled = tries >= SETTLING_TRIES ||
                               (threads->len == now->len &&
                                !memcmp(threads->data, now->data, now->len * sizeof(pid_t)));
-        if (is_settled && !has_torn_child(group))
+        if (!error && is_settled && !has_torn_child(group))
             return 0;
-        if (tries == 10 * MAX_ATTACH_TRIES)
-            return -EAGAIN;
+        if (tries == MAX_ATTACH_TRIES)
+            return error ? error : -EAGAIN;
     }
 }
 
@@ -287,8 +292,8 @@ static guint group_start_timer(PmonSource *source, gint64 interval_ns, guint bat
     const PmonCode *leader = &g_array_index(group->codes, PmonCode, 0);
     if (leader->pmu_class == PMON_PMU_OTHER || leader->needs_slots)
         return 0;
-    group->timer = pmon_perf_timer_new(group->host, fd_at(group, 0), group->cpu, source->n_slots,
-                                       interval_ns, &batch);
+    group->timer = pmon_perf_timer_new(group->host, fd_at(group, 0), leader, group->cpu,
+                                       source->n_slots, interval_ns, &batch);
     return group->timer ? batch : 0;
 }
 

@@ -11,14 +11,16 @@
 
 #define MIN_ALLOWANCE 32
 #define MAX_ALLOWANCE 1000
+#define MAX_EMPTY_DRAINS 3
 
 struct PmonPerfTimer {
     const PmonHost *host;
     int leader, sampler, cpu;
+    PmonCode leader_code;
     guint n_slots;
     gint64 interval_ns;
     PmonPerfRing *ring;
-    guint samples, allowance;
+    guint samples, allowance, empty_drains;
     gboolean was_throttled, is_throttled; /* since the last drain; at the latest record */
     gboolean expects_loss;                /* the next record may tell of one that has its gap */
     /* For the length of a drain. */
@@ -65,16 +67,34 @@ static int open_sampler(const PmonPerfTimer *timer)
     return fd;
 }
 
+/* A member starts, and a throttle ends, when the group is scheduled anew. Enabling does that, but
+ * since Linux 6.12 only for the member's own PMU, and software events have several. A passing copy
+ * of the leader does it for the leader's, and unlike a restart it loses no count. */
+static void start_sampler(const PmonPerfTimer *timer, int sampler)
+{
+    PmonKernel *kernel = timer->host->kernel;
+    kernel->ioctl(kernel, sampler, PERF_EVENT_IOC_ENABLE, 0);
+    if (timer->leader_code.pmu_class != PMON_PMU_SOFTWARE)
+        return;
+    struct perf_event_attr attr = pmon_perf_attr(&timer->leader_code);
+    int copy = pmon_perf_open(timer->host, &attr, -1, timer->cpu, timer->leader);
+    if (copy >= 0)
+        kernel->close(kernel, copy);
+}
+
+/* The kernel lowers its limit when sampling takes long, and would then throttle every batch. */
+static gboolean is_hopeless(const PmonPerfTimer *timer)
+{
+    return timer->empty_drains >= MAX_EMPTY_DRAINS ||
+           (timer->was_throttled && samples_allowed_per_tick(timer->host) < timer->allowance);
+}
+
 static gboolean replace_sampler(PmonPerfTimer *timer)
 {
     PmonKernel *kernel = timer->host->kernel;
-    /* The kernel lowers its limit when sampling takes long, and would then throttle every batch. */
-    gboolean limit_fell =
-        timer->was_throttled && samples_allowed_per_tick(timer->host) < timer->allowance;
-    int fresh = limit_fell ? -1 : open_sampler(timer);
-    /* Enabling schedules the group anew, which also ends a throttle. */
+    int fresh = is_hopeless(timer) ? -1 : open_sampler(timer);
     if (fresh >= 0)
-        kernel->ioctl(kernel, fresh, PERF_EVENT_IOC_ENABLE, 0);
+        start_sampler(timer, fresh);
     else if (timer->was_throttled)
         kernel->ioctl(kernel, timer->sampler, PERF_EVENT_IOC_PERIOD,
                       (unsigned long)&timer->interval_ns);
@@ -85,8 +105,8 @@ static gboolean replace_sampler(PmonPerfTimer *timer)
     return fresh >= 0;
 }
 
-PmonPerfTimer *pmon_perf_timer_new(const PmonHost *host, int leader, int cpu, guint n_slots,
-                                   gint64 interval_ns, guint *batch)
+PmonPerfTimer *pmon_perf_timer_new(const PmonHost *host, int leader, const PmonCode *leader_code,
+                                   int cpu, guint n_slots, gint64 interval_ns, guint *batch)
 {
     guint allowance = samples_allowed_per_tick(host);
     if (allowance < MIN_ALLOWANCE)
@@ -97,8 +117,17 @@ PmonPerfTimer *pmon_perf_timer_new(const PmonHost *host, int leader, int cpu, gu
     if (!ring)
         return NULL;
     PmonPerfTimer *timer = g_new(PmonPerfTimer, 1);
-    *timer =
-        (PmonPerfTimer){host, leader, -1, cpu, n_slots, interval_ns, ring, .allowance = allowance};
+    *timer = (PmonPerfTimer){
+        .host = host,
+        .leader = leader,
+        .sampler = -1,
+        .cpu = cpu,
+        .leader_code = *leader_code,
+        .n_slots = n_slots,
+        .interval_ns = interval_ns,
+        .ring = ring,
+        .allowance = allowance,
+    };
     if (!replace_sampler(timer))
         g_clear_pointer(&timer, pmon_perf_timer_free);
     return timer;
@@ -131,6 +160,7 @@ static void take_record(const struct perf_event_header *record, gpointer data)
     if (record->type != PERF_RECORD_SAMPLE || sample->n_read <= timer->n_slots)
         return;
     timer->samples++;
+    timer->empty_drains = 0;
     *timer->scratch = (PmonReading){.time_ns = sample->time_ns, .epoch = *timer->epoch};
     memcpy(timer->scratch->words, sample->values, timer->n_slots * sizeof(guint64));
     timer->func(timer->scratch, timer->data);
@@ -143,10 +173,11 @@ PmonTimerState pmon_perf_timer_drain(PmonPerfTimer *timer, guint32 *epoch, PmonR
     timer->scratch = scratch;
     timer->func = func;
     timer->data = data;
+    timer->empty_drains++;
     /* The kernel tells of a loss only with its next record, which is too late for the gap. */
     if (pmon_perf_ring_drain(timer->ring, take_record, timer) <= sample_size(timer->n_slots))
         timer->was_throttled = timer->is_throttled = timer->expects_loss = TRUE;
-    if (timer->samples < timer->allowance / 2 && !timer->was_throttled)
+    if (timer->samples < timer->allowance / 2 && !timer->was_throttled && !is_hopeless(timer))
         return PMON_TIMER_RUNNING;
     gboolean replaced = replace_sampler(timer);
     *epoch += timer->is_throttled;

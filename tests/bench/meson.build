@@ -14,8 +14,9 @@ executable('pmon_scripted', objects: pmon.extract_all_objects(recursive: false),
 if get_option('gui')
   executable('perfmonitor_scripted', ui_main, dependencies: [scripted, ui_dep])
   executable('browser_cost', 'browser_cost.c', dependencies: ui_dep)
-# It replaces malloc to count allocations, as a sanitizer would.
+endif
+
 papi_dep = dependency('papi', required: false)
-if papi_dep.found() and get_option('b_sanitize') == 'none'
+if papi_dep.found()
   executable('snapshot_cost', 'snapshot_cost.c', dependencies: [api_dep, papi_dep])
 endif

@@ -23,3 +23,4 @@ if get_option('gui')
 endif
 subdir('library')
 subdir('bench')
+subdir('cli')

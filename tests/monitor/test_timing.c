@@ -138,6 +138,28 @@ static void test_lowered_sample_rate(void)
     g_assert_cmpfloat(rig_assert_steady(rig, 0, 1e6), >, 1.7);
 }
 
+static PmonKernel scripted;
+
+static int never_start_samplers(PmonKernel *kernel, int fd, unsigned long request,
+                                unsigned long argument)
+{
+    static int sampler;
+    if (request == PERF_EVENT_IOC_SET_OUTPUT)
+        sampler = fd;
+    return fd == sampler ? 0 : scripted.ioctl(kernel, fd, request, argument);
+}
+
+static void test_silent_sampler_gives_way_to_reads(void)
+{
+    g_autoptr(Rig) rig = rig_new("skylake", FAKE_CLOCK_MANUAL);
+    scripted = *rig->host->kernel;
+    rig->host->kernel->ioctl = never_start_samplers;
+    rig_watch(rig, "0", (PmonRequest){SPECS("instructions"), .interval_ms = 1, .latency_ms = 50});
+    rig_run(rig, 1000);
+    g_assert_cmpuint(rig->frames->len, >, 800);
+    assert_near(rig_assert_steady(rig, 0, 1e6), 1);
+}
+
 static void test_os_counters_fill_the_rows_between_readings(void)
 {
     g_autoptr(Rig) rig = rig_watching("0", SPECS("os.sched.forks", "instructions"), 1, READ);
@@ -171,6 +193,7 @@ int main(int argc, char **argv)
         g_test_add_data_func(timed, TIMED, both_ways[i].func);
     }
     g_test_add_func("/timed/long-latency", test_long_latency_drops_nothing);
+    g_test_add_func("/timed/silent", test_silent_sampler_gives_way_to_reads);
     g_test_add_func("/throttle/while-stopped", test_throttled_while_stopped);
     g_test_add_func("/throttle/until-tick", test_throttled_until_the_next_tick);
     g_test_add_func("/throttle/hidden", test_throttle_hidden_by_lost_records);

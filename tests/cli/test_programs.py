@@ -39,7 +39,8 @@ def test_command_inherits_nothing_of_ours(watch):
                  ["grep", "-E", "^(Sig[BIC]|Cpus_allowed|Umask)", "/proc/self/status"]):
         alone = subprocess.check_output([*wrap, *look], env=environment(), text=True)
         # The environment may hold secrets, so a failure shows only the names that differ.
-        differing = set(pmon(*watch, *look, wrap=wrap).stdout.splitlines()) ^ set(alone.splitlines())
+        watched = pmon(*watch, *look, wrap=wrap).stdout
+        differing = set(watched.splitlines()) ^ set(alone.splitlines())
         names = [line.split("=")[0] for line in differing]
         assert names == []
 

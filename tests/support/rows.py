@@ -45,7 +45,8 @@ class Rows:
 
     def total(self, name, cpu=None):
         """The count behind a column of rates. Gaps add nothing."""
-        return sum((rate or 0) * step for rate, step in zip(self.column(name, cpu), self.steps(cpu)))
+        rates = self.column(name, cpu)
+        return sum((rate or 0) * step for rate, step in zip(rates, self.steps(cpu)))
 
     def phases(self, name, cpu=None):
         """The column's statuses, without repeats."""

@@ -12,6 +12,7 @@ subdir('guest')
 subdir('profile')
 subdir('catalog')
 subdir('history')
+subdir('settings')
 if get_option('gui')
   subdir('chart')
 endif

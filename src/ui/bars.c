@@ -42,8 +42,8 @@ static void refresh_title(PmonWindow *self)
     const PmonSession *session = self->session;
     g_autofree char *subject = subject_of(self);
     g_autofree char *subtitle = subtitle_of(self);
-    g_autoptr(GString) title = g_string_new("PerfMonitor");
-    const char *parts[] = {subject, session->recorder ? _("Recording") : NULL,
+    g_autoptr(GString) title = g_string_new(subject);
+    const char *parts[] = {session->recorder ? _("Recording") : NULL,
                            session->has_ended   ? _("Ended")
                            : session->is_paused ? _("Paused")
                                                 : NULL};
@@ -51,8 +51,11 @@ static void refresh_title(PmonWindow *self)
         if (parts[i])
             g_string_append_printf(title, " – %s", parts[i]);
     }
-    gtk_window_set_title(GTK_WINDOW(self), title->str);
-    gtk_label_set_text(self->title, title->str);
+    g_autofree char *whole = g_strconcat("PerfMonitor – ", title->str, NULL);
+    gtk_window_set_title(GTK_WINDOW(self), whole);
+    /* The header has room for the program's name only beside a plain core. */
+    gtk_label_set_text(self->title,
+                       session->core && g_str_equal(title->str, subject) ? whole : title->str);
     gtk_label_set_text(self->subtitle, subtitle);
     gtk_widget_set_visible(self->record_button, !session->file);
     gtk_label_set_text(GTK_LABEL(self->record_label), session->recorder ? _("Stop") : _("Record"));

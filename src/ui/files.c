@@ -115,7 +115,7 @@ static void export_to(PmonWindow *self, const char *path)
     /* What was on show when the user asked, though the graphs have run on since. */
     const PmonView *view = &self->exported_view;
     PmonPicture picture = {
-        .heading = gtk_label_get_text(self->title),
+        .heading = gtk_window_get_title(GTK_WINDOW(self)),
         .subheading = gtk_label_get_text(self->subtitle),
         .history = session->history,
         .graphs = graphs,

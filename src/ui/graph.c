@@ -26,7 +26,7 @@ struct _PmonGraph {
     const PmonTimeline *timeline;
     guint index;
     PmonStrip *strip;
-    guint generation; /* of the history's column that the strip was described for */
+    guint revision; /* of the column that the strip was described for */
     PmonLabel labels[N_LABELS];
     GskRenderNode *plot, *axis;
     int plot_top, axis_height;
@@ -148,11 +148,10 @@ void pmon_graph_refresh(PmonGraph *self, gboolean words)
 {
     const PmonGraphState *state = state_of(self);
     gtk_widget_queue_draw(GTK_WIDGET(self));
-    guint generation = pmon_history_generation(self->session->history, state->history_column);
-    gboolean changed = generation != self->generation;
+    gboolean changed = state->revision != self->revision;
     if (changed)
         pmon_strip_describe(self->strip, &state->column);
-    self->generation = generation;
+    self->revision = state->revision;
     if (!words && !changed)
         return;
     changed |= pmon_label_set(&self->labels[TITLE], pmon_readout_title(&state->column));
@@ -224,7 +223,6 @@ static void pmon_graph_class_init(PmonGraphClass *klass)
 static void pmon_graph_init(PmonGraph *self)
 {
     self->strip = pmon_strip_new();
-    self->generation = G_MAXUINT;
     pmon_label_set(&self->labels[ARROW], g_strdup("▾"));
 }
 

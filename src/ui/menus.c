@@ -177,6 +177,7 @@ static GtkWidget *popover_for(PmonWindow *self, GMenuModel *model)
     pmon_window_refresh_actions(self);
     GtkWidget *popover = gtk_popover_menu_new_from_model_full(model, GTK_POPOVER_MENU_NESTED);
     g_object_unref(model);
+    gtk_popover_set_has_arrow(GTK_POPOVER(popover), FALSE);
     pass_on_record_key(popover);
     return popover;
 }
@@ -195,7 +196,6 @@ static void pop_up(PmonWindow *self, GMenuModel *model, GtkWidget *widget, doubl
     gtk_widget_set_parent(self->popover, GTK_WIDGET(self));
     gtk_widget_translate_coordinates(widget, GTK_WIDGET(self), x, y, &x, &y);
     gtk_popover_set_pointing_to(GTK_POPOVER(self->popover), &(GdkRectangle){x, y, 1, 1});
-    gtk_popover_set_has_arrow(GTK_POPOVER(self->popover), FALSE);
     gtk_widget_set_halign(self->popover, GTK_ALIGN_START);
     g_signal_connect_swapped(self->popover, "closed", G_CALLBACK(on_popover_closed), self);
     self->timeline.hover = -1;

@@ -63,6 +63,13 @@ guint pmon_session_latency(guint interval_ms)
     return (MIN_FRAME_MS + interval_ms - 1) / interval_ms * interval_ms;
 }
 
+static void set_column(PmonGraphState *graph, const PmonColumn *column)
+{
+    pmon_column_clear(&graph->column);
+    pmon_column_copy(&graph->column, column);
+    graph->revision++;
+}
+
 static void on_frame(const PmonFrame *frame, gpointer data)
 {
     PmonSession *session = data;
@@ -74,8 +81,14 @@ static void on_frame(const PmonFrame *frame, gpointer data)
     pmon_history_append(session->history, frame);
     if (session->recorder)
         pmon_recorder_add(session->recorder, frame);
-    for (guint i = 0; i < PMON_GRAPHS; i++)
-        session->graphs[i].latest = frame->cells[i];
+    const PmonColumn *columns = pmon_monitor_plan(session->monitor)->columns;
+    for (guint i = 0; i < PMON_GRAPHS; i++) {
+        PmonGraphState *graph = &session->graphs[i];
+        graph->latest = frame->cells[i];
+        /* A published counter's unit is known only while its program runs. */
+        if (!isnan(graph->latest.value) && g_strcmp0(graph->column.unit, columns[i].unit))
+            set_column(graph, &columns[i]);
+    }
     session->has_new_rows = TRUE;
 }
 
@@ -140,10 +153,9 @@ static guint adopt_columns(PmonSession *session, const PmonPlan *plan)
             continue;
         if (!is_same || graph->column.user_only != column->user_only) {
             pmon_history_clear_column(session->history, i);
+            set_column(graph, column);
             changed |= 1 << i;
         }
-        pmon_column_clear(&graph->column);
-        pmon_column_copy(&graph->column, column);
         g_free(graph->codes);
         graph->codes = pmon_measure_format_codes(pmon_plan_measure(plan, i));
         graph->history_column = i;
@@ -228,6 +240,9 @@ static void start_afresh(PmonSession *session)
     g_clear_pointer(&session->profiler, pmon_profiler_free);
     g_clear_pointer(&session->history, pmon_history_free);
     session->history = pmon_history_new(PMON_GRAPHS, TRUE);
+    /* The same spec may be described otherwise there, so every graph counts as changed. */
+    for (guint i = 0; i < PMON_GRAPHS; i++)
+        g_clear_pointer(&session->graphs[i].column.spec, g_free);
 }
 
 void pmon_session_set_unit(PmonSession *session, int unit)
@@ -330,8 +345,7 @@ gboolean pmon_session_watch_program(PmonSession *session, PmonProgram *program, 
 void pmon_session_show_column(PmonSession *session, guint graph, guint column)
 {
     PmonGraphState *state = &session->graphs[graph];
-    pmon_column_clear(&state->column);
-    pmon_column_copy(&state->column, &session->file->columns[column]);
+    set_column(state, &session->file->columns[column]);
     state->history_column = column;
     state->latest = pmon_cell_gap(NULL);
     pmon_session_notify(session, PMON_SESSION_STATE);

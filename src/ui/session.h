@@ -29,6 +29,7 @@ typedef struct {
 
 typedef struct {
     PmonColumn column;
+    guint revision; /* grows whenever @column is replaced */
     guint history_column;
     PmonCell latest;
     const char *plan_reason; /* why the plan has no counter for it, as last seen */

@@ -35,7 +35,9 @@ add_project_arguments(
 
 gio_dep = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 json_dep = dependency('json-glib-1.0', include_type: 'system')
-pfm_dep = cc.find_library('pfm', has_headers: 'perfmon/pfmlib.h')
+# libpfm4 is loaded at run time: see src/host/late.h.
+cc.has_header('perfmon/pfmlib.h', required: true)
+dl_dep = dependency('dl')
 math_dep = cc.find_library('m')
 thread_dep = dependency('threads')
 

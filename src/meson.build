@@ -9,7 +9,7 @@ subdir('monitor')
 subdir('history')
 subdir('settings')
 
-engine_needs = [gio_dep, json_dep, pfm_dep, math_dep, thread_dep]
+engine_needs = [gio_dep, json_dep, dl_dep, math_dep, thread_dep]
 engine_lib = static_library('engine', engine_sources,
   include_directories: source_includes,
   dependencies: engine_needs,

@@ -5,6 +5,7 @@
 #include <perfmon/pfmlib_perf_event.h>
 
 #include "catalog/catalog.h"
+#include "host/late.h"
 #include "model/text.h"
 
 #define BOTH_MODES (PFM_PLM0 | PFM_PLM3)
@@ -31,14 +32,28 @@ void pmon_catalog_allow_other_processors(void)
     g_setenv("LIBPFM_ENCODE_INACTIVE", "1", FALSE);
 }
 
+static struct {
+    typeof(pfm_get_event_attr_info) *get_event_attr_info;
+    typeof(pfm_get_event_info) *get_event_info;
+    typeof(pfm_get_event_next) *get_event_next;
+    typeof(pfm_get_os_event_encoding) *get_os_event_encoding;
+    typeof(pfm_get_pmu_info) *get_pmu_info;
+    typeof(pfm_initialize) *initialize;
+    typeof(pfm_strerror) *strerror;
+} pfm;
+
+#define LOAD(name) (pfm.name = pmon_late_function("libpfm.so.4", "pfm_" #name))
+
 static PmonPfmPmu *start_library(void)
 {
     GArray *pmus = g_array_new(TRUE, TRUE, sizeof(PmonPfmPmu));
-    gboolean started = pfm_initialize() == PFM_SUCCESS;
+    gboolean started = LOAD(get_event_attr_info) && LOAD(get_event_info) && LOAD(get_event_next) &&
+                       LOAD(get_os_event_encoding) && LOAD(get_pmu_info) && LOAD(initialize) &&
+                       LOAD(strerror) && pfm.initialize() == PFM_SUCCESS;
     /* A newer library than the header has more of them. */
     for (int id = 0; started && id < 4 * PFM_PMU_MAX; id++) {
         pfm_pmu_info_t info = {.size = sizeof info};
-        if (pfm_get_pmu_info(id, &info) != PFM_SUCCESS || info.type == PFM_PMU_TYPE_OS_GENERIC)
+        if (pfm.get_pmu_info(id, &info) != PFM_SUCCESS || info.type == PFM_PMU_TYPE_OS_GENERIC)
             continue;
         PmonPfmPmu pmu = {info.name, id, info.type == PFM_PMU_TYPE_CORE, info.is_present};
         g_array_append_val(pmus, pmu);
@@ -87,15 +102,15 @@ char *pmon_pfm_kernel_name(const PmonPfmPmu *pmu)
 int pmon_pfm_next(const PmonPfmPmu *pmu, int event)
 {
     if (event >= 0)
-        return pfm_get_event_next(event);
+        return pfm.get_event_next(event);
     pfm_pmu_info_t info = {.size = sizeof info};
-    return pfm_get_pmu_info(pmu->id, &info) == PFM_SUCCESS ? info.first_event : -1;
+    return pfm.get_pmu_info(pmu->id, &info) == PFM_SUCCESS ? info.first_event : -1;
 }
 
 const char *pmon_pfm_event_name(int event, const char **description)
 {
     pfm_event_info_t info = {.size = sizeof info};
-    gboolean known = pfm_get_event_info(event, PFM_OS_NONE, &info) == PFM_SUCCESS;
+    gboolean known = pfm.get_event_info(event, PFM_OS_NONE, &info) == PFM_SUCCESS;
     if (description)
         *description = known ? info.desc : "";
     return known ? info.name : "";
@@ -112,11 +127,11 @@ int pmon_pfm_find(const PmonPfmPmu *pmu, const char *name)
 void pmon_pfm_choices(int event, GArray **masks, GArray **modifiers)
 {
     pfm_event_info_t info = {.size = sizeof info};
-    if (pfm_get_event_info(event, PFM_OS_NONE, &info) != PFM_SUCCESS)
+    if (pfm.get_event_info(event, PFM_OS_NONE, &info) != PFM_SUCCESS)
         return;
     for (int i = 0; i < info.nattrs; i++) {
         pfm_event_attr_info_t attribute = {.size = sizeof attribute};
-        if (pfm_get_event_attr_info(event, i, PFM_OS_NONE, &attribute) != PFM_SUCCESS)
+        if (pfm.get_event_attr_info(event, i, PFM_OS_NONE, &attribute) != PFM_SUCCESS)
             continue;
         PmonChoice choice = {attribute.name, attribute.desc,
                              attribute.type == PFM_ATTR_MOD_INTEGER};
@@ -158,7 +173,7 @@ static int encode_uncore(const char *name, PmonPfmCode *code)
     uint64_t registers[8] = {0};
     pfm_pmu_encode_arg_t argument = {
         .codes = registers, .count = G_N_ELEMENTS(registers), .size = sizeof argument};
-    int result = pfm_get_os_event_encoding(name, BOTH_MODES, PFM_OS_NONE, &argument);
+    int result = pfm.get_os_event_encoding(name, BOTH_MODES, PFM_OS_NONE, &argument);
     /* The kernel owns the enable and interrupt bits. */
     code->config[0] = registers[0] & ~(guint64)(1 << 22 | 1 << 20);
     code->config[1] = registers[1] | registers[2] << 32;
@@ -169,7 +184,7 @@ static int encode_core(const char *name, PmonPfmCode *code)
 {
     struct perf_event_attr attr = {0};
     pfm_perf_encode_arg_t argument = {.attr = &attr, .size = sizeof argument};
-    int result = pfm_get_os_event_encoding(name, BOTH_MODES, PFM_OS_PERF_EVENT, &argument);
+    int result = pfm.get_os_event_encoding(name, BOTH_MODES, PFM_OS_PERF_EVENT, &argument);
     *code = (PmonPfmCode){
         {attr.config, attr.config1, attr.config2}, attr.exclude_user, attr.exclude_kernel};
     return result;
@@ -181,7 +196,7 @@ const char *pmon_pfm_encode(const PmonPfmPmu *pmu, const char *spec, PmonPfmCode
     *code = (PmonPfmCode){0};
     int result = (pmu->is_core ? encode_core : encode_uncore)(name, code);
     if (result != PFM_SUCCESS)
-        return pfm_strerror(result);
+        return pfm.strerror(result);
     correct(pmu, spec, code);
     return NULL;
 }

@@ -39,5 +39,6 @@ typedef struct {
     PmonSplit split;
     gboolean share; /* let the kernel multiplex counters, and scale */
     guint interval_ms;
-    guint latency_ms; /* how late a frame may arrive; more of it means fewer wake-ups */
+    guint latency_ms;     /* how late a frame may arrive; more of it means fewer wake-ups */
+    guint os_interval_ms; /* OS counters are read no more often, and rows in between share a rate */
 } PmonRequest;

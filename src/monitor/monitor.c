@@ -12,7 +12,7 @@ struct PmonMonitor {
     PmonFrameFunc on_frame;
     GSourceOnceFunc after_poll;
     gpointer data;
-    gint64 interval_ns, epoch_ns, retry_ns;
+    gint64 interval_ns, os_interval_ns, epoch_ns, retry_ns;
     guint batch;
     GHashTable *lanes; /* by CPU; NULL once finished */
     PmonAssembler assembler;
@@ -43,9 +43,13 @@ static PmonLane *lane_of(PmonMonitor *monitor, const PmonStream *stream)
 static void start_tracks(PmonMonitor *monitor, guint first, gboolean may_use_timer)
 {
     const PmonPlan *plan = monitor->plan;
-    for (guint i = first; i < plan->streams->len; i++)
+    for (guint i = first; i < plan->streams->len; i++) {
+        PmonSource *source = stream_at(monitor, i)->source;
+        if (source->min_period_ns)
+            source->min_period_ns = MAX(source->min_period_ns, monitor->os_interval_ns);
         pmon_track_new(stream_at(monitor, i), plan->machine->host, monitor->interval_ns,
                        monitor->batch);
+    }
     for (guint i = first; i < plan->streams->len; i++)
         pmon_track_start(stream_at(monitor, i)->reader, may_use_timer);
 }
@@ -65,6 +69,7 @@ PmonMonitor *pmon_monitor_new(PmonCatalog *catalog, const PmonRequest *request,
         .on_frame = on_frame,
         .data = data,
         .interval_ns = request->interval_ms * PMON_NS_PER_MS,
+        .os_interval_ns = request->os_interval_ms * PMON_NS_PER_MS,
         .batch = MAX(1, request->latency_ms / request->interval_ms),
         .lanes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pmon_lane_free),
     };

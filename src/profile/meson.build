@@ -1,10 +1,9 @@
-# Apart from the engine, so that the C library need not link libdw. libstdc++ has the demangler.
+# Apart from the engine, so that the C library need not link libdw.
 profile_needs = [
   engine_dep,
   dependency('libdw', include_type: 'system'),
   dependency('libelf', include_type: 'system'),
   dependency('zlib', include_type: 'system'),
-  cc.find_library('stdc++'),
 ]
 profile_lib = static_library('profile',
   files('elf_symbols.c', 'files.c', 'modules.c', 'processes.c', 'procfs.c',

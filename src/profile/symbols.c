@@ -3,10 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/late.h"
+
 #define MAX_NAME_BYTES 1024
 
 /* The C++ ABI's demangler has C linkage, but no C header. */
-extern char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
+typedef char *(*Demangler)(const char *name, char *buffer, size_t *length, int *status);
 
 typedef struct {
     guint64 start, end;
@@ -103,7 +105,10 @@ char *pmon_symbols_name(const PmonSymbols *symbols, guint64 address)
         return NULL;
     const char *name = symbols->names->str + ranges[low - 1].name;
     /* The demangler also takes type codes, and would turn a function "f" into "float". */
-    char *demangled = g_str_has_prefix(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+    Demangler demangle = g_str_has_prefix(name, "_Z")
+                             ? pmon_late_function("libstdc++.so.6", "__cxa_demangle")
+                             : NULL;
+    char *demangled = demangle ? demangle(name, NULL, NULL, NULL) : NULL;
     char *text = pmon_printable(demangled ? demangled : name);
     free(demangled);
     return text;

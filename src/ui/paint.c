@@ -75,14 +75,14 @@ void pmon_paint_box(GtkSnapshot *snapshot, GdkRGBA colour, double opacity, doubl
 
 GskRenderNode *pmon_node_from_surface(cairo_surface_t *surface, int width, int height)
 {
-    cairo_surface_flush(surface);
-    int stride = cairo_image_surface_get_stride(surface),
-        rows = cairo_image_surface_get_height(surface);
-    g_autoptr(GBytes) pixels =
-        g_bytes_new(cairo_image_surface_get_data(surface), (gsize)stride * rows);
-    g_autoptr(GdkTexture) texture = gdk_memory_texture_new(
-        cairo_image_surface_get_width(surface), rows, GDK_MEMORY_DEFAULT, pixels, stride);
-    return gsk_texture_node_new(texture, &GRAPHENE_RECT_INIT(0, 0, width, height));
+    /* Not a texture: GTK 4.8's cairo renderer converts one through floats each time it draws it. */
+    GskRenderNode *node = gsk_cairo_node_new(&GRAPHENE_RECT_INIT(0, 0, width, height));
+    cairo_t *cr = gsk_cairo_node_get_draw_context(node);
+    cairo_set_source_surface(cr, surface, 0, 0);
+    cairo_set_operator(cr, CAIRO_OPERATOR_SOURCE);
+    cairo_paint(cr);
+    cairo_destroy(cr);
+    return node;
 }
 
 cairo_t *pmon_sketch_begin(GtkWidget *widget, int width, int height)

@@ -7,6 +7,7 @@
 #include "host/placement.h"
 
 #define MIN_FRAME_MS 34
+#define DOZE_MS 1000
 
 void pmon_session_notify(PmonSession *session, PmonSessionChange change)
 {
@@ -197,7 +198,8 @@ void pmon_session_apply(PmonSession *session, gboolean reconsider)
         .target = target,
         .share = pmon_settings_share(session->settings),
         .interval_ms = session->interval_ms,
-        .latency_ms = pmon_session_latency(session->interval_ms),
+        .latency_ms = session->is_dozing ? DOZE_MS : pmon_session_latency(session->interval_ms),
+        .os_interval_ms = session->is_dozing ? DOZE_MS : 0,
     };
     if (session->is_paused || session->has_ended) {
         g_autoptr(PmonPlan) plan = pmon_plan_new(session->catalog, &request);
@@ -274,6 +276,18 @@ void pmon_session_set_paused(PmonSession *session, gboolean paused)
 {
     session->is_paused = paused;
     pmon_session_apply(session, FALSE);
+}
+
+void pmon_session_set_unseen(PmonSession *session, gboolean unseen)
+{
+    /* Opening the counters anew would leave a hole in a recording, a ranking or a program's family.
+     */
+    gboolean dozes = unseen && session->core && !session->recorder && !session->profiler &&
+                     session->interval_ms < DOZE_MS;
+    if (dozes != session->is_dozing) {
+        session->is_dozing = dozes;
+        pmon_session_apply(session, FALSE);
+    }
 }
 
 /* Takes @settings. What the command line asked for holds for the first subject only. */

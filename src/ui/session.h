@@ -57,7 +57,7 @@ typedef struct {
     char *file_name;
     PmonCpus *cpus; /* of the core, after HT affinity */
     guint program_watch;
-    gboolean has_ended, is_paused;
+    gboolean has_ended, is_paused, is_dozing;
 
     guint interval_ms;
     GStrv automatic;
@@ -106,6 +106,8 @@ void pmon_session_set_unit(PmonSession *session, int unit);
 void pmon_session_set_interval(PmonSession *session, guint interval_ms);
 void pmon_session_set_share(PmonSession *session, gboolean share);
 void pmon_session_set_paused(PmonSession *session, gboolean paused);
+/* While nobody looks, frames come in batches and OS counters are read once a second. */
+void pmon_session_set_unseen(PmonSession *session, gboolean unseen);
 /* Opens the counters anew; with @reconsider, also picks the automatic events anew. */
 void pmon_session_apply(PmonSession *session, gboolean reconsider);
 

@@ -164,6 +164,19 @@ static void pmon_window_size_allocate(GtkWidget *widget, int width, int height, 
         gtk_popover_present(GTK_POPOVER(self->popover));
 }
 
+static void on_surface_state(PmonWindow *self)
+{
+    if (self->session->listener)
+        pmon_session_set_unseen(self->session, is_minimised(self));
+}
+
+static void pmon_window_realize(GtkWidget *widget)
+{
+    GTK_WIDGET_CLASS(pmon_window_parent_class)->realize(widget);
+    g_signal_connect_object(gtk_native_get_surface(GTK_NATIVE(widget)), "notify::state",
+                            G_CALLBACK(on_surface_state), widget, G_CONNECT_SWAPPED);
+}
+
 static void pmon_window_dispose(GObject *object)
 {
     PmonWindow *self = PMON_WINDOW(object);
@@ -200,6 +213,7 @@ static void pmon_window_class_init(PmonWindowClass *klass)
     };
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->dispose = pmon_window_dispose;
+    widget_class->realize = pmon_window_realize;
     widget_class->size_allocate = pmon_window_size_allocate;
     g_type_ensure(PMON_TYPE_RULER);
     gtk_widget_class_set_template_from_resource(widget_class,

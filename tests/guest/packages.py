@@ -87,8 +87,6 @@ def sysroot(folder, gui):
         for package in _download(state, names):
             _unpack(package, root)
         _keep_links_inside(root)
-        # The linker's name for it otherwise comes only with a C++ compiler.
-        next(root.glob("usr/lib/*/libstdc++.so.6")).with_suffix("").symlink_to("libstdc++.so.6")
         shutil.rmtree(state)
         stamp.write_text(wanted)
     return root

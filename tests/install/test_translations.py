@@ -1,10 +1,11 @@
 """The text that `./dev pot` gathers, and the translations of it."""
+import os
 import subprocess
 import sys
 
 import pytest
 
-from support.paths import SOURCE
+from support.paths import PMON, SOURCE
 
 PO = SOURCE / "po"
 
@@ -29,3 +30,13 @@ def test_each_translation_is_listed_and_well_formed():
     assert sorted((PO / "LINGUAS").read_text().split()) == [path.stem for path in translations]
     for path in translations:
         subprocess.run(["msgfmt", "--check-format", "-o", "/dev/null", path], check=True)
+
+
+@pytest.mark.parametrize("arguments, french", [
+    (["--help"], "une ligne de valeurs par intervalle"),
+    (["list", "page-faults"], "Accès à de la mémoire"),
+    (["list", "cpu-busy"], "Part du temps passé à exécuter")])
+def test_pmon_speaks_french(comma_locale, arguments, french):
+    # C.UTF-8 would not do: recent versions of glibc ignore LANGUAGE in it.
+    variables = {**os.environ, **comma_locale, "LANGUAGE": "fr"}
+    assert french in subprocess.check_output([PMON, *arguments], env=variables, encoding="utf-8")

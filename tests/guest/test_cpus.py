@@ -71,6 +71,7 @@ def test_sixteen_cpus():
     assert [row["cpu"] for row in rows.rows] == list(range(16)) * (len(rows) // 16)
     assert len(rows.present("cycles")) == len(rows) >= 16 * 5
     faults = [rows.total("page-faults", cpu) for cpu in range(16)]
-    assert faults.pop(13) == pytest.approx(PAGES, rel=0.05)
+    # Starting the programs costs faults too, on any CPU.
+    assert PAGES <= faults.pop(13) < PAGES * 1.2
     assert max(faults) < PAGES * 0.2
     assert part.text("limit") == "24\n"

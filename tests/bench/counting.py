@@ -1,6 +1,7 @@
 """The command and the library, beside perf and PAPI."""
 import json
 import os
+import shutil
 import time
 from contextlib import contextmanager, nullcontext
 
@@ -81,12 +82,16 @@ def per_row(report, folder, options):
 
 
 def start_up(report, folder, options):
-    def timed(*argv):
+    def timed(program):
+        silence = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_WRONLY, 0) for fd in (1, 2)]
         start = time.perf_counter()
-        output(*argv, "stat", "--", "true")
+        pid = os.posix_spawn(program, [program, "stat", "--", "true"], environment,
+                             file_actions=silence)
+        assert os.waitpid(pid, 0)[1] == 0
         return {"ms": 1e3 * (time.perf_counter() - start)}
 
-    result = take_turns(8 * options.rounds, pmon=lambda: timed(PMON), perf=lambda: timed("perf"))
+    environment, perf = dict(os.environ), shutil.which("perf")
+    result = take_turns(8 * options.rounds, pmon=lambda: timed(PMON), perf=lambda: timed(perf))
     report.ratio("`stat -- true`, wall time", result["pmon"]["ms"], "perf", result["perf"]["ms"],
                  "ms", 0.5)
 

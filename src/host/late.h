@@ -1,0 +1,12 @@
+/* Libraries that are loaded when first needed. Relocating libpfm4's tables and libstdc++ would take
+ * a third of the time of `pmon stat -- true`, and most runs use neither. */
+#pragma once
+
+#include <dlfcn.h>
+
+/* NULL if the library or the function is missing. The library stays loaded. */
+static inline void *pmon_late_function(const char *soname, const char *name)
+{
+    void *library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
+    return library ? dlsym(library, name) : NULL;
+}

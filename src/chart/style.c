@@ -28,7 +28,8 @@ PmonColour pmon_style_colour(const PmonStyle *style, PmonInk ink)
     case PMON_INK_BASELINE:
         return colour_of(text, 0.24);
     case PMON_INK_PANEL:
-        return colour_of(text, style->grey ? 0.07 : 0.02);
+        /* Clear pixels cost nothing to blend. */
+        return colour_of(text, style->grey ? 0.07 : 0);
     default:
         return colour_of(style->dark ? 0x222427 : 0xffffff, 1);
     }

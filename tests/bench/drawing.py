@@ -2,13 +2,16 @@
 import ctypes
 import json
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from bench.measure import (MACHINES, PERFMONITOR, PROGRAMS, WORKLOADS, cpu_share, memory_mib,
                            output, running, take_turns)
 from support.desktop import Desktop, wait_for
 
+WINDOWS = {"ours": [PERFMONITOR], "theirs": ["gnome-system-monitor", "--show-resources-tab"]}
 SIZE = (630, 600)
+# The time that System Monitor's graphs span; ours span half of it.
+FILL_S = 60
 # Bursts of page faults keep all four graphs moving.
 LOAD = 'while :; do "$0" $((RANDOM % 4000)); sleep 0.0$((RANDOM % 9)); done'
 
@@ -56,33 +59,50 @@ def window_of(desktop, screen, *argv):
         yield process, window, first_frame_ms
 
 
-def window(report, folder, options):
-    def measure(*argv):
-        with window_of(desktop, screen, *argv) as (process, shown, first_frame_ms):
-            pids = [process.pid, desktop.server.pid]
-            figures = {"first": first_frame_ms, "cpu": 100 * cpu_share(pids, 2 * options.seconds),
-                       "memory": memory_mib(process.pid)}
-            desktop.xdotool("windowminimize", "--sync", shown)
-            time.sleep(1)
-            return {**figures, "minimised": 100 * cpu_share(pids, 2 * options.seconds)}
+def launch(report, folder, options):
+    """Each alone, since PSS shares out the libraries that two programs have in common."""
+    def measure(argv):
+        with window_of(desktop, screen, *argv) as (process, _, first_frame_ms):
+            return {"ms": first_frame_ms, "MiB": memory_mib(process.pid)}
 
-    with Desktop(folder) as desktop, running("bash", "-c", LOAD, WORKLOADS / "touch_pages"):
+    with Desktop(folder) as desktop:
         screen = Screen(desktop)
-        desktop.xdotool("mousemove", 0, 0)
-        result = take_turns(options.rounds, ours=lambda: measure(PERFMONITOR),
-                            theirs=lambda: measure("gnome-system-monitor", "--show-resources-tab"))
-    for figure, what, unit, limit in (("cpu", "window at 100 ms, process and X server", "%", 0.9),
-                                      ("memory", "window's memory (PSS)", "MiB", 0.7),
-                                      ("first", "time to first frame", "ms", 0.7),
-                                      ("minimised", "window minimised", "%", 0.5)):
-        report.ratio(what, result["ours"][figure], "System Monitor", result["theirs"][figure],
-                     unit, limit)
+        result = take_turns(options.rounds, ours=lambda: measure(WINDOWS["ours"]),
+                            theirs=lambda: measure(WINDOWS["theirs"]))
+    for unit, what in (("MiB", "window's memory (PSS)"), ("ms", "time to first frame")):
+        report.ratio(what, result["ours"][unit], "System Monitor", result["theirs"][unit],
+                     unit, 0.7)
+
+
+def window(report, folder, options):
+    """Both at once, each on an X server of its own, once their graphs are full."""
+    def compare(what, limit):
+        shares = take_turns(options.rounds, **{
+            name: lambda pids=pids: {"%": 100 * cpu_share(pids, options.seconds)}
+            for name, (_, _, pids) in shown.items()})
+        report.ratio(what, shares["ours"]["%"], "System Monitor", shares["theirs"]["%"], "%", limit)
+
+    with ExitStack() as stack:
+        stack.enter_context(running("bash", "-c", LOAD, WORKLOADS / "touch_pages"))
+        shown = {}
+        for name, argv in WINDOWS.items():
+            (folder / name).mkdir()
+            desktop = stack.enter_context(Desktop(folder / name))
+            desktop.xdotool("mousemove", 0, 0)
+            process, xid, _ = stack.enter_context(window_of(desktop, Screen(desktop), *argv))
+            shown[name] = desktop, xid, [process.pid, desktop.server.pid]
+        time.sleep(FILL_S)
+        compare("window at 100 ms, process and X server", 0.9)
+        for desktop, xid, _ in shown.values():
+            desktop.xdotool("windowminimize", "--sync", xid)
+        time.sleep(1)
+        compare("window minimised", 0.5)
 
 
 def browser(report, folder, options):
-    events = [{"EventName": f"EVENT_{number // 8}.MASK_{number % 8}", "EventCode": hex(number % 256),
-               "UMask": hex(1 << number % 8),
-               "BriefDescription": f"Counts the operations of kind {number} that the unit completed"}
+    events = [{"EventName": f"EVENT_{number // 8}.MASK_{number % 8}",
+               "EventCode": hex(number % 256), "UMask": hex(1 << number % 8),
+               "BriefDescription": f"Counts the operations of kind {number} that completed"}
               for number in range(10_000)]
     path = folder / "events.json"
     path.write_text(json.dumps({"Events": events}))

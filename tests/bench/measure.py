@@ -64,7 +64,8 @@ def take_turns(rounds, **contenders):
 
 
 def spread(values, unit=""):
-    return f"{median(values):.4g}{' ' if unit else ''}{unit} ({min(values):.3g} to {max(values):.3g})"
+    middle = f"{median(values):.4g} {unit}".strip()
+    return f"{middle} ({min(values):.4g} to {max(values):.4g})"
 
 
 class Report:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 PARTS = {
     "disturbance": "counting", "per_row": "counting", "start_up": "counting",
-    "snapshot": "counting", "window": "drawing", "browser": "drawing",
+    "snapshot": "counting", "launch": "drawing", "window": "drawing", "browser": "drawing",
     "recordings": "reopening", "scale": "scaling",
 }
 

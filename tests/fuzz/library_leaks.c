@@ -3,6 +3,7 @@
 
 void __lsan_disable(void);
 void __lsan_enable(void);
+void __sanitizer_malloc_hook(const volatile void *block, size_t size);
 __typeof__(g_intern_string) __real_g_intern_string, __wrap_g_intern_string;
 __typeof__(json_from_string) __real_json_from_string, __wrap_json_from_string;
 __typeof__(json_parser_load_from_data) __real_json_parser_load_from_data,
@@ -33,4 +34,12 @@ JsonNode *__wrap_json_from_string(const char *text, GError **error)
     JsonNode *root = __real_json_from_string(text, error);
     __lsan_enable();
     return root;
+}
+
+/* GLib's first table of interned strings is made before main(), as the first block of its size. */
+void __sanitizer_malloc_hook(const volatile void *block, size_t size)
+{
+    static const volatile void *volatile first_table;
+    if (!first_table && size == 2048 * sizeof(char *))
+        first_table = block;
 }

@@ -73,13 +73,14 @@ class BedWithoutCheckout(PolkitBed):
         self._cover(SOURCE)
 
 
-def install(packages, tree):
+def install(packages, tree, rule="none"):
+    """With "allow", the window unlocks by itself, and that change of events ends a recording."""
     if os.geteuid() != 0 or subprocess.run(["unshare", "--mount", "true"]).returncode:
         pytest.skip("installing needs root and a mount namespace")
     tree.mkdir()
     output("unshare", "--mount", "--propagation=private", "sh", "-ec", INSTALL, "sh", tree,
            *packages)
-    return BedWithoutCheckout("allow", tree)
+    return BedWithoutCheckout(rule, tree)
 
 
 def launch_and_record(bed, display):
@@ -132,7 +133,7 @@ def test_dependencies(packages):
 
 
 def test_command_alone_unlocks_and_records(packages, tmp_path):
-    with install([packages["perfmonitor-cli"]], tmp_path / "tree") as bed:
+    with install([packages["perfmonitor-cli"]], tmp_path / "tree", "allow") as bed:
         done = bed.run(["pmon", "record", "--unlock", "-e", "cpu-clock", "-n", "3"])
     assert done.returncode == 0, done.stderr
     assert float(done.stdout.splitlines()[-1].split("\t")[2]) > 0

@@ -29,6 +29,9 @@ gboolean pmon_catalog_add_list(PmonCatalog *catalog, const char *path, GError **
 /* The same, and keeps a copy in the config folder. */
 gboolean pmon_catalog_import_list(PmonCatalog *catalog, const char *path, GError **error);
 
+/* Reads the lists in the config folder now, instead of when an event is first sought in them. */
+void pmon_catalog_preload_lists(PmonCatalog *catalog);
+
 /* The next thing that the user should hear about their files, or NULL. */
 char *pmon_catalog_take_problem(PmonCatalog *catalog);
 

@@ -240,3 +240,8 @@ gboolean pmon_catalog_import_list(PmonCatalog *catalog, const char *path, GError
     add_named(catalog, g_steal_pointer(&list), types);
     return TRUE;
 }
+
+void pmon_catalog_preload_lists(PmonCatalog *catalog)
+{
+    pmon_intel_shelf_lists(catalog->shelf);
+}

@@ -48,7 +48,7 @@ static gboolean parse(PmonCli *cli, const PmonSyntax *syntax, const GOptionEntry
         g_option_context_add_main_entries(context, json, GETTEXT_PACKAGE);
     g_option_context_add_main_entries(context, common, GETTEXT_PACKAGE);
     cli->command = syntax->takes_command ? pmon_take_command(argv) : NULL;
-    g_auto(GStrv) own = g_strdupv(argv);
+    g_auto(GStrv) own = pmon_split_short_options(argv);
     g_autoptr(GError) wrong = NULL;
     if (!g_option_context_parse_strv(context, &own, &wrong))
         return pmon_fail_usage(error, _("%s. See “pmon %s --help”."), wrong->message, argv[0]);

@@ -163,8 +163,10 @@ static GString *to_text(const PmonMachine *machine, const Findings *findings)
         g_autofree char *cpus = pmon_cpus_format(core->cpus);
         gboolean hybrid = machine->types->len > 1 && core->type->pmu;
         append_fact(text, label,
-                    g_strdup_printf(_("logical CPUs %s; package %d%s%s"), cpus, core->package,
-                                    hybrid ? "; " : "", hybrid ? core->type->pmu->name : ""));
+                    g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "logical CPU %s; package %d%s%s",
+                                                "logical CPUs %s; package %d%s%s", core->cpus->len),
+                                    cpus, core->package, hybrid ? "; " : "",
+                                    hybrid ? core->type->pmu->name : ""));
     }
     return text;
 }

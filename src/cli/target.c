@@ -150,18 +150,19 @@ int pmon_cli_target_status(PmonCliTarget *target)
 
 GStrv pmon_cli_specs(PmonCli *cli, const PmonCliTarget *target, GStrv given, GError **error)
 {
-    if (given && g_strv_length(given) > PMON_MAX_COLUMNS) {
+    g_auto(GStrv) specs = pmon_split_spec_lists(g_strdupv(given));
+    if (specs && g_strv_length(specs) > PMON_MAX_COLUMNS) {
         pmon_fail_usage(error, _("Give at most %d events."), PMON_MAX_COLUMNS);
         return NULL;
     }
-    if (given)
-        return g_strdupv(given);
+    if (specs)
+        return g_steal_pointer(&specs);
     PmonTarget watched = pmon_cli_target_get(target);
     g_autoptr(PmonProber) prober = pmon_prober_new(cli->catalog, &watched);
     PmonVerdict hardware = pmon_prober_spec(prober, "cycles");
     if (hardware.status != PMON_STATUS_OK) {
         g_autofree char *explanation = pmon_cli_explain(hardware);
-        pmon_cli_say(_("No hardware events: %s"), explanation);
+        pmon_cli_say(_("Hardware events are left out. %s"), explanation);
     }
     return pmon_probe_first_run(cli->catalog, &watched);
 }

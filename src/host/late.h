@@ -1,5 +1,5 @@
-/* Libraries that are loaded when first needed. Relocating libpfm4's tables and libstdc++ would take
- * a third of the time of `pmon stat -- true`, and most runs use neither. */
+/* Libraries that are loaded when first needed. libpfm4, libstdc++ and libdw would take
+ * a third of the time of `pmon stat -- true`, and most runs use none of them. */
 #pragma once
 
 #include <dlfcn.h>

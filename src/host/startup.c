@@ -43,3 +43,39 @@ gboolean pmon_option_number(const char *option, const char *text, int min, int m
     *number = value;
     return TRUE;
 }
+
+GStrv pmon_split_short_options(char *const *argv)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (gboolean is_value = FALSE; *argv; argv++) {
+        const char *word = *argv;
+        gboolean takes_value = !is_value && word[0] == '-' && word[1] && strchr("eInoCp", word[1]);
+        is_value = takes_value && !word[2];
+        if (takes_value && word[2])
+            g_strv_builder_add_many(words, (char[]){'-', word[1], '\0'}, word + 2, NULL);
+        else
+            g_strv_builder_add(words, word);
+    }
+    return g_strv_builder_end(words);
+}
+
+GStrv pmon_split_spec_lists(GStrv specs)
+{
+    g_auto(GStrv) lists = specs;
+    g_autoptr(GStrvBuilder) split = g_strv_builder_new();
+    for (char **list = lists; list && *list; list++) {
+        char *start = *list;
+        /* A formula's commas are its own, and so are those between a PMU's slashes. */
+        gboolean is_formula = strchr(start, '{') != NULL, in_terms = FALSE;
+        for (char *at = start; *at && !is_formula; at++) {
+            in_terms ^= *at == '/';
+            if (*at == ',' && !in_terms) {
+                *at = '\0';
+                g_strv_builder_add(split, start);
+                start = at + 1;
+            }
+        }
+        g_strv_builder_add(split, start);
+    }
+    return lists ? g_strv_builder_end(split) : NULL;
+}

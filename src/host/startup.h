@@ -11,3 +11,7 @@ char **pmon_take_command(char **argv);
 /* Reads an option's value, if it was given. A wrong one is a usage error that names the option. */
 gboolean pmon_option_number(const char *option, const char *text, int min, int max, int *number,
                             GError **error);
+/* A copy of @argv in which "-I100", as perf takes it, has become "-I" "100". */
+GStrv pmon_split_short_options(char *const *argv);
+/* Splits lists such as "cycles,instructions" among @specs, which it takes. NULL stays NULL. */
+GStrv pmon_split_spec_lists(GStrv specs);

@@ -162,7 +162,10 @@ static PmonVerdict check_measures(const Builder *builder)
     for (guint i = 0; builder->plan->machine->is_foreign && i < first->events->len; i++) {
         const PmonEvent *event = first->events->pdata[i];
         guint32 type = event->codes->len ? pmon_event_code(event, 0)->type : PERF_TYPE_SOFTWARE;
-        if (type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_HARDWARE && type != PERF_TYPE_HW_CACHE)
+        /* On a hybrid processor, even a generic event names its PMU. */
+        gboolean is_generic = (type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE) &&
+                              builder->plan->machine->types->len == 1;
+        if (type != PERF_TYPE_SOFTWARE && !is_generic)
             return pmon_verdict(PMON_STATUS_UNSUPPORTED,
                                 _("The described machine is not this one, where the same code "
                                   "would count another event."));

@@ -7,9 +7,11 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "host/late.h"
 #include "profile/files.h"
 #include "profile/symbols.h"
 
+#define LIBDW "libdw.so.1"
 #define DEBUG_DIR "/usr/lib/debug"
 #define MAX_CHECKSUM_BYTES (G_GINT64_CONSTANT(4) << 30)
 
@@ -25,7 +27,8 @@ typedef struct {
 static char *read_build_id(Elf *elf)
 {
     const void *bytes;
-    ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+    typeof(dwelf_elf_gnu_build_id) *find = pmon_late_function(LIBDW, "dwelf_elf_gnu_build_id");
+    ssize_t size = find ? find(elf, &bytes) : 0;
     if (size < 2 || size > 64)
         return NULL;
     GString *text = g_string_new(NULL);
@@ -109,7 +112,8 @@ static gboolean add_debug_symbols(Reader *reader, Elf *elf, const char *path, co
     if (reader->build_id)
         g_ptr_array_add(places, g_strdup_printf(DEBUG_DIR "/.build-id/%.2s/%s.debug",
                                                 reader->build_id, reader->build_id + 2));
-    const char *link = dwelf_elf_gnu_debuglink(elf, &reader->debug_checksum);
+    typeof(dwelf_elf_gnu_debuglink) *find = pmon_late_function(LIBDW, "dwelf_elf_gnu_debuglink");
+    const char *link = find ? find(elf, &reader->debug_checksum) : NULL;
     if (link && path && !strchr(link, '/')) {
         g_autofree char *folder = g_path_get_dirname(path);
         g_ptr_array_add(places, g_build_filename(folder, link, NULL));

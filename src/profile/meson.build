@@ -1,7 +1,7 @@
-# Apart from the engine, so that the C library need not link libdw.
+# Apart from the engine, so that the C library need not link libelf.
 profile_needs = [
   engine_dep,
-  dependency('libdw', include_type: 'system'),
+  dependency('libdw', include_type: 'system').partial_dependency(includes: true),
   dependency('libelf', include_type: 'system'),
   dependency('zlib', include_type: 'system'),
 ]

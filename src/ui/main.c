@@ -6,7 +6,8 @@
 #include "ui/application.h"
 #include "ui/window.h"
 
-enum { EXIT_USAGE = 2 };
+#define EXIT_USAGE 2
+#define PRELOAD_DELAY_MS 1000
 
 typedef struct {
     PmonSessionPaths paths;
@@ -59,10 +60,11 @@ static gboolean parse_options(Options *options, char **argv, GError **error)
     g_option_context_set_summary(context, _("Live graphs of what a CPU core is doing"));
     g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
     options->command = pmon_take_command(argv);
-    g_auto(GStrv) own = g_strdupv(argv);
+    g_auto(GStrv) own = pmon_split_short_options(argv);
     g_autoptr(GError) wrong = NULL;
     if (!g_option_context_parse_strv(context, &own, &wrong))
         return pmon_fail_usage(error, _("%s. See “perfmonitor --help”."), wrong->message);
+    options->specs = pmon_split_spec_lists(options->specs);
     guint subjects = !!options->core_text + !!options->pid_text + !!options->command +
                      (options->files ? g_strv_length(options->files) : 0);
     if (subjects > 1 || (options->command && !*options->command))
@@ -100,6 +102,14 @@ static gboolean on_raise_signal(gpointer window)
     return G_SOURCE_CONTINUE;
 }
 
+/* After the first frame, so that neither it nor the browser waits for a large list. */
+static void preload_lists(gpointer data)
+{
+    PmonSession *session = data;
+    pmon_catalog_preload_lists(session->catalog);
+    pmon_session_tell_problems(session);
+}
+
 static void run_window(PmonSession *session, const Options *options)
 {
     g_autoptr(GtkApplication) application = pmon_application_new();
@@ -114,6 +124,7 @@ static void run_window(PmonSession *session, const Options *options)
         pmon_window_show_heat(window, TRUE);
     gtk_window_present(GTK_WINDOW(window));
     pmon_session_unlock_if_silent(session);
+    g_timeout_add_once(PRELOAD_DELAY_MS, preload_lists, session);
     while (gtk_application_get_windows(application))
         g_main_context_iteration(NULL, TRUE);
     for (guint i = 0; i < G_N_ELEMENTS(handlers); i++)

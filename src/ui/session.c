@@ -187,6 +187,9 @@ void pmon_session_apply(PmonSession *session, gboolean reconsider)
     if (reconsider) {
         g_clear_pointer(&session->prober, pmon_prober_free);
         session->prober = pmon_prober_new(session->catalog, &target);
+    }
+    /* Better defaults are not worth ending a recording for. */
+    if (reconsider && !session->recorder) {
         g_strfreev(session->automatic);
         session->automatic = pmon_probe_first_run(session->catalog, &target);
     }

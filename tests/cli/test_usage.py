@@ -79,3 +79,12 @@ def test_first_run_has_four_live_columns():
     rows = Rows(pmon("record", "-n", 3, "--format", "jsonl").stdout)
     assert rows.rows[-1]["statuses"] == ["ok"] * 4
     assert None not in rows.rows[-1]["values"]
+
+
+def test_options_are_taken_as_perf_takes_them():
+    formula = "a,b={os.memory.free}"
+    done = pmon("record", "-n2", "-I10", f"-e{LEVEL},cpu/event=1,umask=2/,os.memory.free",
+                "-e", formula, "-e", f"-n={{{LEVEL}}}")
+    rows = Rows(done.stdout)
+    assert rows.names == [LEVEL, "cpu/event=1,umask=2/", "os.memory.free", "a,b", "'-n"]
+    assert len(rows) == 2

@@ -8,8 +8,8 @@ from guest.cross import TRIPLET
 from guest.packages import call, make_root
 
 LIBRARIES = Path("usr/lib") / TRIPLET
-# Loaded by name: to unwind a thread, to demangle symbols and to name events.
-LOADED_LIBRARIES = ["libgcc_s.so.1", "libstdc++.so.6", "libpfm.so.4"]
+# Loaded by name: to unwind a thread, and as src/host/late.h says.
+LOADED_LIBRARIES = ["libgcc_s.so.1", "libstdc++.so.6", "libpfm.so.4", "libdw.so.1"]
 DATA = ["usr/lib/locale/C.utf8"]
 GUI_PROGRAMS = ["Xvfb", "xkbcomp", "xdotool"]
 GUI_DATA = ["etc/fonts", "usr/share/fontconfig", "usr/share/fonts", "usr/share/X11",

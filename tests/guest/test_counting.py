@@ -97,7 +97,7 @@ def test_ordinary_user_hears_the_cause_and_the_choices(guest):
     for words in ("ipc: denied", "perf_event_paranoid is 3", "--unlock", "root", "cpu-busy"):
         assert words in part.text("locked.txt")
     assert part.rows("first.jsonl").rows[-1]["statuses"] == ["ok"] * 4
-    assert "No hardware events" in part.text("first.txt")
+    assert "Hardware events are left out" in part.text("first.txt")
 
 
 def test_ordinary_user_counts_after_unlocking(guest):

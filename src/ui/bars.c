@@ -54,8 +54,9 @@ static void refresh_title(PmonWindow *self)
     g_autofree char *whole = g_strconcat("PerfMonitor – ", title->str, NULL);
     gtk_window_set_title(GTK_WINDOW(self), whole);
     /* The header has room for the program's name only beside a plain core. */
-    gtk_label_set_text(self->title,
-                       session->core && g_str_equal(title->str, subject) ? whole : title->str);
+    gboolean is_plain = session->core && g_str_equal(title->str, subject);
+    gtk_label_set_text(self->title, is_plain ? whole : title->str);
+    gtk_label_set_ellipsize(self->title, is_plain ? PANGO_ELLIPSIZE_START : PANGO_ELLIPSIZE_END);
     gtk_label_set_text(self->subtitle, subtitle);
     gtk_widget_set_visible(self->record_button, !session->file);
     gtk_label_set_text(GTK_LABEL(self->record_label), session->recorder ? _("Stop") : _("Record"));

@@ -8,8 +8,10 @@ from pathlib import Path
 REGISTRY = next(path for path in map(Path, ("/usr/libexec/at-spi2-registryd",
                                             "/usr/lib/at-spi2-core/at-spi2-registryd", "/"))
                 if path.exists())
+# Anonymous, so that a user who exists only in a namespace can connect.
 BUS = """<busconfig><type>session</type><listen>unix:dir={folder}</listen>
-<auth>ANONYMOUS</auth><auth>EXTERNAL</auth><allow_anonymous/>
+<auth>ANONYMOUS</auth><allow_anonymous/>
+<limit name="max_replies_per_connection">100000</limit>
 <policy context="default"><allow user="*"/><allow own="*"/>
 <allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>"""
 

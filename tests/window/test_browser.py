@@ -1,0 +1,69 @@
+"""More Events…"""
+import json
+
+from support.desktop import wait_for
+from window.user import FOUR, events, machine
+
+
+def open_browser(window):
+    window.press("ctrl+f")
+    return window.wait_dialog("Events")
+
+
+def wait_spec(window, spec):
+    def shown():
+        return window.wait_node("^Spec", "text").text()
+    wait_for(lambda: shown() == spec, lambda: f"{spec!r}, not {shown()!r}")
+
+
+def test_search_masks_modes_and_formulas(user):
+    window = user.launch(*events(*FOUR))
+    dialog = open_browser(window)
+    window.type("netburst::TC_deliver")
+    wait_spec(window, "netburst::TC_deliver_mode")
+    window.click_node("^DD$", "check box", dialog)
+    window.click_node("^DB$", "check box", dialog)
+    window.click_node("^User mode", "", dialog)
+    wait_spec(window, "netburst::TC_deliver_mode:DD:DB:u")
+    window.wait_node("config.*0x")
+    window.click_node("Graph It", window=dialog)
+    window.wait_closed("Events")
+    user.wait_setting("Graph1.Event", "netburst::TC_deliver_mode:DD:DB:u")
+    window.wait_graph(0, "TC_deliver_mode", "processor")
+
+    open_browser(window)
+    window.keys("alt+s", "ctrl+a")
+    window.type("twice=2*{interupts}")
+    window.wait_node("interupts.*interrupts", "label")
+    assert not window.wait_node("Graph It", "button").has("SENSITIVE")
+    window.keys("Return", "ctrl+a")
+    window.type("<i>twice=2*{interrupts}")
+    window.wait_node("It can be counted here")
+    window.keys("Return")
+    window.wait_closed("Events")
+    window.wait_graph(0, "<i>twice")
+
+    open_browser(window)
+    window.type("RETRANSMITS tcp")
+    wait_spec(window, "os.tcp.retransmits")
+    window.keys("Escape")
+    window.wait_closed("Events")
+    window.wait_graph(0, "<i>twice")
+
+
+def test_import(user):
+    good, bad = user.home / "mine.json", user.home / "wrong.json"
+    good.write_text(json.dumps([{"EventName": "MY.EVENT", "EventCode": "0xa3", "UMask": "0x14"}]))
+    bad.write_text("[1, 2")
+    window = user.launch(*machine("skylake"), *events(*FOUR))
+    open_browser(window)
+    window.keys("alt+i")
+    window.answer_file("Import One of Intel's Event Lists", good)
+    window.wait_node("The list is imported")
+    window.wait_dialog("Events")
+    window.type("my.eve")
+    wait_spec(window, "MY.EVENT")
+    window.wait_node("0x14a3")
+    window.keys("alt+i")
+    window.answer_file("Import One of Intel's Event Lists", bad)
+    window.wait_node("wrong.json.*not valid JSON")

@@ -1,0 +1,96 @@
+"""Following a program, and seeing what ran."""
+import re
+import subprocess
+import time
+
+import pytest
+
+from support.desktop import stop, wait_for
+from support.paths import PERFMONITOR, WORKLOADS
+from window.user import events, machine
+
+pytestmark = pytest.mark.usefixtures("may_count")
+
+
+def wait_first_function(window, name):
+    def first():
+        labels = [node.name for node in window.nodes("label")]
+        # A row is a share, a count, a name and a place; the first row is the process.
+        rows = [at for at, text in enumerate(labels) if re.fullmatch(r"[\d.]+ %", text)]
+        return labels[rows[1] + 2] if len(rows) > 1 else labels
+    wait_for(lambda: first() == name, lambda: f"{name} in {first()}")
+
+
+@pytest.mark.parametrize("workload, subject", [("-p 1600", "CPU time"),
+                                               ("-p -f 800000", "page-faults")])
+def test_what_ran_in_each_phase(user, workload, subject):
+    window = user.launch(
+        "-I", 10, *events("page-faults"), "--", "sh", "-c",
+        f'read -r go; exec "$0" {workload}', WORKLOADS / "two_functions",
+        stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    window.press("ctrl+r")
+    window.wait_node("Sampling. Drag across")
+    if subject != "CPU time":
+        window.click_node("CPU time|What ran, by", "combo box")
+        window.wait_node("Page faults", "label")
+        window.keys("Down", "Return")
+        window.wait_gone("^CPU time$", "label")
+    with window.process.stdin as gate:
+        gate.write(b"\n")
+    with window.process.stdout as output:
+        start, change, end = (int(output.readline()) / 1e9 for _ in range(3))
+    window.wait_graph(0, description="^Ended")
+
+    # The whole history, which ends with the program, is spread across the plot.
+    window.press("alt+1")
+    window.wait_node("More Events", "menu item")
+    window.leave_menu()
+    window.press("Home", "ctrl+a")
+    span = float(window.wait_node("s selected").name.split()[0])
+    for name, begin, finish in [("major_work", start, change), ("minor_work", change, end)]:
+        margin = (finish - begin) / 10
+        window.drag(0, 1 - (end - begin - margin) / span, 1 - (end - finish + margin) / span)
+        wait_first_function(window, name)
+    window.wait_node(f"Ranked by {subject}")
+
+
+def test_a_command_ends(user):
+    window = user.launch(*events("page-faults"), "--", "sh", "-c", "read -r go; exit 7",
+                         stdin=subprocess.PIPE)
+    assert re.fullmatch(r"PerfMonitor – sh \(\d+\)", title := window.title())
+    window.setting("Interval", "^50 ms")
+    window.press("F5")
+    window.wait_title(f"{title} – Recording")
+    window.process.stdin.close()
+    window.wait_title(f"{title} – Ended")
+    window.wait_graph(0, "page-faults", "^Ended; min")
+    assert user.recordings()[0].name.startswith("pmon_pid")
+    assert not user.ini().exists() and not list(user.home.glob("run/perfmonitor/*.lock"))
+    assert window.counters() == 0
+    assert window.close() == 7
+
+    missing = user.start([PERFMONITOR, "--", user.home / "missing"])
+    assert missing.process.wait(30) != 0
+    assert "Cannot run missing" in missing.errors()
+
+
+def test_pid_and_the_chooser(user):
+    duration = f"600.{time.monotonic_ns()}"
+    with subprocess.Popen(["sleep", duration]) as sleeper:
+        try:
+            title = f"PerfMonitor – sleep ({sleeper.pid})"
+            by_pid = user.launch(*machine("vm"), "-p", sleeper.pid)
+            assert by_pid.title() == title
+            chosen = user.launch()
+            assert chosen.title() == "PerfMonitor – CPU 0"
+            chosen.setting("Follow a Process")
+            chosen.wait_dialog("Follow a Process")
+            chosen.type(duration)
+            chosen.keys("Return")
+            chosen.wait_title(title)
+            # That has freed core 0.
+            by_pid.setting("^Core", "^CPU 0")
+            by_pid.wait_title("PerfMonitor – CPU 0")
+        finally:
+            stop(sleeper)
+    chosen.wait_title(f"{title} – Ended")

@@ -1,0 +1,87 @@
+"""F5."""
+import re
+import shutil
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from support.desktop import wait_for
+from support.paths import PERFMONITOR
+from window.user import FOUR, LACKING, events, read_rows, wait_rows
+
+IDLE, RECORDING = "PerfMonitor – CPU 0", "PerfMonitor – CPU 0 – Recording"
+
+
+def test_start_stop_and_stop_on_change(user):
+    # The names of this minute and the next ones are taken.
+    user.records.mkdir()
+    taken = [user.records / f"pmon_cpu0_{datetime.now() + timedelta(minutes=ahead):%m_%d_%H_%M}.txt"
+             for ahead in range(5)]
+    for path in taken:
+        path.write_text("mine")
+    window = user.launch(*events("cpu-busy", LACKING, *FOUR[2:]))
+    window.wait_graph(1, "TC_deliver_mode", "processor")
+    window.wait_graph(2)
+    window.press("F5")
+    window.wait_title(RECORDING)
+    first = user.recordings()[-1]
+    assert first.with_name(first.name.removesuffix("_2.txt") + ".txt") in taken
+    wait_rows(first, 3)
+
+    window.click(0)
+    window.wait_node("More Events", "menu item")
+    window.keys("F5")
+    window.wait_title(IDLE)
+    window.leave_menu()
+    window.wait_node(f"saved as {first}")
+    rows = read_rows(first)
+    assert rows.names == ["cpu-busy", LACKING, *FOUR[2:]]
+    assert rows.present("os.memory.available") and not rows.present(LACKING)
+    assert all(path.read_text() == "mine" for path in taken)
+
+    window.click_node("Open$")
+    window.wait_child(f"PerfMonitor – {first.name}").press("ctrl+q")
+    wait_for(lambda: len(user.desktop.windows()) == 1, "the recording's window to close")
+
+    window.click_node("^Record$")
+    window.wait_title(RECORDING)
+    window.graph_event(1, "interrupts")
+    window.wait_title(IDLE)
+    window.wait_node("The graphs changed, so the recording has stopped")
+    assert read_rows(user.recordings()[-1]).names[1] == LACKING
+
+
+def test_kill_leaves_whole_rows(user):
+    window = user.launch("-I", 1, *events(*FOUR))
+    window.press("F5")
+    window.wait_title(RECORDING)
+    [path] = user.recordings()
+    assert re.fullmatch(r"pmon_cpu0(_\d\d){4}\.txt", path.name)
+    wait_rows(path, 1000)
+    window.process.kill()
+    window.process.wait()
+    assert len(read_rows(path)) > 1000
+
+
+def test_default_folders(user):
+    program = Path(shutil.copy(PERFMONITOR, user.home / "tmp"))
+    window = user.start([program]).wait()
+    documents = user.home / "Documents"
+    for prepare, folder in [(lambda: None, user.home), (documents.mkdir, documents),
+                            (program.with_name("perfmonitor-uninstalled").touch, program.parent)]:
+        prepare()
+        window.press("F5", "F5")
+        window.wait_node(f"saved as {folder}/pmon_cpu0")
+        assert len(list(folder.glob("pmon_cpu0*.txt"))) == 1
+
+
+def test_full_disk(user, may_mount):
+    user.records.mkdir()
+    window = user.start(["unshare", "--mount", "sh", "-c",
+                         'mount -t tmpfs -o size=16k tmpfs "$0" && exec "$@"', user.records,
+                         PERFMONITOR, "--record-dir", user.records, "-I", 2, *events(*FOUR)]).wait()
+    window.press("F5")
+    window.wait_node("No space left.*recording has stopped")
+    window.wait_title(IDLE)
+    [path] = Path(f"/proc/{window.pid}/root{user.records}").iterdir()
+    assert read_rows(path).names == list(FOUR)
+    window.wait_live()

@@ -1,0 +1,94 @@
+"""An ordinary user's window, with real polkitd and pkexec."""
+import os
+import signal
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from support.desktop import wait_for
+from support.paths import PERFMONITOR
+from support.polkit import UID, USER, PolkitBed
+from window.user import ENVIRONMENT, events
+
+BANNER = "counters need permission"
+# Nobody is here to type a password: the question at launch gets "ask", and pkexec gets "yes".
+ONLY_WHEN_ASKED = f"""polkit.addRule(function (action, subject) {{
+    if (subject.user == "{USER}" && action.lookup("command_line")) return polkit.Result.YES; }});"""
+
+
+@pytest.fixture
+def launch(user):
+    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) <= 0:
+        pytest.skip("anyone may count here")
+    with ExitStack() as cleanup:
+        def launch_under(rule, *arguments, **env):
+            bed = cleanup.enter_context(PolkitBed(rule))
+            window = user.start(bed.command([PERFMONITOR, *arguments],
+                                            {**ENVIRONMENT, **user.desktop.env, **env}))
+            cleanup.callback(window.close)
+            return window.wait()
+        yield launch_under
+
+
+def helper_of(window):
+    [pid] = [pid for task in Path(f"/proc/{window.pid}/task").iterdir()
+             for pid in (task / "children").read_text().split()]
+    return int(pid)
+
+
+def test_silent_at_launch(launch):
+    window = launch("allow", *events("context-switches"))
+    window.wait_graph(0, "context-switches")
+    assert not window.find(BANNER)
+    assert Path(f"/proc/{window.pid}").stat().st_uid == UID
+    window.press("ctrl+r")
+    window.wait_node("Sampling. Drag across")
+
+
+def test_from_denied_to_counting_and_a_helper_that_dies(launch):
+    window = launch(ONLY_WHEN_ASKED)
+    window.wait_node(BANNER)
+    before = window.wait_live()
+    assert window.counters() == 0
+    window.click_node("Not now")
+    window.wait_gone(BANNER)
+    window.graph_event(0, "cpu-migrations")
+    window.wait_graph(0, "cpu-migrations", "for administrators")
+    window.click_node("Unlock$")
+    window.wait_graph(0, "cpu-migrations")
+    window.wait_gone(BANNER)
+    assert window.wait_live()[1:] != before[1:]
+
+    os.kill(helper_of(window), signal.SIGKILL)
+    window.wait_node("helper that opens counters has stopped")
+    window.wait_live()
+    window.graph_event(0, "major-faults")
+    window.click_node("Unlock$")
+    window.wait_graph(0, "major-faults")
+
+    window.press("ctrl+r")
+    window.wait_node("Seeing what ran needs permission")
+    window.click_node("Unlock$")
+    window.wait_node("Sampling. Drag across")
+    window.wait_live()
+
+
+@pytest.mark.parametrize("rule, message", [("deny", "not authorised"),
+                                           ("none", "No authentication agent")])
+def test_refusal(launch, rule, message):
+    window = launch(rule, "--record-dir", "/usr")
+    window.click_node("Unlock$")
+    window.wait_node(message)
+    window.wait_live()
+    wait_for(lambda: window.wait_node("Unlock$", "button").has("SENSITIVE"), "another chance")
+    window.press("F5")
+    window.wait_node("Cannot record in /usr: Permission denied")
+    assert window.title() == "PerfMonitor – CPU 0"
+
+
+def test_no_pkexec(launch):
+    window = launch("allow", PATH="/nowhere")
+    window.wait_node("Unlocking needs pkexec")
+    window.wait_live()
+    assert not window.find("Unlock$", "button")

@@ -7,15 +7,15 @@ from guest import bed
 from support.paths import SOURCE
 from support.rows import Rows
 
-# Another program holds five of the six counters, so the bottom graph finds none.
+# Another program holds four of the six counters and instructions one, but the last graph needs two.
 SCRIPT = """
-    hold_counters 0 5 >holder 2>held
-    perfmonitor -I 20 --record-dir /out -e ipc -e instructions -e page-faults \\
+    hold_counters 0 4 >holder 2>held
+    perfmonitor -I 100 --record-dir /out -e ipc -e instructions -e page-faults \\
         -e 'l1-refills={r01}+{r03}' 2>/out/errors &
     window=$!
     until xdotool search --onlyvisible --name 'CPU 0' >id; do sleep 1; done
     sleep 1
-    xdotool windowmove "$(head -1 id)" 0 0 windowfocus "$(head -1 id)" mousemove 400 10 key F5
+    xdotool windowmove "$(head -1 id)" 0 0 windowfocus "$(head -1 id)" mousemove 400 10 key F5 plus plus
     for millions in 150 40 300 80 20 200 60 250 100 180; do
         known_loop "${millions}000000"
         two_functions -f "${millions}0"

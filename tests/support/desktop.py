@@ -20,7 +20,8 @@ def wait_for(condition, what, timeout=30):
     """The first true value of condition()."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"Gave up waiting for {what() if callable(what) else what}"
+        assert time.monotonic() < deadline, \
+            f"Gave up waiting for {what() if callable(what) else what}"
         time.sleep(0.05)
     return value
 

@@ -106,7 +106,8 @@ class Window:
             graphs = self.graphs()
             return (len(graphs) > index and name in graphs[index].name
                     and re.search(description, graphs[index].description) and graphs[index])
-        return wait_for(matches, lambda: f"{name} {description} in {self.graphs()}\n{self.errors()}")
+        return wait_for(matches,
+                        lambda: f"{name} {description} in {self.graphs()}\n{self.errors()}")
 
     def focus(self):
         self.desktop.xdotool("windowactivate", "--sync", self.id)

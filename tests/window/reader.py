@@ -106,7 +106,8 @@ class Reader:
 
     def refresh(self, nodes):
         for node, name, description, states in self._fill(nodes, [
-                *(("org.freedesktop.DBus.Properties", "Get", GLib.Variant("(ss)", [ACCESSIBLE, key]))
+                *(("org.freedesktop.DBus.Properties", "Get",
+                   GLib.Variant("(ss)", [ACCESSIBLE, key]))
                   for key in ("Name", "Description")), (ACCESSIBLE, "GetState", None)]):
             node.name, node.description, node.states = name, description, states[0]
         return nodes

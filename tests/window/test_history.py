@@ -26,7 +26,8 @@ def known(user):
 
 def ramp_on_show(window):
     """The first and last second on show or selected, as the second graph tells them."""
-    found = re.search(r"min ([\d.]+).*max ([\d.]+)", window.wait_graph(1, "ramp", "min").description)
+    graph = window.wait_graph(1, "ramp", "min")
+    found = re.search(r"min ([\d.]+).*max ([\d.]+)", graph.description)
     return float(found[1]), float(found[2])
 
 

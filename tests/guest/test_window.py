@@ -15,7 +15,8 @@ SCRIPT = """
     window=$!
     until xdotool search --onlyvisible --name 'CPU 0' >id; do sleep 1; done
     sleep 1
-    xdotool windowmove "$(head -1 id)" 0 0 windowfocus "$(head -1 id)" mousemove 400 10 key F5 plus plus
+    xdotool windowmove "$(head -1 id)" 0 0 windowfocus "$(head -1 id)"
+    xdotool mousemove 400 10 key F5 plus plus
     for millions in 150 40 300 80 20 200 60 250 100 180; do
         known_loop "${millions}000000"
         two_functions -f "${millions}0"

@@ -49,6 +49,7 @@ def test_first_run_and_the_menus(user):
     window.wait_node("Start or stop recording")
     window.keys("Escape")
     window.wait_closed("Shortcuts")
+    window.point_away()
     window.press("F10")
     window.choose("About")
     window.wait_dialog("About PerfMonitor")

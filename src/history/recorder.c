@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
 #include <unistd.h>
 
 #include "host/install.h"
@@ -57,7 +58,7 @@ PmonRecorder *pmon_recorder_start(const char *folder, const char *subject, const
     *recorder = (PmonRecorder){fd, g_strdup(path), pmon_writer_new(fd, path, layout)};
     if (pmon_recorder_flush(recorder, TRUE, error))
         return g_steal_pointer(&recorder);
-    unlink(path);
+    g_unlink(recorder->path);
     return NULL;
 }
 

@@ -12,9 +12,9 @@ G_DECLARE_FINAL_TYPE(PmonGraph, pmon_graph, PMON, GRAPH, GtkWidget)
 
 /* Borrows @session and @timeline. */
 PmonGraph *pmon_graph_new(const PmonSession *session, const PmonTimeline *timeline, guint index);
-guint pmon_graph_index(PmonGraph *graph);
-PmonStrip *pmon_graph_strip(PmonGraph *graph);
+guint pmon_graph_index(PmonGraph *self);
+PmonStrip *pmon_graph_strip(PmonGraph *self);
 /* Redraws the plot, and with @words the readouts too. */
-void pmon_graph_refresh(PmonGraph *graph, gboolean words);
+void pmon_graph_refresh(PmonGraph *self, gboolean words);
 /* Whether @y lies below the title and the readouts. */
-gboolean pmon_graph_is_on_plot(PmonGraph *graph, double y);
+gboolean pmon_graph_is_on_plot(PmonGraph *self, double y);

@@ -10,5 +10,5 @@
 G_DECLARE_FINAL_TYPE(PmonRankingPanel, pmon_ranking_panel, PMON, RANKING_PANEL, GtkBox)
 
 /* Ranks the selection in the background, if it is a new one. Borrows @session. */
-void pmon_ranking_panel_update(PmonRankingPanel *panel, PmonSession *session,
+void pmon_ranking_panel_update(PmonRankingPanel *self, PmonSession *session,
                                const PmonTimeline *timeline);

@@ -9,4 +9,4 @@
 G_DECLARE_FINAL_TYPE(PmonRuler, pmon_ruler, PMON, RULER, GtkWidget)
 
 /* @hover is a share of the width, or negative; its time is then shown in place of the ticks. */
-void pmon_ruler_show(PmonRuler *ruler, const PmonView *view, PmonTimeBase base, double hover);
+void pmon_ruler_show(PmonRuler *self, const PmonView *view, PmonTimeBase base, double hover);

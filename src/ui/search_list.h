@@ -21,6 +21,6 @@ typedef struct {
 PmonSearchList *pmon_search_list_new(const char *placeholder, const PmonSearchSource *source,
                                      gpointer data);
 /* The items are new, and there are @count of them. */
-void pmon_search_list_reset(PmonSearchList *list, guint count);
-GtkEditable *pmon_search_list_field(PmonSearchList *list);
-int pmon_search_list_marked(PmonSearchList *list);
+void pmon_search_list_reset(PmonSearchList *self, guint count);
+GtkEditable *pmon_search_list_field(PmonSearchList *self);
+int pmon_search_list_marked(PmonSearchList *self);

@@ -12,7 +12,7 @@ G_DECLARE_FINAL_TYPE(PmonSpecEditor, pmon_spec_editor, PMON, SPEC_EDITOR, GtkBox
 /* Signals: "accepted" and "import-wanted". */
 
 PmonSpecEditor *pmon_spec_editor_new(PmonSession *session);
-void pmon_spec_editor_show_entry(PmonSpecEditor *editor, const PmonEntry *entry);
-void pmon_spec_editor_show_text(PmonSpecEditor *editor, const char *spec);
+void pmon_spec_editor_show_entry(PmonSpecEditor *self, const PmonEntry *entry);
+void pmon_spec_editor_show_text(PmonSpecEditor *self, const char *spec);
 /* NULL while it is not a valid spec. */
-const char *pmon_spec_editor_spec(PmonSpecEditor *editor);
+const char *pmon_spec_editor_spec(PmonSpecEditor *self);

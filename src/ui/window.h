@@ -43,38 +43,38 @@ struct _PmonWindow {
 
 PmonWindow *pmon_window_new(GtkApplication *application, PmonSession *session);
 /* After the view, the selection or the hover line changed. */
-void pmon_window_refresh_timeline(PmonWindow *window);
-void pmon_window_go_live(PmonWindow *window);
-void pmon_window_show_heat(PmonWindow *window, gboolean shown);
+void pmon_window_refresh_timeline(PmonWindow *self);
+void pmon_window_go_live(PmonWindow *self);
+void pmon_window_show_heat(PmonWindow *self, gboolean shown);
 /* Lets go of the All CPUs view's counters, so that the graphs choose first; resume afterwards. */
-void pmon_window_suspend_heat(PmonWindow *window);
-void pmon_window_resume_heat(PmonWindow *window);
+void pmon_window_suspend_heat(PmonWindow *self);
+void pmon_window_resume_heat(PmonWindow *self);
 /* For the target graph, or the All CPUs view. */
-const char *pmon_window_target_spec(PmonWindow *window);
-void pmon_window_choose_event(PmonWindow *window, const char *spec);
+const char *pmon_window_target_spec(PmonWindow *self);
+void pmon_window_choose_event(PmonWindow *self, const char *spec);
 
 /* bars.c */
-void pmon_window_refresh_bars(PmonWindow *window);
-void pmon_window_refresh_period(PmonWindow *window);
-void pmon_window_dismiss_notice(PmonWindow *window);
+void pmon_window_refresh_bars(PmonWindow *self);
+void pmon_window_refresh_period(PmonWindow *self);
+void pmon_window_dismiss_notice(PmonWindow *self);
 /* Takes @error, which may be NULL. */
-void pmon_window_tell_error(PmonWindow *window, GError *error);
+void pmon_window_tell_error(PmonWindow *self, GError *error);
 
 /* actions.c */
-void pmon_window_add_actions(PmonWindow *window);
-void pmon_window_refresh_actions(PmonWindow *window);
+void pmon_window_add_actions(PmonWindow *self);
+void pmon_window_refresh_actions(PmonWindow *self);
 
 /* navigation.c */
-void pmon_window_add_navigation(PmonWindow *window);
-void pmon_window_add_graph_input(PmonWindow *window, PmonGraph *graph);
-void pmon_window_add_context_click(PmonWindow *window, GtkWidget *widget);
+void pmon_window_add_navigation(PmonWindow *self);
+void pmon_window_add_graph_input(PmonWindow *self, PmonGraph *graph);
+void pmon_window_add_context_click(PmonWindow *self, GtkWidget *widget);
 
 /* menus.c and event_menu.c: all are about the target. @x and @y lie in @widget. */
-void pmon_window_pop_up_events(PmonWindow *window, GtkWidget *widget, double x, double y);
-void pmon_window_pop_up_settings(PmonWindow *window, GtkWidget *widget, double x, double y);
+void pmon_window_pop_up_events(PmonWindow *self, GtkWidget *widget, double x, double y);
+void pmon_window_pop_up_settings(PmonWindow *self, GtkWidget *widget, double x, double y);
 void pmon_window_fill_menu_button(GtkMenuButton *button, gpointer window);
-GMenuModel *pmon_window_event_menu(PmonWindow *window);
-GMenuModel *pmon_window_presets_menu(PmonWindow *window);
+GMenuModel *pmon_window_event_menu(PmonWindow *self);
+GMenuModel *pmon_window_presets_menu(PmonWindow *self);
 /* @label is plain text. @target may be NULL. */
 void pmon_menu_add(GMenu *menu, const char *label, const char *action, GVariant *target);
 /* Both take @inner. */
@@ -83,25 +83,25 @@ void pmon_menu_add_section(GMenu *menu, const char *label, gpointer inner);
 
 /* launch.c. The signal asks a window to come to the front. */
 #define PMON_RAISE_SIGNAL SIGUSR1
-void pmon_window_launch_recording(PmonWindow *window, const char *path);
-void pmon_window_launch_core(PmonWindow *window, int core);
-void pmon_window_accept_drops(PmonWindow *window);
+void pmon_window_launch_recording(PmonWindow *self, const char *path);
+void pmon_window_launch_core(PmonWindow *self, int core);
+void pmon_window_accept_drops(PmonWindow *self);
 
 /* files.c */
 typedef void (*PmonFileFunc)(PmonWindow *window, const char *path);
 /* With a @suggested_name it asks where to save, else what to open. @patterns end with NULL. */
-void pmon_window_ask_for_file(PmonWindow *window, GtkWindow *parent, const char *title,
+void pmon_window_ask_for_file(PmonWindow *self, GtkWindow *parent, const char *title,
                               const char *suggested_name, const char *const *patterns,
                               PmonFileFunc func);
-void pmon_window_open(PmonWindow *window);
-void pmon_window_save(PmonWindow *window, gboolean selection_only);
-void pmon_window_export(PmonWindow *window);
+void pmon_window_open(PmonWindow *self);
+void pmon_window_save(PmonWindow *self, gboolean selection_only);
+void pmon_window_export(PmonWindow *self);
 
 /* browser.c, process_chooser.c and dialogs.c */
-void pmon_window_show_browser(PmonWindow *window);
-void pmon_window_show_process_chooser(PmonWindow *window);
-void pmon_window_show_shortcuts(PmonWindow *window);
-void pmon_window_show_about(PmonWindow *window);
-void pmon_window_ask_preset_name(PmonWindow *window);
+void pmon_window_show_browser(PmonWindow *self);
+void pmon_window_show_process_chooser(PmonWindow *self);
+void pmon_window_show_shortcuts(PmonWindow *self);
+void pmon_window_show_about(PmonWindow *self);
+void pmon_window_ask_preset_name(PmonWindow *self);
 /* A modal window that Escape closes. */
-GtkWindow *pmon_window_new_dialog(PmonWindow *window, const char *title, GtkWidget *content);
+GtkWindow *pmon_window_new_dialog(PmonWindow *self, const char *title, GtkWidget *content);

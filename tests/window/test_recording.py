@@ -38,6 +38,11 @@ def test_start_stop_and_stop_on_change(user):
     assert rows.present("os.memory.available") and not rows.present(LACKING)
     assert all(path.read_text() == "mine" for path in taken)
 
+    # A long path in the message must not force the window to grow.
+    user.desktop.xdotool("windowsize", window.id, 700, 600)
+    wait_for(lambda: user.desktop.geometry(window.id)[2:] == (700, 600), "the new size")
+    wait_for(lambda: window.wait_graph(0).box()[2] > 650, "the new layout")
+
     window.click_node("Open$")
     window.wait_child(f"PerfMonitor – {first.name}").press("ctrl+q")
     wait_for(lambda: len(user.desktop.windows()) == 1, "the recording's window to close")

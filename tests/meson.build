@@ -21,6 +21,7 @@ subdir('fakes')
 subdir('monitor')
 if get_option('gui')
   subdir('soak')
+  subdir('window')
 endif
 subdir('library')
 subdir('bench')

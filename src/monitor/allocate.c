@@ -76,7 +76,12 @@ static PmonVerdict taken_by_others(const PmonPlan *plan)
 static PmonVerdict explain_shortage(const Round *round, const Draft *draft,
                                     const PmonCounter *wanted, gboolean never_fits)
 {
-    if (holds_same_pmu(draft->stream, draft->kept_counters, wanted))
+    gboolean follows_others = holds_same_pmu(draft->stream, draft->kept_counters, wanted);
+    if (follows_others && !never_fits)
+        return pmon_verdict(PMON_STATUS_NO_COUNTER,
+                            _("No counter is free: another program or the kernel holds some, and "
+                              "the events before this one take the rest."));
+    if (follows_others)
         return pmon_verdict(PMON_STATUS_NO_COUNTER,
                             _("No counter is free: the events before this one take them. Change "
                               "one of those, or share counters."));

@@ -20,7 +20,8 @@ static void test_watchdog_is_named(void)
     assert_says(rig_last(rig, 0, 0).verdict, "no-counter", "NMI watchdog");
     g_assert_cmpstr(rig_phases(rig, 1), ==, "ok");
     g_assert_cmpstr(rig_phases(rig, 2), ==, "ok");
-    assert_says(rig_last(rig, 0, 3).verdict, "no-counter", "the events before this one");
+    assert_says(rig_last(rig, 0, 3).verdict, "no-counter",
+                "the kernel holds some, and the events before this one");
 }
 
 static void test_both_siblings_or_neither(void)

@@ -2,15 +2,34 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+#include "host/host.h"
 #include "settings/settings.h"
 
 #define IPC_FIRST "[Graph1]\nEvent=ipc\n"
 #define NOBODY 65534
 
+/* Both are emptied after each test. GLib's own isolation of folders leaks. */
+static char *shared_dir, *runtime_dir;
+
 static const char *folder(void)
 {
-    g_mkdir_with_parents(g_get_user_cache_dir(), 0700);
-    return g_get_user_cache_dir();
+    return shared_dir;
+}
+
+static void empty(const char *path)
+{
+    g_auto(GStrv) names = pmon_list_folder(path);
+    for (char **name = names; *name; name++) {
+        g_autofree char *inner = g_build_filename(path, *name, NULL);
+        g_assert_no_errno(g_remove(inner));
+    }
+}
+
+static void run_and_clean(gconstpointer test)
+{
+    ((GTestFunc)test)();
+    empty(shared_dir);
+    empty(runtime_dir);
 }
 
 static char *write_file(const char *name, const char *text)
@@ -135,13 +154,22 @@ static void test_failed_save_is_reported(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
-    g_test_add_func("/settings/round-trip", test_round_trip);
-    g_test_add_func("/settings/typed-by-hand", test_typed_by_hand);
-    g_test_add_func("/settings/symlink", test_symlink);
-    g_test_add_func("/settings/another-users-file", test_another_users_file);
-    g_test_add_func("/settings/damaged-file-is-kept", test_damaged_file_is_kept);
-    g_test_add_func("/settings/wrong-value-spares-the-rest", test_wrong_value_spares_the_rest);
-    g_test_add_func("/settings/failed-save-is-reported", test_failed_save_is_reported);
-    return g_test_run();
+    shared_dir = g_dir_make_tmp(NULL, NULL);
+    runtime_dir = g_dir_make_tmp(NULL, NULL);
+    g_setenv("XDG_RUNTIME_DIR", runtime_dir, TRUE);
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_data_func("/settings/round-trip", test_round_trip, run_and_clean);
+    g_test_add_data_func("/settings/typed-by-hand", test_typed_by_hand, run_and_clean);
+    g_test_add_data_func("/settings/symlink", test_symlink, run_and_clean);
+    g_test_add_data_func("/settings/another-users-file", test_another_users_file, run_and_clean);
+    g_test_add_data_func("/settings/damaged-file-is-kept", test_damaged_file_is_kept,
+                         run_and_clean);
+    g_test_add_data_func("/settings/wrong-value-spares-the-rest", test_wrong_value_spares_the_rest,
+                         run_and_clean);
+    g_test_add_data_func("/settings/failed-save-is-reported", test_failed_save_is_reported,
+                         run_and_clean);
+    int status = g_test_run();
+    g_rmdir(shared_dir);
+    g_rmdir(runtime_dir);
+    return status;
 }

@@ -1,12 +1,14 @@
 """Looking back: zoom, selections, saving, pictures and recordings that are opened again."""
 import re
+import time
 from datetime import datetime, timedelta, timezone
 from xml.etree import ElementTree
 
 import pytest
 
 from support.desktop import wait_for
-from support.paths import PERFMONITOR
+from support.paths import BUILD, PERFMONITOR
+from support.rows import Rows
 from window.user import FOUR, events, read_rows, wait_rows
 
 TITLE = "PerfMonitor – known.txt"
@@ -115,3 +117,35 @@ def test_what_is_not_a_recording(user):
     window.wait_node("letter.txt")
     window.press("Return")
     assert window.process.wait(30) == 1
+
+
+def test_a_dropped_recording_opens(user, known):
+    desktop = user.desktop
+    window = user.launch()
+    source = user.start([BUILD / "tests/window/drag_source", known],
+                        env={"GSK_RENDERER": "cairo", "GDK_DEBUG": "gl-disable"}).wait()
+    desktop.xdotool("windowmove", "--sync", source.id, 10, 40)
+    window.wait_live()
+    left, top, _, _ = desktop.geometry(source.id)
+    desktop.xdotool("mousemove", left + 40, top + 40, "mousedown", 1)
+    # The two programs agree on a drop over several motions.
+    for step in range(1, 16):
+        desktop.xdotool("mousemove", left + 40 + 40 * step, top + 40 + 25 * step, "sleep", 0.15)
+    desktop.xdotool("mouseup", 1)
+    window.wait_child(TITLE)
+
+
+def test_history_goes_on_while_minimised(user):
+    window = user.launch("-e", "interrupts", "-e", "os.memory.total", "-e", "softirqs")
+    window.wait_live()
+    user.desktop.xdotool("windowminimize", "--sync", window.id)
+    time.sleep(3)
+    window.focus()
+    window.wait_live()
+    window.keys("ctrl+s")
+    window.answer_file("Save History", user.home / "all.txt")
+    wait_rows(user.home / "all.txt", 2)
+    rows = Rows((user.home / "all.txt").read_text())
+    levels = rows.column("os.memory.total")
+    known_s = sum(step for step, level in zip(rows.steps(), levels) if level)
+    assert known_s > 3

@@ -192,7 +192,7 @@ int pmon_command_record(char **argv, GError **error)
         return PMON_EXIT_FAILURE;
     if (options.per_cpu && !target->cpus)
         return pmon_fail_usage(error, _("--per-cpu needs CPUs to watch: add --core, -C or -a."));
-    g_auto(GStrv) specs = pmon_cli_specs(cli, target, options.specs, error);
+    g_auto(GStrv) specs = pmon_cli_specs(cli, pmon_cli_target_get(target), options.specs, error);
     if (!specs)
         return PMON_EXIT_FAILURE;
     PmonRequest request = {

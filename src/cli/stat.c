@@ -122,10 +122,10 @@ int pmon_command_stat(char **argv, GError **error)
     if (cli && !cli->command)
         return pmon_fail_usage(error, _("Usage: pmon %s"), "stat -- CMD...");
     g_autoptr(PmonCliTarget) target = pmon_cli_target_new();
-    g_auto(GStrv) specs = cli && pmon_cli_target_prepare(target, cli, error)
-                              ? pmon_cli_specs(cli, target, given, error)
-                              : NULL;
-    if (!specs)
+    /* Before the fork, after which every page that we write is copied. */
+    g_auto(GStrv) specs =
+        cli ? pmon_cli_specs(cli, (PmonTarget){PMON_TARGET_COMMAND}, given, error) : NULL;
+    if (!specs || !pmon_cli_target_prepare(target, cli, error))
         return PMON_EXIT_FAILURE;
     g_autoptr(PmonPlan) plan =
         pmon_plan_new(cli->catalog, &(PmonRequest){(const char **)specs,

@@ -148,7 +148,7 @@ int pmon_cli_target_status(PmonCliTarget *target)
     return target->program ? pmon_program_wait(target->program) : PMON_EXIT_OK;
 }
 
-GStrv pmon_cli_specs(PmonCli *cli, const PmonCliTarget *target, GStrv given, GError **error)
+GStrv pmon_cli_specs(PmonCli *cli, PmonTarget watched, GStrv given, GError **error)
 {
     g_auto(GStrv) specs = pmon_split_spec_lists(g_strdupv(given));
     if (specs && g_strv_length(specs) > PMON_MAX_COLUMNS) {
@@ -157,12 +157,11 @@ GStrv pmon_cli_specs(PmonCli *cli, const PmonCliTarget *target, GStrv given, GEr
     }
     if (specs)
         return g_steal_pointer(&specs);
-    PmonTarget watched = pmon_cli_target_get(target);
-    g_autoptr(PmonProber) prober = pmon_prober_new(cli->catalog, &watched);
-    PmonVerdict hardware = pmon_prober_spec(prober, "cycles");
+    PmonVerdict hardware;
+    specs = pmon_probe_first_run(cli->catalog, &watched, &hardware);
     if (hardware.status != PMON_STATUS_OK) {
         g_autofree char *explanation = pmon_cli_explain(hardware);
         pmon_cli_say(_("Hardware events are left out. %s"), explanation);
     }
-    return pmon_probe_first_run(cli->catalog, &watched);
+    return g_steal_pointer(&specs);
 }

@@ -28,4 +28,4 @@ void pmon_cli_target_run(PmonCliTarget *target, const gboolean *is_done);
 int pmon_cli_target_status(PmonCliTarget *target);
 
 /* The -e specs, or else the first-run four. */
-GStrv pmon_cli_specs(PmonCli *cli, const PmonCliTarget *target, GStrv given, GError **error);
+GStrv pmon_cli_specs(PmonCli *cli, PmonTarget watched, GStrv given, GError **error);

@@ -14,7 +14,9 @@ void pmon_startup(void)
     pmon_program_remember_start();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    setlocale(LC_ALL, "");
+    /* The command needs no more, and each category takes time to load. GTK sets the rest. */
+    setlocale(LC_CTYPE, "");
+    setlocale(LC_MESSAGES, "");
     g_autofree char *uninstalled = pmon_uninstalled_dir();
     g_autofree char *built = uninstalled ? g_build_filename(uninstalled, "..", "po", NULL) : NULL;
     bindtextdomain(GETTEXT_PACKAGE, built ? built : PMON_LOCALEDIR);

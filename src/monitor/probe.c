@@ -74,12 +74,14 @@ GStrv pmon_prober_pick_four(PmonProber *prober, char *const *specs)
     return count == PMON_GRAPHS ? g_steal_pointer(&picked) : NULL;
 }
 
-GStrv pmon_probe_first_run(PmonCatalog *catalog, const PmonTarget *target)
+GStrv pmon_probe_first_run(PmonCatalog *catalog, const PmonTarget *target, PmonVerdict *hardware)
 {
     g_auto(GStrv) preferred = pmon_first_run_specs(target->kind != PMON_TARGET_CPUS);
     g_autoptr(PmonPlan) plan =
         pmon_plan_new(catalog, &(PmonRequest){(const char **)preferred, stand_in(target)});
     pmon_plan_allocate(plan, PMON_GRAPHS);
+    if (hardware)
+        *hardware = pmon_plan_verdict(plan, 0);
     GStrv picked = g_new0(char *, PMON_GRAPHS + 1);
     guint count = 0;
     /* If too few count, those that unlocking would start come next, and then any. */

@@ -18,7 +18,8 @@ PmonVerdict pmon_prober_entry(PmonProber *prober, const PmonEntry *entry);
  */
 GStrv pmon_prober_pick_four(PmonProber *prober, char *const *specs);
 
-/* Four specs: the first of the preference list that count together on @target now. */
-GStrv pmon_probe_first_run(PmonCatalog *catalog, const PmonTarget *target);
+/* Four specs: the first of the preference list that count together on @target now.
+ * @hardware, unless NULL, gets the verdict on the list's head, which is a hardware metric. */
+GStrv pmon_probe_first_run(PmonCatalog *catalog, const PmonTarget *target, PmonVerdict *hardware);
 /* How many general hardware counters nobody holds on @cpu; or -1, and why that is not known. */
 int pmon_probe_free_counters(PmonCatalog *catalog, int cpu, PmonVerdict *refusal);

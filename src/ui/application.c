@@ -56,7 +56,6 @@ GtkApplication *pmon_application_new(void)
     gtk_css_provider_load_from_resource(css, RESOURCES "/style.css");
     gtk_style_context_add_provider_for_display(gdk_display_get_default(), GTK_STYLE_PROVIDER(css),
                                                GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
-    gtk_window_set_default_icon_name(PMON_APP_ID);
     watch_colour_scheme(application);
     return application;
 }

@@ -13,7 +13,8 @@
 enum { TITLE, ARROW, VALUE, DETAIL, REASON, N_LABELS };
 
 static const PmonLabelStyle label_styles[N_LABELS] = {
-    [TITLE] = {1, .bold = TRUE, .opacity = 1},
+    /* A title ends with its scope, which must not get lost. */
+    [TITLE] = {1, .bold = TRUE, .keeps_end = TRUE, .opacity = 1},
     [ARROW] = {0.9, .opacity = 0.6},
     [VALUE] = {1.6, .opacity = 1},
     [DETAIL] = {0.8, .opacity = 0.7},

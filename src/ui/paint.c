@@ -36,7 +36,8 @@ void pmon_label_prepare(PmonLabel *label, GtkWidget *widget, const PmonLabelStyl
         pango_attr_list_insert(attributes, pango_attr_weight_new(PANGO_WEIGHT_BOLD));
     pango_layout_set_attributes(layout, attributes);
     pango_layout_set_width(layout, room * PANGO_SCALE);
-    pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
+    pango_layout_set_ellipsize(layout,
+                               style->keeps_end ? PANGO_ELLIPSIZE_MIDDLE : PANGO_ELLIPSIZE_END);
     pango_layout_set_auto_dir(layout, FALSE);
     if (style->wraps) {
         pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);

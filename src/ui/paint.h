@@ -12,6 +12,7 @@
 typedef struct {
     double size; /* relative to the widget's font */
     gboolean bold, wraps;
+    gboolean keeps_end; /* shorten it in the middle */
     double opacity;
 } PmonLabelStyle;
 

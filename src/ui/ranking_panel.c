@@ -4,6 +4,9 @@
 
 #define MAX_PROCESSES 10
 #define MAX_FUNCTIONS 12
+/* A tail of stray samples would push the next process out of sight. */
+#define MIN_FUNCTIONS 3
+#define MIN_SHARE 0.5
 
 struct _PmonRankingPanel {
     GtkBox parent;
@@ -60,6 +63,8 @@ static void show_ranking(PmonRankingPanel *self, const PmonRanking *ranking)
         add_row(self, process->share, process->samples, process->name, pid, TRUE);
         for (guint f = 0; f < MIN(process->functions->len, MAX_FUNCTIONS); f++) {
             const PmonRankedFunction *function = process->functions->pdata[f];
+            if (f >= MIN_FUNCTIONS && function->share < MIN_SHARE)
+                break;
             add_row(self, function->share, function->samples, function->name, function->module,
                     FALSE);
         }

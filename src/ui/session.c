@@ -191,7 +191,7 @@ void pmon_session_apply(PmonSession *session, gboolean reconsider)
     /* Better defaults are not worth ending a recording for. */
     if (reconsider && !session->recorder) {
         g_strfreev(session->automatic);
-        session->automatic = pmon_probe_first_run(session->catalog, &target);
+        session->automatic = pmon_probe_first_run(session->catalog, &target, NULL);
     }
     g_auto(GStrv) specs = g_new0(char *, PMON_GRAPHS + 1);
     for (guint i = 0; i < PMON_GRAPHS; i++)

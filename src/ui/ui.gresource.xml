@@ -4,6 +4,7 @@
     <file>ranking_panel.ui</file>
     <file>spec_editor.ui</file>
     <file>style.css</file>
+    <file>window-icon.png</file>
     <file>window.ui</file>
   </gresource>
   <gresource prefix="/org/perfmonitor/PerfMonitor/icons/scalable/apps">

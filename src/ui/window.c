@@ -173,6 +173,11 @@ static void on_surface_state(PmonWindow *self)
 static void pmon_window_realize(GtkWidget *widget)
 {
     GTK_WIDGET_CLASS(pmon_window_parent_class)->realize(widget);
+    /* The application's icon at 64 pixels: loading an SVG renderer for it would cost 7 MB. */
+    g_autoptr(GdkTexture) icon =
+        gdk_texture_new_from_resource("/org/perfmonitor/PerfMonitor/window-icon.png");
+    gdk_toplevel_set_icon_list(GDK_TOPLEVEL(gtk_native_get_surface(GTK_NATIVE(widget))),
+                               &(GList){icon});
     g_signal_connect_object(gtk_native_get_surface(GTK_NATIVE(widget)), "notify::state",
                             G_CALLBACK(on_surface_state), widget, G_CONNECT_SWAPPED);
 }

@@ -90,3 +90,16 @@ def test_full_disk(user, may_mount):
     [path] = Path(f"/proc/{window.pid}/root{user.records}").iterdir()
     assert read_rows(path).names == list(FOUR)
     window.wait_live()
+
+
+def test_columns_stay_in_place_under_a_decimal_comma(user, comma_locale):
+    window = user.launch(*events("os.memory.total", LACKING, *FOUR[2:]), env=comma_locale)
+    window.wait_graph(0, description=r"^\d+(,\d+)? .B")
+    window.press("F5")
+    window.wait_title(RECORDING)
+    wait_rows(user.recordings()[0], 5)
+    window.press("F5")
+    window.wait_title(IDLE)
+    rows = read_rows(user.recordings()[0])
+    assert "," not in user.recordings()[0].read_text()
+    assert rows.present("os.memory.total") and not rows.present(LACKING)

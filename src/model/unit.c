@@ -34,7 +34,7 @@ char *pmon_format_value(double value, const char *unit)
     if (size > 0 && size < 0.1)
         return g_strdup_printf("%.2g%s%s%s", value, space, prefix, unit);
     /* 99.96% must not read as 100%. */
-    gboolean almost_all = *unit == '%' && size >= 99.9 && size < 100;
+    gboolean almost_all = *unit == '%' && size >= 99.95 && size < 99.995;
     int decimals = size == 0 ? 0 : size < 9.995 || almost_all ? 2 : size < 99.95 ? 1 : 0;
     return g_strdup_printf("%.*f%s%s%s", decimals, value, space, prefix, unit);
 }

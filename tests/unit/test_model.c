@@ -17,9 +17,11 @@ static void test_values_for_people(void)
         double value;
         const char *unit, *text;
     } cases[] = {
-        {1.842, "", "1.84"},        {97.24, "%", "97.2 %"},     {99.96, "%", "99.96 %"},
-        {2.45e9, "Hz", "2.45 GHz"}, {999.7, "1/s", "1.00 k/s"}, {0, "1/s", "0 /s"},
-        {1e9, "ns/s", "1000 ms/s"}, {0.0042, "", "0.0042"},     {2048, "MiB/s", "2048 MiB/s"},
+        {1.842, "", "1.84"},        {100 - 1e-13, "%", "100 %"},
+        {97.24, "%", "97.2 %"},     {99.96, "%", "99.96 %"},
+        {2.45e9, "Hz", "2.45 GHz"}, {999.7, "1/s", "1.00 k/s"},
+        {0, "1/s", "0 /s"},         {1e9, "ns/s", "1000 ms/s"},
+        {0.0042, "", "0.0042"},     {2048, "MiB/s", "2048 MiB/s"},
     };
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text = pmon_format_value(cases[i].value, cases[i].unit);

@@ -75,10 +75,10 @@ void pmon_window_pop_up_settings(PmonWindow *self, GtkWidget *widget, double x, 
 void pmon_window_fill_menu_button(GtkMenuButton *button, gpointer window);
 GMenuModel *pmon_window_event_menu(PmonWindow *self);
 GMenuModel *pmon_window_presets_menu(PmonWindow *self);
-/* @label is plain text. @target may be NULL. */
-void pmon_menu_add(GMenu *menu, const char *label, const char *action, GVariant *target);
+/* @text has no mnemonic. @target may be NULL. */
+void pmon_menu_add(GMenu *menu, const char *text, const char *action, GVariant *target);
 /* Both take @inner. */
-void pmon_menu_add_submenu(GMenu *menu, const char *label, gpointer inner);
+void pmon_menu_add_submenu(GMenu *menu, const char *text, gpointer inner);
 void pmon_menu_add_section(GMenu *menu, const char *label, gpointer inner);
 
 /* launch.c. The signal asks a window to come to the front. */

@@ -8,8 +8,8 @@ static pid_t start_child(void)
 {
     pid_t pid = fork();
     g_assert_cmpint(pid, >=, 0);
-    while (pid == 0)
-        pause();
+    if (pid == 0)
+        _exit(pause());
     return pid;
 }
 

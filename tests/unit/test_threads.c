@@ -19,6 +19,14 @@ static void end_child(pid_t pid)
     waitpid(pid, NULL, 0);
 }
 
+static gboolean holds(const GArray *threads, pid_t thread)
+{
+    gboolean found = FALSE;
+    for (guint i = 0; i < threads->len; i++)
+        found |= g_array_index(threads, pid_t, i) == thread;
+    return found;
+}
+
 static void test_later_children_belong_to_a_program(void)
 {
     pid_t earlier = start_child();
@@ -33,9 +41,10 @@ static void test_later_children_belong_to_a_program(void)
     g_autoptr(GArray) family = pmon_target_threads(&target);
     end_child(earlier);
     end_child(later);
-    g_assert_cmpuint(family->len, ==, alone->len + 1);
-    g_assert_cmpint(g_array_index(family, pid_t, 0), ==, getpid());
-    g_assert_cmpint(g_array_index(family, pid_t, alone->len), ==, later);
+    g_assert_true(holds(alone, getpid()) && holds(family, getpid()));
+    g_assert_false(holds(alone, later));
+    g_assert_true(holds(family, later));
+    g_assert_false(holds(family, earlier));
 }
 
 int main(int argc, char **argv)

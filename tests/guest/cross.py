@@ -47,6 +47,12 @@ def _is_wanted(target, build):
         or any(path.is_relative_to(build / folder) for folder in PROGRAM_FOLDERS))
 
 
+def programs_of(build):
+    """The programs and libraries of a build that a guest gets."""
+    targets = json.loads((build / "meson-info" / "intro-targets.json").read_text())
+    return [Path(target["filename"][0]) for target in targets if _is_wanted(target, build)]
+
+
 def build_programs(folder, sysroot, gui):
     """Brings FOLDER/build up to date. Returns it, and the programs and libraries for the guest."""
     build, cross = folder / "build", folder / "cross.ini"
@@ -57,7 +63,6 @@ def build_programs(folder, sysroot, gui):
         call(["meson", "setup", build, SOURCE, "--cross-file", cross,
               "-Dgui=" + ("true" if gui else "false")])
     call(["ninja", "-C", build, "build.ninja"])
-    targets = json.loads((build / "meson-info" / "intro-targets.json").read_text())
-    files = [Path(target["filename"][0]) for target in targets if _is_wanted(target, build)]
+    files = programs_of(build)
     call(["ninja", "-C", build, *(path.relative_to(build) for path in files)])
     return build, files

@@ -1,19 +1,28 @@
 """The guest's initramfs."""
+import dataclasses
 import re
 import shutil
 import subprocess
 from pathlib import Path
 
-from guest.cross import TRIPLET
 from guest.packages import call, make_root
 
-LIBRARIES = Path("usr/lib") / TRIPLET
 # Loaded by name: to unwind a thread, and as src/host/late.h says.
 LOADED_LIBRARIES = ["libgcc_s.so.1", "libstdc++.so.6", "libpfm.so.4", "libdw.so.1"]
 DATA = ["usr/lib/locale/C.utf8"]
 GUI_PROGRAMS = ["Xvfb", "xkbcomp", "xdotool"]
-GUI_DATA = ["etc/fonts", "usr/share/fontconfig", "usr/share/fonts", "usr/share/X11",
-            "usr/share/glib-2.0/schemas", "usr/share/icons/hicolor"]
+GUI_DATA = ["etc/fonts", "usr/share/fontconfig", "usr/share/fonts/truetype/dejavu",
+            "usr/share/X11", "usr/share/glib-2.0/schemas", "usr/share/icons/hicolor"]
+
+
+@dataclasses.dataclass
+class Origin:
+    """Where a guest's libraries, data and X server come from."""
+    root: Path
+    triplet: str
+
+    def describe(self, program):
+        return call([f"{self.triplet}-readelf", "--dynamic", "--segments", program])
 
 
 def pack(tree, archive):
@@ -33,20 +42,24 @@ def _copy(source, target):
     shutil.copy(source, target)
 
 
-def _needed(program):
-    return re.findall(r"\(NEEDED\).*\[(.*)\]", call([f"{TRIPLET}-readelf", "-d", program]))
+def _needed(origin, program):
+    return re.findall(r"\(NEEDED\).*\[(.*)\]", origin.describe(program))
 
 
-def _add_libraries(tree, sysroot, programs, own_folders):
-    wanted = LOADED_LIBRARIES + [name for program in programs for name in _needed(program)]
+def _add_libraries(tree, origin, programs, own_folders):
+    libraries = Path("usr/lib") / origin.triplet
+    wanted = LOADED_LIBRARIES + [name for path in programs for name in _needed(origin, path)]
     while wanted:
         name = wanted.pop()
-        if not (tree / LIBRARIES / name).exists():
-            places = [folder / name for folder in (*own_folders, sysroot / LIBRARIES)]
+        if not (tree / libraries / name).exists():
+            places = [folder / name for folder in (*own_folders, origin.root / libraries)]
             source = next((path for path in places if path.exists()), places[-1])
-            _copy(source, tree / LIBRARIES / name)
-            wanted += _needed(source)
-    (tree / "usr/lib/ld-linux-aarch64.so.1").symlink_to(f"{TRIPLET}/ld-linux-aarch64.so.1")
+            _copy(source, tree / libraries / name)
+            wanted += _needed(origin, source)
+    loader = Path(re.search(r"interpreter: /(.*)\]",
+                            origin.describe(tree / libraries / "libc.so.6"))[1])
+    (tree / loader).parent.mkdir(exist_ok=True)
+    (tree / loader).symlink_to(Path("/", libraries, loader.name))
 
 
 def _add_build(tree, build, files):
@@ -56,20 +69,20 @@ def _add_build(tree, build, files):
         _copy(path, tree / "build" / (inside if inside.parts[0] == "src" else f"src/{path.name}"))
 
 
-def make_image(folder, sysroot, build, files, gui):
-    """Returns the archive's bytes."""
+def make_image(folder, origin, build, files, gui, tools):
+    """FILES are of the BUILD, and TOOLS other programs. Returns the archive's bytes."""
     tree, archive = folder / "tree", folder / "initramfs.cpio"
     make_root(tree)
     _copy(Path(__file__).with_name("init.sh"), tree / "init")
     (tree / "init").chmod(0o755)
     _add_build(tree, build, files)
-    tools = [sysroot / "usr/bin" / name for name in ["busybox", *(GUI_PROGRAMS if gui else [])]]
+    tools = tools + [origin.root / "usr/bin" / name for name in GUI_PROGRAMS if gui]
     for tool in tools:
         _copy(tool, tree / "usr/bin" / tool.name)
     (tree / "usr/bin/sh").symlink_to("busybox")
-    _add_libraries(tree, sysroot, files + tools, {path.parent for path in files})
+    _add_libraries(tree, origin, files + tools, {path.parent for path in files})
     for name in DATA + GUI_DATA if gui else DATA:
-        shutil.copytree(sysroot / name, tree / name, symlinks=True)
+        shutil.copytree(origin.root / name, tree / name, symlinks=True)
     if gui:
         call(["glib-compile-schemas", tree / "usr/share/glib-2.0/schemas"])
     open_to_all(tree)

@@ -16,6 +16,10 @@ printf 'root:x:0:0::/root:/bin/sh\nuser:x:1000:1000::/home/user:/bin/sh\n' >/etc
 printf 'root:x:0:\nuser:x:1000:\n' >/etc/group
 mv /build/src/stand_in_pkexec /usr/bin/pkexec
 chmod 4755 /usr/bin/pkexec
+# A driver refuses to load on a processor that is not its own.
+for module in /modules/*.ko; do
+    insmod "$module" 2>/dev/null
+done
 
 if [ -x /usr/bin/Xvfb ]; then
     mkdir -p /screen /var/lib/xkb

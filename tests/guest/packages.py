@@ -1,13 +1,8 @@
-"""Debian's arm64 packages, unpacked into a folder. The host's own apt state is left alone."""
+"""Debian's packages, unpacked into a folder. The host's own apt state is left alone."""
 import os
 import re
 import shutil
 import subprocess
-
-KERNEL = "linux-image-cloud-arm64"
-BASE = ["busybox-static", "libc6-dev", "libglib2.0-dev", "libjson-glib-dev", "libpfm4-dev",
-        "libdw-dev", "libstdc++6", "libc-bin"]
-GUI = ["libgtk-4-dev", "xvfb", "xdotool", "fonts-dejavu-core"]
 
 
 def call(command, **options):
@@ -19,7 +14,7 @@ def call(command, **options):
     return done.stdout
 
 
-def _download(state, names):
+def _download(state, architecture, kernel, names):
     for folder in ("lists/partial", "cache/archives/partial"):
         (state / folder).mkdir(parents=True, exist_ok=True)
     (state / "status").touch()
@@ -29,8 +24,8 @@ def _download(state, names):
         #clear APT::Update::Post-Invoke;
         #clear APT::Update::Post-Invoke-Success;
         #clear APT::Architectures;
-        APT::Architecture "arm64";
-        APT::Architectures {{ "arm64"; }};
+        APT::Architecture "{architecture}";
+        APT::Architectures {{ "{architecture}"; }};
         APT::Install-Recommends "false";
         Acquire::Languages "none";
         Acquire::Retries "3";
@@ -46,16 +41,19 @@ def _download(state, names):
     call(["apt-get", *options, "update"])
     call(["apt-get", *options, "install", "--download-only", "--yes", *names])
     # The kernel comes alone: what it depends on serves only to boot from a disk.
-    image = re.search(r"linux-image-\d\S+", call(["apt-cache", *options, "depends", KERNEL]))
-    call(["apt-get", *options, "download", image[0]], cwd=archives)
+    image = re.search(r"Depends: (linux-image-\d\S+)",
+                      call(["apt-cache", *options, "depends", kernel]))
+    call(["apt-get", *options, "download", image[1]], cwd=archives)
     return sorted(archives.glob("*.deb"))
 
 
 def _unpack(package, root):
+    """Of a kernel's modules, this keeps only x86's perf drivers."""
+    wanted = (["--wildcards", "./boot/vmlinuz-*"] + ["*/x86/events/*"] * ("amd64" in package.name)
+              if package.name.startswith("linux-image-") else ["--exclude=./usr/share/doc"])
     with subprocess.Popen(["dpkg-deb", "--fsys-tarfile", package], stdout=subprocess.PIPE) as tar:
         subprocess.run(["tar", "-x", "-C", root, "--keep-directory-symlink", "--no-same-owner",
-                        "--no-same-permissions", "--exclude=./usr/share/doc",
-                        "--exclude=*.ko", "--exclude=*.ko.xz"], stdin=tar.stdout, check=True)
+                        "--no-same-permissions", *wanted], stdin=tar.stdout, check=True)
     if tar.returncode:
         raise RuntimeError(f"{package} is damaged")
 
@@ -76,15 +74,14 @@ def make_root(root):
         (root / name).symlink_to(f"usr/{name}")
 
 
-def sysroot(folder, gui):
+def sysroot(folder, architecture, kernel, names):
     """Returns FOLDER/sysroot, which is downloaded again only when the list of packages changes."""
     root, stamp, state = folder / "sysroot", folder / "packages.txt", folder / "apt"
-    names = BASE + GUI if gui else BASE
-    wanted = "\n".join([KERNEL, *names])
+    wanted = "\n".join([kernel, *names])
     if not stamp.exists() or stamp.read_text() != wanted:
         stamp.unlink(missing_ok=True)
         make_root(root)
-        for package in _download(state, names):
+        for package in _download(state, architecture, kernel, names):
             _unpack(package, root)
         _keep_links_inside(root)
         shutil.rmtree(state)

@@ -29,11 +29,11 @@ class Part:
 
 
 class Session:
-    def __init__(self, scripts, **options):
+    def __init__(self, scripts, run=bed.run, timeout=300, **options):
         script = "\n".join(
             f"mkdir -m 777 /out/{name}; cd /out/{name}; sh /tmp/{name} 2>stderr; echo $? >status"
             for name in scripts)
-        self._files = bed.run(script, timeout=300, **options, files={
+        self._files = run(script, timeout=timeout, **options, files={
             name: PRELUDE + text for name, text in scripts.items()}).files
 
     def __getitem__(self, name):

@@ -1,0 +1,1 @@
+"""Linux's own Intel and AMD perf drivers, on emulated PMUs. Start at bed.py."""

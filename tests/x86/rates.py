@@ -1,0 +1,17 @@
+"""rates.ini, for the emulated PMU and for the tests' expectations."""
+import configparser
+from pathlib import Path
+
+_FILE = configparser.ConfigParser()
+_FILE.read(Path(__file__).with_name("rates.ini"), encoding="utf-8")
+
+
+def per_second(design, unit, code):
+    if unit == "atom" and f"atom.{code:x}" not in _FILE[design]:
+        return _FILE[design].getint(f"cpu.{code:x}") // 2 * 1e6
+    return int(_FILE[design][f"{unit}.{code:x}"]) * 1e6
+
+
+def as_variable(design):
+    """In the form that pmu/model.c reads."""
+    return " ".join(f"{key.replace('.', ':')}:{int(rate):x}" for key, rate in _FILE[design].items())

@@ -5,22 +5,35 @@
     <file>presets.ini</file>
     <file>metrics/arm.metrics</file>
     <file>metrics/broadwell.metrics</file>
+    <file>metrics/clearwaterforest.metrics</file>
     <file>metrics/common.metrics</file>
     <file>metrics/core2.metrics</file>
+    <file>metrics/crestmont-lp.metrics</file>
+    <file>metrics/crestmont.metrics</file>
+    <file>metrics/darkmont.metrics</file>
     <file>metrics/goldencove.metrics</file>
     <file>metrics/gracemont.metrics</file>
+    <file>metrics/grandridge.metrics</file>
     <file>metrics/haswell.metrics</file>
     <file>metrics/icelake.metrics</file>
     <file>metrics/intel.metrics</file>
+    <file>metrics/ivybridge.metrics</file>
     <file>metrics/k8.metrics</file>
+    <file>metrics/lioncove.metrics</file>
     <file>metrics/netburst.metrics</file>
+    <file>metrics/redwoodcove.metrics</file>
+    <file>metrics/sandybridge.metrics</file>
     <file>metrics/sapphirerapids.metrics</file>
     <file>metrics/skylake.metrics</file>
     <file>metrics/skylakex.metrics</file>
+    <file>metrics/skymont-lp.metrics</file>
+    <file>metrics/skymont.metrics</file>
     <file>metrics/x86.metrics</file>
+    <file>metrics/zen1.metrics</file>
     <file>metrics/zen2.metrics</file>
     <file>metrics/zen3.metrics</file>
     <file>metrics/zen4.metrics</file>
     <file>metrics/zen5.metrics</file>
+    <file>metrics/zen6.metrics</file>
   </gresource>
 </gresources>

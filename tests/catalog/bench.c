@@ -62,6 +62,21 @@ void bench_free(Bench *bench)
     g_free(bench);
 }
 
+GKeyFile *load_expectations(const char *name)
+{
+    GKeyFile *file = g_key_file_new();
+    g_autofree char *path = g_test_build_filename(G_TEST_DIST, "catalog", name, NULL);
+    g_assert_true(g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL));
+    return file;
+}
+
+char *inherited_value(GKeyFile *file, const char *section, const char *key)
+{
+    char *value = g_key_file_get_value(file, section, key, NULL);
+    g_autofree char *parent = g_key_file_get_value(file, section, "like", NULL);
+    return value || !parent ? value : inherited_value(file, parent, key);
+}
+
 const char *write_config(const char *name, const char *text)
 {
     g_autofree char *config = config_dir();

@@ -19,6 +19,11 @@ Bench *bench_new(const char *machine, const char *id);
 void bench_free(Bench *bench);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bench, bench_free)
 
+/* A key file beside the tests. */
+GKeyFile *load_expectations(const char *name);
+/* From @section, or else from the one that its key "like" names. NULL if none has @key. */
+char *inherited_value(GKeyFile *file, const char *section, const char *key);
+
 /* Writes a file under the config folder, or with "../" beside it. The path is interned. */
 const char *write_config(const char *name, const char *text);
 PmonMeasure *resolve(const Bench *bench, const char *spec);

@@ -16,6 +16,8 @@ static const Topology topologies[] = {
     {"skylakex-2s", "GenuineIntel-6-55-4", 16, 8, 2, 1, "0, 8", "7, 15", "cpu"},
     {"icelake", "GenuineIntel-6-7E-5", 8, 4, 1, 1, "0, 4", "3, 7", "cpu"},
     {"alderlake", "GenuineIntel-6-9A-4", 8, 6, 1, 2, "0, 1", "7", "cpu_core"},
+    {"arrowlake-h", "GenuineIntel-6-C5-2", 14, 14, 1, 3, "0", "13", "cpu_core"},
+    {"graniterapids", "GenuineIntel-6-AD-1", 16, 8, 1, 1, "0, 8", "7, 15", "cpu"},
     {"smt4", "GenuineIntel-6-57-1", 8, 2, 1, 1, "0, 2, 4, 6", "1, 3, 5, 7", "cpu"},
     {"netburst", "GenuineIntel-15-2-9", 2, 1, 1, 1, "0, 1", "0, 1", "cpu"},
     {"zen4", "AuthenticAMD-25-61-2", 12, 6, 1, 1, "0, 6", "5, 11", "cpu"},

@@ -3,13 +3,6 @@
 
 static GKeyFile *expected;
 
-static char *inherited(const char *section, const char *key)
-{
-    char *value = g_key_file_get_value(expected, section, key, NULL);
-    g_autofree char *parent = g_key_file_get_value(expected, section, "like", NULL);
-    return value || !parent ? value : inherited(parent, key);
-}
-
 /* Drops the parentheses that left-to-right evaluation with the usual precedence does not need. */
 static char *tidy(const char **text, int *precedence)
 {
@@ -47,7 +40,7 @@ static void check_offered(const Bench *bench, const char *section, const PmonEnt
     g_assert_cmpint(measure->verdict.status, ==, PMON_STATUS_OK);
     if (!is_hardware(measure))
         return;
-    g_autofree char *wanted = inherited(section, entry->spec);
+    g_autofree char *wanted = inherited_value(expected, section, entry->spec);
     g_autofree char *spelt = spell(measure);
     int precedence;
     g_autofree char *formula = tidy(&(const char *){spelt}, &precedence);
@@ -67,9 +60,9 @@ static void check_none_missing(const GPtrArray *entries, const char *section, co
     static const char *const settings[] = {"like", "on", "ids", "core", NULL};
     g_auto(GStrv) keys = g_key_file_get_keys(expected, from, NULL, NULL);
     for (char **key = keys; *key; key++) {
-        g_autofree char *value = inherited(section, *key);
+        g_autofree char *value = inherited_value(expected, section, *key);
         if (g_str_equal(*key, "like")) {
-            g_autofree char *parent = inherited(from, "like");
+            g_autofree char *parent = inherited_value(expected, from, "like");
             check_none_missing(entries, section, parent);
         } else if (*value && !g_strv_contains(settings, *key) && !find_entry(entries, *key)) {
             mismatch("%s is not offered", *key);
@@ -79,8 +72,8 @@ static void check_none_missing(const GPtrArray *entries, const char *section, co
 
 static void test_processor(gconstpointer section)
 {
-    g_autofree char *machine = inherited(section, "on");
-    g_autofree char *id_list = inherited(section, "ids");
+    g_autofree char *machine = inherited_value(expected, section, "on");
+    g_autofree char *id_list = inherited_value(expected, section, "ids");
     g_auto(GStrv) ids = g_strsplit(id_list, ";", -1);
     for (char **id = ids; *id; id++) {
         g_autoptr(Bench) bench = bench_new(machine, *id);
@@ -112,6 +105,25 @@ static void test_titles_say_what_is_shown(void)
     assert_title("vm", "GenuineIntel-6-55-4", "flops", "Floating-point operations");
     assert_title("skylake", NULL, "ipc", "Instructions per cycle, per thread");
     assert_title("vm", NULL, "ipc:u", "Instructions per cycle, user mode");
+}
+
+/* Equal titles let the core types of a hybrid share a column. */
+static void test_hybrids_agree_on_titles(gconstpointer id)
+{
+    g_autoptr(Bench) bench = bench_new("arrowlake-h", id);
+    g_autoptr(GPtrArray) big = pmon_catalog_list(bench->catalog, bench->type, TRUE);
+    guint compared = 0;
+    for (guint t = 0; t < bench->machine->types->len; t++) {
+        const PmonCoreType *type = bench->machine->types->pdata[t];
+        g_autoptr(GPtrArray) own = pmon_catalog_list(bench->catalog, type, TRUE);
+        for (guint i = 0; type != bench->type && i < own->len; i++) {
+            const PmonEntry *entry = own->pdata[i], *other = find_entry(big, entry->spec);
+            if (other)
+                g_assert_cmpstr(entry->title, ==, other->title);
+            compared += other && g_str_equal(entry->spec, "memory-stalls");
+        }
+    }
+    g_assert_cmpuint(compared, ==, 2);
 }
 
 static void assert_scope(const char *machine, const char *spec, PmonScope scope)
@@ -153,16 +165,21 @@ static void test_absent_metrics_say_why(void)
 int main(int argc, char **argv)
 {
     bench_init_tests(&argc, &argv);
-    g_autoptr(GKeyFile) file = expected = g_key_file_new();
-    g_autofree char *path =
-        g_test_build_filename(G_TEST_DIST, "catalog", "expected_metrics.ini", NULL);
-    g_assert_true(g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL));
+    g_autoptr(GKeyFile) file = expected = load_expectations("expected_metrics.ini");
     g_auto(GStrv) sections = g_key_file_get_groups(file, NULL);
     for (char **section = sections; *section; section++) {
         g_autofree char *name = g_strconcat("/metrics/codes/", *section, NULL);
         g_test_add_data_func(g_strdelimit(name, " ", '-'), *section, test_processor);
     }
     g_test_add_func("/metrics/titles", test_titles_say_what_is_shown);
+    g_test_add_data_func("/metrics/titles-agree/meteor-lake", "GenuineIntel-6-AA-4",
+                         test_hybrids_agree_on_titles);
+    g_test_add_data_func("/metrics/titles-agree/lunar-lake", "GenuineIntel-6-BD-1",
+                         test_hybrids_agree_on_titles);
+    g_test_add_data_func("/metrics/titles-agree/arrow-lake", "GenuineIntel-6-C5-2",
+                         test_hybrids_agree_on_titles);
+    g_test_add_data_func("/metrics/titles-agree/panther-lake", "GenuineIntel-6-CC-2",
+                         test_hybrids_agree_on_titles);
     g_test_add_func("/metrics/scopes", test_scopes);
     g_test_add_func("/metrics/slots", test_top_down_needs_slots);
     g_test_add_func("/metrics/absent", test_absent_metrics_say_why);

@@ -10,7 +10,7 @@ import sys
 from collections import namedtuple
 from pathlib import Path
 
-Cpu = namedtuple("Cpu", "number package core is_little")
+Cpu = namedtuple("Cpu", "number package core kind")
 FIRST_DYNAMIC_TYPE = 8
 
 
@@ -47,8 +47,9 @@ def lay_out(machine):
     cpus = []
     for number in range(cores * threads):
         core = number % cores if machine["siblings"] == "apart" else number // threads
-        cpus.append(Cpu(number, core // per_package, core, False))
-    return cpus + [Cpu(len(cpus) + i, 0, cores + i, True) for i in range(int(machine["little"]))]
+        cpus.append(Cpu(number, core // per_package, core, "big"))
+    small = [kind for kind in ("little", "low_power") for _ in range(int(machine[kind]))]
+    return cpus + [Cpu(len(cpus) + i, 0, cores + i, kind) for i, kind in enumerate(small)]
 
 
 def write_topology(root, present, online):
@@ -118,7 +119,7 @@ def write_pmus(root, machine, online):
             next_type += "type" not in keys
             if "cpus" in keys:
                 write(folder / "cpus", cpu_list(
-                    cpu for cpu in online if cpu.is_little == (keys["cpus"] == "little")))
+                    cpu for cpu in online if keys["cpus"] in ("all", cpu.kind)))
             if "cpumask" in keys:
                 write(folder / "cpumask", cpu_list(first_of_each(keys["cpumask"], online)))
             for key in (key for key in keys if "/" in key):

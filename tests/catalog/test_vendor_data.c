@@ -1,24 +1,12 @@
 /* Encodings against vendors' data in ../shared/data, which is not part of the project. */
 #include "bench.h"
-
-#include <json-glib/json-glib.h>
+#include "vendor_data.h"
 
 #include "catalog/libpfm.h"
 #include "catalog/models.h"
 #include "model/text.h"
 
 #define NETBURST_MASK 0x7ffffff001fc0fff
-
-/* NULL, with the test skipped, where the file is absent. */
-static char *shared_file(const char *folder, const char *name)
-{
-    g_autofree char *path =
-        g_test_build_filename(G_TEST_DIST, "..", "..", "shared", "data", folder, name, NULL);
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        return g_steal_pointer(&path);
-    g_test_skip_printf("%s is absent", name);
-    return NULL;
-}
 
 static GStrv shared_lines(const char *folder, const char *name)
 {
@@ -86,40 +74,6 @@ static void test_list_names(void)
     }
 }
 
-static const char *text(JsonObject *event, const char *key)
-{
-    return json_object_get_string_member_with_default(event, key, "");
-}
-
-static guint64 field(JsonObject *event, const char *key)
-{
-    return g_ascii_strtoull(text(event, key), NULL, 0);
-}
-
-static guint64 expected_config(JsonObject *event)
-{
-    guint64 config = field(event, "EventCode") | field(event, "UMask") << 8 |
-                     field(event, "EdgeDetect") << 18 | field(event, "AnyThread") << 21 |
-                     field(event, "ExtSel") << 21 | field(event, "Invert") << 23 |
-                     field(event, "CounterMask") << 24;
-    guint64 ports = field(event, "PortMask") << 36 | field(event, "FCMask") << 44;
-    if (*text(event, "Unit"))
-        return pmon_text_equal(text(event, "Counter"), "fixed")
-                   ? 0xff
-                   : config | (ports ? ports : field(event, "UMaskExt") << 32);
-    /* The placeholders of the first two fixed counters. */
-    if (g_str_equal(text(event, "EventName"), "INST_RETIRED.ANY"))
-        return 0xc0;
-    return (config & 0xffff) == 0x200 ? config ^ 0x200 ^ 0x3c : config;
-}
-
-static guint64 expected_config1(JsonObject *event)
-{
-    if (g_str_equal(text(event, "Filter"), "Filter1"))
-        return field(event, "FILTER_VALUE") << 32;
-    return field(event, "MSRIndex") ? field(event, "MSRValue") : 0;
-}
-
 typedef struct {
     const char *file, *machine;
     int cpu;
@@ -135,21 +89,18 @@ static void test_list(gconstpointer data)
     bench->type = pmon_machine_core_of(bench->machine, list->cpu)->type;
     g_assert_true(pmon_catalog_add_list(bench->catalog, path, NULL));
     assert_problem(bench, NULL);
-    g_autoptr(JsonParser) parser = json_parser_new();
-    g_assert_true(json_parser_load_from_file(parser, path, NULL));
-    JsonArray *events =
-        json_object_get_array_member(json_node_get_object(json_parser_get_root(parser)), "Events");
+    g_autoptr(JsonArray) events = listed_events(path);
     guint total = json_array_get_length(events);
     for (guint i = 0; i < total; i++) {
         JsonObject *event = json_array_get_object_element(events, i);
-        const char *name = text(event, "EventName");
+        const char *name = listed_text(event, "EventName");
         g_autoptr(PmonMeasure) measure = resolve(bench, name);
         if (measure->verdict.status != PMON_STATUS_OK) {
             mismatch("%s: %s", name, measure->verdict.reason);
             continue;
         }
         const PmonCode *code = pmon_event_code(measure->events->pdata[0], 0);
-        if (code->config[0] != expected_config(event) || code->config[1] != expected_config1(event))
+        if (code->config[0] != listed_config(event) || code->config[1] != listed_config1(event))
             mismatch("%s: %" G_GINT64_MODIFIER "x", name, code->config[0]);
     }
     g_test_message("%s: %u events", list->file, total);

@@ -15,28 +15,51 @@ static const struct {
     {{"t", N_("Count for every thread of the core")}, "config:21"},
 };
 
-static char *pmu_of_unit(const PmonMachine *machine, const char *unit)
+static gboolean has_pmu(const PmonMachine *machine, const char *name)
+{
+    g_autoptr(GPtrArray) boxes = pmon_pmu_boxes(machine, name);
+    return boxes->len > 0;
+}
+
+/* The clients' uncore clock moved from PMU to PMU. Sandy and Ivy Bridge list it under ARB. */
+static const char *clock_pmu(const PmonMachine *machine, const PmonIntelEvent *event)
+{
+    static const char *const pmus[] = {"uncore_clock", "uncore_cncu", "uncore_cbox_0"};
+    gboolean is_arbiter =
+        pmon_text_equal(event->unit, "ARB") || pmon_text_equal(event->unit, "iMPH-U");
+    gboolean is_clock = pmon_text_equal(event->unit, "NCU") ||
+                        (is_arbiter && event->config == PMON_INTEL_UNCORE_FIXED);
+    for (guint i = 0; is_clock && i < G_N_ELEMENTS(pmus); i++) {
+        if (has_pmu(machine, pmus[i]))
+            return pmus[i];
+    }
+    return NULL;
+}
+
+static char *pmu_of_unit(const PmonMachine *machine, const PmonIntelEvent *event)
 {
     static const char *const renamed[][2] = {
-        {"CBO", "cbox"}, {"SBO", "sbox"}, {"QPI LL", "qpi"}, {"UPI LL", "upi"}, {"iMPH-U", "arb"}};
-    static const char *const clocks[] = {"uncore_clock", "uncore_cncu", "uncore_cbox_0"};
-    for (guint i = 0; pmon_text_equal(unit, "NCU") && i < G_N_ELEMENTS(clocks); i++) {
-        g_autoptr(GPtrArray) boxes = pmon_pmu_boxes(machine, clocks[i]);
-        if (boxes->len)
-            return g_strdup(clocks[i]);
-    }
+        {"CBO", "cbox"},    {"HAC_CBO", "hac_cbox"}, {"SBO", "sbox"},
+        {"QPI LL", "qpi"},  {"UPI LL", "upi"},       {"iMPH-U", "arb"},
+        {"MDF", "mdf_sbo"}, {"iMC_DCLK", "imc"},     {"MCHBM", "hbm"},
+    };
+    const char *clock = clock_pmu(machine, event);
+    if (clock)
+        return g_strdup(clock);
+    g_autofree char *lower = g_ascii_strdown(event->unit, -1);
+    g_autofree char *own = g_strconcat("uncore_", lower, NULL);
+    /* Some processors keep Intel's name: MDF is mdf before Xeon 6. */
     for (guint i = 0; i < G_N_ELEMENTS(renamed); i++) {
-        if (pmon_text_equal(unit, renamed[i][0]))
+        if (pmon_text_equal(event->unit, renamed[i][0]) && !has_pmu(machine, own))
             return g_strconcat("uncore_", renamed[i][1], NULL);
     }
-    g_autofree char *lower = g_ascii_strdown(unit, -1);
-    return g_strconcat("uncore_", lower, NULL);
+    return g_steal_pointer(&own);
 }
 
 static void add_uncore(const PmonResolver *resolver, const PmonIntelEvent *event,
                        PmonMeasure *measure)
 {
-    g_autofree char *name = pmu_of_unit(resolver->machine, event->unit);
+    g_autofree char *name = pmu_of_unit(resolver->machine, event);
     g_autoptr(GPtrArray) boxes = pmon_pmu_boxes(resolver->machine, name);
     if (!boxes->len) {
         pmon_measure_refuse(measure, pmon_pmu_missing(name));
@@ -153,7 +176,7 @@ static void list_one(const PmonResolver *resolver, const PmonShelvedList *shelve
     const char *family = _("Intel's lists");
     for (guint i = 0; i < shelved->list->events->len; i++) {
         const PmonIntelEvent *event = &g_array_index(shelved->list->events, PmonIntelEvent, i);
-        g_autofree char *pmu = event->unit ? pmu_of_unit(resolver->machine, event->unit)
+        g_autofree char *pmu = event->unit ? pmu_of_unit(resolver->machine, event)
                                            : g_strdup(pmon_core_pmu_name(resolver->type));
         PmonEntry *entry =
             pmon_entries_add(entries, g_strdup(event->name), family, pmu, event->description);

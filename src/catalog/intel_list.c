@@ -65,23 +65,34 @@ static guint64 number_field(Fields *fields, const char *key, guint bits)
     return number;
 }
 
-/* Events on fixed counters carry placeholder codes. */
-static guint64 fixed_code(const char *name)
+/* An event on a fixed counter carries a placeholder: event 0 with a mask that tells the counter, or
+ * on Nehalem and Bonnell one code for all. Returns the event and mask that the kernel knows. */
+static guint kernel_code(const char *name, guint listed)
 {
     static const struct {
         const char *name;
-        guint64 config;
-    } codes[] = {
-        {"INST_RETIRED.ANY", 0xc0},      {"CPU_CLK_UNHALTED.THREAD", 0x3c},
-        {"CPU_CLK_UNHALTED.CORE", 0x3c}, {"CPU_CLK_UNHALTED.THREAD_ANY", 0x20003c},
-        {"CPU_CLK_UNHALTED.REF", 0x300}, {"CPU_CLK_UNHALTED.REF_TSC", 0x300},
-        {"TOPDOWN.SLOTS", 0x400},
+        guint placeholder, code;
+    } fixed[] = {
+        /* INST_RETIRED.PREC_DIST shares the placeholder 0x100, and keeps it. */
+        {"INST_RETIRED.ANY", 0, 0xc0},          {"CPU_CLK_UNHALTED.THREAD", 0x200, 0x3c},
+        {"CPU_CLK_UNHALTED.CORE", 0x200, 0x3c}, {"CPU_CLK_UNHALTED.THREAD_ANY", 0x200, 0x20003c},
+        {"CPU_CLK_UNHALTED.REF", 0x300, 0x300}, {"CPU_CLK_UNHALTED.REF_TSC", 0x300, 0x300},
+        {"TOPDOWN.SLOTS", 0x400, 0x400},        {"TOPDOWN_BAD_SPECULATION.ALL", 0x500, 0x73},
+        {"TOPDOWN_FE_BOUND.ALL", 0x600, 0x19c}, {"TOPDOWN_RETIRING.ALL", 0x700, 0x2c2},
     };
-    for (guint i = 0; i < G_N_ELEMENTS(codes); i++) {
-        if (pmon_text_equal(name, codes[i].name))
-            return codes[i].config;
+    /* Older efficiency cores give some of these names to general counters' events. */
+    guint select = listed & 0xff;
+    if (select != 0 && select != 0xa)
+        return listed;
+    for (guint i = 0; i < G_N_ELEMENTS(fixed); i++) {
+        if (pmon_text_equal(name, fixed[i].name))
+            return fixed[i].code;
     }
-    return 0;
+    for (guint i = 0; listed && i < G_N_ELEMENTS(fixed); i++) {
+        if (listed == fixed[i].placeholder)
+            return fixed[i].code;
+    }
+    return listed;
 }
 
 static void encode_core(Fields *fields, PmonIntelEvent *event)
@@ -89,11 +100,9 @@ static void encode_core(Fields *fields, PmonIntelEvent *event)
     event->config |= number_field(fields, "AnyThread", 1) << 21 |
                      number_field(fields, "Equal", 1) << 36 |
                      number_field(fields, "UMaskExt", 8) << 40;
-    guint64 fixed = fixed_code(event->name), msr = number_field(fields, "MSRIndex", 32);
-    /* Gracemont gives one of these names to a general counter's event. */
-    guint select = event->config & 0xff;
-    if (fixed && (select == 0 || select == 0xa))
-        event->config = fixed;
+    guint listed = event->config & 0xffff;
+    event->config = (event->config - listed) | kernel_code(event->name, listed);
+    guint64 msr = number_field(fields, "MSRIndex", 32);
     if (msr == 0x1a6 || msr == 0x1a7 || msr == 0x3f6 || msr == 0x3f7)
         event->config1 = number_field(fields, "MSRValue", 64);
     else if (msr)
@@ -112,7 +121,7 @@ static void encode_uncore(Fields *fields, PmonIntelEvent *event)
         event->config1 = number_field(fields, "FILTER_VALUE", 32) << 32;
     if (pmon_text_equal(text_field(fields, "Counter"), "FIXED") ||
         pmon_text_equal(text_field(fields, "CounterType"), "FIXED"))
-        event->config = 0xff;
+        event->config = PMON_INTEL_UNCORE_FIXED;
     if (pmon_text_equal(text_field(fields, "CounterType"), "FREERUN"))
         event->refusal = _(
             "The list gives no code for this free-running counter. Use the kernel's name for it.");

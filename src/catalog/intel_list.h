@@ -4,6 +4,8 @@
 #include <glib.h>
 
 #define PMON_INTEL_LIST_LIMIT (32 << 20)
+/* The config of an uncore box's fixed counter. */
+#define PMON_INTEL_UNCORE_FIXED 0xff
 
 typedef struct {
     const char *name, *description;

@@ -83,6 +83,8 @@ const char *write_config(const char *name, const char *text)
     g_autofree char *path = g_canonicalize_filename(name, config);
     g_autofree char *folder = g_path_get_dirname(path);
     g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
+    /* With these flags, GLib 2.74 leaves the tail of a longer file. */
+    remove(path);
     g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     return g_intern_string(path);
 }

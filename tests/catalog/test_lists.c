@@ -62,6 +62,61 @@ static void test_fields(void)
     assert_problem(bench, NULL);
 }
 
+static void test_fixed_counters(void)
+{
+    static const struct {
+        const char *name, *event, *mask, *code;
+    } events[] = {
+        {"INST_RETIRED.ANY", "0", "0", "c0"},
+        {"INST_RETIRED.PREC_DIST", "0", "1", "100"},
+        {"CPU_CLK_UNHALTED.CORE", "0xA", "0", "3c"},
+        {"CPU_CLK_UNHALTED.THREAD_ANY", "0", "2", "20003c"},
+        {"CPU_CLK_UNHALTED.REF", "0xA", "0", "300"},
+        {"TOPDOWN.SLOTS", "0", "4", "400"},
+        {"TOPDOWN_BAD_SPECULATION.ALL", "0", "5", "73"},
+        {"TOPDOWN_FE_BOUND.ALL", "0", "6", "19c"},
+        {"RENAMED.CYCLES", "0", "2", "3c"},
+        {"RENAMED.RETIRING", "0", "7", "2c2"},
+        {"TOPDOWN_RETIRING.ALL", "0x72", "0", "72"},
+        {"NOT.FIXED", "0xA", "5", "50a"},
+        {"ALL.ZERO", "0", "0", "0"},
+    };
+    for (guint i = 0; i < G_N_ELEMENTS(events); i++) {
+        g_autofree char *json = g_strdup_printf(
+            "[{'EventName': '%s', 'EventCode': '%s', 'UMask': '%s', 'Counter': '%u'}]",
+            events[i].name, events[i].event, events[i].mask, i);
+        write_list("mine.json", json);
+        g_autoptr(Bench) bench = bench_new("icelake", NULL);
+        assert_spelt(bench, events[i].name, events[i].code);
+    }
+}
+
+static void test_unit_names(void)
+{
+    static const struct {
+        const char *machine, *unit, *counter, *code;
+    } events[] = {
+        {"graniterapids", "MDF", "0", "uncore_mdf_sbo_0*2.1"},
+        {"graniterapids", "iMC_DCLK", "0", "uncore_imc_0*2.1"},
+        {"arrowlake-h", "HAC_CBO", "0", "uncore_hac_cbox_0*2.1"},
+        {"arrowlake-h", "CBO", "0", "uncore_cbox_0*2.1"},
+        {"arrowlake-h", "iMPH-U", "0", "uncore_arb*1.1"},
+        {"arrowlake-h", "NCU", "FIXED", "uncore_cncu*1.ff"},
+        {"sandybridge", "ARB", "0", "uncore_arb*1.1"},
+        {"sandybridge", "ARB", "Fixed", "uncore_cbox_0*1.ff"},
+        {"xeon-max", "MDF", "0", "uncore_mdf_0*2.1"},
+        {"xeon-max", "MCHBM", "0", "uncore_hbm_0*2.1"},
+    };
+    for (guint i = 0; i < G_N_ELEMENTS(events); i++) {
+        g_autofree char *json = g_strdup_printf(
+            "[{'EventName': 'MY.EVENT', 'EventCode': '1', 'Unit': '%s', 'Counter': '%s'}]",
+            events[i].unit, events[i].counter);
+        write_list("mine.json", json);
+        g_autoptr(Bench) bench = bench_new(events[i].machine, NULL);
+        assert_spelt(bench, "MY.EVENT", events[i].code);
+    }
+}
+
 static void test_mapfile_picks_the_lists(void)
 {
     write_config(
@@ -146,6 +201,8 @@ int main(int argc, char **argv)
 {
     bench_init_tests(&argc, &argv);
     g_test_add_func("/lists/fields", test_fields);
+    g_test_add_func("/lists/fixed-counters", test_fixed_counters);
+    g_test_add_func("/lists/unit-names", test_unit_names);
     g_test_add_func("/lists/mapfile", test_mapfile_picks_the_lists);
     g_test_add_func("/lists/spreadsheet", test_mapfile_from_a_spreadsheet);
     g_test_add_func("/lists/for-others", test_lists_for_others);

@@ -77,6 +77,7 @@ static void test_list_names(void)
 typedef struct {
     const char *file, *machine;
     int cpu;
+    const char *id;
 } List;
 
 static void test_list(gconstpointer data)
@@ -85,7 +86,7 @@ static void test_list(gconstpointer data)
     g_autofree char *path = shared_file("intel-perfmon", list->file);
     if (!path)
         return;
-    g_autoptr(Bench) bench = bench_new(list->machine, NULL);
+    g_autoptr(Bench) bench = bench_new(list->machine, list->id);
     bench->type = pmon_machine_core_of(bench->machine, list->cpu)->type;
     g_assert_true(pmon_catalog_add_list(bench->catalog, path, NULL));
     assert_problem(bench, NULL);
@@ -114,6 +115,13 @@ int main(int argc, char **argv)
         {"skylakex_uncore_experimental.json", "skylakex-2s"},
         {"alderlake_goldencove_core.json", "alderlake"},
         {"alderlake_gracemont_core.json", "alderlake", 4},
+        {"sandybridge_core.json", "sandybridge"},
+        {"graniterapids_core.json", "graniterapids"},
+        {"clearwaterforest_core.json", "graniterapids", 0, "GenuineIntel-6-DD-1"},
+        {"arrowlake_lioncove_core.json", "arrowlake-h"},
+        {"arrowlake_skymont_core.json", "arrowlake-h", 4},
+        {"arrowlake_crestmont_core.json", "arrowlake-h", 12},
+        {"pantherlake_darkmont_core.json", "arrowlake-h", 4, "GenuineIntel-6-CC-2"},
     };
     bench_init_tests(&argc, &argv);
     g_test_add_func("/vendor-data/libpfm", test_libpfm_encodings);

@@ -42,10 +42,15 @@ guint64 listed_config(JsonObject *event)
                    ? 0xff
                    : config | (ports ? ports : field(event, "UMaskExt") << 32);
     config |= field(event, "Equal") << 36 | field(event, "UMaskExt") << 40;
-    /* The placeholders of the first two fixed counters. */
+    /* The placeholders of the fixed counters. */
     if (g_str_equal(listed_text(event, "EventName"), "INST_RETIRED.ANY"))
         return 0xc0;
-    return (config & 0xffff) == 0x200 ? config ^ 0x200 ^ 0x3c : config;
+    static const guint64 by_mask[] = {0, 0x100, 0x3c, 0x300, 0x400, 0x73, 0x19c, 0x2c2};
+    guint64 mask = field(event, "UMask");
+    if (!g_str_has_prefix(listed_text(event, "Counter"), "Fixed"))
+        return config;
+    g_assert_cmpuint(mask, <, G_N_ELEMENTS(by_mask));
+    return (config & ~(guint64)0xffff) | by_mask[mask];
 }
 
 guint64 listed_config1(JsonObject *event)

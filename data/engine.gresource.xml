@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/perfmonitor/engine">
+    <file>arm_cores.ini</file>
     <file>models.ini</file>
     <file>presets.ini</file>
     <file>metrics/arm.metrics</file>

@@ -1,41 +1,19 @@
 #include "catalog/models.h"
 
 #include <fnmatch.h>
-#include <gio/gio.h>
 
 #include "catalog/resolver.h"
-#include "data/engine-resources.h"
 #include "model/text.h"
-
-/* The generated getter gives NULL until the resource is registered. */
-static GResource *resource(void)
-{
-    static GResource *registered;
-    if (g_once_init_enter(&registered)) {
-        pmon_engine_register_resource();
-        g_once_init_leave(&registered, pmon_engine_get_resource());
-    }
-    return registered;
-}
 
 PmonKeyFile *pmon_built_in_file(const char *path)
 {
-    g_autofree char *full = g_build_path("/", PMON_RESOURCE_DIR, path, NULL);
-    g_autoptr(GBytes) bytes = g_resource_lookup_data(resource(), full, 0, NULL);
-    if (!bytes)
+    GKeyFile *keys = pmon_built_in_keys(path);
+    if (!keys)
         return NULL;
     /* A test checks these files, so start-up skips the care that users' files get. */
-    g_autoptr(PmonKeyFile) file = g_new(PmonKeyFile, 1);
-    *file = (PmonKeyFile){g_key_file_new(), g_strdup(path), g_new0(char *, 1)};
-    return g_key_file_load_from_bytes(file->keys, bytes, G_KEY_FILE_NONE, NULL)
-               ? g_steal_pointer(&file)
-               : NULL;
-}
-
-GStrv pmon_built_in_names(const char *folder)
-{
-    g_autofree char *full = g_build_path("/", PMON_RESOURCE_DIR, folder, NULL);
-    return g_resource_enumerate_children(resource(), full, 0, NULL);
+    PmonKeyFile *file = g_new(PmonKeyFile, 1);
+    *file = (PmonKeyFile){keys, g_strdup(path), g_new0(char *, 1)};
+    return file;
 }
 
 gboolean pmon_model_matches(const char *patterns, const PmonCoreType *type)

@@ -1,14 +1,12 @@
 /* Built-in data about processor models. */
 #pragma once
 
+#include "host/built_in.h"
 #include "host/machine.h"
 #include "model/key_file.h"
 
-#define PMON_RESOURCE_DIR "/org/perfmonitor/engine"
-
-/* @path lies under PMON_RESOURCE_DIR. NULL if there is no such file. */
+/* @path lies under data/. NULL if there is no such file. */
 PmonKeyFile *pmon_built_in_file(const char *path);
-GStrv pmon_built_in_names(const char *folder);
 
 /* Whether any of @patterns names the core type. A pattern is a shell pattern for the processor's
  * id, with or without its stepping, and may end in @PMU. */

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "host/processor_name.h"
 #include "model/status.h"
 
 #define CPU_DIR "/sys/devices/system/cpu"
@@ -177,7 +178,11 @@ static void identify(PmonMachine *machine)
         type->id = processor_id(cpuinfo, pmon_cpus_at(type->cpus, 0));
     }
     const PmonCoreType *first = machine->types->pdata[0];
-    g_autofree char *name = cpuinfo_field(cpuinfo, 0, "model name");
+    /* Arm's "model name", where there is one, tells only the architecture. */
+    g_autofree char *name =
+        g_str_has_prefix(first->id, "arm-") ? NULL : cpuinfo_field(cpuinfo, 0, "model name");
+    if (!name)
+        name = pmon_processor_name(cpuinfo);
     machine->name = g_utf8_make_valid(name ? name : first->id, -1);
 
     if (*machine->host->root && machine->host->kernel == pmon_kernel_real()) {

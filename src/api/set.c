@@ -220,7 +220,8 @@ unsigned pmon_event_flags(const pmon_set *set, int event)
     const PmonColumn *column = &set->plan->columns[event];
     return (pmon_column_shows_total(column) ? PMON_EVENT_TOTAL : 0) |
            (column->user_only ? PMON_EVENT_USER_ONLY : 0) |
-           (column->not_own ? PMON_EVENT_NOT_OWN : 0);
+           (column->not_own ? PMON_EVENT_NOT_OWN : 0) |
+           (column->core_types ? PMON_EVENT_SOME_CORES : 0);
 }
 
 void pmon_api_learn(const pmon_set *set, int event)

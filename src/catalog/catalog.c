@@ -206,3 +206,10 @@ PmonMeasure *pmon_catalog_resolve(PmonCatalog *catalog, const PmonCoreType *type
 {
     return pmon_resolve(&(PmonResolver){catalog, catalog->machine, type}, spec);
 }
+
+PmonMeasure *pmon_catalog_resolve_kernel_event(PmonCatalog *catalog, const PmonCoreType *type,
+                                               const char *name)
+{
+    return pmon_resolve(&(PmonResolver){catalog, catalog->machine, type, .in_built_in = TRUE},
+                        name);
+}

@@ -12,11 +12,17 @@ PmonCatalog *pmon_catalog_new(const PmonMachine *machine, const char *config_dir
 void pmon_catalog_free(PmonCatalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonCatalog, pmon_catalog_free)
 
+/* The name of the core's PMU, "cpu" if the kernel has none. */
+const char *pmon_core_pmu_name(const PmonCoreType *type);
+
 const PmonMachine *pmon_catalog_machine(const PmonCatalog *catalog);
 const char *pmon_catalog_config_dir(const PmonCatalog *catalog);
 
 /* Always gives a measure; its verdict is INVALID for a spec that is wrong or unknown. */
 PmonMeasure *pmon_catalog_resolve(PmonCatalog *catalog, const PmonCoreType *type, const char *spec);
+/* One of the kernel's generic events, whatever the user's metrics are called. */
+PmonMeasure *pmon_catalog_resolve_kernel_event(PmonCatalog *catalog, const PmonCoreType *type,
+                                               const char *name);
 /* An array of PmonEntry. With @featured_only it is short and quick to make. */
 GPtrArray *pmon_catalog_list(PmonCatalog *catalog, const PmonCoreType *type,
                              gboolean featured_only);

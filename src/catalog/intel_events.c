@@ -62,7 +62,7 @@ static void add_uncore(const PmonResolver *resolver, const PmonIntelEvent *event
     g_autofree char *name = pmu_of_unit(resolver->machine, event);
     g_autoptr(GPtrArray) boxes = pmon_pmu_boxes(resolver->machine, name);
     if (!boxes->len) {
-        pmon_measure_refuse(measure, pmon_pmu_missing(name));
+        pmon_measure_refuse(measure, pmon_pmu_missing(resolver->machine, name));
         return;
     }
     guint64 config[3] = {event->config, event->config1};

@@ -1,6 +1,7 @@
 /* The kernel's generic hardware, cache and software events, under perf's names. */
 #include <glib/gi18n-lib.h>
 
+#include "catalog/models.h"
 #include "catalog/resolver.h"
 #include "model/text.h"
 
@@ -75,6 +76,62 @@ static char *cache_event(guint index, guint64 *config)
     return g_strdup_printf("%s-%s", caches[cache], outcomes[operation][result]);
 }
 
+/* Arm's names for the generic events, as its drivers map them. The first that a core has counts. */
+#define CACHE_READ(cache, result)                                                                  \
+    PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_RESULT_##result << 16
+static const struct {
+    guint32 type;
+    guint64 config;
+    const char *name;
+} arm_names[] = {
+    {HARDWARE(CPU_CYCLES), "cpu_cycles"},
+    {HARDWARE(CPU_CYCLES), "cycles"},
+    {HARDWARE(INSTRUCTIONS), "inst_retired"},
+    {HARDWARE(INSTRUCTIONS), "instructions"},
+    {HARDWARE(CACHE_REFERENCES), "l1d_cache"},
+    {HARDWARE(CACHE_MISSES), "l1d_cache_refill"},
+    {HARDWARE(BRANCH_INSTRUCTIONS), "br_retired"},
+    {HARDWARE(BRANCH_INSTRUCTIONS), "pc_write_retired"},
+    {HARDWARE(BRANCH_MISSES), "br_mis_pred"},
+    {HARDWARE(BUS_CYCLES), "bus_cycles"},
+    {HARDWARE(STALLED_CYCLES_FRONTEND), "stall_frontend"},
+    {HARDWARE(STALLED_CYCLES_BACKEND), "stall_backend"},
+    {CACHE_READ(L1D, ACCESS), "l1d_cache"},
+    {CACHE_READ(L1D, MISS), "l1d_cache_refill"},
+    {CACHE_READ(L1I, ACCESS), "l1i_cache"},
+    {CACHE_READ(L1I, MISS), "l1i_cache_refill"},
+    {CACHE_READ(DTLB, ACCESS), "l1d_tlb"},
+    {CACHE_READ(DTLB, MISS), "l1d_tlb_refill"},
+    {CACHE_READ(ITLB, ACCESS), "l1i_tlb"},
+    {CACHE_READ(ITLB, MISS), "l1i_tlb_refill"},
+    {CACHE_READ(LL, ACCESS), "ll_cache_rd"},
+    {CACHE_READ(LL, MISS), "ll_cache_miss_rd"},
+    {CACHE_READ(BPU, ACCESS), "br_pred"},
+    {CACHE_READ(BPU, MISS), "br_mis_pred"},
+};
+
+/* A hybrid's generic event must name its PMU. Arm's drivers take that only from Linux 6.6 on, but
+ * always take the PMU's own code. */
+static void name_pmu(const PmonResolver *resolver, PmonCode *code)
+{
+    const PmonPmu *pmu = resolver->type->pmu;
+    for (guint i = 0; !pmon_model_is_intel(resolver->type) && i < G_N_ELEMENTS(arm_names); i++) {
+        g_autofree char *terms =
+            arm_names[i].type == code->type && arm_names[i].config == code->config[0]
+                ? pmon_host_read(resolver->machine->host, PMON_PMU_DIR "/%s/events/%s", pmu->name,
+                                 arm_names[i].name)
+                : NULL;
+        guint64 number;
+        if (terms && g_str_has_prefix(terms, "event=") &&
+            pmon_text_number(terms + strlen("event="), &number)) {
+            code->type = pmu->type;
+            code->config[0] = number;
+            return;
+        }
+    }
+    code->config[0] |= (guint64)pmu->type << 32;
+}
+
 static void add_code(const PmonResolver *resolver, PmonMeasure *measure, const KernelEvent *known)
 {
     PmonCode code = {
@@ -87,7 +144,7 @@ static void add_code(const PmonResolver *resolver, PmonMeasure *measure, const K
         code.pmu = pmon_core_pmu_name(resolver->type);
         code.pmu_class = PMON_PMU_CORE;
         if (resolver->machine->types->len > 1 && resolver->type->pmu)
-            code.config[0] |= (guint64)resolver->type->pmu->type << 32;
+            name_pmu(resolver, &code);
     }
     g_array_append_val(pmon_measure_add_event(measure, PMON_SOURCE_PERF)->codes, code);
     pmon_measure_describe(measure, known->title ? _(known->title) : NULL,

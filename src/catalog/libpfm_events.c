@@ -119,7 +119,7 @@ static gboolean resolve_on(const PmonResolver *resolver, const PmonPfmPmu *pmu, 
         else if (boxes->len)
             pmon_resolver_add_boxes(resolver, measure, boxes, code.config);
         else
-            pmon_measure_refuse(measure, pmon_pmu_missing(kernel_name));
+            pmon_measure_refuse(measure, pmon_pmu_missing(resolver->machine, kernel_name));
     }
     return TRUE;
 }
@@ -200,7 +200,8 @@ static void list_pmu(const PmonResolver *resolver, const PmonPfmPmu *pmu, const 
         pmon_pfm_choices(event, &entry->masks, &entry->modifiers);
         if (!probe && !entry->masks)
             probe = g_intern_string(entry->spec);
-        entry->probe = probe;
+        /* A Netburst event has counters of its own, and its own objections from the kernel. */
+        entry->probe = g_str_has_prefix(pmu->name, "netburst") ? NULL : probe;
         if (*prefix && !belongs_with(pmu, core_pmu(resolver)))
             entry->verdict = pmon_verdict(
                 PMON_STATUS_UNSUPPORTED, _("This event is for another processor (%s)."), pmu->name);

@@ -118,6 +118,41 @@ gboolean pmon_measure_same_shape(const PmonMeasure *left, const PmonMeasure *rig
     return TRUE;
 }
 
+/* If every event doubled, a term would grow by 2 to the power of its degree. */
+typedef struct {
+    int degree;
+    gboolean has_events;
+} Term;
+
+PmonPooling pmon_measure_pooling(const PmonMeasure *measure)
+{
+    Term terms[PMON_MAX_STEPS + 1] = {0};
+    guint depth = 0, n_divisions = 0, division = 0;
+    for (guint i = 0; i < measure->steps->len; i++) {
+        PmonStepKind kind = g_array_index(measure->steps, PmonStep, i).kind;
+        if (kind == PMON_STEP_NUMBER || kind == PMON_STEP_EVENT)
+            terms[depth++] = (Term){kind == PMON_STEP_EVENT, kind == PMON_STEP_EVENT};
+        if (kind < PMON_STEP_ADD || depth < 2)
+            continue;
+        Term right = terms[--depth], *left = &terms[depth - 1];
+        if (kind == PMON_STEP_MULTIPLY)
+            left->degree += right.degree;
+        else if (kind == PMON_STEP_DIVIDE)
+            left->degree -= right.degree;
+        else if (left->degree != right.degree)
+            return (PmonPooling){PMON_POOL_NEVER};
+        left->has_events |= right.has_events;
+        if (kind == PMON_STEP_DIVIDE && right.has_events) {
+            n_divisions++;
+            division = i;
+        }
+    }
+    if (n_divisions == 1 && terms[0].degree == 0)
+        return (PmonPooling){PMON_POOL_BY_DIVISOR, division};
+    return (PmonPooling){!n_divisions && terms[0].degree == 1 ? PMON_POOL_BY_ADDING
+                                                              : PMON_POOL_NEVER};
+}
+
 static void append_event(GString *text, const PmonEvent *event)
 {
     g_string_append_printf(text, "%s", event->name);

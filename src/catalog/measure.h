@@ -72,6 +72,14 @@ gboolean pmon_measure_refuse(PmonMeasure *measure, PmonVerdict verdict);
 gboolean pmon_measure_refuse_foreign(PmonMeasure *measure, PmonVerdict verdict);
 /* Whether the two do the same arithmetic, so that their events can be added one to one. */
 gboolean pmon_measure_same_shape(const PmonMeasure *left, const PmonMeasure *right);
+
+/* How the results of two formulas for the same thing make one. */
+typedef struct {
+    enum { PMON_POOL_NEVER, PMON_POOL_BY_ADDING, PMON_POOL_BY_DIVISOR } kind;
+    guint division; /* the step whose divisor weighs the result, so that totals are divided */
+} PmonPooling;
+
+PmonPooling pmon_measure_pooling(const PmonMeasure *measure);
 /* What the kernel is asked for, a line for each counter. */
 char *pmon_measure_format_codes(const PmonMeasure *measure);
 

@@ -125,8 +125,9 @@ static void resolve_metric(const PmonResolver *resolver, const PmonMetric *metri
     g_autoptr(PmonMeasure) part = resolve_formula(resolver, &call);
     if (!part) {
         pmon_measure_refuse(
-            measure, pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                                  _("No events are known that measure this on this processor.")));
+            measure,
+            pmon_verdict(PMON_STATUS_UNSUPPORTED,
+                         _("No events are known that measure this on this type of core.")));
         return;
     }
     if (part->verdict.status == PMON_STATUS_INVALID && !metric->place) {

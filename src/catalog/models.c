@@ -27,7 +27,7 @@ gboolean pmon_model_matches(const char *patterns, const PmonCoreType *type)
         char *pmu = strchr(*pattern, '@');
         if (pmu)
             *pmu++ = '\0';
-        if (pmu && !pmon_text_equal(pmu, pmon_core_pmu_name(type)))
+        if (pmu && (type->is_generic || !pmon_text_equal(pmu, pmon_core_pmu_name(type))))
             continue;
         /* "AuthenticAMD-25-1*" is about the model, so the stepping joins in only when spelt out. */
         guint dashes = 0, in_class = 0;

@@ -1,7 +1,9 @@
 #include "catalog/pmu_format.h"
 
+#include <fnmatch.h>
 #include <glib/gi18n-lib.h>
 
+#include "catalog/intel_list.h"
 #include "catalog/models.h"
 #include "model/text.h"
 
@@ -108,12 +110,20 @@ PmonEvent *pmon_resolver_add_core_code(const PmonResolver *resolver, PmonMeasure
     return event;
 }
 
+/* A client's cache boxes all list clockticks, but their one fixed counter belongs to the first. */
+static gboolean has_one_for_all_boxes(const PmonPmu *pmu, guint64 config)
+{
+    return config == PMON_INTEL_UNCORE_FIXED && g_str_has_prefix(pmu->name, "uncore_cbox_");
+}
+
 PmonEvent *pmon_resolver_add_boxes(const PmonResolver *resolver, PmonMeasure *measure,
                                    const GPtrArray *boxes, const guint64 config[3])
 {
     PmonEvent *event = pmon_measure_add_event(measure, PMON_SOURCE_PERF);
     for (guint i = 0; i < boxes->len; i++) {
         const PmonPmu *pmu = boxes->pdata[i];
+        if (i && has_one_for_all_boxes(pmu, config[0]))
+            break;
         gboolean software = pmu->type == PERF_TYPE_SOFTWARE || pmu->type == PERF_TYPE_TRACEPOINT;
         PmonCode code = {
             .pmu = pmu->name,
@@ -128,7 +138,55 @@ PmonEvent *pmon_resolver_add_boxes(const PmonResolver *resolver, PmonMeasure *me
     return event;
 }
 
-PmonVerdict pmon_pmu_missing(const char *name)
+static gboolean has_pmu_starting(const PmonMachine *machine, const char *prefix)
 {
+    for (guint i = 0; i < machine->pmus->len; i++) {
+        if (g_str_has_prefix(((PmonPmu *)machine->pmus->pdata[i])->name, prefix))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* NULL if no module would help: it is loaded, or there is no PMU at all, as in a virtual machine.
+ */
+static const char *missing_module(const PmonMachine *machine, const char *name)
+{
+    static const struct {
+        const char *pmu, *processors, *module;
+        const char *siblings[3]; /* the starts of the names that it registers */
+    } drivers[] = {
+        {"amd_[ldu]*",
+         "AuthenticAMD-*;HygonGenuine-*",
+         "amd_uncore",
+         {"amd_l", "amd_df", "amd_nb"}},
+        {"uncore_*", "GenuineIntel-6-*;GenuineIntel-1[89]-*", "intel_uncore", {"uncore_"}},
+        {"cstate_*", "GenuineIntel-6-*;GenuineIntel-1[89]-*", "intel_cstate", {"cstate_"}},
+        {"power", "GenuineIntel-6-*;GenuineIntel-1[89]-*;AuthenticAMD-2[3-9]-*", "rapl", {"power"}},
+    };
+    const PmonCoreType *type = machine->types->pdata[0];
+    for (guint i = 0; type->pmu && i < G_N_ELEMENTS(drivers); i++) {
+        gboolean is_loaded = FALSE;
+        for (guint s = 0; s < G_N_ELEMENTS(drivers->siblings) && drivers[i].siblings[s]; s++)
+            is_loaded |= has_pmu_starting(machine, drivers[i].siblings[s]);
+        if (!is_loaded && !fnmatch(drivers[i].pmu, name, FNM_CASEFOLD) &&
+            pmon_model_matches(drivers[i].processors, type))
+            return drivers[i].module;
+    }
+    return NULL;
+}
+
+PmonVerdict pmon_pmu_missing(const PmonMachine *machine, const char *name)
+{
+    const char *module = missing_module(machine, name);
+    if (module)
+        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
+                            _("This machine has no PMU “%s”. Where the processor has one, the "
+                              "kernel's %s module provides it: try “sudo modprobe %s”."),
+                            name, module, module);
+    if (pmon_text_starts(name, "amd_umc") && has_pmu_starting(machine, "amd_l3"))
+        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
+                            _("This machine has no PMU “%s”. The kernel's amd_uncore module "
+                              "provides it from Linux 6.7 on, where the processor has one."),
+                            name);
     return pmon_verdict(PMON_STATUS_UNSUPPORTED, _("This machine has no PMU “%s”."), name);
 }

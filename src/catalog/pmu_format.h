@@ -19,4 +19,5 @@ PmonScope pmon_pmu_scope(const PmonMachine *machine, const PmonPmu *pmu);
 /* Makes the measure one event, counted with @config on each of @boxes. */
 PmonEvent *pmon_resolver_add_boxes(const PmonResolver *resolver, PmonMeasure *measure,
                                    const GPtrArray *boxes, const guint64 config[3]);
-PmonVerdict pmon_pmu_missing(const char *name);
+/* Names the kernel module that would bring it, where one may. */
+PmonVerdict pmon_pmu_missing(const PmonMachine *machine, const char *name);

@@ -19,10 +19,11 @@ static void preset_free(gpointer data)
     g_free(preset);
 }
 
-static void add_preset(GPtrArray *presets, const char *name, gboolean is_users, GStrv specs)
+static void add_preset(GPtrArray *presets, const char *name, gboolean is_users, GStrv specs,
+                       guint n_own)
 {
     PmonPreset *preset = g_new(PmonPreset, 1);
-    *preset = (PmonPreset){g_strdup(name), is_users, specs};
+    *preset = (PmonPreset){g_strdup(name), is_users, specs, n_own};
     g_ptr_array_add(presets, preset);
 }
 
@@ -45,7 +46,20 @@ static void add_users(PmonCatalog *catalog, const PmonKeyFile *file, const char 
             return;
         }
     }
-    add_preset(presets, group, TRUE, g_steal_pointer(&specs));
+    add_preset(presets, group, TRUE, g_steal_pointer(&specs), PMON_GRAPHS);
+}
+
+static void add_built_in(const PmonKeyFile *file, const char *group, const char *title,
+                         GPtrArray *presets)
+{
+    gsize n_own = 0;
+    g_auto(GStrv) own = g_key_file_get_string_list(file->keys, group, "Events", &n_own, NULL);
+    g_auto(GStrv) spare = g_key_file_get_string_list(file->keys, group, "Spare", NULL, NULL);
+    g_autoptr(GStrvBuilder) specs = g_strv_builder_new();
+    g_strv_builder_addv(specs, (const char **)own);
+    if (spare)
+        g_strv_builder_addv(specs, (const char **)spare);
+    add_preset(presets, title, FALSE, g_strv_builder_end(specs), n_own);
 }
 
 GPtrArray *pmon_presets_load(PmonCatalog *catalog)
@@ -56,8 +70,7 @@ GPtrArray *pmon_presets_load(PmonCatalog *catalog)
     for (char **group = groups; *group; group++) {
         g_autofree char *title = pmon_key_file_get(built_in, *group, "Title");
         if (title)
-            add_preset(presets, _(title), FALSE,
-                       g_key_file_get_string_list(built_in->keys, *group, "Events", NULL, NULL));
+            add_built_in(built_in, *group, _(title), presets);
     }
 
     g_autofree char *path = g_build_filename(catalog->config_dir, FILE_NAME, NULL);

@@ -7,8 +7,9 @@
 typedef struct {
     char *name;
     gboolean is_users;
-    /* In order of preference: a built-in preset shows the first four that can be counted. */
+    /* In order of preference: a built-in preset shows the first four that fit together. */
     GStrv specs;
+    guint n_own; /* the rest only fill up, and are no reason to offer it */
 } PmonPreset;
 
 GPtrArray *pmon_presets_load(PmonCatalog *catalog);

@@ -51,7 +51,5 @@ PmonEvent *pmon_resolver_add_core_code(const PmonResolver *resolver, PmonMeasure
 /* Sets the modes of every counter in @measure from perf's letters, "u", "k" or "uk". */
 void pmon_measure_set_modes(PmonMeasure *measure, const char *letters);
 gboolean pmon_is_mode_letters(const char *text);
-/* The name of the core's PMU, "cpu" if the kernel has none. */
-const char *pmon_core_pmu_name(const PmonCoreType *type);
 
 void pmon_catalog_add_problem(PmonCatalog *catalog, const char *format, ...) G_GNUC_PRINTF(2, 3);

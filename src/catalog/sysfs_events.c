@@ -144,6 +144,9 @@ static void apply_alias_details(const Terms *terms, PmonEvent *event)
         pmon_measure_refuse(terms->measure,
                             pmon_verdict(PMON_STATUS_UNSUPPORTED,
                                          _("The kernel gives this event an unreadable scale.")));
+    /* The scale of an event for both threads, such as topdown-total-slots, expects their sum. */
+    if (scale && terms->pmu->is_core)
+        event->scope = PMON_SCOPE_THREAD;
     event->is_level = g_strcmp0(snapshot, "1") == 0;
     if (g_strcmp0(per_package, "1") == 0)
         event->scope = MAX(event->scope, PMON_SCOPE_PACKAGE);
@@ -153,9 +156,30 @@ static void apply_alias_details(const Terms *terms, PmonEvent *event)
     pmon_measure_describe(terms->measure, NULL, shown, NULL);
 }
 
-static void resolve_terms(const PmonResolver *resolver, const char *spec, const char *list,
-                          const GPtrArray *boxes, PmonMeasure *measure)
+/* The boxes of one family need not list the same events. */
+static void keep_boxes_with_alias(const PmonHost *host, GPtrArray *boxes, const char *list)
 {
+    g_autofree char *text = g_strndup(list, strcspn(list, "/"));
+    g_auto(GStrv) words = g_strsplit(text, ",", -1);
+    g_autoptr(GPtrArray) having = g_ptr_array_new();
+    for (guint i = 0; boxes->len > 1 && i < boxes->len; i++) {
+        g_auto(GStrv) aliases = list_aliases(host, boxes->pdata[i]);
+        char **word = words;
+        while (*word && !pmon_text_find(aliases, g_strstrip(*word)))
+            word++;
+        if (*word)
+            g_ptr_array_add(having, boxes->pdata[i]);
+    }
+    if (!having->len)
+        return;
+    g_ptr_array_set_size(boxes, 0);
+    g_ptr_array_extend(boxes, having, NULL, NULL);
+}
+
+static void resolve_terms(const PmonResolver *resolver, const char *spec, const char *list,
+                          GPtrArray *boxes, PmonMeasure *measure)
+{
+    keep_boxes_with_alias(resolver->machine->host, boxes, list);
     g_autoptr(GPtrArray) wanted = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) given = g_ptr_array_new_with_free_func(g_free);
     Terms terms = {resolver, measure, spec, boxes->pdata[0], .wanted = wanted, .given = given};
@@ -172,8 +196,7 @@ static void resolve_terms(const PmonResolver *resolver, const char *spec, const 
     if (terms.pmu->is_core && terms.pmu != resolver->type->pmu) {
         pmon_measure_refuse(measure,
                             pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                                         _("This event is for %s cores, and this one is %s."),
-                                         terms.pmu->name, pmon_core_pmu_name(resolver->type)));
+                                         _("This event is only for %s cores."), terms.pmu->name));
         return;
     }
     PmonEvent *event =
@@ -192,13 +215,14 @@ static void refuse_pmu(const PmonResolver *resolver, const char *spec, const cha
     static const char *const known[] = {"cpu", "uncore_", "amd_", "arm", "cstate_", "power", "msr"};
     for (guint i = 0; i < G_N_ELEMENTS(known); i++) {
         if (pmon_text_starts(name, known[i])) {
-            pmon_measure_refuse(measure, pmon_pmu_missing(name));
+            pmon_measure_refuse(measure, pmon_pmu_missing(resolver->machine, name));
             return;
         }
     }
     g_auto(GStrv) names = pmon_host_list(resolver->machine->host, PMON_PMU_DIR);
     g_autofree char *hint = pmon_suggest(names, name);
-    pmon_resolver_blame(resolver, measure, spec, spec, "%s%s", pmon_pmu_missing(name).reason, hint);
+    pmon_resolver_blame(resolver, measure, spec, spec, "%s%s",
+                        pmon_pmu_missing(resolver->machine, name).reason, hint);
 }
 
 static GPtrArray *find_boxes(const PmonResolver *resolver, const char *name)
@@ -247,21 +271,24 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
 }
 
 static void list_pmu(const PmonResolver *resolver, const PmonPmu *pmu, const char *family,
-                     GPtrArray *entries)
+                     GHashTable *listed, GPtrArray *entries)
 {
     const PmonHost *host = resolver->machine->host;
     g_auto(GStrv) aliases = list_aliases(host, pmu);
     const char *probe = NULL;
     for (char **alias = aliases; *alias; alias++) {
-        g_autofree char *definition = read_alias(host, pmu, *alias, "");
         g_autofree char *spec = g_strdup_printf("%s/%s/", family, *alias);
+        if (!g_hash_table_add(listed, g_strdup(spec)))
+            continue;
+        g_autofree char *definition = read_alias(host, pmu, *alias, "");
         PmonEntry *entry = pmon_entries_add(entries, g_utf8_make_valid(spec, -1),
                                             _("Events named by the kernel"), family, definition);
         entry->scope = pmon_pmu_scope(resolver->machine, pmu);
         entry->has_modes = pmu->is_core;
         if (!probe && !strchr(entry->description, '?'))
             probe = g_intern_string(spec);
-        entry->probe = probe;
+        /* A core has few of these, and they compete for different counters. */
+        entry->probe = pmu->is_core && !strchr(entry->description, '?') ? NULL : probe;
     }
 }
 
@@ -271,9 +298,8 @@ static void list(const PmonResolver *resolver, GPtrArray *entries)
     for (guint i = 0; i < resolver->machine->pmus->len; i++) {
         const PmonPmu *pmu = resolver->machine->pmus->pdata[i];
         g_autofree char *family = pmu->is_core ? g_strdup(pmu->name) : pmon_pmu_family(pmu->name);
-        if ((!pmu->is_core || pmu == resolver->type->pmu) &&
-            g_hash_table_add(listed, g_strdup(family)))
-            list_pmu(resolver, pmu, family, entries);
+        if (!pmu->is_core || pmu == resolver->type->pmu)
+            list_pmu(resolver, pmu, family, listed, entries);
     }
 }
 

@@ -125,7 +125,12 @@ gboolean pmon_cli_check_plan(PmonCli *cli, const PmonPlan *plan, GError **error)
         if (verdict.status != PMON_STATUS_OK) {
             g_autofree char *explanation = pmon_cli_explain(verdict);
             pmon_cli_say("%s: %s: %s", column->name, pmon_status_name(verdict.status), explanation);
-        } else if (column->user_only) {
+            continue;
+        }
+        if (column->core_types)
+            pmon_cli_say(_("%s: counted only while the program is on %s cores. %s"), column->name,
+                         column->core_types, pmon_plan_left_out(plan, i).reason);
+        if (column->user_only) {
             pmon_cli_say(_("%s: counted in user mode only, as the kernel allows no more. Add "
                            "--unlock for kernel mode."),
                          column->name);

@@ -7,7 +7,8 @@ typedef struct {
     GStrv words;
     gboolean is_detailed;
     GHashTable *seen; /* on a hybrid processor, the core types have much in common */
-    JsonArray *json;
+    JsonArray *json, *json_presets;
+    GString *presets;
     GString *text;
     const char *family;
 } Listing;
@@ -74,6 +75,52 @@ static void append_entry(Listing *listing, const PmonEntry *entry, PmonVerdict v
         append_choices(listing, entry->modifiers);
 }
 
+static JsonObject *preset_to_json(const PmonPreset *preset, const PmonCoreType *type,
+                                  const PmonPresetFit *fit, PmonVerdict verdict)
+{
+    JsonObject *object = json_object_new();
+    JsonArray *events = json_array_new();
+    for (char **spec = fit->specs; *spec; spec++)
+        json_array_add_string_element(events, *spec);
+    json_object_set_string_member(object, "name", preset->name);
+    json_object_set_string_member(object, "pmu", pmon_core_pmu_name(type));
+    json_object_set_array_member(object, "events", events);
+    pmon_cli_json_verdict(object, verdict);
+    json_object_set_string_member(object, "note", fit->shortage);
+    return object;
+}
+
+/* As the window would show them on the first core of @type. */
+static void list_presets(PmonCli *cli, const PmonCoreType *type, PmonProber *prober,
+                         Listing *listing)
+{
+    PmonTarget core = {PMON_TARGET_CPUS,
+                       pmon_machine_core_of(cli->machine, pmon_cpus_at(type->cpus, 0))->cpus};
+    g_autoptr(GPtrArray) presets = pmon_presets_load(cli->catalog);
+    for (guint i = 0; i < presets->len; i++) {
+        const PmonPreset *preset = presets->pdata[i];
+        g_autofree char *words = g_strjoin(" ", preset->name, "presets", _("Presets"), NULL);
+        g_autofree char *haystack = g_utf8_strdown(words, -1);
+        if (!pmon_search_matches(listing->words, haystack))
+            continue;
+        PmonVerdict verdict = pmon_prober_preset(prober, preset);
+        gboolean is_offered = verdict.status == PMON_STATUS_OK || verdict.unlockable;
+        if (!is_offered && !preset->is_users)
+            continue;
+        g_auto(PmonPresetFit) fit =
+            pmon_probe_preset(cli->catalog, &core, preset, PMON_FIT_AS_BYSTANDER);
+        json_array_add_object_element(listing->json_presets,
+                                      preset_to_json(preset, type, &fit, verdict));
+        g_autofree char *specs = g_strjoinv(",", fit.specs);
+        g_string_append_printf(listing->presets, "  %s%*s %-11s %-7s %-10s %s\n", preset->name,
+                               (int)MAX(0, 34 - g_utf8_strlen(preset->name, -1)), "",
+                               pmon_status_name(verdict.status), "", pmon_core_pmu_name(type),
+                               specs);
+        if (listing->is_detailed && fit.shortage)
+            g_string_append_printf(listing->presets, "      %s\n", fit.shortage);
+    }
+}
+
 static void list_type(PmonCli *cli, const PmonCoreType *type, const char *pattern, Listing *listing)
 {
     g_autoptr(GPtrArray) qualified = pmon_catalog_list_qualified(cli->catalog, type, pattern);
@@ -100,14 +147,16 @@ static void list_type(PmonCli *cli, const PmonCoreType *type, const char *patter
         else
             append_entry(listing, entry, pmon_prober_entry(prober, entry));
     }
+    list_presets(cli, type, prober, listing);
 }
 
 int pmon_command_list(char **argv, GError **error)
 {
-    PmonSyntax syntax = {"[PATTERN]",
-                         N_("List events and metrics. With a pattern, list those that hold all its "
-                            "words, in detail."),
-                         .max_words = 16, .has_json = TRUE};
+    PmonSyntax syntax = {
+        "[PATTERN]",
+        N_("List events, metrics and presets. With a pattern, list those that hold all its "
+           "words, in detail."),
+        .max_words = 16, .has_json = TRUE};
     g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
     if (!cli)
         return PMON_EXIT_FAILURE;
@@ -116,14 +165,25 @@ int pmon_command_list(char **argv, GError **error)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(JsonArray) json = json_array_new();
     g_autoptr(GString) text = g_string_new(NULL);
-    Listing listing = {words, *pattern != '\0', seen, json, text};
+    g_autoptr(JsonArray) json_presets = json_array_new();
+    g_autoptr(GString) presets = g_string_new(NULL);
+    Listing listing = {.words = words,
+                       .is_detailed = *pattern != '\0',
+                       .seen = seen,
+                       .json = json,
+                       .json_presets = json_presets,
+                       .presets = presets,
+                       .text = text};
     for (guint i = 0; i < cli->machine->types->len; i++)
         list_type(cli, cli->machine->types->pdata[i], pattern, &listing);
-    if (!g_hash_table_size(seen))
+    if (presets->len)
+        g_string_append_printf(text, "%s%s\n%s", text->len ? "\n" : "", _("Presets"), presets->str);
+    else if (!g_hash_table_size(seen))
         pmon_cli_say(_("Nothing matches “%s”."), pattern);
     if (!cli->json)
         return pmon_cli_print(g_steal_pointer(&text), error);
     JsonObject *root = json_object_new();
     json_object_set_array_member(root, "events", g_steal_pointer(&json));
+    json_object_set_array_member(root, "presets", g_steal_pointer(&json_presets));
     return pmon_cli_print(pmon_cli_json_text(root), error);
 }

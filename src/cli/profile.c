@@ -123,7 +123,8 @@ int pmon_command_profile(char **argv, GError **error)
 
     g_autoptr(PmonRanking) ranking =
         pmon_profiler_rank(profiler, PMON_PROFILE_START, PMON_PROFILE_END);
-    const char *notes[] = {pmon_profiler_sampling(profiler).fallback, ranking->caveat};
+    PmonSampling sampling = pmon_profiler_sampling(profiler);
+    const char *notes[] = {sampling.fallback, sampling.slowed, ranking->caveat};
     for (guint i = 0; i < G_N_ELEMENTS(notes); i++) {
         if (notes[i])
             pmon_cli_say("%s", notes[i]);

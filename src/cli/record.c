@@ -104,6 +104,8 @@ static guint choose_latency(const char *output, int interval_ms, int rows)
 static void note_statuses(Recording *recording)
 {
     const PmonPlan *plan = recording->plan;
+    for (guint i = 0; i < plan->n_columns; i++)
+        recording->statuses[i] = pmon_plan_left_out(plan, i).status;
     for (guint cell = plan->n_rows * plan->n_columns; cell-- > 0;) {
         if (plan->bindings[cell].verdict.status != PMON_STATUS_OK)
             recording->statuses[cell % plan->n_columns] = plan->bindings[cell].verdict.status;

@@ -45,6 +45,8 @@ static JsonObject *result_to_json(const PmonColumn *column, const Result *result
     json_object_set_string_member(object, "unit", result->unit);
     if (!isnan(value))
         json_object_set_double_member(object, "counted", 100 * result->cell.counted);
+    if (column->core_types)
+        json_object_set_string_member(object, "core_types", column->core_types);
     json_object_set_boolean_member(object, "user_only", column->user_only);
     json_object_set_boolean_member(object, "own", !column->not_own);
     return object;
@@ -68,9 +70,9 @@ static void append_line(GString *text, const PmonColumn *column, const Result *r
         g_string_append_printf(text, "  (%s)", result->cell.verdict.reason);
     else if (column->not_own)
         g_string_append_printf(text, "  (%s)", pmon_column_scope_note(column));
-    if (result->cell.counted < 1)
-        g_string_append_printf(text, _("  (estimate: counted %.0f%% of the time)"),
-                               100 * result->cell.counted);
+    g_autofree char *note = pmon_column_counted_note(column, result->cell.counted);
+    if (note)
+        g_string_append_printf(text, "  (%s)", note);
     g_string_append_c(text, '\n');
 }
 

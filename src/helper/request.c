@@ -31,7 +31,8 @@ static const struct {
     {"amd_l[23]", HELPER_PMU_UNCORE},   {"amd_umc_*", HELPER_PMU_UNCORE},
     {"amd_iommu_*", HELPER_PMU_UNCORE}, {"arm_cmn_*", HELPER_PMU_UNCORE},
     {"arm_dsu_*", HELPER_PMU_UNCORE},   {"arm_dmc620_*", HELPER_PMU_UNCORE},
-    {"i915", HELPER_PMU_UNCORE},
+    {"i915", HELPER_PMU_UNCORE},        {"i915_*", HELPER_PMU_UNCORE},
+    {"xe_*", HELPER_PMU_UNCORE},
 };
 
 HelperPmu helper_pmu_from_name(const char *name)

@@ -40,6 +40,12 @@ static gboolean read_column(PmonRows *rows, JsonNode *node, GError **error)
     take_text(&column->spec, object, "spec");
     take_text(&column->title, object, "title");
     take_text(&column->formula, object, "formula");
+    if (string_member(object, "core_types")) {
+        g_autofree char *types = g_utf8_make_valid(string_member(object, "core_types"), -1);
+        JsonNode *turns = json_object_get_member(object, "in_turns");
+        column->core_types = g_intern_string(types);
+        column->takes_turns = turns && JSON_NODE_HOLDS_VALUE(turns) && json_node_get_boolean(turns);
+    }
     for (PmonScope scope = PMON_SCOPE_THREAD; scope <= PMON_SCOPE_SYSTEM; scope++)
         if (g_strcmp0(string_member(object, "scope"), pmon_scope_name(scope)) == 0)
             column->scope = scope;

@@ -64,15 +64,22 @@ static gboolean find_header(Table *table, GError **error)
                            HEADER_LINES);
 }
 
-static gboolean find_counted_event(Table *table, const char *name, guint *event)
+/* "NAME counted", which may go on with "on TYPES" or "in turns on TYPES". */
+static gboolean find_counted_event(Table *table, const char *title, guint *event)
 {
-    if (!pmon_text_ends(name, " counted"))
-        return FALSE;
-    g_autofree char *counted = g_strndup(name, strlen(name) - strlen(" counted"));
     for (*event = 0; *event < table->rows->events->len; ++*event) {
-        const PmonColumn *column = &g_array_index(table->rows->events, PmonColumn, *event);
-        if (!table->has_counted[*event] && g_str_equal(column->name, counted))
-            return table->has_counted[*event] = TRUE;
+        PmonColumn *column = &g_array_index(table->rows->events, PmonColumn, *event);
+        if (table->has_counted[*event] || !g_str_has_prefix(title, column->name))
+            continue;
+        const char *rest = title + strlen(column->name);
+        gboolean in_turns = pmon_text_starts(rest, " counted in turns on ");
+        if (in_turns || pmon_text_starts(rest, " counted on ")) {
+            column->core_types = g_intern_string(strrchr(rest, ' ') + 1);
+            column->takes_turns = in_turns;
+        } else if (!pmon_text_equal(rest, " counted")) {
+            continue;
+        }
+        return table->has_counted[*event] = TRUE;
     }
     return FALSE;
 }

@@ -15,8 +15,9 @@ struct PmonWriter {
     char *name;
     PmonFormat format;
     guint n_columns;
-    gboolean share, is_file, has_rows;
-    PmonCpus *row_cpus; /* NULL without a cpu column */
+    gboolean is_file, has_rows;
+    gboolean *has_counted; /* for each column; NULL if none has */
+    PmonCpus *row_cpus;    /* NULL without a cpu column */
     GString *buffer;
     gint64 origin_ns, end_ns;
     /* The date and the zone around the milliseconds, kept while the second lasts. */
@@ -56,6 +57,24 @@ static void append_title(PmonWriter *writer, const char *title)
     g_string_append(g_string_append_c(writer->buffer, separator(writer)), cell->str);
 }
 
+static char *counted_heading(const PmonColumn *column)
+{
+    const char *mode = column->user_only ? ":u" : "";
+    if (!column->core_types)
+        return g_strconcat(column->name, mode, " counted [%]", NULL);
+    return g_strdup_printf("%s%s counted %son %s [%%]", column->name, mode,
+                           column->takes_turns ? "in turns " : "", column->core_types);
+}
+
+static gboolean *columns_with_counted(const PmonLayout *layout)
+{
+    g_autofree gboolean *has_counted = g_new(gboolean, layout->n_columns);
+    gboolean any = FALSE;
+    for (guint i = 0; i < layout->n_columns; i++)
+        any |= has_counted[i] = layout->share || layout->columns[i].core_types;
+    return any ? g_steal_pointer(&has_counted) : NULL;
+}
+
 static void append_table_header(PmonWriter *writer, const PmonLayout *layout)
 {
     g_string_append(writer->buffer, "time");
@@ -66,11 +85,10 @@ static void append_table_header(PmonWriter *writer, const PmonLayout *layout)
         g_autofree char *heading = pmon_column_heading(&layout->columns[i]);
         append_title(writer, heading);
     }
-    for (guint i = 0; layout->share && i < layout->n_columns; i++) {
-        g_autofree char *heading =
-            g_strconcat(layout->columns[i].name, layout->columns[i].user_only ? ":u" : "",
-                        " counted [%]", NULL);
-        append_title(writer, heading);
+    for (guint i = 0; writer->has_counted && i < layout->n_columns; i++) {
+        g_autofree char *heading = counted_heading(&layout->columns[i]);
+        if (writer->has_counted[i])
+            append_title(writer, heading);
     }
 }
 
@@ -85,6 +103,10 @@ static JsonObject *column_to_json(const PmonColumn *column)
     json_object_set_string_member(object, "scope", pmon_scope_name(column->scope));
     g_autofree char *itself = g_strdup_printf("{%s}", column->spec);
     json_object_set_string_member(object, "formula", column->formula ? column->formula : itself);
+    if (column->core_types) {
+        json_object_set_string_member(object, "core_types", column->core_types);
+        json_object_set_boolean_member(object, "in_turns", column->takes_turns);
+    }
     return object;
 }
 
@@ -116,7 +138,7 @@ PmonWriter *pmon_writer_new(int fd, const char *name, const PmonLayout *layout)
         .name = g_filename_display_name(name),
         .format = layout->format,
         .n_columns = layout->n_columns,
-        .share = layout->share,
+        .has_counted = columns_with_counted(layout),
         .is_file = fstat(fd, &status) == 0 && S_ISREG(status.st_mode),
         .row_cpus = layout->per_cpu ? g_array_copy((PmonCpus *)layout->cpus) : NULL,
         .buffer = g_string_new(NULL),
@@ -131,6 +153,7 @@ void pmon_writer_free(PmonWriter *writer)
 {
     g_clear_pointer(&writer->row_cpus, g_array_unref);
     g_string_free(writer->buffer, TRUE);
+    g_free(writer->has_counted);
     g_free(writer->name);
     g_free(writer->date);
     g_free(writer->zone);
@@ -166,6 +189,8 @@ static void append_numbers(PmonWriter *writer, const char *json_key, const PmonC
     gboolean json = writer->format == PMON_FORMAT_JSONL;
     g_string_append(writer->buffer, json ? json_key : "");
     for (guint i = 0; i < writer->n_columns; i++) {
+        if (counted && !json && !writer->has_counted[i])
+            continue;
         g_string_append_c(writer->buffer, !json ? separator(writer) : i ? ',' : '[');
         if (cells && !isnan(cells[i].value))
             pmon_append_number(writer->buffer, counted ? 100 * cells[i].counted : cells[i].value);
@@ -186,7 +211,7 @@ static void append_rows(PmonWriter *writer, const PmonFrame *frame, gint64 end_n
             g_string_append_printf(writer->buffer, "%c%s%d", json ? ',' : separator(writer),
                                    json ? "\"cpu\":" : "", pmon_cpus_at(writer->row_cpus, row));
         append_numbers(writer, ",\"values\":", cells, FALSE);
-        if (writer->share)
+        if (writer->has_counted)
             append_numbers(writer, ",\"counted\":", cells, TRUE);
         for (guint i = 0; json && i < writer->n_columns; i++)
             g_string_append_printf(

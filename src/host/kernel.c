@@ -1,6 +1,7 @@
 #include "host/kernel.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -65,9 +66,47 @@ static void real_wait_until(PmonKernel *kernel, GCond *cond, GMutex *mutex, gint
     g_cond_wait_until(cond, mutex, deadline_ns / 1000 + 1);
 }
 
+static PmonCpus *real_affinity(PmonKernel *kernel, pid_t thread)
+{
+    cpu_set_t mask[PMON_MAX_CPUS / CPU_SETSIZE] = {0};
+    PmonCpus *cpus = pmon_cpus_new();
+    sched_getaffinity(thread, sizeof mask, mask);
+    for (int cpu = 0, left = CPU_COUNT_S(sizeof mask, mask); left; cpu++) {
+        if (CPU_ISSET_S(cpu, sizeof mask, mask)) {
+            pmon_cpus_add(cpus, cpu);
+            left--;
+        }
+    }
+    return cpus;
+}
+
+static int real_set_affinity(PmonKernel *kernel, const PmonCpus *cpus)
+{
+    cpu_set_t mask[PMON_MAX_CPUS / CPU_SETSIZE] = {0};
+    for (guint i = 0; i < cpus->len; i++)
+        CPU_SET_S(pmon_cpus_at(cpus, i), sizeof mask, mask);
+    return or_errno(sched_setaffinity(0, sizeof mask, mask));
+}
+
+static int real_present_cpu(PmonKernel *kernel)
+{
+    return sched_getcpu();
+}
+
 PmonKernel *pmon_kernel_real(void)
 {
-    static PmonKernel real = {real_open, real_read, real_ioctl,  real_close,
-                              real_map,  real_now,  real_asleep, real_wait_until};
+    static PmonKernel real = {
+        .open = real_open,
+        .read = real_read,
+        .ioctl = real_ioctl,
+        .close = real_close,
+        .map = real_map,
+        .now_ns = real_now,
+        .asleep_ns = real_asleep,
+        .wait_until = real_wait_until,
+        .affinity = real_affinity,
+        .set_affinity = real_set_affinity,
+        .present_cpu = real_present_cpu,
+    };
     return &real;
 }

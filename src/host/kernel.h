@@ -5,6 +5,8 @@
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
+#include "model/cpus.h"
+
 typedef struct PmonKernel PmonKernel;
 
 /* Failures come back as -errno. Any thread may call. */
@@ -20,6 +22,11 @@ struct PmonKernel {
     gint64 (*asleep_ns)(PmonKernel *kernel);
     /* Returns at the deadline, when signalled, or earlier. */
     void (*wait_until)(PmonKernel *kernel, GCond *cond, GMutex *mutex, gint64 deadline_ns);
+    /* The CPUs on which a thread may run; 0 is the caller. Empty if it has ended. */
+    PmonCpus *(*affinity)(PmonKernel *kernel, pid_t thread);
+    /* The caller is on one of @cpus when this returns 0. */
+    int (*set_affinity)(PmonKernel *kernel, const PmonCpus *cpus);
+    int (*present_cpu)(PmonKernel *kernel);
 };
 
 PmonKernel *pmon_kernel_real(void);

@@ -176,6 +176,11 @@ static void identify(PmonMachine *machine)
     for (guint i = 0; i < machine->types->len; i++) {
         PmonCoreType *type = machine->types->pdata[i];
         type->id = processor_id(cpuinfo, pmon_cpus_at(type->cpus, 0));
+        g_autofree char *driver =
+            type->pmu
+                ? pmon_host_read(machine->host, PMON_PMU_DIR "/%s/caps/pmu_name", type->pmu->name)
+                : NULL;
+        type->is_generic = driver && g_str_has_prefix(driver, "generic_arch");
     }
     const PmonCoreType *first = machine->types->pdata[0];
     /* Arm's "model name", where there is one, tells only the architecture. */

@@ -20,6 +20,8 @@ typedef struct {
     PmonCpus *cpus;
     /* "GenuineIntel-6-55-4": vendor, family, hex model and stepping. "arm-41-D0C": maker, part. */
     char *id;
+    /* The kernel does not know the model, so it would not tell a hybrid's types apart. */
+    gboolean is_generic;
 } PmonCoreType;
 
 typedef struct {

@@ -1,11 +1,8 @@
 #include "host/perf.h"
 
 #include <errno.h>
-#include <glib/gi18n-lib.h>
-#include <signal.h>
 #include <sys/resource.h>
 #include <time.h>
-#include <unistd.h>
 
 struct perf_event_attr pmon_perf_attr(const PmonCode *code)
 {
@@ -18,6 +15,8 @@ struct perf_event_attr pmon_perf_attr(const PmonCode *code)
         .exclude_user = code->exclude_user,
         .exclude_kernel = code->exclude_kernel,
         .exclude_hv = code->exclude_user || code->exclude_kernel,
+        /* Apple's PMUs cannot count a guest, and refuse an event that would. */
+        .exclude_guest = code->pmu && g_str_has_prefix(code->pmu, "apple_"),
         .use_clockid = 1,
         .clockid = CLOCK_MONOTONIC,
     };
@@ -45,6 +44,31 @@ int pmon_perf_open(const PmonHost *host, const struct perf_event_attr *attr, pid
     return fd;
 }
 
+int pmon_perf_validate(const PmonHost *host, const PmonCode *codes, guint count, int cpu)
+{
+    if (codes->needs_slots && codes->config[0] != PMON_TOPDOWN_SLOTS_CONFIG) {
+        g_autofree PmonCode *led = g_new(PmonCode, count + 1);
+        memcpy(led + 1, codes, count * sizeof *codes);
+        led[0] = pmon_code_slots_leader(codes);
+        return pmon_perf_validate(host, led, count + 1, cpu);
+    }
+    g_autofree int *fds = g_new(int, count);
+    guint opened = 0;
+    int result = 0;
+    for (; opened < count; opened++) {
+        struct perf_event_attr attr = pmon_perf_attr(&codes[opened]);
+        /* Arm's driver leaves a disabled leader out of its check, unless an exec would start it. */
+        attr.disabled = attr.enable_on_exec = !opened;
+        result = pmon_perf_open(host, &attr, cpu < 0 ? 0 : -1, cpu, opened ? fds[0] : -1);
+        if (result < 0)
+            break;
+        fds[opened] = result;
+    }
+    while (opened)
+        host->kernel->close(host->kernel, fds[--opened]);
+    return MIN(result, 0);
+}
+
 int pmon_perf_paranoid(const PmonHost *host)
 {
     return pmon_host_read_number(host, PMON_UNKNOWN_SETTING,
@@ -54,74 +78,4 @@ int pmon_perf_paranoid(const PmonHost *host)
 int pmon_perf_watchdog(const PmonHost *host)
 {
     return pmon_host_read_number(host, PMON_UNKNOWN_SETTING, "/proc/sys/kernel/nmi_watchdog");
-}
-
-static PmonVerdict explain_denial(const PmonHost *host, pid_t pid, int error)
-{
-    if (pid > 0 && kill(pid, 0) && errno == EPERM)
-        return pmon_verdict(PMON_STATUS_DENIED, _("Process %d belongs to another user."), pid);
-    int paranoid = pmon_perf_paranoid(host);
-    /* Root was refused too, or a seccomp filter that the helper would inherit said no. */
-    gboolean is_root = host->kernel == pmon_kernel_real() && geteuid() == 0;
-    if (is_root || host->opener || error == EPERM || paranoid <= 0)
-        return pmon_verdict(PMON_STATUS_DENIED,
-                            _("A container or a security policy forbids this counter."));
-    PmonVerdict verdict = pmon_verdict(
-        PMON_STATUS_DENIED,
-        _("The kernel keeps this counter for administrators (kernel.perf_event_paranoid is %d)."),
-        paranoid);
-    verdict.unlockable = TRUE;
-    return verdict;
-}
-
-static gboolean has_core_pmu(const PmonMachine *machine)
-{
-    const PmonCoreType *type = machine->types->pdata[0];
-    return type->pmu != NULL;
-}
-
-PmonVerdict pmon_perf_explain(const PmonMachine *machine, const PmonCode *code, pid_t pid, int cpu,
-                              int error)
-{
-    const PmonHost *host = machine->host;
-    if (error == EMFILE || error == ENFILE) {
-        struct rlimit limit = {0};
-        getrlimit(RLIMIT_NOFILE, &limit);
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("The limit of %lu open files is reached. Raise it (ulimit -n), or "
-                              "watch fewer events or CPUs."),
-                            (unsigned long)limit.rlim_cur);
-    }
-    /* The kernel checks permission first, but no permission conjures up a PMU. */
-    if (code->pmu_class == PMON_PMU_CORE && !has_core_pmu(machine))
-        return pmon_verdict(
-            PMON_STATUS_UNSUPPORTED,
-            _("The kernel found no hardware counters, as in most virtual machines."));
-    if (cpu >= 0 && !pmon_host_read_number(host, 1, "/sys/devices/system/cpu/cpu%d/online", cpu))
-        return pmon_verdict(PMON_STATUS_OFFLINE, _("Logical CPU %d is offline."), cpu);
-    switch (error) {
-    case EACCES:
-    case EPERM:
-        return explain_denial(host, pid, error);
-    case EPIPE:
-        return (PmonVerdict){PMON_STATUS_DENIED, TRUE,
-                             _("The helper that opens counters has stopped.")};
-    case ESRCH:
-        return pmon_verdict(PMON_STATUS_OFFLINE, _("Process %d has ended."), pid);
-    case ENOSYS:
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("This kernel was built without perf events."));
-    case EBUSY:
-    case ENOSPC:
-        return pmon_verdict(PMON_STATUS_NO_COUNTER,
-                            _("No counter is free: another program holds them."));
-    case ENOENT:
-    case ENODEV:
-    case EOPNOTSUPP:
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("This processor or kernel cannot count this event."));
-    default:
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED, _("The kernel refused this event: %s."),
-                            g_strerror(error));
-    }
 }

@@ -1,9 +1,8 @@
-/* Opening counters, and the true cause when that fails. */
+/* Opening counters. */
 #pragma once
 
 #include "host/machine.h"
 #include "model/code.h"
-#include "model/status.h"
 
 #define PMON_UNKNOWN_SETTING G_MININT
 
@@ -15,9 +14,9 @@ struct perf_event_attr pmon_perf_attr(const PmonCode *code);
 int pmon_perf_open(const PmonHost *host, const struct perf_event_attr *attr, pid_t pid, int cpu,
                    int group);
 
-/* Explains the positive errno that opening @code on @pid and @cpu gave. */
-PmonVerdict pmon_perf_explain(const PmonMachine *machine, const PmonCode *code, pid_t pid, int cpu,
-                              int error);
+/* Whether the kernel would take @codes as one group on @cpu, or with -1 on this thread: 0 or
+ * -errno. It judges as if every counter were free. Nothing starts, so nobody is disturbed. */
+int pmon_perf_validate(const PmonHost *host, const PmonCode *codes, guint count, int cpu);
 
 /* kernel.perf_event_paranoid and kernel.nmi_watchdog, or PMON_UNKNOWN_SETTING. */
 int pmon_perf_paranoid(const PmonHost *host);

@@ -7,7 +7,7 @@
 #include "host/host.h"
 
 /* Fields of /proc/PID/stat, counted from the one after the name. */
-enum { STAT_PARENT = 1, STAT_START_TIME = 19 };
+enum { STAT_STATE, STAT_PARENT, STAT_START_TIME = 19, STAT_CPU = 36 };
 
 typedef struct {
     pid_t pid, parent;
@@ -20,18 +20,35 @@ guint64 pmon_process_clock(void)
     return (now.tv_sec * PMON_NS_PER_S + now.tv_nsec) / (PMON_NS_PER_S / sysconf(_SC_CLK_TCK));
 }
 
+/* Takes @stat. NULL if it is not whole. */
+static GStrv stat_fields(char *stat)
+{
+    const char *rest = stat ? strrchr(stat, ')') : NULL;
+    g_auto(GStrv) fields = g_strsplit(rest && rest[1] ? rest + 2 : "", " ", STAT_CPU + 2);
+    g_free(stat);
+    return g_strv_length(fields) > STAT_CPU ? g_steal_pointer(&fields) : NULL;
+}
+
+gboolean pmon_thread_whereabouts(pid_t thread, PmonWhereabouts *whereabouts)
+{
+    g_autoptr(PmonHost) host = pmon_host_new(NULL, NULL);
+    g_auto(GStrv) fields =
+        stat_fields(pmon_host_read(host, "/proc/%d/task/%d/stat", thread, thread));
+    if (fields)
+        *whereabouts = (PmonWhereabouts){.thread = thread,
+                                         .cpu = g_ascii_strtoll(fields[STAT_CPU], NULL, 10),
+                                         .is_running = *fields[STAT_STATE] == 'R'};
+    return fields != NULL;
+}
+
 static GArray *processes_since(const PmonHost *host, guint64 since)
 {
     GArray *processes = g_array_new(FALSE, FALSE, sizeof(Process));
     g_auto(GStrv) names = since ? pmon_host_list(host, "/proc") : NULL;
     for (char **name = names; name && *name; name++) {
-        g_autofree char *stat =
-            g_ascii_isdigit(**name) ? pmon_host_read(host, "/proc/%s/stat", *name) : NULL;
-        const char *rest = stat ? strrchr(stat, ')') : NULL;
-        g_auto(GStrv) fields =
-            g_strsplit(rest && rest[1] ? rest + 2 : "", " ", STAT_START_TIME + 2);
-        if (g_strv_length(fields) <= STAT_START_TIME ||
-            g_ascii_strtoull(fields[STAT_START_TIME], NULL, 10) < since)
+        g_auto(GStrv) fields = stat_fields(
+            g_ascii_isdigit(**name) ? pmon_host_read(host, "/proc/%s/stat", *name) : NULL);
+        if (!fields || g_ascii_strtoull(fields[STAT_START_TIME], NULL, 10) < since)
             continue;
         Process process = {g_ascii_strtoll(*name, NULL, 10),
                            g_ascii_strtoll(fields[STAT_PARENT], NULL, 10)};

@@ -9,3 +9,12 @@ guint64 pmon_process_clock(void);
  */
 GArray *pmon_target_processes(const PmonTarget *target);
 GArray *pmon_target_threads(const PmonTarget *target);
+
+typedef struct {
+    pid_t thread;
+    int cpu;             /* where it last ran */
+    gboolean is_running; /* or is waiting for that CPU */
+} PmonWhereabouts;
+
+/* FALSE if the thread has ended. */
+gboolean pmon_thread_whereabouts(pid_t thread, PmonWhereabouts *whereabouts);

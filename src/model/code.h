@@ -21,3 +21,12 @@ typedef struct {
 } PmonCode;
 
 #define PMON_TOPDOWN_SLOTS_CONFIG 0x400
+
+/* The leader that a code with needs_slots must have. */
+static inline PmonCode pmon_code_slots_leader(const PmonCode *code)
+{
+    PmonCode slots = *code;
+    slots.config[0] = PMON_TOPDOWN_SLOTS_CONFIG;
+    slots.config[1] = slots.config[2] = 0;
+    return slots;
+}

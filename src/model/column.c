@@ -48,6 +48,23 @@ const char *pmon_column_scope_note(const PmonColumn *column)
     }
 }
 
+gboolean pmon_column_is_estimate(const PmonColumn *column, double counted)
+{
+    return counted < 1 && (column->takes_turns || !column->core_types);
+}
+
+char *pmon_column_counted_note(const PmonColumn *column, double counted)
+{
+    if (!(counted < 1))
+        return NULL;
+    if (!column->core_types)
+        return g_strdup_printf(_("estimate: counted %.0f%% of the time"), 100 * counted);
+    return g_strdup_printf(
+        column->takes_turns ? _("estimate for %s cores only: counted %.0f%% of the program's time")
+                            : _("on %s cores only: %.0f%% of the program's time"),
+        column->core_types, 100 * counted);
+}
+
 char *pmon_column_total_unit(const PmonColumn *column)
 {
     if (g_str_equal(column->unit, "1/s") || !g_str_has_suffix(column->unit, "/s"))

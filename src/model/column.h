@@ -24,11 +24,14 @@ typedef struct {
     char *unit;  /* empty for a pure number */
     char *explanation;
     char *formula; /* NULL for a plain event */
+    /* Interned. The only core types on which a program is counted, "cpu_core"; NULL for all. */
+    const char *core_types;
     PmonScope scope;
     PmonAxis axis;
-    gboolean is_count;  /* the value is a count per second, so a period has a total */
-    gboolean user_only; /* narrowed to user mode for want of permission */
-    gboolean not_own;   /* the target is a program, and this counts more than that program */
+    gboolean is_count;    /* the value is a count per second, so a period has a total */
+    gboolean user_only;   /* narrowed to user mode for want of permission */
+    gboolean takes_turns; /* counters are shared, so a value counted for a part is an estimate */
+    gboolean not_own;     /* the target is a program, and this counts more than that program */
 } PmonColumn;
 
 void pmon_column_copy(PmonColumn *to, const PmonColumn *from);
@@ -37,6 +40,10 @@ void pmon_column_clear(PmonColumn *column);
 char *pmon_column_heading(const PmonColumn *column);
 /* The translated warning that a value is not the target's alone, or NULL. */
 const char *pmon_column_scope_note(const PmonColumn *column);
+/* Whether a value that was @counted for this share of the time was scaled up. */
+gboolean pmon_column_is_estimate(const PmonColumn *column, double counted);
+/* The translated warning that such a value is not for all of the time, or NULL. */
+char *pmon_column_counted_note(const PmonColumn *column, double counted);
 /* The unit of a count's total: "B" for "B/s", empty for "1/s". */
 char *pmon_column_total_unit(const PmonColumn *column);
 const char *pmon_scope_name(PmonScope scope);

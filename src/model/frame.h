@@ -7,7 +7,7 @@
 
 typedef struct {
     double value;   /* NAN when absent; the verdict then has the reason */
-    double counted; /* the share of the time that was counted; below 1 the value is an estimate */
+    double counted; /* the share of the time that was counted: see pmon_column_counted_note() */
     PmonVerdict verdict;
 } PmonCell;
 

@@ -15,8 +15,9 @@ typedef enum {
 /* A status with its sentence. An OK verdict with a reason explains a passing gap. */
 typedef struct {
     PmonStatus status;
-    gboolean unlockable; /* denied, and the privileged helper would be allowed */
-    const char *reason;  /* never freed, so verdicts are plain values */
+    gboolean unlockable;   /* denied, and the privileged helper would be allowed */
+    const char *reason;    /* never freed, so verdicts are plain values */
+    gboolean is_contended; /* others hold the counters, which may pass */
 } PmonVerdict;
 
 #define PMON_VERDICT_OK ((PmonVerdict){PMON_STATUS_OK})

@@ -4,210 +4,178 @@
 #include <glib/gi18n-lib.h>
 
 #include "host/perf.h"
-#include "monitor/plan.h"
-#include "source/perf_group.h"
+#include "host/refusal.h"
+#include "monitor/binding.h"
+#include "monitor/draft.h"
+#include "monitor/shortage.h"
+#include "monitor/trial.h"
 
-/* A stream that is still growing. */
-typedef struct {
-    PmonStream *stream;
-    PmonPerfGroup *group;            /* NULL for a polled source */
-    guint kept_slots, kept_counters; /* what earlier columns hold */
-    gboolean is_touched, gained_hardware;
-} Draft;
+/* With sharing, a column looks for room in this many of the latest groups. */
+#define TURNS_TRIED 4
 
 typedef struct {
     PmonPlan *plan;
     gboolean is_retry;
-    GHashTable *by_key;
-    GPtrArray *drafts, *touched;
+    PmonDrafts drafts;
+    PmonTrial *trial;
+    guint first_turn; /* earlier ones have started, and cannot grow */
+    gboolean is_alone_in_turn;
 } Round;
 
-static gboolean is_scarce(const PmonCounter *counter)
+/* Parts that get their counters together or not at all. */
+typedef struct {
+    PmonPart *first, *end;
+} Parts;
+
+#define FOR_EACH_COUNTER(counter, parts)                                                           \
+    for (PmonPart *part_ = (parts).first; part_ < (parts).end; part_++)                            \
+        for (guint input_ = 0; input_ < part_->inputs->len; input_++)                              \
+            for (PmonCounter *counter = pmon_part_input(part_, input_)->counter; counter;          \
+                 counter = NULL)
+
+static gboolean compete(const PmonCounter *left, const PmonCounter *right)
 {
-    return counter->code.pmu_class != PMON_PMU_SOFTWARE;
+    return left->code.pmu == right->code.pmu && left->cpu == right->cpu &&
+           left->code.needs_slots == right->code.needs_slots;
 }
 
-static Draft *draft_for(Round *round, const PmonCounter *counter)
+static guint append_rivals(GArray *codes, const PmonStream *stream, guint first, guint end,
+                           const PmonCounter *wanted)
+{
+    guint before = codes->len;
+    for (guint i = first; i < end; i++) {
+        const PmonCounter *counter = stream->counters->pdata[i];
+        if (compete(counter, wanted))
+            g_array_append_val(codes, counter->code);
+    }
+    return codes->len - before;
+}
+
+static PmonRoom room_for(const PmonPlan *plan, const GArray *codes, const PmonCounter *wanted)
+{
+    /* Top-down's events have one register, for one choice of modes. */
+    return wanted->code.needs_slots ? PMON_ROOM_ENOUGH
+                                    : pmon_room_for(plan->machine->host, codes, wanted->cpu);
+}
+
+/* Why what the draft has gained, and @wanted with it, does not get counters. */
+static PmonVerdict explain_shortage(const Round *round, const PmonDraft *draft,
+                                    const PmonCounter *wanted)
 {
     const PmonPlan *plan = round->plan;
-    Draft *draft = g_hash_table_lookup(round->by_key, counter->group_key);
-    if (!draft) {
-        draft = g_new0(Draft, 1);
-        PmonStream *stream = draft->stream = g_new(PmonStream, 1);
-        *stream = (PmonStream){.cpu = -1, .counters = g_ptr_array_new()};
-        if (counter->event->source == PMON_SOURCE_PERF) {
-            stream->cpu = counter->code.domains ? -1 : counter->cpu;
-            stream->is_unpinned = counter->cpu < 0 || (plan->share && is_scarce(counter));
-            draft->group =
-                pmon_perf_group_new(plan->machine->host, counter->cpu, !stream->is_unpinned);
-            stream->source = pmon_perf_group_source(draft->group);
-        } else {
-            stream->source = pmon_polled_source_new(counter->event->source, plan->machine);
-        }
-        g_hash_table_insert(round->by_key, counter->group_key, draft);
-        g_ptr_array_add(round->drafts, draft);
+    const PmonStream *stream = draft->stream;
+    g_autoptr(GArray) codes = g_array_new(FALSE, FALSE, sizeof(PmonCode));
+    append_rivals(codes, stream, draft->kept_counters, stream->counters->len, wanted);
+    if (!wanted->stream)
+        g_array_append_val(codes, wanted->code);
+    PmonRoom alone = room_for(plan, codes, wanted);
+    guint n_others = append_rivals(codes, stream, 0, draft->kept_counters, wanted);
+    for (guint i = 0; !plan->share && i < plan->streams->len; i++) {
+        stream = plan->streams->pdata[i];
+        n_others += append_rivals(codes, stream, 0, stream->counters->len, wanted);
     }
-    if (!draft->is_touched)
-        g_ptr_array_add(round->touched, draft);
-    draft->is_touched = TRUE;
-    return draft;
+    if (alone == PMON_ROOM_NEVER || !n_others)
+        return pmon_shortage_explain(alone, FALSE);
+    return pmon_shortage_explain(room_for(plan, codes, wanted), TRUE);
 }
 
-static gboolean holds_same_pmu(const PmonStream *stream, guint count, const PmonCounter *wanted)
+static PmonVerdict open_counter(Round *round, PmonCounter *counter)
 {
-    for (guint i = 0; i < count; i++) {
-        const PmonCounter *counter = stream->counters->pdata[i];
-        if (counter->code.pmu == wanted->code.pmu && counter->cpu == wanted->cpu)
+    PmonDraft *draft = pmon_drafts_find(&round->drafts, counter);
+    PmonVerdict refusal = PMON_VERDICT_OK;
+    int error = pmon_draft_add(draft, counter, &refusal);
+    if (error <= 0)
+        return refusal;
+    /* A group too large for its PMU gives the same error as a wrong event. */
+    if (error == EINVAL && pmon_counter_is_scarce(counter) && draft->stream->counters->len &&
+        pmon_perf_validate(round->plan->machine->host, &counter->code, 1, counter->cpu) == 0)
+        return explain_shortage(round, draft, counter);
+    return pmon_counter_explain(round->plan, counter, error);
+}
+
+static gboolean runs(const Round *round, const PmonDraft *draft, const PmonCounter *wanted)
+{
+    PmonPerfGroup *group = draft->stream->group;
+    if (wanted->cpu >= 0)
+        return pmon_perf_group_runs(group);
+    /* Where there can be no room, the program is left in peace. */
+    if (round->is_retry && !explain_shortage(round, draft, wanted).is_contended)
+        return FALSE;
+    return pmon_trial_runs(round->trial, wanted->code.pmu, group);
+}
+
+static PmonVerdict verify(const Round *round)
+{
+    const GPtrArray *touched = round->drafts.touched;
+    for (guint i = 0; i < touched->len; i++) {
+        const PmonDraft *draft = touched->pdata[i];
+        const PmonCounter *wanted = pmon_draft_new_hardware(draft);
+        if (!wanted || runs(round, draft, wanted))
+            continue;
+        PmonVerdict shortage = explain_shortage(round, draft, wanted);
+        /* Others' counters may be taking turns too, so that its own will come. */
+        if (!(shortage.is_contended && round->is_alone_in_turn))
+            return shortage;
+    }
+    return PMON_VERDICT_OK;
+}
+
+static PmonVerdict open_parts(Round *round, Parts parts)
+{
+    PmonVerdict verdict = PMON_VERDICT_OK;
+    FOR_EACH_COUNTER (counter, parts) {
+        if (!counter->stream && verdict.status == PMON_STATUS_OK)
+            verdict = open_counter(round, counter);
+    }
+    if (verdict.status == PMON_STATUS_OK)
+        verdict = verify(round);
+    pmon_drafts_settle(&round->drafts, verdict);
+    return verdict;
+}
+
+static gboolean lacks_hardware(Parts parts)
+{
+    FOR_EACH_COUNTER (counter, parts) {
+        if (pmon_counter_is_scarce(counter) && !counter->stream)
             return TRUE;
     }
     return FALSE;
 }
 
-static PmonVerdict taken_by_others(const PmonPlan *plan)
+/* Joins a group that has room, so that fewer take turns; or else starts one. */
+static PmonVerdict open_parts_in_turn(Round *round, Parts parts)
 {
-    if (pmon_perf_watchdog(plan->machine->host) > 0)
-        return pmon_verdict(
-            PMON_STATUS_NO_COUNTER,
-            _("No counter is free: another program or the NMI watchdog holds them."));
-    return pmon_verdict(PMON_STATUS_NO_COUNTER,
-                        _("No counter is free: another program holds them."));
-}
-
-static PmonVerdict explain_shortage(const Round *round, const Draft *draft,
-                                    const PmonCounter *wanted, gboolean never_fits)
-{
-    gboolean follows_others = holds_same_pmu(draft->stream, draft->kept_counters, wanted);
-    if (follows_others && !never_fits)
-        return pmon_verdict(PMON_STATUS_NO_COUNTER,
-                            _("No counter is free: another program or the kernel holds some, and "
-                              "the events before this one take the rest."));
-    if (follows_others)
-        return pmon_verdict(PMON_STATUS_NO_COUNTER,
-                            _("No counter is free: the events before this one take them. Change "
-                              "one of those, or share counters."));
-    if (never_fits)
-        return pmon_verdict(PMON_STATUS_NO_COUNTER,
-                            _("This needs more counters at once than the processor has."));
-    return taken_by_others(round->plan);
-}
-
-static gboolean counts_any_mode(const PmonCode *code)
-{
-    return code->type == PERF_TYPE_SOFTWARE && (code->config[0] == PERF_COUNT_SW_CPU_CLOCK ||
-                                                code->config[0] == PERF_COUNT_SW_TASK_CLOCK);
-}
-
-/* On a program, settles for user mode where kernel mode is forbidden. */
-static int add_to_group(PmonPerfGroup *group, PmonCounter *counter)
-{
-    PmonCode *code = &counter->code;
-    int slot = pmon_perf_group_add(group, code);
-    if (slot != -EACCES || counter->cpu >= 0 || code->kernel_only || code->exclude_user ||
-        code->exclude_kernel)
-        return slot;
-    code->exclude_kernel = TRUE;
-    counter->is_narrowed = !counts_any_mode(code);
-    return pmon_perf_group_add(group, code);
-}
-
-static PmonVerdict explain(const PmonPlan *plan, const PmonCounter *counter, int error)
-{
-    return pmon_perf_explain(plan->machine, &counter->code,
-                             counter->cpu < 0 ? plan->target.pid : -1, counter->cpu, error);
-}
-
-static PmonVerdict explain_refusal(const Round *round, const Draft *draft, PmonCounter *counter,
-                                   int error)
-{
-    const PmonMachine *machine = round->plan->machine;
-    /* A group too large for its PMU gives the same error as a wrong event. */
-    if (error == EINVAL && is_scarce(counter) && pmon_perf_group_size(draft->group)) {
-        g_autoptr(PmonPerfGroup) alone = pmon_perf_group_new(machine->host, counter->cpu, FALSE);
-        if (pmon_perf_group_add(alone, &counter->code) >= 0)
-            return explain_shortage(round, draft, counter, TRUE);
-    }
-    return explain(round->plan, counter, error);
-}
-
-static PmonVerdict open_counter(Round *round, PmonCounter *counter)
-{
-    Draft *draft = draft_for(round, counter);
-    PmonSource *source = draft->stream->source;
+    PmonPlan *plan = round->plan;
     PmonVerdict verdict = PMON_VERDICT_OK;
-    int slot = draft->group ? add_to_group(draft->group, counter)
-                            : source->ops->add(source, counter->event, counter->cpu, &verdict);
-    if (slot < 0)
-        return draft->group ? explain_refusal(round, draft, counter, -slot) : verdict;
-    counter->stream = draft->stream;
-    counter->slot = slot;
-    g_ptr_array_add(draft->stream->counters, counter);
-    draft->gained_hardware |= is_scarce(counter);
-    draft->stream->has_coarse |= counter->event->os && counter->event->os->flags & PMON_OS_COARSE;
-    return PMON_VERDICT_OK;
-}
-
-static PmonVerdict verify(const Round *round)
-{
-    const PmonPlan *plan = round->plan;
-    for (guint i = 0; i < round->touched->len && !plan->share; i++) {
-        const Draft *draft = round->touched->pdata[i];
-        if (!draft->gained_hardware)
-            continue;
-        const PmonCounter *wanted = draft->stream->counters->pdata[draft->kept_counters];
-        for (guint c = draft->kept_counters; !is_scarce(wanted); c++)
-            wanted = draft->stream->counters->pdata[c];
-        /* This thread runs on one type of core, and cannot try out the other's counters. */
-        if (wanted->cpu < 0 && plan->machine->types->len > 1)
-            continue;
-        if (!pmon_perf_group_runs(draft->group))
-            return explain_shortage(round, draft, wanted,
-                                    pmon_perf_group_is_too_large(draft->group));
+    guint turn = MAX(round->first_turn, plan->n_turns - MIN(plan->n_turns, TURNS_TRIED));
+    for (; turn <= plan->n_turns; turn++) {
+        for (PmonPart *part = parts.first; part < parts.end; part++)
+            pmon_part_take_turn(plan, part, turn);
+        round->is_alone_in_turn = turn == plan->n_turns;
+        verdict = open_parts(round, parts);
+        if (verdict.status != PMON_STATUS_NO_COUNTER)
+            break;
     }
-    return PMON_VERDICT_OK;
-}
-
-static void release_counters(PmonStream *stream, guint first, PmonVerdict verdict)
-{
-    for (guint i = first; i < stream->counters->len; i++) {
-        PmonCounter *counter = stream->counters->pdata[i];
-        counter->stream = NULL;
-        counter->verdict = verdict;
-    }
-    g_ptr_array_set_size(stream->counters, first);
-}
-
-/* Keeps what the column added, or takes it back. */
-static void settle_drafts(Round *round, PmonVerdict verdict)
-{
-    for (guint i = 0; i < round->touched->len; i++) {
-        Draft *draft = round->touched->pdata[i];
-        if (verdict.status != PMON_STATUS_OK && draft->group) {
-            release_counters(draft->stream, draft->kept_counters, verdict);
-            pmon_perf_group_truncate(draft->group, draft->kept_slots);
-        }
-        draft->kept_slots = draft->stream->source->n_slots;
-        draft->kept_counters = draft->stream->counters->len;
-        draft->is_touched = draft->gained_hardware = FALSE;
-    }
-    g_ptr_array_set_size(round->touched, 0);
+    plan->n_turns += round->is_alone_in_turn && verdict.status == PMON_STATUS_OK;
+    round->is_alone_in_turn = FALSE;
+    return verdict;
 }
 
 /* An unpinned group runs only on counters that nobody else wants. */
-static gboolean probe_finds_room(const PmonPlan *plan, const PmonBinding *binding)
+static gboolean probe_finds_room(const PmonPlan *plan, Parts parts)
 {
     g_autoptr(GHashTable) probes =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)pmon_perf_group_free);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < binding->inputs->len; i++) {
-        PmonCounter *counter = pmon_binding_input(binding, i)->counter;
-        if (counter->stream || !is_scarce(counter) || counter->cpu < 0 ||
+    FOR_EACH_COUNTER (counter, parts) {
+        if (counter->stream || !pmon_counter_is_scarce(counter) || counter->cpu < 0 ||
             !g_hash_table_add(seen, counter))
             continue;
         PmonPerfGroup *probe = g_hash_table_lookup(probes, counter->group_key);
-        if (!probe)
-            g_hash_table_insert(probes, counter->group_key,
-                                probe =
-                                    pmon_perf_group_new(plan->machine->host, counter->cpu, FALSE));
+        if (!probe) {
+            probe = pmon_perf_group_new(plan->machine->host, counter->cpu, FALSE);
+            g_hash_table_insert(probes, counter->group_key, probe);
+        }
         int slot = pmon_perf_group_add(probe, &counter->code);
         /* Any other failure has a cause of its own, which the real attempt will report. */
         if (slot < 0)
@@ -218,42 +186,98 @@ static gboolean probe_finds_room(const PmonPlan *plan, const PmonBinding *bindin
     return TRUE;
 }
 
-static gboolean lacks_counters(const PmonBinding *binding)
+static void set_verdict(PmonPart *part, PmonVerdict verdict)
 {
-    for (guint i = 0; i < binding->inputs->len; i++) {
-        if (!pmon_binding_input(binding, i)->counter->stream)
-            return TRUE;
-    }
-    return FALSE;
-}
-
-static void set_verdict(PmonBinding *binding, PmonVerdict verdict)
-{
-    binding->verdict = verdict;
-    binding->is_settled =
+    part->verdict = verdict;
+    part->is_settled =
         verdict.status == PMON_STATUS_UNSUPPORTED || verdict.status == PMON_STATUS_DENIED;
 }
 
-static void allocate_binding(Round *round, PmonBinding *binding)
+static void allocate_parts(Round *round, Parts parts)
 {
-    if (binding->is_settled)
-        return;
-    if (round->is_retry && !round->plan->share && lacks_counters(binding) &&
-        !probe_finds_room(round->plan, binding)) {
-        if (binding->verdict.status != PMON_STATUS_NO_COUNTER)
-            binding->verdict = taken_by_others(round->plan);
-        return;
+    const PmonPlan *plan = round->plan;
+    for (const PmonPart *part = parts.first; part < parts.end; part++) {
+        if (part->is_settled)
+            return;
     }
-    PmonVerdict verdict = PMON_VERDICT_OK;
-    for (guint i = 0; i < binding->inputs->len && verdict.status == PMON_STATUS_OK; i++) {
-        PmonCounter *counter = pmon_binding_input(binding, i)->counter;
-        if (!counter->stream)
-            verdict = open_counter(round, counter);
-    }
+    PmonVerdict before = parts.first->verdict, verdict;
+    if (plan->share && lacks_hardware(parts))
+        verdict = open_parts_in_turn(round, parts);
+    else if (round->is_retry && !probe_finds_room(plan, parts))
+        verdict = before.status == PMON_STATUS_NO_COUNTER ? before : pmon_counters_contended();
+    else
+        verdict = open_parts(round, parts);
+    for (PmonPart *part = parts.first; part < parts.end; part++)
+        set_verdict(part, verdict);
+}
+
+static PmonVerdict call_witness(Round *round, PmonPart *part)
+{
+    PmonCounter *witness = part->witness = pmon_plan_witness(round->plan, part->type);
+    if (witness->stream)
+        return PMON_VERDICT_OK;
+    PmonVerdict verdict = open_counter(round, witness);
     if (verdict.status == PMON_STATUS_OK)
         verdict = verify(round);
-    settle_drafts(round, verdict);
-    set_verdict(binding, verdict);
+    pmon_drafts_settle(&round->drafts, verdict);
+    return verdict;
+}
+
+static gboolean is_lacking_for_good(const PmonPart *part)
+{
+    return part->verdict.reason && !part->verdict.is_contended;
+}
+
+/* A column that starts without some types of core stays so, and says so. */
+static void name_core_types(PmonBinding *binding, PmonColumn *column)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    guint count = 0;
+    for (const PmonPart *part = binding->parts; part < binding->parts + binding->n_parts; part++) {
+        if (!is_lacking_for_good(part))
+            g_string_append_printf(names, "%s%s", count++ ? "+" : "",
+                                   pmon_core_pmu_name(part->type));
+    }
+    if (!count || count == binding->n_parts)
+        return;
+    column->core_types = g_intern_string(names->str);
+    for (guint i = 0; i < binding->n_parts; i++)
+        binding->parts[i].is_settled = is_lacking_for_good(&binding->parts[i]);
+}
+
+/* A program is counted on each type of core that can. A witness on the others tells the time that
+ * it spends there from time in which somebody took its counters. */
+static void allocate_for_hybrid(Round *round, PmonBinding *binding, PmonColumn *column)
+{
+    PmonPart *end = binding->parts + binding->n_parts;
+    gboolean any_may_count = FALSE, any_counts = FALSE;
+    for (PmonPart *part = binding->parts; part < end; part++)
+        any_may_count |= !part->is_settled;
+    /* Groups that take turns say nothing of where the program is, so every type needs one. */
+    for (PmonPart *part = binding->parts; round->plan->share && any_may_count && part < end; part++)
+        call_witness(round, part);
+    for (PmonPart *part = binding->parts; part < end; part++) {
+        allocate_parts(round, (Parts){part, part + 1});
+        any_counts |= !part->verdict.reason;
+    }
+    if (!round->is_retry)
+        name_core_types(binding, column);
+    for (PmonPart *part = binding->parts; !round->plan->share && part < end; part++) {
+        part->witness = NULL;
+        if (any_counts && part->verdict.reason)
+            call_witness(round, part);
+    }
+}
+
+static void allocate_cell(Round *round, guint row, guint column)
+{
+    PmonPlan *plan = round->plan;
+    PmonBinding *binding = pmon_plan_binding(plan, row, column);
+    if (pmon_parts_alternate(plan, binding) && !plan->wants_every_type)
+        allocate_for_hybrid(round, binding, &plan->columns[column]);
+    else
+        allocate_parts(round, (Parts){binding->parts, binding->parts + binding->n_parts});
+    pmon_binding_judge(plan, binding);
 }
 
 /* Passes the verdicts of counters that stopped on to the cells that need them. */
@@ -261,45 +285,39 @@ static void update_cells(PmonPlan *plan)
 {
     for (guint cell = 0; cell < plan->n_rows * plan->n_columns; cell++) {
         PmonBinding *binding = &plan->bindings[cell];
-        for (guint i = 0; !binding->verdict.reason && i < binding->inputs->len; i++) {
-            const PmonCounter *counter = pmon_binding_input(binding, i)->counter;
-            if (!counter->stream && counter->verdict.reason)
-                set_verdict(binding, counter->verdict);
-            else
-                plan->columns[cell % plan->n_columns].user_only |=
-                    counter->stream && counter->is_narrowed;
+        for (PmonPart *part = binding->parts; part < binding->parts + binding->n_parts; part++) {
+            for (guint i = 0; !part->verdict.reason && i < part->inputs->len; i++) {
+                const PmonCounter *counter = pmon_part_input(part, i)->counter;
+                if (!counter->stream && counter->verdict.reason)
+                    set_verdict(part, counter->verdict);
+                else
+                    plan->columns[cell % plan->n_columns].user_only |=
+                        counter->stream && counter->is_narrowed;
+            }
         }
+        pmon_binding_judge(plan, binding);
     }
-}
-
-static void start_draft(PmonPlan *plan, const Draft *draft)
-{
-    PmonStream *stream = draft->stream;
-    int error = draft->group && stream->counters->len
-                    ? pmon_perf_group_start(draft->group, &plan->target)
-                    : 0;
-    if (error)
-        release_counters(stream, 0, explain(plan, stream->counters->pdata[0], -error));
-    g_ptr_array_add(plan->streams, stream);
-    if (!stream->counters->len)
-        g_ptr_array_set_size(plan->streams, plan->streams->len - 1);
 }
 
 static void run_round(PmonPlan *plan, gboolean is_retry, guint max_columns)
 {
-    g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) drafts = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) touched = g_ptr_array_new();
-    Round round = {plan, is_retry, by_key, drafts, touched};
+    Round round = {
+        .plan = plan,
+        .is_retry = is_retry,
+        .trial = pmon_trial_new(plan, is_retry),
+        .first_turn = plan->n_turns,
+    };
+    pmon_drafts_init(&round.drafts, plan);
     for (guint column = 0, counting = 0; column < plan->n_columns && counting < max_columns;
          column++) {
         for (guint row = 0; row < plan->n_rows; row++)
-            allocate_binding(&round, pmon_plan_binding(plan, row, column));
+            allocate_cell(&round, row, column);
         counting += pmon_plan_verdict(plan, column).status == PMON_STATUS_OK;
     }
-    for (guint i = 0; i < drafts->len; i++)
-        start_draft(plan, drafts->pdata[i]);
-    if (drafts->len)
+    pmon_trial_free(round.trial);
+    gboolean has_drafts = round.drafts.all->len > 0;
+    pmon_drafts_start(&round.drafts);
+    if (has_drafts)
         update_cells(plan);
     /* Whatever opens later finds the command already running. */
     if (plan->target.kind == PMON_TARGET_COMMAND)
@@ -311,10 +329,19 @@ void pmon_plan_allocate(PmonPlan *plan, guint max_columns)
     run_round(plan, FALSE, max_columns);
 }
 
+static gboolean is_worth_retrying(const PmonBinding *binding)
+{
+    gboolean any_waits = FALSE;
+    for (const PmonPart *part = binding->parts; part < binding->parts + binding->n_parts; part++)
+        any_waits |= (part->verdict.reason && !part->is_settled) ||
+                     (part->witness && !part->witness->stream && !binding->verdict.reason);
+    return any_waits;
+}
+
 void pmon_plan_retry(PmonPlan *plan)
 {
     for (guint cell = 0; cell < plan->n_rows * plan->n_columns; cell++) {
-        if (plan->bindings[cell].verdict.reason && !plan->bindings[cell].is_settled) {
+        if (is_worth_retrying(&plan->bindings[cell])) {
             run_round(plan, TRUE, G_MAXUINT);
             return;
         }
@@ -324,11 +351,11 @@ void pmon_plan_retry(PmonPlan *plan)
 void pmon_plan_drop(PmonPlan *plan, PmonStream *stream, PmonReadingState state)
 {
     const PmonCounter *counter = stream->counters->pdata[0];
-    release_counters(
+    pmon_stream_release(
         stream, 0,
         state == PMON_READING_OFFLINE
             ? pmon_verdict(PMON_STATUS_OFFLINE, _("Logical CPU %d is offline."), counter->cpu)
-            : taken_by_others(plan));
+            : pmon_counters_contended());
     g_ptr_array_remove(plan->streams, stream);
     update_cells(plan);
 }

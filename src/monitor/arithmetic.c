@@ -2,8 +2,21 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "host/refusal.h"
+
 /* A program's counters pause for a moment as it moves between CPUs. */
 #define ALWAYS_COUNTED 0.995
+/* The core types' groups are read up to this far apart, which shows when a program changes type. */
+#define READING_SKEW_S 100e-6
+
+typedef struct {
+    const PmonPlan *plan;
+    const PmonBinding *binding;
+    PmonCounterFunc func;
+    gconstpointer data;
+    /* For each part, the share of a program's time that was on its type; else NULL. */
+    const double *presence;
+} Evaluation;
 
 static PmonCell present(double value, double counted)
 {
@@ -37,54 +50,76 @@ PmonCell pmon_counter_between(const PmonCounter *counter, const PmonReading *fro
         return pmon_cell_absent(
             (PmonVerdict){PMON_STATUS_OFFLINE, .reason = _("The CPU went offline.")});
     if (state == PMON_READING_EVICTED)
-        return pmon_cell_absent(
-            (PmonVerdict){PMON_STATUS_NO_COUNTER,
-                          .reason = _("No counter is free: another program holds them.")});
+        return pmon_cell_absent(pmon_counters_contended());
     guint64 before = from->words[counter->slot], after = to->words[counter->slot];
     if (counter->event->is_level)
         return present(after, 1);
     if (from->epoch != to->epoch || after < before)
         return pmon_cell_gap(_("The kernel stopped counting for a moment."));
     double enabled = to->enabled_ns - from->enabled_ns, running = to->running_ns - from->running_ns;
-    gboolean may_pause = counter->stream->is_unpinned && enabled > 0;
+    gboolean may_pause = counter->stream->may_pause && enabled > 0;
     return present((after - before) / seconds, may_pause ? MIN(running / enabled, 1) : 1);
+}
+
+static PmonCell counters_were_taken(const PmonPlan *plan)
+{
+    PmonVerdict verdict = pmon_counters_contended();
+    if (!plan->share)
+        verdict.reason = _("Another program held the counters for part of the time. Share counters "
+                           "for an estimate.");
+    return pmon_cell_absent(verdict);
 }
 
 /* Makes up for the time that was not counted, where the user allows estimates. */
 static PmonCell scale(const PmonPlan *plan, PmonCell cell)
 {
-    if (cell.counted >= ALWAYS_COUNTED && !plan->share)
-        return present(cell.value, 1);
     if (!plan->share)
-        return pmon_cell_absent((PmonVerdict){
-            PMON_STATUS_NO_COUNTER, .reason = _("Another program held the counters for part of the "
-                                                "time. Share counters for an estimate.")});
+        return cell.counted >= ALWAYS_COUNTED ? present(cell.value, 1) : counters_were_taken(plan);
     if (cell.counted <= 0)
-        return pmon_cell_gap(_("Its turn on the shared counters did not come in this interval."));
+        return pmon_cell_absent((PmonVerdict){
+            .reason = _("Its turn on the shared counters did not come in this interval."),
+            .is_contended = TRUE});
     return present(cell.value / MIN(cell.counted, 1), MIN(cell.counted, 1));
 }
 
-/* Adds up the inputs of one event, which start at @next. */
-static PmonCell sum_event(const PmonPlan *plan, const PmonBinding *binding, guint *next,
-                          PmonCounterFunc func, gconstpointer data)
+static PmonCell input_value(const Evaluation *evaluation, guint part, const PmonInput *input)
 {
-    const PmonInput *first = pmon_binding_input(binding, *next);
-    /* A program's counters on the core types take turns, so their times add up as well. */
-    gboolean take_turns = first->counter->cpu < 0;
-    PmonCell sum = present(0, take_turns ? 0 : 1);
-    for (;
-         *next < binding->inputs->len && pmon_binding_input(binding, *next)->event == first->event;
-         ++*next) {
-        const PmonInput *input = pmon_binding_input(binding, *next);
-        PmonCell cell = func(input->counter, data);
-        if (!take_turns && !isnan(cell.value))
-            cell = scale(plan, cell);
-        if (isnan(cell.value))
-            return cell;
-        sum.value += cell.value * input->weight;
-        sum.counted = take_turns ? sum.counted + cell.counted : MIN(sum.counted, cell.counted);
+    PmonCell cell = evaluation->func(input->counter, evaluation->data);
+    if (isnan(cell.value))
+        return cell;
+    /* Without sharing, the parts' times have been seen to add up. */
+    if (evaluation->presence && !input->is_common)
+        cell.counted = evaluation->plan->share ? cell.counted / evaluation->presence[part] : 1;
+    return scale(evaluation->plan, cell);
+}
+
+static gboolean contributes(const Evaluation *evaluation, guint part)
+{
+    return !evaluation->binding->parts[part].verdict.reason &&
+           (!evaluation->presence || evaluation->presence[part] > 0);
+}
+
+/* Adds up one event over the parts from @first to before @end. Each one's inputs go on at @next. */
+static PmonCell sum_event(const Evaluation *evaluation, guint first, guint end, guint event,
+                          guint *next)
+{
+    PmonCell sum = present(0, 1);
+    for (guint i = first; i < end; i++) {
+        const PmonPart *part = &evaluation->binding->parts[i];
+        for (; contributes(evaluation, i) && next[i] < part->inputs->len &&
+               pmon_part_input(part, next[i])->event == event;
+             next[i]++) {
+            const PmonInput *input = pmon_part_input(part, next[i]);
+            if (input->is_common && i != first)
+                continue;
+            PmonCell cell = input_value(evaluation, i, input);
+            if (isnan(cell.value))
+                return cell;
+            sum.value += cell.value * input->weight;
+            sum.counted = MIN(sum.counted, cell.counted);
+        }
     }
-    return take_turns ? scale(plan, sum) : sum;
+    return sum;
 }
 
 static double combine(PmonStepKind kind, double left, double right)
@@ -101,21 +136,26 @@ static double combine(PmonStepKind kind, double left, double right)
     }
 }
 
-PmonCell pmon_binding_evaluate(const PmonPlan *plan, const PmonBinding *binding,
-                               PmonCounterFunc func, gconstpointer data)
+static PmonCell nothing_to_divide_by(void)
 {
-    if (binding->verdict.reason)
-        return pmon_cell_absent(binding->verdict);
+    return pmon_cell_gap(_("Nothing to divide by in this interval."));
+}
+
+/* Applies the formula of the part @first to the events of those up to before @end. Sets @divisor
+ * once it comes to the division by which the result pools. */
+static PmonCell apply_formula(const Evaluation *evaluation, guint first, guint end, double *divisor)
+{
     /* The top of the stack stays in a variable. Steps use the events in their order, each once. */
     double below[PMON_MAX_STEPS + 1], top = 0, counted = 1;
-    guint depth = 0, next_input = 0;
-    const GArray *steps = binding->measure->steps;
-    for (const PmonStep *step = (PmonStep *)steps->data;
-         step < (PmonStep *)steps->data + steps->len; step++) {
+    guint depth = 0, *next_inputs = g_newa0(guint, end);
+    const PmonPart *part = &evaluation->binding->parts[first];
+    const GArray *steps = part->measure->steps;
+    for (guint i = 0; i < steps->len; i++) {
+        const PmonStep *step = &g_array_index(steps, PmonStep, i);
         if (step->kind == PMON_STEP_NUMBER || step->kind == PMON_STEP_EVENT) {
             PmonCell cell = step->kind == PMON_STEP_NUMBER
                                 ? present(step->number, 1)
-                                : sum_event(plan, binding, &next_input, func, data);
+                                : sum_event(evaluation, first, end, step->event, next_inputs);
             if (isnan(cell.value))
                 return cell;
             below[depth++] = top;
@@ -126,13 +166,105 @@ PmonCell pmon_binding_evaluate(const PmonPlan *plan, const PmonBinding *binding,
         } else if (step->kind == PMON_STEP_CLAMP_PERCENT) {
             top = CLAMP(top, 0, 100);
         } else if (depth) {
+            *divisor = i == part->pooling.division ? top : *divisor;
             top = combine(step->kind, below[--depth], top);
         }
         if (!isfinite(top))
-            return pmon_cell_gap(isnan(top) ? _("Nothing to divide by in this interval.")
-                                            : _("The result is too large for a number."));
+            return isnan(top) ? nothing_to_divide_by()
+                              : pmon_cell_gap(_("The result is too large for a number."));
     }
     return present(top, counted);
+}
+
+/* Counts add up. Ratios weigh as much as their divisors, which gives the ratio of the totals. */
+static PmonCell pool_results(const Evaluation *evaluation, guint first)
+{
+    const PmonBinding *binding = evaluation->binding;
+    gboolean is_ratio = binding->parts[first].pooling.kind == PMON_POOL_BY_DIVISOR;
+    PmonCell sum = present(0, 1);
+    double weights = 0;
+    for (guint i = first; i < binding->n_parts; i++) {
+        if (!contributes(evaluation, i))
+            continue;
+        double weight = 1;
+        PmonCell cell = apply_formula(evaluation, i, i + 1, &weight);
+        if (weight == 0)
+            continue;
+        if (isnan(cell.value))
+            return cell;
+        sum.value += cell.value * weight;
+        sum.counted = MIN(sum.counted, cell.counted);
+        weights += weight;
+    }
+    if (!is_ratio)
+        return sum;
+    return weights ? present(sum.value / weights, sum.counted) : nothing_to_divide_by();
+}
+
+static PmonCell evaluate_parts(const Evaluation *evaluation)
+{
+    guint first = 0, n_parts = evaluation->binding->n_parts;
+    while (first < n_parts - 1 && !contributes(evaluation, first))
+        first++;
+    return evaluation->binding->parts_differ
+               ? pool_results(evaluation, first)
+               : apply_formula(evaluation, first, n_parts, &(double){0});
+}
+
+/* The share of the time in which the part's counters, or its witness, ran. */
+static PmonCell time_on_type(const Evaluation *evaluation, const PmonPart *part)
+{
+    if (part->witness || part->verdict.reason)
+        return part->witness && part->witness->stream
+                   ? evaluation->func(part->witness, evaluation->data)
+                   : present(0, 0);
+    PmonCell least = present(0, 1);
+    for (guint i = 0; i < part->inputs->len && !isnan(least.value); i++) {
+        const PmonInput *input = pmon_part_input(part, i);
+        PmonCell cell =
+            input->is_common ? least : evaluation->func(input->counter, evaluation->data);
+        least = cell.counted >= least.counted ? least : cell;
+    }
+    return least;
+}
+
+/* A program is on one type of core at a time, so the types' times add up to all of its own. */
+static PmonCell evaluate_for_hybrid(Evaluation *evaluation, double seconds)
+{
+    const PmonBinding *binding = evaluation->binding;
+    double *presence = g_newa(double, binding->n_parts), seen = 0, covered = 0, longest = 0;
+    const PmonPart *elsewhere = NULL;
+    for (guint i = 0; i < binding->n_parts; i++) {
+        const PmonPart *part = &binding->parts[i];
+        PmonCell time = time_on_type(evaluation, part);
+        if (isnan(time.value))
+            return time;
+        seen += presence[i] = time.counted;
+        longest = MAX(longest, presence[i]);
+        covered += part->verdict.reason ? 0 : presence[i];
+        if (part->verdict.reason && presence[i] > 0 && !(elsewhere && !elsewhere->is_settled))
+            elsewhere = part;
+    }
+    if (seen < ALWAYS_COUNTED - (seen > longest ? READING_SKEW_S / seconds : 0))
+        return counters_were_taken(evaluation->plan);
+    /* Only a column that says so may leave a type out. A program that slept is on every type. */
+    gboolean is_whole = !elsewhere || covered >= 1;
+    if (!is_whole && (covered <= 0 || !elsewhere->is_settled))
+        return pmon_cell_absent(elsewhere->absence);
+    evaluation->presence = presence;
+    PmonCell cell = evaluate_parts(evaluation);
+    cell.counted *= is_whole ? 1 : covered / seen;
+    return cell;
+}
+
+PmonCell pmon_binding_evaluate(const PmonPlan *plan, const PmonBinding *binding, double seconds,
+                               PmonCounterFunc func, gconstpointer data)
+{
+    if (binding->verdict.reason)
+        return pmon_cell_absent(binding->verdict);
+    Evaluation evaluation = {.plan = plan, .binding = binding, .func = func, .data = data};
+    return pmon_parts_alternate(plan, binding) ? evaluate_for_hybrid(&evaluation, seconds)
+                                               : evaluate_parts(&evaluation);
 }
 
 static guint64 between(guint64 from, guint64 to, double fraction)

@@ -8,8 +8,8 @@ PmonCell pmon_counter_between(const PmonCounter *counter, const PmonReading *fro
                               const PmonReading *to, double seconds);
 
 typedef PmonCell (*PmonCounterFunc)(const PmonCounter *counter, gconstpointer data);
-/* One cell, from the values that @func gives for its counters. */
-PmonCell pmon_binding_evaluate(const PmonPlan *plan, const PmonBinding *binding,
+/* One cell, from the values that @func gives for its counters over about @seconds. */
+PmonCell pmon_binding_evaluate(const PmonPlan *plan, const PmonBinding *binding, double seconds,
                                PmonCounterFunc func, gconstpointer data);
 
 /* Sets @part to what @stream had counted at @time_ns if it counted evenly from @from to @to. */

@@ -179,10 +179,11 @@ gboolean pmon_assembler_next(PmonAssembler *assembler, gboolean is_closing, Pmon
     gint64 start_ns = assembler->end_ns + assembler->asleep_ns,
            asleep_ns = advance_tracks(assembler, end_ns);
     gboolean slept = asleep_ns - assembler->asleep_ns > PMON_SHORTEST_SUSPEND_NS;
+    double seconds = (double)(end_ns - assembler->end_ns) / PMON_NS_PER_S;
     for (guint i = 0; i < plan->n_rows * plan->n_columns; i++)
         assembler->cells[i] =
             slept ? pmon_cell_gap(_("The machine was suspended."))
-                  : pmon_binding_evaluate(plan, &plan->bindings[i], pmon_track_cell, NULL);
+                  : pmon_binding_evaluate(plan, &plan->bindings[i], seconds, pmon_track_cell, NULL);
     if (slept)
         assembler->asleep_ns = asleep_ns;
     assembler->end_ns = end_ns;

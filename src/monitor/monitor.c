@@ -1,6 +1,7 @@
 #include "monitor/monitor.h"
 
 #include "monitor/assembler.h"
+#include "monitor/crowding.h"
 #include "monitor/lane.h"
 
 #define RETRY_NS (500 * PMON_NS_PER_MS)
@@ -16,6 +17,7 @@ struct PmonMonitor {
     guint batch;
     GHashTable *lanes; /* by CPU; NULL once finished */
     PmonAssembler assembler;
+    PmonCrowding *crowding;
     GSource *timer;
 };
 
@@ -73,6 +75,7 @@ PmonMonitor *pmon_monitor_new(PmonCatalog *catalog, const PmonRequest *request,
         .batch = MAX(1, request->latency_ms / request->interval_ms),
         .lanes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pmon_lane_free),
     };
+    monitor->crowding = pmon_crowding_new(monitor->plan);
     pmon_plan_allocate(monitor->plan, G_MAXUINT);
     start_tracks(monitor, 0, TRUE);
     monitor->epoch_ns = now_ns(monitor);
@@ -98,6 +101,7 @@ void pmon_monitor_free(PmonMonitor *monitor)
     for (guint i = 0; i < monitor->plan->streams->len; i++)
         pmon_track_free(stream_at(monitor, i)->reader);
     pmon_assembler_clear(&monitor->assembler);
+    pmon_crowding_free(monitor->crowding);
     pmon_plan_free(monitor->plan);
     g_free(monitor);
 }
@@ -105,6 +109,14 @@ void pmon_monitor_free(PmonMonitor *monitor)
 const PmonPlan *pmon_monitor_plan(const PmonMonitor *monitor)
 {
     return monitor->plan;
+}
+
+static void drop_stream(PmonMonitor *monitor, PmonStream *stream, PmonReadingState state)
+{
+    if (monitor->lanes)
+        pmon_lane_remove(lane_of(monitor, stream), stream->reader);
+    pmon_track_free(stream->reader);
+    pmon_plan_drop(monitor->plan, stream, state);
 }
 
 static void drop_ended_streams(PmonMonitor *monitor)
@@ -115,10 +127,7 @@ static void drop_ended_streams(PmonMonitor *monitor)
         PmonReadingState state = front ? front->state : PMON_READING_OK;
         if (state == PMON_READING_OK)
             continue;
-        if (monitor->lanes)
-            pmon_lane_remove(lane_of(monitor, stream), stream->reader);
-        pmon_track_free(stream->reader);
-        pmon_plan_drop(monitor->plan, stream, state);
+        drop_stream(monitor, stream, state);
         /* Let the gap show before its counters are opened again. */
         monitor->retry_ns = G_MAXINT64;
     }
@@ -133,6 +142,7 @@ static void deliver_frames(PmonMonitor *monitor, gboolean is_closing)
         if (monitor->retry_ns == G_MAXINT64)
             monitor->retry_ns = 0;
         pmon_plan_learn_columns(monitor->plan);
+        pmon_crowding_note(monitor->crowding, &frame);
         monitor->on_frame(&frame, monitor->data);
     }
 }
@@ -144,6 +154,9 @@ void pmon_monitor_poll(PmonMonitor *monitor)
     deliver_frames(monitor, FALSE);
     if (now_ns(monitor) < monitor->retry_ns)
         return;
+    g_autoptr(GPtrArray) crowded = pmon_crowding_take_streams(monitor->crowding);
+    for (guint i = 0; i < crowded->len; i++)
+        drop_stream(monitor, crowded->pdata[i], PMON_READING_EVICTED);
     guint first = monitor->plan->streams->len;
     pmon_plan_retry(monitor->plan);
     /* A kernel timer started now would be out of step with the deadlines. */

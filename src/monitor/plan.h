@@ -9,11 +9,12 @@
 /* An open source. */
 typedef struct {
     PmonSource *source;
-    int cpu;              /* the logical CPU whose own counts it holds, else -1 */
-    gboolean is_unpinned; /* the kernel may give its counters to others for a while */
-    gboolean has_coarse;  /* some of its slots want a trailing window */
-    GPtrArray *counters;  /* borrowed PmonCounters */
-    gpointer reader;      /* for the monitor that reads it */
+    struct PmonPerfGroup *group; /* the same object, or NULL for a polled source */
+    int cpu;                     /* the logical CPU whose own counts it holds, else -1 */
+    gboolean may_pause;  /* it takes turns, or follows a program to where it has no counters */
+    gboolean has_coarse; /* some of its slots want a trailing window */
+    GPtrArray *counters; /* borrowed PmonCounters */
+    gpointer reader;     /* for the monitor that reads it */
     gsize snapshot_offset;
 } PmonStream;
 
@@ -23,6 +24,7 @@ typedef struct {
     PmonCode code;
     int cpu;            /* where it is opened; -1 for a program or the system */
     char *group_key;    /* counters with equal keys may share a stream */
+    gboolean is_pinned; /* it outranks those that take turns, and stops for good if outranked */
     PmonStream *stream; /* NULL while it does not count; the verdict then says why */
     guint slot;
     PmonVerdict verdict;
@@ -33,27 +35,47 @@ typedef struct {
     PmonCounter *counter;
     guint event; /* which of the measure's events it adds to */
     double weight;
+    gboolean is_common; /* every part has this input, and it counts once */
 } PmonInput;
+
+/* What one type of core gives to a cell. */
+typedef struct {
+    const PmonCoreType *type;
+    const PmonMeasure *measure;
+    PmonPooling pooling;
+    GArray *inputs;
+    PmonVerdict verdict; /* one with a reason means that it does not count */
+    gboolean is_settled; /* asking the kernel again would change nothing */
+    /* For a program on a hybrid: a counter that runs whenever the program is on this type, where
+     * the part's own do not; and the verdict for a time that it spent only here. */
+    PmonCounter *witness;
+    PmonVerdict absence;
+} PmonPart;
 
 /* How one cell is made. */
 typedef struct {
-    const PmonMeasure *measure;
-    GArray *inputs;
-    PmonVerdict verdict; /* anything but OK, or one with a reason, means no value */
-    gboolean is_settled; /* asking the kernel again would change nothing */
+    PmonPart *parts; /* one, unless it covers several types of core */
+    guint n_parts;
+    gboolean parts_differ; /* in their formulas, so results are pooled, and not events */
+    PmonVerdict verdict;   /* anything but OK, or one with a reason, means no value */
 } PmonBinding;
 
 typedef struct {
     const PmonMachine *machine;
     PmonTarget target;
     gboolean share;
+    /* For asking what fits. Set them before allocating. */
+    gboolean wants_every_type; /* a program's column counts on all core types or on none */
+    gboolean evicts_nobody;    /* no group is pinned */
     guint n_rows, n_columns;
     PmonColumn *columns;
     GPtrArray *row_cpus;   /* a PmonCpus for each row */
     PmonBinding *bindings; /* row by row */
     GPtrArray *measures;   /* column by column, one for each core type; NULL if not watched */
+    GPtrArray *witnesses;  /* a measure for each core type, for a program on a hybrid */
     GHashTable *counters;
     GPtrArray *streams;
+    guint n_turns; /* with sharing, how many sets of groups take turns */
 } PmonPlan;
 
 /* Resolves the request's specs. Opens nothing. */
@@ -75,6 +97,8 @@ gboolean pmon_plan_learn_columns(PmonPlan *plan);
 
 /* OK if the column counts in any row; else why not. */
 PmonVerdict pmon_plan_verdict(const PmonPlan *plan, guint column);
+/* Why a column with core_types is not counted on the others. */
+PmonVerdict pmon_plan_left_out(const PmonPlan *plan, guint column);
 /* The column's measure on the first watched core type that has one. */
 const PmonMeasure *pmon_plan_measure(const PmonPlan *plan, guint column);
 
@@ -83,7 +107,23 @@ static inline PmonBinding *pmon_plan_binding(const PmonPlan *plan, guint row, gu
     return &plan->bindings[row * plan->n_columns + column];
 }
 
-static inline PmonInput *pmon_binding_input(const PmonBinding *binding, guint index)
+static inline PmonInput *pmon_part_input(const PmonPart *part, guint index)
 {
-    return &g_array_index(binding->inputs, PmonInput, index);
+    return &g_array_index(part->inputs, PmonInput, index);
+}
+
+static inline gboolean pmon_plan_follows_program(const PmonPlan *plan)
+{
+    return plan->target.kind != PMON_TARGET_CPUS;
+}
+
+/* Whether a program is on one of the binding's parts at a time. */
+static inline gboolean pmon_parts_alternate(const PmonPlan *plan, const PmonBinding *binding)
+{
+    return binding->n_parts > 1 && pmon_plan_follows_program(plan);
+}
+
+static inline gboolean pmon_counter_is_scarce(const PmonCounter *counter)
+{
+    return counter->code.pmu_class != PMON_PMU_SOFTWARE;
 }

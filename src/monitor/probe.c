@@ -1,7 +1,8 @@
 #include "monitor/probe.h"
 
-#include "catalog/presets.h"
-#include "host/perf.h"
+#include <glib/gi18n-lib.h>
+
+#include "host/refusal.h"
 #include "monitor/plan.h"
 #include "source/perf_group.h"
 
@@ -45,6 +46,7 @@ PmonVerdict pmon_prober_spec(PmonProber *prober, const char *spec)
     const char *specs[] = {spec, NULL};
     g_autoptr(PmonPlan) plan =
         pmon_plan_new(prober->catalog, &(PmonRequest){specs, prober->target, .share = TRUE});
+    plan->evicts_nobody = TRUE;
     pmon_plan_allocate(plan, 1);
     PmonVerdict verdict = pmon_plan_verdict(plan, 0);
     g_hash_table_insert(prober->verdicts, g_strdup(spec), g_memdup2(&verdict, sizeof verdict));
@@ -62,37 +64,85 @@ PmonVerdict pmon_prober_entry(PmonProber *prober, const PmonEntry *entry)
     return pmon_prober_spec(prober, entry->probe ? entry->probe : masked ? masked : entry->spec);
 }
 
-GStrv pmon_prober_pick_four(PmonProber *prober, char *const *specs)
+PmonVerdict pmon_prober_preset(PmonProber *prober, const PmonPreset *preset)
 {
-    g_auto(GStrv) picked = g_new0(char *, PMON_GRAPHS + 1);
-    guint count = 0;
-    for (; *specs && count < PMON_GRAPHS; specs++) {
-        PmonVerdict verdict = pmon_prober_spec(prober, *specs);
+    for (guint i = 0; i < preset->n_own; i++) {
+        PmonVerdict verdict = pmon_prober_spec(prober, preset->specs[i]);
         if (verdict.status == PMON_STATUS_OK || verdict.unlockable)
-            picked[count++] = g_strdup(*specs);
+            return verdict;
     }
-    return count == PMON_GRAPHS ? g_steal_pointer(&picked) : NULL;
+    return pmon_prober_spec(prober, preset->specs[0]);
+}
+
+static PmonPlan *rehearse(PmonCatalog *catalog, const PmonTarget *target, char *const *specs,
+                          PmonFitting fitting)
+{
+    PmonPlan *plan = pmon_plan_new(catalog, &(PmonRequest){(const char **)specs, stand_in(target),
+                                                           .share = fitting == PMON_FIT_SHARED});
+    plan->wants_every_type = TRUE;
+    plan->evicts_nobody = fitting == PMON_FIT_AS_BYSTANDER;
+    pmon_plan_allocate(plan, PMON_GRAPHS);
+    return plan;
+}
+
+/* If too few count, those that unlocking would start come next, and then any. */
+static guint rank_of(PmonVerdict verdict)
+{
+    return verdict.status == PMON_STATUS_OK ? 0 : verdict.unlockable ? 1 : 2;
+}
+
+/* With @waits_for_unlock, what is locked is as good as what counts. */
+static GStrv pick_four(const PmonPlan *plan, gboolean waits_for_unlock)
+{
+    GStrv picked = g_new0(char *, PMON_GRAPHS + 1);
+    guint count = 0;
+    for (guint rank = waits_for_unlock; rank < 3; rank++) {
+        for (guint i = 0; i < plan->n_columns && count < PMON_GRAPHS; i++) {
+            if (MAX(rank_of(pmon_plan_verdict(plan, i)), (guint)waits_for_unlock) == rank)
+                picked[count++] = g_strdup(plan->columns[i].spec);
+        }
+    }
+    return picked;
+}
+
+void pmon_preset_fit_clear(PmonPresetFit *fit)
+{
+    g_strfreev(fit->specs);
+    g_free(fit->shortage);
+}
+
+static char *describe_shortage(const PmonPlan *plan, guint n_wanted)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    const char *reason = NULL;
+    for (guint i = 0; i < n_wanted; i++) {
+        PmonVerdict verdict = pmon_plan_verdict(plan, i);
+        if (verdict.status != PMON_STATUS_NO_COUNTER)
+            continue;
+        g_string_append_printf(names, "%s%s", reason ? ", " : "", plan->columns[i].spec);
+        reason = reason ? reason : verdict.reason;
+    }
+    /* Translators: a list of events, and a sentence that gives the cause. */
+    return reason ? g_strdup_printf(_("Left out: %s. %s"), names->str, reason) : NULL;
+}
+
+PmonPresetFit pmon_probe_preset(PmonCatalog *catalog, const PmonTarget *target,
+                                const PmonPreset *preset, PmonFitting fitting)
+{
+    if (preset->is_users)
+        return (PmonPresetFit){.specs = g_strdupv(preset->specs)};
+    g_autoptr(PmonPlan) plan = rehearse(catalog, target, preset->specs, fitting);
+    return (PmonPresetFit){.specs = pick_four(plan, TRUE),
+                           .shortage = describe_shortage(plan, MIN(preset->n_own, PMON_GRAPHS))};
 }
 
 GStrv pmon_probe_first_run(PmonCatalog *catalog, const PmonTarget *target, PmonVerdict *hardware)
 {
     g_auto(GStrv) preferred = pmon_first_run_specs(target->kind != PMON_TARGET_CPUS);
-    g_autoptr(PmonPlan) plan =
-        pmon_plan_new(catalog, &(PmonRequest){(const char **)preferred, stand_in(target)});
-    pmon_plan_allocate(plan, PMON_GRAPHS);
+    g_autoptr(PmonPlan) plan = rehearse(catalog, target, preferred, PMON_FIT_PINNED);
     if (hardware)
         *hardware = pmon_plan_verdict(plan, 0);
-    GStrv picked = g_new0(char *, PMON_GRAPHS + 1);
-    guint count = 0;
-    /* If too few count, those that unlocking would start come next, and then any. */
-    for (guint pass = 0; pass < 3; pass++) {
-        for (guint i = 0; i < plan->n_columns && count < PMON_GRAPHS; i++) {
-            PmonVerdict verdict = pmon_plan_verdict(plan, i);
-            if (pass == (verdict.status == PMON_STATUS_OK ? 0 : verdict.unlockable ? 1 : 2))
-                picked[count++] = g_strdup(preferred[i]);
-        }
-    }
-    return picked;
+    return pick_four(plan, FALSE);
 }
 
 int pmon_probe_free_counters(PmonCatalog *catalog, int cpu, PmonVerdict *refusal)

@@ -86,7 +86,8 @@ PmonCell pmon_plan_cell_between(const PmonPlan *plan, guint column, const PmonSn
         return pmon_cell_gap(_("No time passed between the two readings."));
     if (to->asleep_ns - from->asleep_ns > SHORTEST_SUSPEND_NS)
         return pmon_cell_gap(_("The machine was suspended."));
-    return pmon_binding_evaluate(plan, binding, counter_in_period, &(Period){from, to});
+    return pmon_binding_evaluate(plan, binding, pmon_seconds_between(from, to), counter_in_period,
+                                 &(Period){from, to});
 }
 
 double pmon_total_of(double rate, double seconds)

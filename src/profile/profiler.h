@@ -21,6 +21,7 @@ typedef struct {
     gboolean by_cpu_time;
     gboolean user_only;   /* narrowed to user mode, since the kernel allows no more */
     const char *fallback; /* why CPU time stands in for the event, else NULL; never freed */
+    const char *slowed;   /* the same for a rate that is lower than usual */
 } PmonSampling;
 
 /* Starts sampling. @codes has one entry for each core type, or is NULL for CPU time. Both it and

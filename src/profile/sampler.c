@@ -7,7 +7,6 @@
 
 /* A little off 1 kHz, so as not to keep step with timers. */
 #define FREQUENCY_HZ 997
-#define CPU_TIME_PERIOD_NS (PMON_NS_PER_S / FREQUENCY_HZ)
 /* A prime, so as not to keep step with loops. */
 #define FAULT_PERIOD 31
 #define FIRST_CHECK_NS (10 * PMON_NS_PER_MS)
@@ -25,6 +24,8 @@ struct PmonSampler {
     const PmonTarget *target;
     pthread_mutex_t lock;
     PmonTaps *taps;
+    guint hertz;
+    const char *slowed; /* why that is lower than usual, or NULL */
     gboolean has_event, is_scarce;
     gboolean user_only[PMON_N_TAPS];
     PmonTap tap;
@@ -51,11 +52,11 @@ static gboolean is_clock(const PmonCode *code)
 }
 
 /* Only the event's samples ever carry a period, which tells them from CPU time's in a ring. */
-static struct perf_event_attr sampling_attr(const PmonCode *code)
+static struct perf_event_attr sampling_attr(const PmonCode *code, guint hertz)
 {
     struct perf_event_attr attr = pmon_perf_attr(code);
     if (is_clock(code)) {
-        attr.sample_period = CPU_TIME_PERIOD_NS;
+        attr.sample_period = PMON_NS_PER_S / hertz;
         attr.exclude_idle = 1;
     } else if (is_software(code, PERF_COUNT_SW_PAGE_FAULTS, PERF_COUNT_SW_PAGE_FAULTS_MIN)) {
         /* Software events come in bursts. Asked for a frequency, the kernel stretches the period
@@ -66,7 +67,7 @@ static struct perf_event_attr sampling_attr(const PmonCode *code)
         attr.sample_type = PERF_SAMPLE_PERIOD;
     } else {
         attr.freq = 1;
-        attr.sample_freq = FREQUENCY_HZ;
+        attr.sample_freq = hertz;
         attr.sample_type = PERF_SAMPLE_PERIOD;
     }
     return attr;
@@ -83,7 +84,7 @@ static PmonVerdict open_tap(PmonSampler *sampler, PmonTap tap, const PmonCode *c
         codes[i] = *wanted[i];
         can_narrow &= !codes[i].kernel_only && !codes[i].exclude_user;
         codes[i].exclude_kernel |= user_only;
-        attrs[i] = sampling_attr(&codes[i]);
+        attrs[i] = sampling_attr(&codes[i], sampler->hertz);
     }
     sampler->user_only[tap] = user_only;
     PmonVerdict verdict = pmon_taps_open(sampler->taps, tap, codes, attrs);
@@ -200,12 +201,27 @@ static void resume(PmonSampler *sampler)
     check_counter(sampler);
 }
 
+/* The kernel refuses a rate above its limit, and throttles one that comes near it in any tick. */
+static void choose_rate(PmonSampler *sampler)
+{
+    gint64 limit = pmon_host_read_number(sampler->machine->host, G_MAXINT,
+                                         "/proc/sys/kernel/perf_event_max_sample_rate");
+    sampler->hertz = CLAMP(limit / 2, 1, FREQUENCY_HZ);
+    if (sampler->hertz < FREQUENCY_HZ)
+        sampler->slowed = pmon_verdict(PMON_STATUS_OK,
+                                       _("The rate is lowered to %u samples a second, since "
+                                         "kernel.perf_event_max_sample_rate is %ld."),
+                                       sampler->hertz, (long)limit)
+                              .reason;
+}
+
 PmonSampler *pmon_sampler_new(const PmonMachine *machine, const PmonTarget *target,
                               const PmonCode *const *codes, PmonVerdict *refusal)
 {
     PmonSampler *sampler = g_new(PmonSampler, 1);
     *sampler = (PmonSampler){machine, target, PTHREAD_MUTEX_INITIALIZER,
                              .spans = g_array_new(FALSE, FALSE, sizeof(Span))};
+    choose_rate(sampler);
     /* A thread born meanwhile may or may not have inherited the events, so start over. */
     for (int attempt = 1;; attempt++) {
         *refusal = open_taps(sampler, codes);
@@ -234,7 +250,7 @@ PmonSampling pmon_sampler_state(PmonSampler *sampler)
 {
     pthread_mutex_lock(&sampler->lock);
     PmonSampling state = {sampler->paused, sampler->tap == PMON_TAP_CPU_TIME,
-                          sampler->user_only[sampler->tap], sampler->fallback};
+                          sampler->user_only[sampler->tap], sampler->fallback, sampler->slowed};
     pthread_mutex_unlock(&sampler->lock);
     return state;
 }
@@ -261,7 +277,8 @@ static gboolean complete_sample(const PmonSampler *sampler, PmonRecord *record)
         return !sampler->is_scarce || record->pid || record->sample.mode != PMON_MODE_KERNEL;
     }
     record->sample.by_cpu_time = !sampler->has_event || sampler->is_scarce;
-    record->sample.period = record->sample.by_cpu_time ? CPU_TIME_PERIOD_NS : FAULT_PERIOD;
+    record->sample.period =
+        record->sample.by_cpu_time ? PMON_NS_PER_S / sampler->hertz : FAULT_PERIOD;
     return TRUE;
 }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "host/perf_ring.h"
+#include "host/refusal.h"
 #include "host/threads.h"
 
 /* A user may lock 516 KiB of rings for each CPU, and the graphs need some of that. */

@@ -7,6 +7,7 @@
 
 #include "host/perf.h"
 #include "model/request.h"
+#include "model/status.h"
 #include "profile/records.h"
 
 #define PMON_MAX_TAP_DESCRIPTORS 65536

@@ -17,7 +17,8 @@ struct PmonPerfGroup {
     PmonSource base;
     const PmonHost *host;
     int cpu;
-    gboolean is_pinned, is_enabled, inherits, waits_for_exec;
+    pid_t thread; /* on which it grows: 0 for the caller, -1 for none */
+    gboolean is_pinned, is_enabled, inherits, waits_for_exec, was_tried;
     GArray *codes;
     GArray *fds; /* n_slots for each thread that is followed, each set led by its leader */
     PmonReading *spare;
@@ -64,11 +65,6 @@ static int open_member(PmonPerfGroup *group, const PmonCode *code, pid_t pid, in
     return fd;
 }
 
-static pid_t own_pid(const PmonPerfGroup *group)
-{
-    return group->cpu < 0 ? 0 : -1;
-}
-
 static int open_all(PmonPerfGroup *group, pid_t pid)
 {
     guint first = group->fds->len;
@@ -86,7 +82,7 @@ static int open_all(PmonPerfGroup *group, pid_t pid)
 /* Opens the members again if they were closed. */
 static int reopen(PmonPerfGroup *group)
 {
-    return group->fds->len ? 0 : open_all(group, own_pid(group));
+    return group->fds->len ? 0 : open_all(group, group->thread);
 }
 
 int pmon_perf_group_add(PmonPerfGroup *group, const PmonCode *code)
@@ -95,8 +91,7 @@ int pmon_perf_group_add(PmonPerfGroup *group, const PmonCode *code)
     if (is_slots && group->codes->len)
         return 0;
     if (code->needs_slots && !is_slots && !group->codes->len) {
-        PmonCode slots = *code;
-        slots.config[0] = PMON_TOPDOWN_SLOTS_CONFIG;
+        PmonCode slots = pmon_code_slots_leader(code);
         int leader = pmon_perf_group_add(group, &slots);
         if (leader < 0)
             return leader;
@@ -108,7 +103,7 @@ int pmon_perf_group_add(PmonPerfGroup *group, const PmonCode *code)
      * whole, since it would be turned off for good. */
     if (group->fds->len)
         set_enabled(group, !group->is_pinned);
-    int fd = open_member(group, code, own_pid(group), group->fds->len ? fd_at(group, 0) : -1);
+    int fd = open_member(group, code, group->thread, group->fds->len ? fd_at(group, 0) : -1);
     if (fd < 0)
         return fd;
     g_array_append_val(group->codes, *code);
@@ -116,11 +111,6 @@ int pmon_perf_group_add(PmonPerfGroup *group, const PmonCode *code)
     /* A member of another PMU may not count until the whole group is turned on again. */
     set_enabled(group, FALSE);
     return slot;
-}
-
-guint pmon_perf_group_size(const PmonPerfGroup *group)
-{
-    return group->base.n_slots;
 }
 
 static gssize read_once(const PmonPerfGroup *group, guint index, PmonReading *reading)
@@ -195,16 +185,32 @@ gboolean pmon_perf_group_runs(PmonPerfGroup *group)
     if (group->is_pinned || first->state != PMON_READING_OK)
         return first->state == PMON_READING_OK;
     read_leader(group, 0, second);
+    group->was_tried = second->enabled_ns > first->enabled_ns;
     return second->running_ns > first->running_ns || second->enabled_ns == second->running_ns;
 }
 
-gboolean pmon_perf_group_is_too_large(const PmonPerfGroup *group)
+gboolean pmon_perf_group_was_tried(const PmonPerfGroup *group)
 {
-    g_autoptr(PmonPerfGroup) probe = pmon_perf_group_new(group->host, group->cpu, FALSE);
-    int slot = 0;
-    for (guint i = 0; i < group->codes->len && slot >= 0; i++)
-        slot = pmon_perf_group_add(probe, &g_array_index(group->codes, PmonCode, i));
-    return slot == -EINVAL;
+    return group->was_tried;
+}
+
+void pmon_perf_group_rest(PmonPerfGroup *group)
+{
+    set_enabled(group, FALSE);
+}
+
+const GArray *pmon_perf_group_codes(const PmonPerfGroup *group)
+{
+    return group->codes;
+}
+
+PmonPerfGroup *pmon_perf_group_copy(const PmonPerfGroup *group, pid_t thread)
+{
+    g_autoptr(PmonPerfGroup) copy = pmon_perf_group_new(group->host, -1, FALSE);
+    copy->thread = thread;
+    g_array_append_vals(copy->codes, group->codes->data, group->codes->len);
+    copy->base.n_slots = group->codes->len;
+    return reopen(copy) == 0 ? g_steal_pointer(&copy) : NULL;
 }
 
 void pmon_perf_group_truncate(PmonPerfGroup *group, guint size)
@@ -333,6 +339,7 @@ PmonPerfGroup *pmon_perf_group_new(const PmonHost *host, int cpu, gboolean is_pi
         .base = {&ops},
         .host = host,
         .cpu = cpu,
+        .thread = cpu < 0 ? 0 : -1,
         .is_pinned = is_pinned,
         .codes = g_array_new(FALSE, FALSE, sizeof(PmonCode)),
         .fds = g_array_new(FALSE, FALSE, sizeof(int)),

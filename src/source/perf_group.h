@@ -13,11 +13,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonPerfGroup, pmon_perf_group_free)
 
 /* The counter's slot, or -errno. An event that needs the top-down slots leader brings it along. */
 int pmon_perf_group_add(PmonPerfGroup *group, const PmonCode *code);
-guint pmon_perf_group_size(const PmonPerfGroup *group);
 /* Turns the group on, and tells by reading it whether it got its counters. */
 gboolean pmon_perf_group_runs(PmonPerfGroup *group);
-/* Whether it would not fit even if every counter were free. */
-gboolean pmon_perf_group_is_too_large(const PmonPerfGroup *group);
+/* Whether its thread has run since it was turned on, without which the answer above says nothing.
+ */
+gboolean pmon_perf_group_was_tried(const PmonPerfGroup *group);
+/* Turns it off until it is tried or started. */
+void pmon_perf_group_rest(PmonPerfGroup *group);
+/* An array of PmonCode, by slot. */
+const GArray *pmon_perf_group_codes(const PmonPerfGroup *group);
+/* An unpinned group of the same counters on one @thread, for trying them there; 0 is the caller.
+ * NULL if it does not open. */
+PmonPerfGroup *pmon_perf_group_copy(const PmonPerfGroup *group, pid_t thread);
 /* Drops all but the first @size counters. */
 void pmon_perf_group_truncate(PmonPerfGroup *group, guint size);
 /* Starts counting @target. Returns 0 or -errno. */

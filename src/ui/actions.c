@@ -30,6 +30,11 @@ ACTION(choose_preset)
         pmon_session_set_events(session_of(data), specs);
 }
 
+ACTION(choose_built_in_preset)
+{
+    pmon_session_set_preset(session_of(data), g_variant_get_string(value, NULL));
+}
+
 ACTION(remove_preset)
 {
     GError *error = NULL;
@@ -174,6 +179,7 @@ static const GActionEntry valued_actions[] = {
     {"event", NULL, "s", "''", choose_event},
     {"column", NULL, "i", "0", choose_column},
     {"preset", choose_preset, "as"},
+    {"built-in-preset", choose_built_in_preset, "s"},
     {"remove-preset", remove_preset, "s"},
     {"unit", NULL, "i", "-1", choose_unit},
     {"core", NULL, "i", "-1", choose_core},
@@ -281,6 +287,7 @@ void pmon_window_refresh_actions(PmonWindow *self)
                     pmon_strip_axis(pmon_graph_strip(self->graphs[self->target]))->locked));
     show_action(self, "browse", counts || self->shows_heat, NULL);
     show_action(self, "preset", counts, NULL);
+    show_action(self, "built-in-preset", counts, NULL);
     show_action(self, "choose-process", is_live, NULL);
     show_action(self, "unlock", counts && !session->is_unlocking, NULL);
     show_action(self, "export", !self->shows_heat, NULL);

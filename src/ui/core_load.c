@@ -74,7 +74,7 @@ double *pmon_core_load_read(PmonCoreLoad *load)
     for (guint core = 0; core < load->plan->n_rows; core++)
         percentages[core] =
             load->now ? pmon_binding_evaluate(load->plan, pmon_plan_binding(load->plan, core, 0),
-                                              counter_until_now, load)
+                                              PERIOD_S, counter_until_now, load)
                             .value
                       : NAN;
     return percentages;

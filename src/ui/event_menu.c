@@ -100,14 +100,16 @@ GMenuModel *pmon_window_presets_menu(PmonWindow *self)
          i < presets->len && g_menu_model_get_n_items(G_MENU_MODEL(own)) < MAX_USER_PRESETS_LISTED;
          i++) {
         const PmonPreset *preset = presets->pdata[i];
-        g_auto(GStrv) specs = preset->is_users
-                                  ? g_strdupv(preset->specs)
-                                  : pmon_prober_pick_four(session->prober, preset->specs);
-        if (specs)
-            pmon_menu_add(preset->is_users ? own : built_in, preset->name, "win.preset",
-                          g_variant_new_strv((const char **)specs, -1));
-        if (preset->is_users)
+        if (preset->is_users) {
+            pmon_menu_add(own, preset->name, "win.preset",
+                          g_variant_new_strv((const char **)preset->specs, -1));
             pmon_menu_add(removal, preset->name, "win.remove-preset",
+                          g_variant_new_string(preset->name));
+            continue;
+        }
+        PmonVerdict verdict = pmon_prober_preset(session->prober, preset);
+        if (verdict.status == PMON_STATUS_OK || verdict.unlockable)
+            pmon_menu_add(built_in, preset->name, "win.built-in-preset",
                           g_variant_new_string(preset->name));
     }
     pmon_menu_add(manage, _("Save as Preset…"), "win.save-preset", NULL);

@@ -52,10 +52,11 @@ static void add_row(PmonRankingPanel *self, double share, guint64 samples, const
 
 static void show_ranking(PmonRankingPanel *self, const PmonRanking *ranking)
 {
-    const char *fallback = pmon_profiler_sampling(self->session->profiler).fallback;
+    PmonSampling sampling = pmon_profiler_sampling(self->session->profiler);
     g_autofree char *heading = pmon_ranking_heading(ranking, self->session->sampled_name);
     g_autofree char *summary =
-        g_strjoin(" ", heading, fallback ? fallback : "", ranking->caveat, NULL);
+        g_strjoin(" ", heading, sampling.fallback ? sampling.fallback : "",
+                  sampling.slowed ? sampling.slowed : "", ranking->caveat, NULL);
     gtk_label_set_text(self->summary, summary);
     for (guint i = 0; i < MIN(ranking->processes->len, MAX_PROCESSES); i++) {
         const PmonRankedProcess *process = ranking->processes->pdata[i];

@@ -7,7 +7,9 @@
 char *pmon_readout_title(const PmonColumn *column)
 {
     GString *title = g_string_new(column->title);
-    const char *notes[] = {column->user_only ? _("user mode only") : NULL,
+    g_autofree char *types =
+        column->core_types ? g_strdup_printf(_("%s cores only"), column->core_types) : NULL;
+    const char *notes[] = {column->user_only ? _("user mode only") : NULL, types,
                            pmon_column_scope_note(column)};
     for (guint i = 0; i < G_N_ELEMENTS(notes); i++) {
         if (notes[i])
@@ -39,8 +41,9 @@ char *pmon_readout_value(const PmonSession *session, const PmonTimeline *timelin
         return g_strdup(session->has_ended ? _("Ended") : session->is_paused ? _("Paused") : "");
     if (isnan(cell.value))
         return g_strdup("–");
-    g_autofree char *value = pmon_format_value(cell.value, session->graphs[graph].column.unit);
-    return g_strconcat(cell.counted < 1 ? "≈ " : "", value, NULL);
+    const PmonColumn *column = &session->graphs[graph].column;
+    g_autofree char *value = pmon_format_value(cell.value, column->unit);
+    return g_strconcat(pmon_column_is_estimate(column, cell.counted) ? "≈ " : "", value, NULL);
 }
 
 static void append_figure(GString *text, const char *name, double value, const char *unit)
@@ -69,7 +72,7 @@ char *pmon_readout_detail(const PmonSession *session, const PmonTimeline *timeli
     if (!selected && cell.verdict.reason && !is_said_in_plot)
         return g_strdup(cell.verdict.reason);
     if (!selected && cell.counted < 1)
-        return g_strdup_printf(_("estimate: counted %.0f %% of the time"), 100 * cell.counted);
+        return pmon_column_counted_note(&state->column, cell.counted);
     gint64 from_ns, to_ns;
     pmon_timeline_period(timeline, &from_ns, &to_ns);
     PmonStats stats = pmon_history_stats(session->history, state->history_column, from_ns, to_ns);

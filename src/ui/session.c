@@ -152,11 +152,13 @@ static guint adopt_columns(PmonSession *session, const PmonPlan *plan)
         /* Nothing is open, so whether it will be narrowed is not known. */
         if (is_same && !session->monitor)
             continue;
-        if (!is_same || graph->column.user_only != column->user_only) {
+        if (!is_same || graph->column.user_only != column->user_only ||
+            graph->column.core_types != column->core_types) {
             pmon_history_clear_column(session->history, i);
             set_column(graph, column);
             changed |= 1 << i;
         }
+        graph->column.takes_turns |= column->takes_turns;
         g_free(graph->codes);
         graph->codes = pmon_measure_format_codes(pmon_plan_measure(plan, i));
         graph->history_column = i;
@@ -179,6 +181,35 @@ static void choose_cpus(PmonSession *session)
     pmon_placement_avoid(session->machine, session->cpus, -1);
 }
 
+static void choose_events(PmonSession *session, const char *const specs[PMON_GRAPHS])
+{
+    for (guint i = 0; i < PMON_GRAPHS; i++) {
+        if (!specs[i])
+            continue;
+        g_clear_pointer(&session->graphs[i].one_run, g_free);
+        pmon_settings_set_event(session->settings, i, *specs[i] ? specs[i] : NULL);
+    }
+    pmon_settings_save(session->settings);
+}
+
+/* With the graphs' own counters released, so that the kernel can tell what fits. */
+static void fit_preset(PmonSession *session)
+{
+    g_autoptr(GPtrArray) presets = pmon_presets_load(session->catalog);
+    for (guint i = 0; i < presets->len; i++) {
+        const PmonPreset *preset = presets->pdata[i];
+        if (preset->is_users || !g_str_equal(preset->name, session->preset))
+            continue;
+        PmonTarget target = pmon_session_target(session);
+        g_auto(PmonPresetFit) fit = pmon_probe_preset(
+            session->catalog, &target, preset,
+            pmon_settings_share(session->settings) ? PMON_FIT_SHARED : PMON_FIT_PINNED);
+        choose_events(session, (const char **)fit.specs);
+        if (fit.shortage)
+            pmon_session_tell(session, g_strdup(fit.shortage), FALSE, NULL);
+    }
+}
+
 void pmon_session_apply(PmonSession *session, gboolean reconsider)
 {
     stop_counting(session);
@@ -193,6 +224,8 @@ void pmon_session_apply(PmonSession *session, gboolean reconsider)
         g_strfreev(session->automatic);
         session->automatic = pmon_probe_first_run(session->catalog, &target, NULL);
     }
+    if (reconsider && !session->recorder && session->preset)
+        fit_preset(session);
     g_auto(GStrv) specs = g_new0(char *, PMON_GRAPHS + 1);
     for (guint i = 0; i < PMON_GRAPHS; i++)
         specs[i] = spec_of(session, i);
@@ -228,13 +261,18 @@ static void save_and_apply(PmonSession *session)
 
 void pmon_session_set_events(PmonSession *session, const char *const specs[PMON_GRAPHS])
 {
-    for (guint i = 0; i < PMON_GRAPHS; i++) {
-        if (!specs[i])
-            continue;
-        g_clear_pointer(&session->graphs[i].one_run, g_free);
-        pmon_settings_set_event(session->settings, i, *specs[i] ? specs[i] : NULL);
-    }
-    save_and_apply(session);
+    g_clear_pointer(&session->preset, g_free);
+    choose_events(session, specs);
+    pmon_session_apply(session, FALSE);
+}
+
+void pmon_session_set_preset(PmonSession *session, const char *name)
+{
+    stop_counting(session);
+    g_free(session->preset);
+    session->preset = g_strdup(name);
+    fit_preset(session);
+    pmon_session_apply(session, FALSE);
 }
 
 /* Other CPUs' counts do not belong on the same line, nor their samples in one ranking. */
@@ -303,6 +341,7 @@ static void change_subject(PmonSession *session, const PmonCore *core, PmonProgr
     g_clear_pointer(&session->program, pmon_program_free);
     pmon_settings_free(session->settings);
     session->settings = settings;
+    g_clear_pointer(&session->preset, g_free);
     session->core = core;
     session->program = program;
     session->has_ended = session->is_paused = FALSE;
@@ -453,6 +492,7 @@ void pmon_session_free(PmonSession *session)
     pmon_settings_free(session->settings);
     pmon_host_free(session->host);
     g_strfreev(session->automatic);
+    g_free(session->preset);
     g_free(session->sampled_name);
     g_free(session->file_name);
     g_free(session);

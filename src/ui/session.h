@@ -61,6 +61,7 @@ typedef struct {
 
     guint interval_ms;
     GStrv automatic;
+    char *preset; /* the built-in one that is shown, which unlocking fits anew */
     guint n_graphs;
     PmonGraphState graphs[PMON_GRAPHS];
     PmonMonitor *monitor; /* NULL while nothing is counted */
@@ -101,6 +102,8 @@ gboolean pmon_session_open_file(PmonSession *session, const char *path, GError *
 
 /* NULL in @specs keeps a graph's event, and "" makes it automatic. */
 void pmon_session_set_events(PmonSession *session, const char *const specs[PMON_GRAPHS]);
+/* Shows those of a built-in preset's events that fit together. */
+void pmon_session_set_preset(PmonSession *session, const char *name);
 void pmon_session_show_column(PmonSession *session, guint graph, guint column);
 void pmon_session_set_unit(PmonSession *session, int unit);
 void pmon_session_set_interval(PmonSession *session, guint interval_ms);

@@ -27,8 +27,9 @@ static char *describe_layout(const PmonSession *session)
 {
     GString *text = g_string_new(pmon_settings_share(session->settings) ? "shared" : "");
     for (guint i = 0; i < PMON_GRAPHS; i++)
-        g_string_append_printf(text, "\n%s\n%d", session->graphs[i].column.spec,
-                               session->graphs[i].column.user_only);
+        g_string_append_printf(text, "\n%s\n%d %p", session->graphs[i].column.spec,
+                               session->graphs[i].column.user_only,
+                               session->graphs[i].column.core_types);
     return g_string_free(text, FALSE);
 }
 
@@ -93,10 +94,10 @@ typedef struct {
     GError **error;
 } Saving;
 
-static gboolean has_no_estimate(const PmonFrame *frame, gpointer unused)
+static gboolean has_no_estimate(const PmonFrame *frame, gpointer columns)
 {
     for (guint i = 0; i < frame->n_columns; i++) {
-        if (frame->cells[i].counted < 1)
+        if (pmon_column_is_estimate((PmonColumn *)columns + i, frame->cells[i].counted))
             return FALSE;
     }
     return TRUE;
@@ -118,7 +119,8 @@ gboolean pmon_session_save_period(PmonSession *session, const char *path, gint64
                          _("This recording has no time of day, which a saved one must have."));
     PmonColumn columns[PMON_GRAPHS];
     PmonLayout layout = layout_of(session, columns);
-    layout.share = !pmon_history_foreach(session->history, from_ns, to_ns, has_no_estimate, NULL);
+    layout.share = !pmon_history_foreach(session->history, from_ns, to_ns, has_no_estimate,
+                                         (gpointer)layout.columns);
     pmon_format_parse(path, &layout.format);
     /* A file that is replaced must survive a failure. */
     g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);

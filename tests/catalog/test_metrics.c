@@ -1,5 +1,6 @@
 /* Every built-in hardware metric of every processor, against expected_metrics.ini. */
 #include "bench.h"
+#include "host/perf.h"
 
 static GKeyFile *expected;
 
@@ -123,7 +124,8 @@ static void test_hybrids_agree_on_titles(gconstpointer id)
             compared += other && g_str_equal(entry->spec, "memory-stalls");
         }
     }
-    g_assert_cmpuint(compared, ==, 2);
+    /* Only Arrow Lake-H really has the third type. */
+    g_assert_cmpuint(compared, ==, 1 + g_str_has_prefix(id, "GenuineIntel-6-C5"));
 }
 
 static void assert_scope(const char *machine, const char *spec, PmonScope scope)
@@ -159,7 +161,81 @@ static void test_absent_metrics_say_why(void)
     g_autoptr(Bench) unknown = bench_new("unknown", NULL);
     assert_refused(unknown, "l2-success", PMON_STATUS_UNSUPPORTED, "No events are known");
     assert_refused(unknown, "topdown-backend", PMON_STATUS_UNSUPPORTED, "lacks an event");
+    assert_refused(unknown, "package-power", PMON_STATUS_UNSUPPORTED, "modprobe rapl");
+    assert_refused(unknown, "memory-bandwidth", PMON_STATUS_UNSUPPORTED, "modprobe intel_uncore");
     assert_refused(unknown, "package-power", PMON_STATUS_UNSUPPORTED, "no PMU “power”");
+}
+
+static void test_missing_amd_module_is_named(void)
+{
+    g_autoptr(Bench) bare = bench_new("zen4-without-module", NULL);
+    assert_refused(bare, "l3-success", PMON_STATUS_UNSUPPORTED, "modprobe amd_uncore");
+    assert_refused(bare, "memory-bandwidth", PMON_STATUS_UNSUPPORTED, "modprobe amd_uncore");
+    g_autoptr(Bench) virtual = bench_new("vm", NULL);
+    g_autoptr(PmonMeasure) measure = resolve(virtual, "l3-success");
+    g_assert_cmpstr(measure->verdict.reason, ==, "This machine has no PMU “amd_l3”.");
+}
+
+/* Its one PMU would give the E cores the codes of the P cores. */
+static void test_hybrid_that_the_kernel_does_not_know(void)
+{
+    g_autoptr(Bench) bench = bench_new("too-new", NULL);
+    assert_refused(bench, "l2-success", PMON_STATUS_UNSUPPORTED, "No events are known");
+    assert_spelt(bench, "ipc", "(g1/g0)");
+}
+
+static void test_generic_events_on_big_little_use_the_pmus_own_codes(void)
+{
+    g_autoptr(Bench) bench = bench_new("big-little", NULL);
+    for (guint i = 0; i < bench->machine->types->len; i++) {
+        bench->type = bench->machine->types->pdata[i];
+        assert_spelt(bench, "ipc", "(8/11)");
+        g_autoptr(PmonMeasure) cycles = resolve(bench, "cycles");
+        g_assert_cmpuint(pmon_event_code(cycles->events->pdata[0], 0)->type, ==,
+                         bench->type->pmu->type);
+    }
+    assert_spelt(bench, "L1-dcache-load-misses", "3");
+}
+
+static void test_apple_excludes_guests(void)
+{
+    static const char *const machines[] = {"neoverse", "apple"};
+    for (guint i = 0; i < G_N_ELEMENTS(machines); i++) {
+        g_autoptr(Bench) bench = bench_new(machines[i], NULL);
+        g_autoptr(PmonMeasure) cycles = resolve(bench, "cycles");
+        g_assert_cmpuint(pmon_perf_attr(pmon_event_code(cycles->events->pdata[0], 0)).exclude_guest,
+                         ==, i);
+    }
+}
+
+static void test_events_go_only_to_the_boxes_that_have_them(void)
+{
+    g_autoptr(Bench) bench = bench_new("sandybridge", NULL);
+    assert_spelt(bench, "uncore_cbox/event=0x22/", "uncore_cbox_0*3.22");
+    assert_spelt(bench, "uncore_cbox/clockticks/", "uncore_cbox_0*1.ff");
+    assert_spelt(bench, "uncore_cbox/lookups/", "uncore_cbox_2*1.34");
+    g_autoptr(GPtrArray) entries = pmon_catalog_list(bench->catalog, bench->type, FALSE);
+    g_assert_nonnull(find_entry(entries, "uncore_cbox/lookups/"));
+}
+
+static void test_which_formulas_pool(void)
+{
+    static const struct {
+        const char *spec;
+        int kind;
+    } cases[] = {
+        {"x=({r1}+2*{r2})/4", PMON_POOL_BY_ADDING},
+        {"x=100*(1-{r1}/(5*{r2}))", PMON_POOL_BY_DIVISOR},
+        {"x={r1}+1", PMON_POOL_NEVER},
+        {"x={r1}*{r2}/{r3}", PMON_POOL_NEVER},
+        {"x={r1}/{r2}+{r3}/{r4}", PMON_POOL_NEVER},
+        {"x=1/(1+{r1}/{r2})", PMON_POOL_NEVER},
+    };
+    g_autoptr(Bench) bench = bench_new("skylake", NULL);
+    for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(PmonMeasure) measure = resolve(bench, cases[i].spec);
+        g_assert_cmpint(pmon_measure_pooling(measure).kind, ==, cases[i].kind);
+    }
 }
 
 int main(int argc, char **argv)
@@ -183,5 +259,11 @@ int main(int argc, char **argv)
     g_test_add_func("/metrics/scopes", test_scopes);
     g_test_add_func("/metrics/slots", test_top_down_needs_slots);
     g_test_add_func("/metrics/absent", test_absent_metrics_say_why);
+    g_test_add_func("/metrics/amd-module", test_missing_amd_module_is_named);
+    g_test_add_func("/metrics/unknown-hybrid", test_hybrid_that_the_kernel_does_not_know);
+    g_test_add_func("/metrics/pooling", test_which_formulas_pool);
+    g_test_add_func("/events/big-little", test_generic_events_on_big_little_use_the_pmus_own_codes);
+    g_test_add_func("/events/apple", test_apple_excludes_guests);
+    g_test_add_func("/events/unequal-boxes", test_events_go_only_to_the_boxes_that_have_them);
     return g_test_run();
 }

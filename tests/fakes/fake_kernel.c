@@ -251,6 +251,22 @@ static void fake_wait_until(PmonKernel *kernel, GCond *cond, GMutex *mutex, gint
         pmon_kernel_real()->wait_until(pmon_kernel_real(), cond, mutex, deadline_ns);
 }
 
+/* Every thread may run anywhere, and finds the same counters everywhere. */
+static PmonCpus *fake_affinity(PmonKernel *kernel, pid_t thread)
+{
+    return g_array_copy(((FakeKernel *)kernel)->machine->online);
+}
+
+static int fake_set_affinity(PmonKernel *kernel, const PmonCpus *cpus)
+{
+    return 0;
+}
+
+static int fake_present_cpu(PmonKernel *kernel)
+{
+    return 0;
+}
+
 static gpointer take_samples(gpointer data)
 {
     FakeKernel *fake = data;
@@ -268,7 +284,7 @@ FakeKernel *fake_kernel_new(const char *root, FakeClockKind clock)
     FakeKernel *fake = g_new(FakeKernel, 1);
     *fake = (FakeKernel){
         .base = {fake_open, fake_read, fake_ioctl, fake_close, fake_map, fake_now, fake_asleep,
-                 fake_wait_until},
+                 fake_wait_until, fake_affinity, fake_set_affinity, fake_present_cpu},
         .host = pmon_host_new(root, &fake->base),
         .clock = clock == FAKE_CLOCK_MANUAL ? fake_clock_new() : NULL,
         .events = g_hash_table_new(NULL, NULL),

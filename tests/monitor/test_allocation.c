@@ -21,7 +21,7 @@ static void test_watchdog_is_named(void)
     g_assert_cmpstr(rig_phases(rig, 1), ==, "ok");
     g_assert_cmpstr(rig_phases(rig, 2), ==, "ok");
     assert_says(rig_last(rig, 0, 3).verdict, "no-counter",
-                "the kernel holds some, and the events before this one");
+                "the NMI watchdog holds one, and the events before this one");
 }
 
 static void test_both_siblings_or_neither(void)
@@ -66,6 +66,34 @@ static void test_program_is_not_estimated_unasked(void)
     rig_run(rig, 250);
     g_assert_cmpstr(rig_phases(rig, 0), ==, "ok no-counter ok");
     rig_assert_steady(rig, 0, 0.5);
+}
+
+static void test_robbed_program_keeps_what_fits(void)
+{
+    g_autoptr(Rig) rig = rig_new("skylake", FAKE_CLOCK_MANUAL);
+    rig_watch(rig, NULL, (PmonRequest){SPECS("ipc", "two={r1}+{r2}")});
+    rig_run(rig, 250);
+    fake_kernel_hold(rig->kernel, -1, 2);
+    rig_run(rig, 1500);
+    assert_near(rig_last(rig, 0, 0).value, 0.5);
+    assert_says(rig_last(rig, 0, 1).verdict, "no-counter", "another program");
+    fake_kernel_hold(rig->kernel, -1, 0);
+    rig_run(rig, 1000);
+    assert_near(rig_last(rig, 0, 1).value, 2e6);
+    rig_assert_steady(rig, 0, 0.5);
+}
+
+static void test_shared_group_splits_when_it_no_longer_fits(void)
+{
+    g_autoptr(Rig) rig = rig_new("skylake", FAKE_CLOCK_MANUAL);
+    rig_watch(rig, "0", (PmonRequest){SPECS("ipc", "two={r1}+{r2}"), .share = TRUE});
+    rig_run(rig, 250);
+    assert_near(rig_last(rig, 0, 1).counted, 1);
+    fake_kernel_hold(rig->kernel, 0, 2);
+    rig_run(rig, 2500);
+    assert_near(rig_last(rig, 0, 1).counted, 0.5);
+    rig_assert_steady(rig, 0, 0.5);
+    rig_assert_steady(rig, 1, 2e6);
 }
 
 static void test_sharing_scales(void)
@@ -171,6 +199,8 @@ int main(int argc, char **argv)
     g_test_add_data_func("/scarcity/eviction/read", GUINT_TO_POINTER(0), test_eviction);
     g_test_add_data_func("/scarcity/eviction/timed", GUINT_TO_POINTER(500), test_eviction);
     g_test_add_func("/scarcity/program", test_program_is_not_estimated_unasked);
+    g_test_add_func("/scarcity/robbed-program", test_robbed_program_keeps_what_fits);
+    g_test_add_func("/scarcity/robbed-turns", test_shared_group_splits_when_it_no_longer_fits);
     g_test_add_func("/scarcity/sharing", test_sharing_scales);
     g_test_add_func("/scarcity/topdown", test_topdown_is_a_group_of_its_own);
     g_test_add_func("/refusal/descriptors", test_descriptor_limit_is_named);

@@ -90,6 +90,21 @@ static void test_program_on_hybrid_cores_is_counted_on_both(void)
     assert_near(rig_last(rig, 0, 2).value, MILLION);
 }
 
+/* Here a program spends equal times on the core types. */
+static void test_program_is_counted_on_the_types_that_can(void)
+{
+    g_autoptr(Rig) rig = rig_new("arrowlake-h", FAKE_CLOCK_MANUAL);
+    watch_once(rig, NULL, (PmonRequest){SPECS("cpu_atom/event=0xc0/", "l1i-success", "cycles")});
+    const PmonColumn *columns = pmon_monitor_plan(rig->monitor)->columns;
+    g_assert_cmpstr(columns[0].core_types, ==, "cpu_atom");
+    assert_near(rig_last(rig, 0, 0).value, MILLION / 3);
+    assert_near(rig_last(rig, 0, 0).counted, 1.0 / 3);
+    g_assert_cmpstr(columns[1].core_types, ==, "cpu_atom+cpu_lowpower");
+    assert_near(rig_last(rig, 0, 1).counted, 2.0 / 3);
+    g_assert_null(columns[2].core_types);
+    assert_near(rig_last(rig, 0, 2).counted, 1);
+}
+
 static void test_uncore_opens_once_in_each_socket(void)
 {
     g_autoptr(Rig) rig = rig_new("skylakex-2s", FAKE_CLOCK_MANUAL);
@@ -133,6 +148,7 @@ int main(int argc, char **argv)
     g_test_add_func("/topology/sparse", test_sparse_cpus);
     g_test_add_func("/topology/hybrid", test_hybrid_cores_get_their_own_pmu);
     g_test_add_func("/topology/hybrid-program", test_program_on_hybrid_cores_is_counted_on_both);
+    g_test_add_func("/topology/some-types", test_program_is_counted_on_the_types_that_can);
     g_test_add_func("/topology/two-sockets", test_uncore_opens_once_in_each_socket);
     g_test_add_func("/topology/320-cpus", test_320_cpus_on_the_real_clock);
     return g_test_run();

@@ -102,7 +102,9 @@ static void test_pmu_names(void)
     for (gsize i = 0; i < G_N_ELEMENTS(refused); i++)
         g_assert_cmpint(helper_pmu_from_name(refused[i]), ==, HELPER_PMU_REFUSED);
     g_assert_cmpint(helper_pmu_from_name("armv8_pmuv3_0"), ==, HELPER_PMU_CORE);
-    g_assert_cmpint(helper_pmu_from_name("power"), ==, HELPER_PMU_UNCORE);
+    const char *uncore[] = {"power", "i915", "i915_0000_03_00.0", "xe_0000_00_02.0"};
+    for (gsize i = 0; i < G_N_ELEMENTS(uncore); i++)
+        g_assert_cmpint(helper_pmu_from_name(uncore[i]), ==, HELPER_PMU_UNCORE);
 }
 
 static void test_refused_fields(void)

@@ -37,9 +37,10 @@ typedef enum pmon_status {
 #define PMON_SHARE 1U
 
 /* From pmon_event_flags(). */
-#define PMON_EVENT_TOTAL 1U     /* a count, whose pmon_value() is a total */
-#define PMON_EVENT_USER_ONLY 2U /* kernel mode is left out, for want of permission */
-#define PMON_EVENT_NOT_OWN 4U   /* counts more than this thread or process */
+#define PMON_EVENT_TOTAL 1U      /* a count, whose pmon_value() is a total */
+#define PMON_EVENT_USER_ONLY 2U  /* kernel mode is left out, for want of permission */
+#define PMON_EVENT_NOT_OWN 4U    /* counts more than this thread or process */
+#define PMON_EVENT_SOME_CORES 8U /* counts only on some of a hybrid's core types */
 
 /* The library's release, such as "0.1.0". */
 const char *pmon_version(void);
@@ -70,7 +71,8 @@ double pmon_seconds(const pmon_snapshot *from, const pmon_snapshot *to);
 /* A count's total, a metric's value or a level at @to. NAN if there is none, and never a false 0.
  */
 double pmon_value(const pmon_snapshot *from, const pmon_snapshot *to, int event);
-/* The share of the period that was counted, up to 1. Below 1, the value is an estimate. */
+/* The share of the period that was counted, up to 1. Below 1, the value is an estimate; or,
+ * with PMON_EVENT_SOME_CORES and no PMON_SHARE, exact for that share alone. */
 double pmon_counted(const pmon_snapshot *from, const pmon_snapshot *to, int event);
 /* Sets @reason, unless that is NULL, to a lasting sentence; it is empty for PMON_OK. */
 pmon_status pmon_value_status(const pmon_snapshot *from, const pmon_snapshot *to, int event,

@@ -1,0 +1,17 @@
+/* Which counters a cell needs. For plan.c and allocate.c. */
+#pragma once
+
+#include "monitor/plan.h"
+
+/* The column's measures must be resolved. */
+void pmon_binding_init(PmonPlan *plan, guint row, guint column, PmonSplit split);
+void pmon_binding_clear(PmonBinding *binding);
+/* Sets the verdict from those of the parts. */
+void pmon_binding_judge(const PmonPlan *plan, PmonBinding *binding);
+/* With sharing: has the part use the counters of one set of groups. */
+void pmon_part_take_turn(PmonPlan *plan, PmonPart *part, guint turn);
+/* A counter that can stand witness for a type of core. It may be open already. */
+PmonCounter *pmon_plan_witness(PmonPlan *plan, const PmonCoreType *type);
+
+gboolean pmon_event_follows_programs(const PmonEvent *event);
+PmonVerdict pmon_other_core_type_has_it(void);

@@ -48,11 +48,14 @@ class Run:
         self.tally.add(f"build/{name}",
                        is_set_up and quietly("ninja", "-C", folder, "-k0", f"-j{JOBS}", target))
 
-    def lint(self):
+    def style(self):
         for command in (["clang-format", "--dry-run", "--Werror", *files("*.c", "*.h")],
                         ["shellcheck", "dev", ".ci/run", *files("*.sh")],
                         ["flake8", *files("*.py")]):
             self.tally.add(command[0], quietly(*command))
+
+    def lint(self):
+        self.style()
         # A file that is built in several variants is analysed in one.
         commands = json.loads((SOURCE / "build/release/compile_commands.json").read_text())
         folder = SOURCE / "build" / "tidy"
@@ -80,9 +83,9 @@ class Run:
         self._count(name, command, folder / "meson-logs" / "testlog.json",
                     lambda text: self.tally.add_meson_log(name, text))
 
-    def pytest(self):
+    def pytest(self, paths=("tests",)):
         log = SOURCE / "build" / "pytest.xml"
-        command = [sys.executable, "-m", "pytest", "tests", "-q", "--durations=10",
+        command = [sys.executable, "-m", "pytest", *paths, "-q", "--durations=10",
                    "--continue-on-collection-errors", f"--junitxml={log}",
                    *([] if self.is_full else ["-m", "not full"])]
         self._count("pytest", command, log, self.tally.add_junit)
@@ -98,14 +101,22 @@ STAGES = {
     "tsan": lambda run: run.build("tsan"),
     "tsan-tests": lambda run: run.meson_test("tsan"),
 }
+QUICK_STAGES = {
+    "style": Run.style,
+    "asan": STAGES["asan"],
+    "asan-tests": STAGES["asan-tests"],
+    "pytest": lambda run: run.pytest(("tests/test_layers.py", "tests/cli")),
+}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--full", action="store_true", help="add the slow tests")
+    parser.add_argument("--quick", action="store_true", help="only the engine and the command")
     parser.add_argument("stages", nargs="*", metavar="STAGE", help=", ".join(STAGES))
     options = parser.parse_args()
-    if unknown := set(options.stages) - set(STAGES):
+    stages = QUICK_STAGES if options.quick else STAGES
+    if unknown := set(options.stages) - set(stages):
         parser.error(f"there is no stage {unknown.pop()}")
 
     os.chdir(SOURCE)
@@ -113,11 +124,11 @@ def main():
     # Left alone, UBSan prints its finding and the test passes.
     os.environ.setdefault("UBSAN_OPTIONS", "halt_on_error=1:print_stacktrace=1")
     run, seconds = Run(options.full), {}
-    for name in options.stages or STAGES:
+    for name in options.stages or stages:
         print(f"== {name}")
         start = time.monotonic()
         try:
-            STAGES[name](run)
+            stages[name](run)
         except Exception:
             traceback.print_exc(file=sys.stdout)
             run.tally.add(f"stage {name}", False)

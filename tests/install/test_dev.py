@@ -16,7 +16,8 @@ def dev(*arguments):
                           capture_output=True)
 
 
-@pytest.mark.parametrize("arguments", [[], ["nonsense"], ["test", "--ful"], ["pot", "fr"]])
+@pytest.mark.parametrize("arguments", [[], ["nonsense"], ["test", "--ful"], ["pot", "fr"],
+                                       ["test", "--quick", "--full"]])
 def test_wrong_call(arguments):
     done = dev(*arguments)
     assert (done.returncode, done.stdout) == (2, "")

@@ -27,9 +27,9 @@ CACHE = SOURCE / "build" / "x86"
 QEMU = "qemu-system-x86_64"
 KERNELS = {"6.12": "linux-image-6.12-amd64", "6.1": "linux-image-amd64"}
 FEATURES = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdtscp,-hypervisor,-svm"
-# The second line leaves out what only makes the boot slow.
-OPTIONS = ("console=ttyS0 quiet panic=-1 tsc=reliable "
-           "mitigations=off cryptomgr.notests initcall_blacklist=jent_mod_init,bpf_tcp_ca_kfunc_init")
+# All from mitigations on leave out what only makes the boot slow.
+OPTIONS = ("console=ttyS0 quiet panic=-1 tsc=reliable mitigations=off "
+           "cryptomgr.notests initcall_blacklist=jent_mod_init,bpf_tcp_ca_kfunc_init")
 # Emulated interrupts are slow, and the kernel would lower its sample rate for that.
 PRELUDE = "echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent\n"
 _preparing = threading.Lock()

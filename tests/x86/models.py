@@ -55,10 +55,18 @@ def big_core(model, stepping, expected, bridge=0):
                  capabilities=FULL_WIDTH_WRITES | TOPDOWN_METRICS)
 
 
+def sixth_version_hybrid(model, efficiency_cores):
+    """Ten general counters on a P core, and three fixed ones for top-down on an E core."""
+    return intel(model, 1, (0x07300806, 7, 0x8603), "lunar, arrow and panther lake p",
+                 efficiency_cores, NATIVE_MODEL=[3], LEAF_23=[0x3ff, 0xf, 0xff, 0x77])
+
+
 MODELS = {
     "netburst": Model("netburst", "vendor=GenuineIntel,family=15,model=4,stepping=3,level=5",
                       ("netburst",)),
     "core2": intel(0x17, 6, (0x07280202, 0, 0x503), "core 2", capabilities=0, threads=1),
+    "sandybridge": intel(0x2a, 7, (0x07300403, 0, 0x603), "sandy bridge", bridge=0x0100),
+    "ivybridge": intel(0x3a, 9, (0x07300403, 0, 0x603), "ivy bridge", bridge=0x0150),
     "haswell": intel(0x3c, 3, (0x07300403, 0, 0x603), "haswell", bridge=0x0c00),
     "broadwell": intel(0x3d, 4, (0x07300403, 0, 0x603), "broadwell", bridge=0x1604),
     "skylake": intel(0x5e, 3, (0x07300404, 0, 0x603), "skylake", bridge=0x191f),
@@ -72,12 +80,18 @@ MODELS = {
     "alderlake-p": big_core(0x97, 5, "alder lake p", 0x4660),
     "alderlake-n": intel(0xbe, 0, (0x07300605, 7, 0x8603), "alder lake e", bridge=0x4660,
                          threads=1),
-    "meteorlake": intel(0xaa, 4, (0x07300805, 7, 0x8603), "later intel", "later intel",
+    "meteorlake": intel(0xaa, 4, (0x07300805, 7, 0x8603), "meteor lake p", "meteor lake e",
                         bridge=0x7d01, NATIVE_MODEL=[2], LEAF_23=[0xff, 0xf, 0xff, 0x7]),
+    "lunarlake": sixth_version_hybrid(0xbd, "lunar lake e"),
+    "arrowlake": sixth_version_hybrid(0xc6, "arrow lake e"),
+    "graniterapids": big_core(0xad, 1, "granite rapids"),
+    "sierraforest": intel(0xaf, 3, (0x07300805, 7, 0x8603), "sierra forest", threads=1),
     "k8": Model("amd", "vendor=AuthenticAMD,family=15,model=0x4b,stepping=2,level=1", ("k8",),
                 threads=1),
+    "zen1": zen(0x17, 0x01, "zen 1"),
     "zen2": zen(0x17, 0x71, "zen 2"),
     "zen3": zen(0x19, 0x21, "zen 3"),
     "zen4": zen(0x19, 0x11, "zen 4", has_v2=True),
     "zen5": zen(0x1a, 0x02, "zen 5", has_v2=True),
+    "zen6": zen(0x1a, 0x50, "zen 6", has_v2=True),
 }

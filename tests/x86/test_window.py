@@ -1,0 +1,47 @@
+"""The main job, on Linux's Intel driver: the real window, on a Sapphire Rapids core with SMT."""
+import statistics
+
+import pytest
+
+from support.rows import Rows
+from x86 import bed, known
+
+# The bed's CPUs count alike, so the instruction rate tells one unit from both.
+SCRIPT = """
+    perfmonitor -I 100 --record-dir /out -e ipc -e branch-success -e l2-success \\
+        -e instruction-rate 2>/out/errors &
+    window=$!
+    until xdotool search --onlyvisible --name 'CPU 0' >id; do sleep 1; done
+    sleep 1
+    xdotool windowmove "$(head -1 id)" 0 0 windowfocus "$(head -1 id)" mousemove 400 10
+    press() { for key; do xdotool key "$key"; sleep 0.3; done; }
+    record() { press F5; sleep 2; press F5; mv /out/pmon_cpu0_*.txt "/out/$1.txt"; }
+    record both
+    press F10 Down Right Down Return
+    record first
+    grep HTAffinity /tmp/PerfMon0.ini >/out/setting
+    press F10 Down Right Return plus plus F5
+    sleep 6
+    screenshot window
+    press F5
+    mv /out/pmon_cpu0_*.txt /out/again.txt
+    kill $window
+    wait $window
+"""
+
+
+@pytest.mark.full
+def test_known_values_affinity_and_recording():
+    done = bed.run(SCRIPT, "sapphirerapids", gui=True, screen="520x640", timeout=1800)
+    # This is the picture in docs/images/emulated.png.
+    (bed.CACHE / "window.png").write_bytes(done.files["window.png"])
+    assert done.returncode == 0, done.stderr
+    assert b"CRITICAL" not in done.files["errors"]
+    assert done.files["setting"] == b"HTAffinity=0\n"
+    for name, threads in ("both", 2), ("first", 1), ("again", 2):
+        rows = Rows(done.files[f"{name}.txt"])
+        values = known.values("sapphirerapids", threads=threads)
+        assert rows.names == ["ipc", "branch-success", "l2-success", "instruction-rate"]
+        for metric in rows.names:
+            assert len(rows.present(metric)) == len(rows) >= 15
+            assert statistics.median(rows.column(metric)) == pytest.approx(values[metric], rel=0.01)

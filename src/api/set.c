@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "config.h"
+#include "model/error.h"
 
 guint pmon_api_forks;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -137,8 +138,8 @@ static gboolean start(pmon_set *set, const char *const *specs, pmon_target targe
         g_autofree char *problem = pmon_catalog_take_problem(set->catalog);
         g_autofree char *spec = g_utf8_substring(
             set->plan->columns[i].spec, 0, MIN(80, g_utf8_strlen(set->plan->columns[i].spec, -1)));
-        return pmon_fail_usage(error, "%s: %s%s%s", spec, verdict.reason, problem ? " " : "",
-                               problem ? problem : "");
+        return pmon_fail_usage(error, "%s: %s%s%s", spec, pmon_reason_text(verdict.reason),
+                               problem ? " " : "", problem ? problem : "");
     }
     pmon_plan_allocate(set->plan, G_MAXUINT);
     return TRUE;

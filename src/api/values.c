@@ -71,10 +71,10 @@ static PmonCell cell_between(const pmon_snapshot *from, const pmon_snapshot *to,
     if (!objection)
         objection = pmon_api_check_event(from->set, event);
     PmonCell cell =
-        objection ? pmon_cell_absent((PmonVerdict){PMON_STATUS_INVALID, .reason = objection})
+        objection ? pmon_cell_absent(pmon_verdict_invalid("%s", objection))
                   : pmon_plan_cell_between(from->set->plan, event, from->readings, to->readings);
     if (isnan(cell.value))
-        pmon_api_refuse(cell.verdict.reason);
+        pmon_api_refuse(pmon_reason_text(cell.verdict.reason));
     return cell;
 }
 
@@ -96,7 +96,7 @@ pmon_status pmon_value_status(const pmon_snapshot *from, const pmon_snapshot *to
 {
     PmonCell cell = cell_between(from, to, event);
     if (reason)
-        *reason = isnan(cell.value) ? cell.verdict.reason : "";
+        *reason = isnan(cell.value) ? pmon_reason_text(cell.verdict.reason) : "";
     if (!isnan(cell.value))
         return PMON_OK;
     return cell.verdict.status == PMON_STATUS_OK ? PMON_GAP : (pmon_status)cell.verdict.status;

@@ -82,8 +82,8 @@ gboolean pmon_resolver_blame(const PmonResolver *resolver, PmonMeasure *measure,
     g_autofree char *cause = g_strdup_vprintf(format, args);
     va_end(args);
     long position = resolver->offset + g_utf8_pointer_to_offset(spec, where) + 1;
-    return pmon_measure_refuse(
-        measure, pmon_verdict(PMON_STATUS_INVALID, _("At character %ld: %s"), position, cause));
+    return pmon_measure_refuse(measure,
+                               pmon_verdict_invalid(_("At character %ld: %s"), position, cause));
 }
 
 gboolean pmon_is_mode_letters(const char *text)
@@ -96,18 +96,13 @@ void pmon_measure_set_modes(PmonMeasure *measure, const char *letters)
     for (guint i = 0; i < measure->events->len; i++) {
         const PmonEvent *event = measure->events->pdata[i];
         if (!event->codes->len || pmon_event_code(event, 0)->pmu_class == PMON_PMU_OTHER) {
-            pmon_measure_refuse(measure,
-                                pmon_verdict(PMON_STATUS_INVALID,
-                                             _("%s cannot tell user mode from kernel mode."),
-                                             event->name));
+            pmon_measure_refuse(
+                measure,
+                pmon_verdict_invalid(_("%s cannot tell user mode from kernel mode."), event->name));
             return;
         }
         if (pmon_event_code(event, 0)->kernel_only && !strpbrk(letters, "kK"))
-            pmon_measure_refuse(
-                measure,
-                pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                             _("%s happens in kernel mode, so user mode would read a false 0."),
-                             event->name));
+            pmon_measure_refuse(measure, pmon_verdict(PMON_REASON_KERNEL_MODE_ONLY, event->name));
         pmon_event_code(event, 0)->exclude_user = !strpbrk(letters, "uU");
         pmon_event_code(event, 0)->exclude_kernel = !strpbrk(letters, "kK");
     }
@@ -116,16 +111,14 @@ void pmon_measure_set_modes(PmonMeasure *measure, const char *letters)
 static void refuse_unknown(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
 {
     if (resolver->in_built_in) {
-        pmon_measure_refuse(measure, pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                                                  _("This machine has no event %s."), spec));
+        pmon_measure_refuse(measure, pmon_verdict(PMON_REASON_NO_SUCH_EVENT, spec));
         return;
     }
     g_autoptr(GPtrArray) entries =
         resolver->is_quiet ? pmon_entries_new()
                            : pmon_catalog_list(resolver->catalog, resolver->type, FALSE);
     g_autofree char *hint = pmon_suggest_entries(entries, spec);
-    pmon_measure_refuse(measure,
-                        pmon_verdict(PMON_STATUS_INVALID, _("Unknown event “%s”.%s"), spec, hint));
+    pmon_measure_refuse(measure, pmon_verdict_invalid(_("Unknown event “%s”.%s"), spec, hint));
 }
 
 static void resolve_event(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
@@ -174,9 +167,9 @@ static gboolean check_text(const PmonResolver *resolver, const char *spec, PmonM
     if (!*spec)
         return !pmon_resolver_blame(resolver, measure, spec, spec, _("an event name is missing."));
     if (strlen(spec) > PMON_MAX_SPEC_LENGTH)
-        return !pmon_measure_refuse(measure, pmon_verdict(PMON_STATUS_INVALID,
-                                                          _("A spec may be at most %d bytes long."),
-                                                          PMON_MAX_SPEC_LENGTH));
+        return !pmon_measure_refuse(
+            measure,
+            pmon_verdict_invalid(_("A spec may be at most %d bytes long."), PMON_MAX_SPEC_LENGTH));
     for (const char *at = spec; *at; at++) {
         if (g_ascii_iscntrl(*at))
             return !pmon_resolver_blame(

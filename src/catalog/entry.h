@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/column.h"
-#include "model/status.h"
+#include "model/reason.h"
 
 typedef struct {
     const char *name;

@@ -72,9 +72,7 @@ static void add_uncore(const PmonResolver *resolver, const PmonIntelEvent *event
         if (values[i] && pmon_pmu_place(resolver->machine->host, boxes->pdata[0], terms[i],
                                         values[i], config) != PMON_TERM_PLACED)
             pmon_measure_refuse(measure,
-                                pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                                             _("The kernel's %s has no room for this event's %s."),
-                                             name, terms[i]));
+                                pmon_verdict(PMON_REASON_NO_ROOM_FOR_TERM, name, terms[i]));
     }
     pmon_resolver_add_boxes(resolver, measure, boxes, config);
 }
@@ -141,8 +139,8 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
         *colon = '\0';
     }
     const char *rest = spec + strlen(lower);
-    if (event->refusal)
-        pmon_measure_refuse(measure, pmon_verdict(PMON_STATUS_UNSUPPORTED, "%s", event->refusal));
+    if (event->refusal.reason)
+        pmon_measure_refuse(measure, event->refusal);
     else if (!event->unit)
         add_core(resolver, event, spec, rest, measure);
     else if (*rest)
@@ -184,9 +182,8 @@ static void list_one(const PmonResolver *resolver, const PmonShelvedList *shelve
         entry->is_experimental = shelved->list->is_experimental;
         entry->has_modes = !event->unit;
         entry->modifiers = event->unit ? NULL : g_array_ref(choices);
-        entry->verdict =
-            event->refusal ? pmon_verdict(PMON_STATUS_UNSUPPORTED, "%s", event->refusal) : fit;
-        if (!event->refusal && !g_hash_table_contains(probes, entry->pmu))
+        entry->verdict = event->refusal.reason ? event->refusal : fit;
+        if (!event->refusal.reason && !g_hash_table_contains(probes, entry->pmu))
             g_hash_table_insert(probes, (gpointer)entry->pmu,
                                 (gpointer)g_intern_string(event->name));
         entry->probe = g_hash_table_lookup(probes, entry->pmu);

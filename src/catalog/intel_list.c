@@ -3,8 +3,9 @@
 #include <glib/gi18n-lib.h>
 #include <json-glib/json-glib.h>
 
+#include "model/error.h"
 #include "model/json_guard.h"
-#include "model/status.h"
+#include "model/reason.h"
 #include "model/text.h"
 
 #define MAX_NESTING 32
@@ -106,7 +107,7 @@ static void encode_core(Fields *fields, PmonIntelEvent *event)
     if (msr == 0x1a6 || msr == 0x1a7 || msr == 0x3f6 || msr == 0x3f7)
         event->config1 = number_field(fields, "MSRValue", 64);
     else if (msr)
-        event->refusal = _("This event needs a register that the kernel does not offer.");
+        event->refusal = pmon_verdict(PMON_REASON_NO_REGISTER);
 }
 
 static void encode_uncore(Fields *fields, PmonIntelEvent *event)
@@ -123,8 +124,7 @@ static void encode_uncore(Fields *fields, PmonIntelEvent *event)
         pmon_text_equal(text_field(fields, "CounterType"), "FIXED"))
         event->config = PMON_INTEL_UNCORE_FIXED;
     if (pmon_text_equal(text_field(fields, "CounterType"), "FREERUN"))
-        event->refusal = _(
-            "The list gives no code for this free-running counter. Use the kernel's name for it.");
+        event->refusal = pmon_verdict(PMON_REASON_FREE_RUNNING);
 }
 
 static void add_event(PmonIntelList *list, JsonObject *object)
@@ -150,10 +150,7 @@ static void add_event(PmonIntelList *list, JsonObject *object)
         !(code && json_node_get_value_type(code) == G_TYPE_INT64))
         fields.bad_field = "EventCode";
     if (fields.bad_field)
-        event.refusal =
-            pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                         _("The list's %s for this event is not a valid number."), fields.bad_field)
-                .reason;
+        event.refusal = pmon_verdict(PMON_REASON_BAD_LIST_FIELD, fields.bad_field);
     g_array_append_val(list->events, event);
 }
 

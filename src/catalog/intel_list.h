@@ -1,7 +1,7 @@
 /* One of Intel's JSON event lists. */
 #pragma once
 
-#include <glib.h>
+#include "model/reason.h"
 
 #define PMON_INTEL_LIST_LIMIT (32 << 20)
 /* The config of an uncore box's fixed counter. */
@@ -10,7 +10,7 @@
 typedef struct {
     const char *name, *description;
     const char *unit;    /* of an uncore event, else NULL */
-    const char *refusal; /* why it cannot be encoded, else NULL */
+    PmonVerdict refusal; /* why it cannot be encoded, else OK */
     guint64 config, config1;
     /* Their places differ by box, so sysfs has to give them. */
     guint64 wide_umask, port_mask, fc_mask;

@@ -4,6 +4,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "catalog/models.h"
+#include "model/error.h"
 #include "model/text.h"
 
 #define MAPFILE "mapfile.csv"
@@ -196,12 +197,9 @@ PmonVerdict pmon_shelved_list_fits(const PmonShelvedList *shelved, const PmonCor
     if (shelved->types >> type->index & 1)
         return PMON_VERDICT_OK;
     if (shelved->types)
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("%s is for another type of core than this one (%s)."),
-                            shelved->list->file_name, pmon_core_pmu_name(type));
-    return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                        _("%s is for another processor than this one (%s)."),
-                        shelved->list->file_name, type->id);
+        return pmon_verdict(PMON_REASON_LIST_FOR_OTHER_TYPE, shelved->list->file_name,
+                            pmon_core_pmu_name(type));
+    return pmon_verdict(PMON_REASON_LIST_FOR_OTHER_PROCESSOR, shelved->list->file_name, type->id);
 }
 
 /* Takes @list, and says at once if no core here can use it. */
@@ -211,8 +209,9 @@ static void add_named(PmonCatalog *catalog, PmonIntelList *list, guint64 types)
     if (!types)
         pmon_catalog_add_problem(
             catalog, "%s",
-            pmon_shelved_list_fits(&(PmonShelvedList){list}, catalog->machine->types->pdata[0])
-                .reason);
+            pmon_reason_text(
+                pmon_shelved_list_fits(&(PmonShelvedList){list}, catalog->machine->types->pdata[0])
+                    .reason));
 }
 
 gboolean pmon_catalog_add_list(PmonCatalog *catalog, const char *path, GError **error)

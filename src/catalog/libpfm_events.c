@@ -95,12 +95,7 @@ static gboolean resolve_on(const PmonResolver *resolver, const PmonPfmPmu *pmu, 
     if (cause && !*rest && pmon_kind_intel.resolve(resolver, spec, measure))
         return TRUE;
     if (cause && !pmu->is_detected && !g_getenv("LIBPFM_ENCODE_INACTIVE")) {
-        pmon_measure_refuse(
-            measure,
-            pmon_verdict(
-                PMON_STATUS_UNSUPPORTED,
-                _("libpfm4 did not detect %s. Set LIBPFM_ENCODE_INACTIVE=1 to use its events."),
-                pmu->name));
+        pmon_measure_refuse(measure, pmon_verdict(PMON_REASON_LIBPFM_INACTIVE, pmu->name));
     } else if (cause) {
         explain_failure(resolver, spec, rest, event, cause, measure);
     } else if (pmu->is_core) {
@@ -112,10 +107,7 @@ static gboolean resolve_on(const PmonResolver *resolver, const PmonPfmPmu *pmu, 
         g_autofree char *kernel_name = NULL;
         g_autoptr(GPtrArray) boxes = boxes_of(resolver, pmu, name == spec, &kernel_name);
         if (strstr(pmu->name, "rapl"))
-            pmon_measure_refuse(measure,
-                                pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                                             _("libpfm4 encodes energy events wrongly. Use "
-                                               "package-power or power/energy-pkg/.")));
+            pmon_measure_refuse(measure, pmon_verdict(PMON_REASON_LIBPFM_ENERGY));
         else if (boxes->len)
             pmon_resolver_add_boxes(resolver, measure, boxes, code.config);
         else
@@ -146,9 +138,8 @@ static gboolean resolve_qualified(const PmonResolver *resolver, const char *spec
     gboolean architectural =
         g_str_equal(pmu->name, "ix86arch") && pmon_model_is_intel(resolver->type);
     if (!architectural && !belongs_with(pmu, core_pmu(resolver)))
-        pmon_measure_refuse_foreign(
-            measure, pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                                  _("This event is for another processor (%s)."), pmu->name));
+        pmon_measure_refuse_foreign(measure,
+                                    pmon_verdict(PMON_REASON_EVENT_OF_OTHER_PROCESSOR, pmu->name));
     return TRUE;
 }
 
@@ -203,8 +194,7 @@ static void list_pmu(const PmonResolver *resolver, const PmonPfmPmu *pmu, const 
         /* A Netburst event has counters of its own, and its own objections from the kernel. */
         entry->probe = g_str_has_prefix(pmu->name, "netburst") ? NULL : probe;
         if (*prefix && !belongs_with(pmu, core_pmu(resolver)))
-            entry->verdict = pmon_verdict(
-                PMON_STATUS_UNSUPPORTED, _("This event is for another processor (%s)."), pmu->name);
+            entry->verdict = pmon_verdict(PMON_REASON_EVENT_OF_OTHER_PROCESSOR, pmu->name);
     }
 }
 

@@ -6,7 +6,7 @@
 #include "catalog/os_counters.h"
 #include "model/code.h"
 #include "model/column.h"
-#include "model/status.h"
+#include "model/reason.h"
 
 #define PMON_MAX_SPEC_LENGTH 1024
 #define PMON_MAX_DEPTH 32  /* of parentheses, and of metrics within metrics */

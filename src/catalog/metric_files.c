@@ -163,7 +163,8 @@ static gboolean check_formula(PmonCatalog *catalog, const PmonKeyFile *file, con
         pmon_resolve_expression(&syntax_only, *alternative, trial);
         syntax_only.offset += g_utf8_strlen(*alternative, -1) + 1;
         if (trial->verdict.status != PMON_STATUS_OK)
-            return complain(catalog, file, group, key, g_strdup(trial->verdict.reason));
+            return complain(catalog, file, group, key,
+                            g_strdup(pmon_reason_text(trial->verdict.reason)));
     }
     return TRUE;
 }

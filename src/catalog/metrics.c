@@ -74,14 +74,13 @@ static PmonVerdict check_call(const PmonMetricCall *call)
     guint depth = 1;
     for (const PmonMetricCall *outer = call->outer; outer; outer = outer->outer, depth++) {
         if (outer->metric == call->metric)
-            return pmon_verdict(PMON_STATUS_INVALID,
-                                _("The metric %s is defined in terms of itself."),
-                                call->metric->name);
+            return pmon_verdict_invalid(_("The metric %s is defined in terms of itself."),
+                                        call->metric->name);
     }
     if (++*call->n_calls > MAX_CALLS || depth > PMON_MAX_DEPTH)
-        return pmon_verdict(PMON_STATUS_INVALID,
-                            _("A metric may use other metrics at most %d times and %d deep."),
-                            MAX_CALLS, PMON_MAX_DEPTH);
+        return pmon_verdict_invalid(
+            _("A metric may use other metrics at most %d times and %d deep."), MAX_CALLS,
+            PMON_MAX_DEPTH);
     return PMON_VERDICT_OK;
 }
 
@@ -124,18 +123,14 @@ static void resolve_metric(const PmonResolver *resolver, const PmonMetric *metri
     }
     g_autoptr(PmonMeasure) part = resolve_formula(resolver, &call);
     if (!part) {
-        pmon_measure_refuse(
-            measure,
-            pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                         _("No events are known that measure this on this type of core.")));
+        pmon_measure_refuse(measure, pmon_verdict(PMON_REASON_NO_FORMULA));
         return;
     }
     if (part->verdict.status == PMON_STATUS_INVALID && !metric->place) {
-        part->verdict = pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                                     _("This machine lacks an event that this metric needs."));
+        part->verdict = pmon_verdict(PMON_REASON_METRIC_LACKS_EVENT);
     } else if (part->verdict.status == PMON_STATUS_INVALID && !part->blames_file) {
         part->verdict =
-            pmon_verdict(PMON_STATUS_INVALID, "%s: %s", metric->place, part->verdict.reason);
+            pmon_verdict_invalid("%s: %s", metric->place, pmon_reason_text(part->verdict.reason));
         part->blames_file = TRUE;
     }
     for (guint i = 0; i < part->events->len; i++)

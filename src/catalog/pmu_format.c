@@ -179,14 +179,8 @@ PmonVerdict pmon_pmu_missing(const PmonMachine *machine, const char *name)
 {
     const char *module = missing_module(machine, name);
     if (module)
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("This machine has no PMU “%s”. Where the processor has one, the "
-                              "kernel's %s module provides it: try “sudo modprobe %s”."),
-                            name, module, module);
+        return pmon_verdict(PMON_REASON_MODULE_NOT_LOADED, name, module, module);
     if (pmon_text_starts(name, "amd_umc") && has_pmu_starting(machine, "amd_l3"))
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("This machine has no PMU “%s”. The kernel's amd_uncore module "
-                              "provides it from Linux 6.7 on, where the processor has one."),
-                            name);
-    return pmon_verdict(PMON_STATUS_UNSUPPORTED, _("This machine has no PMU “%s”."), name);
+        return pmon_verdict(PMON_REASON_NO_MEMORY_PMU, name);
+    return pmon_verdict(PMON_REASON_NO_SUCH_PMU, name);
 }

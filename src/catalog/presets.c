@@ -5,6 +5,7 @@
 
 #include "catalog/models.h"
 #include "catalog/resolver.h"
+#include "model/error.h"
 #include "model/text.h"
 
 #define FILE_NAME "presets.ini"

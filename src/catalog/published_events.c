@@ -52,9 +52,7 @@ static void describe(const PmonHost *host, const PmonEvent *event, PmonMeasure *
     pmon_measure_describe(measure, title, "", _("Published by an application."));
     measure->column.is_count = FALSE;
     if (!may_read(event->user)) {
-        pmon_measure_refuse(
-            measure,
-            pmon_verdict(PMON_STATUS_DENIED, _("Only root may read another user's counters.")));
+        pmon_measure_refuse(measure, pmon_verdict(PMON_REASON_OTHER_USERS_COUNTERS));
         return;
     }
     g_autoptr(PmonSegmentFile) file = pmon_segment_file_new(host, event->user, event->program);

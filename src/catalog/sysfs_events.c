@@ -141,9 +141,7 @@ static void apply_alias_details(const Terms *terms, PmonEvent *event)
     g_autofree char *per_package = read_alias(host, terms->pmu, terms->alias, ".per-pkg");
     event->scale = scale ? g_ascii_strtod(scale, NULL) : 1;
     if (!isfinite(event->scale) || event->scale == 0)
-        pmon_measure_refuse(terms->measure,
-                            pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                                         _("The kernel gives this event an unreadable scale.")));
+        pmon_measure_refuse(terms->measure, pmon_verdict(PMON_REASON_BAD_SCALE));
     /* The scale of an event for both threads, such as topdown-total-slots, expects their sum. */
     if (scale && terms->pmu->is_core)
         event->scope = PMON_SCOPE_THREAD;
@@ -195,8 +193,7 @@ static void resolve_terms(const PmonResolver *resolver, const char *spec, const 
         return;
     if (terms.pmu->is_core && terms.pmu != resolver->type->pmu) {
         pmon_measure_refuse(measure,
-                            pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                                         _("This event is only for %s cores."), terms.pmu->name));
+                            pmon_verdict(PMON_REASON_EVENT_OF_OTHER_TYPE, terms.pmu->name));
         return;
     }
     PmonEvent *event =
@@ -222,7 +219,7 @@ static void refuse_pmu(const PmonResolver *resolver, const char *spec, const cha
     g_auto(GStrv) names = pmon_host_list(resolver->machine->host, PMON_PMU_DIR);
     g_autofree char *hint = pmon_suggest(names, name);
     pmon_resolver_blame(resolver, measure, spec, spec, "%s%s",
-                        pmon_pmu_missing(resolver->machine, name).reason, hint);
+                        pmon_reason_text(pmon_pmu_missing(resolver->machine, name).reason), hint);
 }
 
 static GPtrArray *find_boxes(const PmonResolver *resolver, const char *name)

@@ -21,12 +21,7 @@ static const char *find_tracefs(const PmonHost *host, PmonVerdict *verdict)
         forbidden |= errno == EACCES;
     }
     *verdict =
-        forbidden
-            ? pmon_verdict(PMON_STATUS_DENIED,
-                           _("Tracepoints need read access to /sys/kernel/tracing."))
-            : pmon_verdict(
-                  PMON_STATUS_UNSUPPORTED,
-                  _("Tracepoints need tracefs, which is not mounted on /sys/kernel/tracing."));
+        forbidden ? pmon_verdict(PMON_REASON_TRACEFS_DENIED) : pmon_verdict(PMON_REASON_NO_TRACEFS);
     return NULL;
 }
 
@@ -72,9 +67,7 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
                      .kernel_only = TRUE};
     g_array_append_val(pmon_measure_add_event(measure, PMON_SOURCE_PERF)->codes, code);
     if (id < 0)
-        pmon_measure_refuse(
-            measure, pmon_verdict(PMON_STATUS_DENIED,
-                                  _("Tracepoints need read access to /sys/kernel/tracing.")));
+        pmon_measure_refuse(measure, pmon_verdict(PMON_REASON_TRACEFS_DENIED));
     return TRUE;
 }
 

@@ -5,6 +5,7 @@
 
 #include "chart/raster.h"
 #include "chart/trace.h"
+#include "model/error.h"
 #include "model/unit.h"
 
 #define MARGIN 16

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "host/startup.h"
+#include "model/error.h"
 
 void pmon_cli_say(const char *format, ...)
 {
@@ -104,7 +105,7 @@ char *pmon_cli_explain(PmonVerdict verdict)
                                   "such as cpu-busy need neither.")
                               : _("Run as root, or install pkexec and add --unlock. OS counters "
                                   "such as cpu-busy need neither.");
-    return g_strjoin(" ", verdict.reason, choices, NULL);
+    return g_strjoin(" ", pmon_reason_text(verdict.reason), choices, NULL);
 }
 
 gboolean pmon_cli_check_plan(PmonCli *cli, const PmonPlan *plan, GError **error)
@@ -113,7 +114,8 @@ gboolean pmon_cli_check_plan(PmonCli *cli, const PmonPlan *plan, GError **error)
     for (guint i = 0; i < plan->n_columns; i++) {
         PmonVerdict verdict = pmon_plan_verdict(plan, i);
         if (verdict.status == PMON_STATUS_INVALID)
-            return pmon_fail_usage(error, "%.80s: %s", plan->columns[i].spec, verdict.reason);
+            return pmon_fail_usage(error, "%.80s: %s", plan->columns[i].spec,
+                                   pmon_reason_text(verdict.reason));
     }
     gboolean any_counts = FALSE;
     for (guint i = 0; i < plan->n_columns; i++) {
@@ -129,7 +131,7 @@ gboolean pmon_cli_check_plan(PmonCli *cli, const PmonPlan *plan, GError **error)
         }
         if (column->core_types)
             pmon_cli_say(_("%s: counted only while the program is on %s cores. %s"), column->name,
-                         column->core_types, pmon_plan_left_out(plan, i).reason);
+                         column->core_types, pmon_reason_text(pmon_plan_left_out(plan, i).reason));
         if (column->user_only) {
             pmon_cli_say(_("%s: counted in user mode only, as the kernel allows no more. Add "
                            "--unlock for kernel mode."),
@@ -184,5 +186,5 @@ JsonArray *pmon_cli_json_cpus(const PmonCpus *cpus)
 void pmon_cli_json_verdict(JsonObject *object, PmonVerdict verdict)
 {
     json_object_set_string_member(object, "status", pmon_status_name(verdict.status));
-    json_object_set_string_member(object, "reason", verdict.reason);
+    json_object_set_string_member(object, "reason", pmon_reason_text(verdict.reason));
 }

@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cli/cli.h"
+#include "model/error.h"
 
 /* One line of the answer: a counter or an OS file, and everywhere that it would be opened. */
 typedef struct {
@@ -155,7 +156,7 @@ int pmon_command_encode(char **argv, GError **error)
     if (!best || (best->verdict.status != PMON_STATUS_OK && !best->is_foreign)) {
         if (best)
             (best->verdict.status == PMON_STATUS_INVALID ? pmon_fail_usage : pmon_fail)(
-                error, "%.80s: %s", best->column.spec, best->verdict.reason);
+                error, "%.80s: %s", best->column.spec, pmon_reason_text(best->verdict.reason));
         return PMON_EXIT_FAILURE;
     }
     g_autoptr(GArray) counters = g_array_new(FALSE, FALSE, sizeof(Counter));
@@ -166,7 +167,7 @@ int pmon_command_encode(char **argv, GError **error)
             add_measure(counters, cli->machine, cli->machine->types->pdata[i], measure);
         if (measure->verdict.status != PMON_STATUS_OK &&
             measure->verdict.status != PMON_STATUS_INVALID)
-            pmon_cli_say("%s: %s", measure->column.name, measure->verdict.reason);
+            pmon_cli_say("%s: %s", measure->column.name, pmon_reason_text(measure->verdict.reason));
     }
     return pmon_cli_print((cli->json ? to_json : to_text)(&best->column, counters), error);
 }

@@ -24,8 +24,7 @@ static Findings examine(PmonCli *cli)
         pmon_perf_paranoid(cli->host),           pmon_perf_watchdog(cli->host),
     };
     if (machine->is_foreign)
-        findings.hardware =
-            pmon_verdict(PMON_STATUS_UNSUPPORTED, _("A described machine cannot be asked."));
+        findings.hardware = pmon_verdict(PMON_REASON_DESCRIBED_MACHINE);
     for (guint i = 0; i < machine->online->len; i++) {
         PmonVerdict refusal;
         int count =

@@ -69,7 +69,7 @@ static void append_entry(Listing *listing, const PmonEntry *entry, PmonVerdict v
     if (listing->is_detailed && entry->title && *entry->description)
         g_string_append_printf(text, "      %s\n", entry->description);
     if (listing->is_detailed && verdict.reason)
-        g_string_append_printf(text, "      %s\n", verdict.reason);
+        g_string_append_printf(text, "      %s\n", pmon_reason_text(verdict.reason));
     append_choices(listing, entry->masks);
     if (listing->is_detailed)
         append_choices(listing, entry->modifiers);

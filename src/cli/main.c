@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "config.h"
 #include "host/startup.h"
+#include "model/error.h"
 
 static const struct {
     const char *name;

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cli/target.h"
+#include "model/error.h"
 #include "profile/subject.h"
 
 #define MAX_PROCESSES_SHOWN 10

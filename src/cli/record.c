@@ -5,6 +5,7 @@
 #include "cli/target.h"
 #include "history/writer.h"
 #include "host/startup.h"
+#include "model/error.h"
 #include "monitor/monitor.h"
 
 /* Somebody may be watching a terminal or a pipe. A file only must not lag by a second. */
@@ -47,7 +48,7 @@ static void report_changes(Recording *recording, const PmonFrame *frame)
             verdict = frame->cells[row * frame->n_columns + i].verdict;
         if (verdict.status != PMON_STATUS_OK && verdict.status != recording->statuses[i]) {
             pmon_cli_say("%s: %s: %s", recording->plan->columns[i].name,
-                         pmon_status_name(verdict.status), verdict.reason);
+                         pmon_status_name(verdict.status), pmon_reason_text(verdict.reason));
             recording->statuses[i] = verdict.status;
         }
     }

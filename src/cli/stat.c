@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cli/target.h"
+#include "model/error.h"
 #include "model/unit.h"
 #include "monitor/snapshot.h"
 
@@ -67,7 +68,7 @@ static void append_line(GString *text, const PmonColumn *column, const Result *r
     g_string_append_printf(text, "%16s %-6s %s", number->str, isnan(value) ? "" : result->unit,
                            result->name);
     if (isnan(value))
-        g_string_append_printf(text, "  (%s)", result->cell.verdict.reason);
+        g_string_append_printf(text, "  (%s)", pmon_reason_text(result->cell.verdict.reason));
     else if (column->not_own)
         g_string_append_printf(text, "  (%s)", pmon_column_scope_note(column));
     g_autofree char *note = pmon_column_counted_note(column, result->cell.counted);

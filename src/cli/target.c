@@ -7,6 +7,7 @@
 
 #include "host/placement.h"
 #include "host/startup.h"
+#include "model/error.h"
 #include "monitor/probe.h"
 
 /* A stalled pipe must not outlast a request to stop by more than this. */

@@ -192,7 +192,8 @@ static void add_row(PmonHistory *history, Stamp stamp, const PmonCell *cells, gu
     history->last_ns = stamp.end_ns;
     for (guint column = 0; column < history->n_columns; column++) {
         Series *series = &history->series[column];
-        store_cell(history, series, row, column < n_cells ? cells[column] : pmon_cell_gap(NULL));
+        store_cell(history, series, row,
+                   column < n_cells ? cells[column] : pmon_cell_gap(PMON_REASON_NOT_WATCHED));
         summarise(history, series);
     }
     if (history->bounded &&

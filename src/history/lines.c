@@ -5,7 +5,7 @@
 #include <gio/gunixinputstream.h>
 #include <glib/gi18n-lib.h>
 
-#include "model/status.h"
+#include "model/error.h"
 
 #define PEEK_SIZE 32768
 

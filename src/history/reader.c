@@ -4,6 +4,7 @@
 
 #include "history/cells.h"
 #include "history/rows.h"
+#include "model/error.h"
 #include "model/request.h"
 #include "model/text.h"
 
@@ -123,7 +124,7 @@ static void finish_frame(PmonRows *rows)
     };
     pmon_history_append(recording->history, &frame);
     for (guint i = 0; rows->cpus->len && i < rows->cells->len; i++)
-        cells[i] = pmon_cell_gap(NULL);
+        cells[i] = pmon_cell_gap(PMON_REASON_NOT_RECORDED);
     rows->n_frames++;
     if (rows->n_frames == 2 || rows->n_frames == 3)
         settle_first_row(rows);

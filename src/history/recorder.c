@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "host/install.h"
+#include "model/error.h"
 
 #define FLUSH_PERIOD_US (400 * G_TIME_SPAN_MILLISECOND)
 

@@ -3,7 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "host/processor_name.h"
-#include "model/status.h"
+#include "model/error.h"
 
 #define CPU_DIR "/sys/devices/system/cpu"
 

@@ -11,7 +11,7 @@
 #include "host/host.h"
 #include "host/placement.h"
 #include "host/threads.h"
-#include "model/status.h"
+#include "model/error.h"
 
 #define STATUS_NOT_FOUND 127
 #define STATUS_NOT_RUNNABLE 126

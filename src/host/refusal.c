@@ -11,38 +11,19 @@
 static PmonVerdict explain_denial(const PmonHost *host, pid_t pid, int error)
 {
     if (pid > 0 && kill(pid, 0) && errno == EPERM)
-        return pmon_verdict(PMON_STATUS_DENIED, _("Process %d belongs to another user."), pid);
+        return pmon_verdict(PMON_REASON_OTHER_USERS_PROCESS, PMON_DECIMAL(pid));
     int paranoid = pmon_perf_paranoid(host);
     /* Root was refused too, or a seccomp filter that the helper would inherit said no. */
     gboolean is_root = host->kernel == pmon_kernel_real() && geteuid() == 0;
     if (is_root || host->opener || error == EPERM || paranoid <= 0)
-        return pmon_verdict(PMON_STATUS_DENIED,
-                            _("A container or a security policy forbids this counter."));
-    PmonVerdict verdict = pmon_verdict(
-        PMON_STATUS_DENIED,
-        _("The kernel keeps this counter for administrators (kernel.perf_event_paranoid is %d)."),
-        paranoid);
-    verdict.unlockable = TRUE;
-    return verdict;
+        return pmon_verdict(PMON_REASON_POLICY_FORBIDS);
+    return pmon_verdict(PMON_REASON_PARANOID, PMON_DECIMAL(paranoid));
 }
 
 static gboolean has_core_pmu(const PmonMachine *machine)
 {
     const PmonCoreType *type = machine->types->pdata[0];
     return type->pmu != NULL;
-}
-
-PmonVerdict pmon_counters_contended(void)
-{
-    return (PmonVerdict){PMON_STATUS_NO_COUNTER,
-                         .reason = _("No counter is free: another program holds them."),
-                         .is_contended = TRUE};
-}
-
-static PmonVerdict cannot_count(void)
-{
-    return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                        _("This processor or kernel cannot count this event."));
 }
 
 static gboolean opens(const PmonHost *host, PmonCode code, int cpu)
@@ -54,31 +35,23 @@ static gboolean opens(const PmonHost *host, PmonCode code, int cpu)
 static PmonVerdict explain_invalid(const PmonHost *host, const PmonCode *code, int cpu)
 {
     if (opens(host, *code, cpu))
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("The kernel can count this event, but not in the way asked for."));
+        return pmon_verdict(PMON_REASON_NOT_IN_THIS_WAY);
     PmonCode simpler = *code;
     simpler.exclude_user = simpler.exclude_kernel = FALSE;
     if ((code->exclude_user || code->exclude_kernel) && opens(host, simpler, cpu))
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("%s cannot tell user mode from kernel mode."), code->pmu);
+        return pmon_verdict(PMON_REASON_NO_MODES, code->pmu);
     if (code->type == PERF_TYPE_HARDWARE || code->type == PERF_TYPE_HW_CACHE)
-        return cannot_count();
+        return pmon_verdict(PMON_REASON_CANNOT_COUNT);
     for (guint i = 1; i < G_N_ELEMENTS(code->config); i++) {
         simpler = *code;
         simpler.config[i] = 0;
         if (code->config[i] && opens(host, simpler, cpu))
-            return pmon_verdict(
-                PMON_STATUS_UNSUPPORTED,
-                _("The kernel's %s driver does not accept config%u=0x%llx with this "
-                  "event: it has bits that this processor lacks."),
-                code->pmu, i, (unsigned long long)code->config[i]);
+            return pmon_verdict(PMON_REASON_BAD_CONFIG, code->pmu, PMON_DECIMAL(i),
+                                PMON_HEX(code->config[i]));
     }
     if (code->needs_slots && (code->config[0] > G_MAXUINT16 || code->config[1]))
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("Top-down's own events take no counter mask or other modifier."));
-    return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                        _("The kernel's %s driver has no event with the code 0x%llx."), code->pmu,
-                        (unsigned long long)code->config[0]);
+        return pmon_verdict(PMON_REASON_TOPDOWN_MODIFIER);
+    return pmon_verdict(PMON_REASON_UNKNOWN_CODE, code->pmu, PMON_HEX(code->config[0]));
 }
 
 PmonVerdict pmon_perf_explain(const PmonMachine *machine, const PmonCode *code, pid_t pid, int cpu,
@@ -88,41 +61,33 @@ PmonVerdict pmon_perf_explain(const PmonMachine *machine, const PmonCode *code, 
     if (error == EMFILE || error == ENFILE) {
         struct rlimit limit = {0};
         getrlimit(RLIMIT_NOFILE, &limit);
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("The limit of %lu open files is reached. Raise it (ulimit -n), or "
-                              "watch fewer events or CPUs."),
-                            (unsigned long)limit.rlim_cur);
+        return pmon_verdict(PMON_REASON_FILE_LIMIT, PMON_DECIMAL(limit.rlim_cur));
     }
     /* The kernel checks permission first, but no permission conjures up a PMU. */
     if (code->pmu_class == PMON_PMU_CORE && !has_core_pmu(machine))
-        return pmon_verdict(
-            PMON_STATUS_UNSUPPORTED,
-            _("The kernel found no hardware counters, as in most virtual machines."));
+        return pmon_verdict(PMON_REASON_NO_HARDWARE);
     if (cpu >= 0 && !pmon_host_read_number(host, 1, "/sys/devices/system/cpu/cpu%d/online", cpu))
-        return pmon_verdict(PMON_STATUS_OFFLINE, _("Logical CPU %d is offline."), cpu);
+        return pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(cpu));
     switch (error) {
     case EACCES:
     case EPERM:
         return explain_denial(host, pid, error);
     case EPIPE:
-        return (PmonVerdict){PMON_STATUS_DENIED, TRUE,
-                             _("The helper that opens counters has stopped.")};
+        return pmon_verdict(PMON_REASON_HELPER_STOPPED);
     case ESRCH:
-        return pmon_verdict(PMON_STATUS_OFFLINE, _("Process %d has ended."), pid);
+        return pmon_verdict(PMON_REASON_PROCESS_ENDED, PMON_DECIMAL(pid));
     case ENOSYS:
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("This kernel was built without perf events."));
+        return pmon_verdict(PMON_REASON_NO_PERF_EVENTS);
     case EBUSY:
     case ENOSPC:
-        return pmon_counters_contended();
+        return pmon_verdict(PMON_REASON_COUNTERS_TAKEN);
     case ENOENT:
     case ENODEV:
     case EOPNOTSUPP:
-        return cannot_count();
+        return pmon_verdict(PMON_REASON_CANNOT_COUNT);
     case EINVAL:
         return explain_invalid(host, code, cpu);
     default:
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED, _("The kernel refused this event: %s."),
-                            g_strerror(error));
+        return pmon_verdict(PMON_REASON_KERNEL_REFUSED, g_strerror(error));
     }
 }

@@ -3,9 +3,8 @@
 
 #include "host/machine.h"
 #include "model/code.h"
-#include "model/status.h"
+#include "model/reason.h"
 
 /* Explains the positive errno that opening @code on @pid and @cpu gave. */
 PmonVerdict pmon_perf_explain(const PmonMachine *machine, const PmonCode *code, pid_t pid, int cpu,
                               int error);
-PmonVerdict pmon_counters_contended(void);

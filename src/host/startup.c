@@ -7,7 +7,7 @@
 #include "config.h"
 #include "host/install.h"
 #include "host/program.h"
-#include "model/status.h"
+#include "model/error.h"
 
 void pmon_startup(void)
 {

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "model/status.h"
+#include "model/reason.h"
 
 typedef struct {
     double value;   /* NAN when absent; the verdict then has the reason */
@@ -23,8 +23,8 @@ static inline PmonCell pmon_cell_absent(PmonVerdict verdict)
     return (PmonCell){.value = NAN, .counted = NAN, .verdict = verdict};
 }
 
-/* No value for now, though nothing is wrong. @reason must outlive the cell. */
-static inline PmonCell pmon_cell_gap(const char *reason)
+/* For a @code without arguments. */
+static inline PmonCell pmon_cell_gap(PmonReasonCode code)
 {
-    return pmon_cell_absent((PmonVerdict){.reason = reason});
+    return pmon_cell_absent(pmon_verdict(code));
 }

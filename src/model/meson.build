@@ -1,2 +1,2 @@
-engine_sources += files('column.c', 'cpus.c', 'key_file.c', 'status.c', 'text.c', 'unit.c')
-engine_sources += files('json_guard.c')
+engine_sources += files(
+  'column.c', 'cpus.c', 'error.c', 'json_guard.c', 'key_file.c', 'reason.c', 'text.c', 'unit.c')

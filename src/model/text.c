@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "model/status.h"
+#include "model/error.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

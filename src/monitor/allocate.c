@@ -204,7 +204,9 @@ static void allocate_parts(Round *round, Parts parts)
     if (plan->share && lacks_hardware(parts))
         verdict = open_parts_in_turn(round, parts);
     else if (round->is_retry && !probe_finds_room(plan, parts))
-        verdict = before.status == PMON_STATUS_NO_COUNTER ? before : pmon_counters_contended();
+        verdict = before.status == PMON_STATUS_NO_COUNTER
+                      ? before
+                      : pmon_verdict(PMON_REASON_COUNTERS_TAKEN);
     else
         verdict = open_parts(round, parts);
     for (PmonPart *part = parts.first; part < parts.end; part++)
@@ -351,11 +353,10 @@ void pmon_plan_retry(PmonPlan *plan)
 void pmon_plan_drop(PmonPlan *plan, PmonStream *stream, PmonReadingState state)
 {
     const PmonCounter *counter = stream->counters->pdata[0];
-    pmon_stream_release(
-        stream, 0,
-        state == PMON_READING_OFFLINE
-            ? pmon_verdict(PMON_STATUS_OFFLINE, _("Logical CPU %d is offline."), counter->cpu)
-            : pmon_counters_contended());
+    pmon_stream_release(stream, 0,
+                        state == PMON_READING_OFFLINE
+                            ? pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(counter->cpu))
+                            : pmon_verdict(PMON_REASON_COUNTERS_TAKEN));
     g_ptr_array_remove(plan->streams, stream);
     update_cells(plan);
 }

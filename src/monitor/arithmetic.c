@@ -36,7 +36,7 @@ static PmonCell polled_between(const PmonCounter *counter, const PmonReading *fr
     if (counter->event->is_level)
         return present((double)(gint64)after->value, 1);
     if (before->epoch != after->epoch || after->value < before->value)
-        return pmon_cell_gap(_("The counter was reset."));
+        return pmon_cell_gap(PMON_REASON_COUNTER_RESET);
     return present((after->value - before->value) / seconds, 1);
 }
 
@@ -47,15 +47,14 @@ PmonCell pmon_counter_between(const PmonCounter *counter, const PmonReading *fro
         return polled_between(counter, from, to, seconds);
     PmonReadingState state = MAX(from->state, to->state);
     if (state == PMON_READING_OFFLINE)
-        return pmon_cell_absent(
-            (PmonVerdict){PMON_STATUS_OFFLINE, .reason = _("The CPU went offline.")});
+        return pmon_cell_absent(pmon_verdict(PMON_REASON_CPU_WENT_OFFLINE));
     if (state == PMON_READING_EVICTED)
-        return pmon_cell_absent(pmon_counters_contended());
+        return pmon_cell_absent(pmon_verdict(PMON_REASON_COUNTERS_TAKEN));
     guint64 before = from->words[counter->slot], after = to->words[counter->slot];
     if (counter->event->is_level)
         return present(after, 1);
     if (from->epoch != to->epoch || after < before)
-        return pmon_cell_gap(_("The kernel stopped counting for a moment."));
+        return pmon_cell_gap(PMON_REASON_COUNTS_LOST);
     double enabled = to->enabled_ns - from->enabled_ns, running = to->running_ns - from->running_ns;
     gboolean may_pause = counter->stream->may_pause && enabled > 0;
     return present((after - before) / seconds, may_pause ? MIN(running / enabled, 1) : 1);
@@ -63,11 +62,8 @@ PmonCell pmon_counter_between(const PmonCounter *counter, const PmonReading *fro
 
 static PmonCell counters_were_taken(const PmonPlan *plan)
 {
-    PmonVerdict verdict = pmon_counters_contended();
-    if (!plan->share)
-        verdict.reason = _("Another program held the counters for part of the time. Share counters "
-                           "for an estimate.");
-    return pmon_cell_absent(verdict);
+    return pmon_cell_gap(plan->share ? PMON_REASON_COUNTERS_TAKEN
+                                     : PMON_REASON_COUNTERS_TAKEN_IN_PART);
 }
 
 /* Makes up for the time that was not counted, where the user allows estimates. */
@@ -76,9 +72,7 @@ static PmonCell scale(const PmonPlan *plan, PmonCell cell)
     if (!plan->share)
         return cell.counted >= ALWAYS_COUNTED ? present(cell.value, 1) : counters_were_taken(plan);
     if (cell.counted <= 0)
-        return pmon_cell_absent((PmonVerdict){
-            .reason = _("Its turn on the shared counters did not come in this interval."),
-            .is_contended = TRUE});
+        return pmon_cell_gap(PMON_REASON_NO_TURN);
     return present(cell.value / MIN(cell.counted, 1), MIN(cell.counted, 1));
 }
 
@@ -136,11 +130,6 @@ static double combine(PmonStepKind kind, double left, double right)
     }
 }
 
-static PmonCell nothing_to_divide_by(void)
-{
-    return pmon_cell_gap(_("Nothing to divide by in this interval."));
-}
-
 /* Applies the formula of the part @first to the events of those up to before @end. Sets @divisor
  * once it comes to the division by which the result pools. */
 static PmonCell apply_formula(const Evaluation *evaluation, guint first, guint end, double *divisor)
@@ -170,8 +159,8 @@ static PmonCell apply_formula(const Evaluation *evaluation, guint first, guint e
             top = combine(step->kind, below[--depth], top);
         }
         if (!isfinite(top))
-            return isnan(top) ? nothing_to_divide_by()
-                              : pmon_cell_gap(_("The result is too large for a number."));
+            return isnan(top) ? pmon_cell_gap(PMON_REASON_ZERO_DIVISOR)
+                              : pmon_cell_gap(PMON_REASON_OVERFLOW);
     }
     return present(top, counted);
 }
@@ -198,7 +187,8 @@ static PmonCell pool_results(const Evaluation *evaluation, guint first)
     }
     if (!is_ratio)
         return sum;
-    return weights ? present(sum.value / weights, sum.counted) : nothing_to_divide_by();
+    return weights ? present(sum.value / weights, sum.counted)
+                   : pmon_cell_gap(PMON_REASON_ZERO_DIVISOR);
 }
 
 static PmonCell evaluate_parts(const Evaluation *evaluation)

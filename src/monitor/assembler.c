@@ -182,7 +182,7 @@ gboolean pmon_assembler_next(PmonAssembler *assembler, gboolean is_closing, Pmon
     double seconds = (double)(end_ns - assembler->end_ns) / PMON_NS_PER_S;
     for (guint i = 0; i < plan->n_rows * plan->n_columns; i++)
         assembler->cells[i] =
-            slept ? pmon_cell_gap(_("The machine was suspended."))
+            slept ? pmon_cell_gap(PMON_REASON_SUSPENDED)
                   : pmon_binding_evaluate(plan, &plan->bindings[i], seconds, pmon_track_cell, NULL);
     if (slept)
         assembler->asleep_ns = asleep_ns;

@@ -12,11 +12,6 @@ typedef struct {
     const PmonCpus *cpus; /* of the whole row */
 } Builder;
 
-PmonVerdict pmon_other_core_type_has_it(void)
-{
-    return pmon_verdict(PMON_STATUS_UNSUPPORTED, _("Only another type of core has this event."));
-}
-
 gboolean pmon_event_follows_programs(const PmonEvent *event)
 {
     return event->codes->len && pmon_event_code(event, 0)->pmu_class != PMON_PMU_OTHER &&
@@ -173,9 +168,7 @@ static void add_event(const Builder *builder, guint index)
     else
         units = add_per_cpu(builder, index, event);
     if (part->inputs->len == first)
-        part->verdict =
-            pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                         _("%s has no counter in this part of the machine."), event->name);
+        part->verdict = pmon_verdict(PMON_REASON_NO_DOMAIN, event->name);
     for (guint i = first; event->is_mean && i < part->inputs->len; i++)
         pmon_part_input(part, i)->weight /= units;
 }
@@ -191,9 +184,7 @@ static PmonVerdict check_measure(const PmonMachine *machine, const PmonMeasure *
         gboolean is_generic =
             (type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE) && machine->types->len == 1;
         if (type != PERF_TYPE_SOFTWARE && !is_generic)
-            return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                                _("The described machine is not this one, where the same code "
-                                  "would count another event."));
+            return pmon_verdict(PMON_REASON_FOREIGN_CODE);
     }
     return PMON_VERDICT_OK;
 }
@@ -301,19 +292,15 @@ static void reconcile_parts(const PmonPlan *plan, PmonBinding *binding)
         if (measure_the_same(first, part))
             binding->parts_differ = TRUE;
         else
-            part->verdict = pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                                         _("This measures something else there, “%s”."),
-                                         part->measure->column.title);
+            part->verdict = pmon_verdict(PMON_REASON_OTHER_MEANING, part->measure->column.title);
     }
     for (guint i = 0; first && i < binding->n_parts; i++) {
         PmonPart *part = &binding->parts[i];
         if (part->verdict.status == PMON_STATUS_INVALID)
-            part->verdict = pmon_other_core_type_has_it();
+            part->verdict = pmon_verdict(PMON_REASON_ONLY_OTHER_TYPE);
         if (part->verdict.reason && !pmon_plan_follows_program(plan))
-            part->verdict =
-                pmon_verdict(part->verdict.status,
-                             _("On %s cores: %s Watch cores of one type, or each CPU apart."),
-                             pmon_core_pmu_name(part->type), part->verdict.reason);
+            part->verdict = pmon_verdict_within(PMON_REASON_ON_CORE_TYPE_AMONG_CPUS,
+                                                pmon_core_pmu_name(part->type), part->verdict);
     }
 }
 
@@ -345,7 +332,7 @@ void pmon_binding_init(PmonPlan *plan, guint row, guint column, PmonSplit split)
     for (PmonPart *part = binding->parts; part < binding->parts + binding->n_parts; part++) {
         Builder builder = {plan, part, cpus};
         if (!part->verdict.reason && split == PMON_SPLIT_PER_CPU && stands_in_earlier_row(&builder))
-            part->verdict.reason = _("It counts once, in the row of its first CPU.");
+            part->verdict = pmon_verdict(PMON_REASON_COUNTED_ELSEWHERE);
         for (guint i = 0; !part->verdict.reason && i < part->measure->events->len; i++)
             add_event(&builder, i);
         part->is_settled = part->verdict.reason != NULL;
@@ -377,12 +364,9 @@ void pmon_binding_judge(const PmonPlan *plan, PmonBinding *binding)
             continue;
         if (says_more(part->verdict, binding->verdict))
             binding->verdict = part->verdict;
-        if (!one_is_enough)
-            continue;
-        part->absence = part->verdict;
-        part->absence.reason = pmon_verdict(PMON_STATUS_OK, _("On %s cores: %s"),
-                                            pmon_core_pmu_name(part->type), part->verdict.reason)
-                                   .reason;
+        if (one_is_enough)
+            part->absence = pmon_verdict_within(PMON_REASON_ON_CORE_TYPE,
+                                                pmon_core_pmu_name(part->type), part->verdict);
     }
     if (one_is_enough && any_counts)
         binding->verdict = PMON_VERDICT_OK;

@@ -14,4 +14,3 @@ void pmon_part_take_turn(PmonPlan *plan, PmonPart *part, guint turn);
 PmonCounter *pmon_plan_witness(PmonPlan *plan, const PmonCoreType *type);
 
 gboolean pmon_event_follows_programs(const PmonEvent *event);
-PmonVerdict pmon_other_core_type_has_it(void);

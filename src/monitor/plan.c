@@ -177,6 +177,6 @@ PmonVerdict pmon_plan_verdict(const PmonPlan *plan, guint column)
     }
     if (verdict.status == PMON_STATUS_INVALID &&
         pmon_plan_measure(plan, column)->verdict.status != PMON_STATUS_INVALID)
-        return pmon_other_core_type_has_it();
+        return pmon_verdict(PMON_REASON_ONLY_OTHER_TYPE);
     return verdict;
 }

@@ -120,7 +120,7 @@ static char *describe_shortage(const PmonPlan *plan, guint n_wanted)
         if (verdict.status != PMON_STATUS_NO_COUNTER)
             continue;
         g_string_append_printf(names, "%s%s", reason ? ", " : "", plan->columns[i].spec);
-        reason = reason ? reason : verdict.reason;
+        reason = reason ? reason : pmon_reason_text(verdict.reason);
     }
     /* Translators: a list of events, and a sentence that gives the cause. */
     return reason ? g_strdup_printf(_("Left out: %s. %s"), names->str, reason) : NULL;

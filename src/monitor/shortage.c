@@ -44,26 +44,10 @@ PmonRoom pmon_room_for(const PmonHost *host, const GArray *codes, int cpu)
 
 PmonVerdict pmon_shortage_explain(PmonRoom room, gboolean follows_others)
 {
-    PmonVerdict verdict = {.status = PMON_STATUS_NO_COUNTER,
-                           .is_contended = room == PMON_ROOM_ENOUGH};
-    if (room == PMON_ROOM_WITHOUT_WATCHDOG)
-        verdict.reason =
-            follows_others
-                ? _("No counter is free: the NMI watchdog holds one, and the events before this "
-                    "one "
-                    "take the rest. Change one of those, or free the watchdog's with “sudo sysctl "
-                    "kernel.nmi_watchdog=0”.")
-                : _("The NMI watchdog holds a counter that this needs. Free it with “sudo sysctl "
-                    "kernel.nmi_watchdog=0”.");
-    else if (room == PMON_ROOM_NEVER)
-        verdict.reason = follows_others
-                             ? _("No counter is free: the events before this one take them. Change "
-                                 "one of those, or share counters.")
-                             : _("This needs more counters at once than the processor has.");
-    else if (follows_others)
-        verdict.reason = _("No counter is free: another program or the kernel holds some, and the "
-                           "events before this one take the rest.");
-    else
-        verdict = pmon_counters_contended();
-    return verdict;
+    static const PmonReasonCode codes[][2] = {
+        [PMON_ROOM_ENOUGH] = {PMON_REASON_COUNTERS_TAKEN, PMON_REASON_COUNTERS_TAKEN_AND_USED},
+        [PMON_ROOM_WITHOUT_WATCHDOG] = {PMON_REASON_WATCHDOG, PMON_REASON_WATCHDOG_AND_USED},
+        [PMON_ROOM_NEVER] = {PMON_REASON_TOO_FEW_COUNTERS, PMON_REASON_COUNTERS_USED},
+    };
+    return pmon_verdict(codes[room][follows_others]);
 }

@@ -3,7 +3,7 @@
 
 #include "host/machine.h"
 #include "model/code.h"
-#include "model/status.h"
+#include "model/reason.h"
 
 typedef enum {
     PMON_ROOM_ENOUGH,           /* unless another program holds counters */

@@ -69,8 +69,7 @@ static PmonCell counter_in_period(const PmonCounter *counter, gconstpointer data
 {
     const Period *period = data;
     if (went_offline(counter->stream, period))
-        return pmon_cell_absent(
-            (PmonVerdict){PMON_STATUS_OFFLINE, .reason = _("The CPU went offline.")});
+        return pmon_cell_absent(pmon_verdict(PMON_REASON_CPU_WENT_OFFLINE));
     return pmon_counter_between(counter, reading_in(period->from, counter->stream),
                                 reading_in(period->to, counter->stream),
                                 pmon_seconds_between(period->from, period->to));
@@ -83,9 +82,9 @@ PmonCell pmon_plan_cell_between(const PmonPlan *plan, guint column, const PmonSn
     if (binding->verdict.reason)
         return pmon_cell_absent(binding->verdict);
     if (to->time_ns <= from->time_ns)
-        return pmon_cell_gap(_("No time passed between the two readings."));
+        return pmon_cell_gap(PMON_REASON_NO_TIME);
     if (to->asleep_ns - from->asleep_ns > SHORTEST_SUSPEND_NS)
-        return pmon_cell_gap(_("The machine was suspended."));
+        return pmon_cell_gap(PMON_REASON_SUSPENDED);
     return pmon_binding_evaluate(plan, binding, pmon_seconds_between(from, to), counter_in_period,
                                  &(Period){from, to});
 }

@@ -143,12 +143,12 @@ PmonCell pmon_track_cell(const PmonCounter *counter, gconstpointer unused)
 {
     const PmonTrack *track = counter->stream->reader;
     if (track->seconds <= 0)
-        return pmon_cell_gap(_("Starting…"));
+        return pmon_cell_gap(PMON_REASON_STARTING);
     if (!counter->event->os || !(counter->event->os->flags & PMON_OS_COARSE))
         return pmon_counter_between(counter, track->from, track->to, track->seconds);
     const PmonReading *from = track->trail.head->data, *to = track->trail.tail->data;
     if (to->time_ns - from->time_ns < COARSE_MIN_WINDOW_NS)
-        return pmon_cell_gap(_("Starting…"));
+        return pmon_cell_gap(PMON_REASON_STARTING);
     return pmon_counter_between(counter, from, to,
                                 (double)(to->time_ns - from->time_ns) / PMON_NS_PER_S);
 }

@@ -140,8 +140,7 @@ PmonProfiler *pmon_profiler_new(const PmonMachine *machine, const PmonTarget *ta
                                 const PmonCode *const *codes, PmonVerdict *refusal)
 {
     if (target->kind == PMON_TARGET_THREAD) {
-        *refusal = pmon_verdict(PMON_STATUS_INVALID,
-                                _("Sampling needs CPUs, a process or a command to watch."));
+        *refusal = pmon_verdict_invalid(_("Sampling needs CPUs, a process or a command to watch."));
         return NULL;
     }
     PmonProfiler *profiler = g_new(PmonProfiler, 1);

@@ -5,8 +5,8 @@
 
 #include "host/machine.h"
 #include "model/code.h"
+#include "model/reason.h"
 #include "model/request.h"
-#include "model/status.h"
 #include "profile/ranking.h"
 
 /* As a period's ends: from when the profiler was made, and to the last moment that it sampled. */

@@ -96,7 +96,8 @@ static PmonVerdict open_tap(PmonSampler *sampler, PmonTap tap, const PmonCode *c
 static const char *fallback_sentence(const char *cause)
 {
     /* Translators: %s is a sentence that gives the cause. */
-    return pmon_verdict(PMON_STATUS_OK, _("%s CPU time is sampled instead."), cause).reason;
+    g_autofree char *sentence = g_strdup_printf(_("%s CPU time is sampled instead."), cause);
+    return g_intern_string(sentence);
 }
 
 /* A code for each core type. Types that are not watched borrow another's, or all stay NULL. */
@@ -119,11 +120,9 @@ static const PmonCode **complete_codes(const PmonSampler *sampler, const PmonCod
 static PmonVerdict open_event(PmonSampler *sampler, const PmonCode *const *codes)
 {
     if (!codes[0])
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("Not every watched core can count this event."));
+        return pmon_verdict(PMON_REASON_SAMPLE_NOT_EVERYWHERE);
     if (codes[0]->pmu_class == PMON_PMU_OTHER || codes[0]->needs_slots)
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("This event can be counted, but not traced to the code that ran."));
+        return pmon_verdict(PMON_REASON_SAMPLE_UNTRACEABLE);
     return open_tap(sampler, PMON_TAP_EVENT, codes, FALSE);
 }
 
@@ -145,7 +144,8 @@ static PmonVerdict open_taps(PmonSampler *sampler, const PmonCode *const *wanted
         verdict = open_event(sampler, codes);
         sampler->has_event = codes[0] && verdict.status == PMON_STATUS_OK;
         sampler->is_scarce = sampler->has_event && codes[0]->pmu_class == PMON_PMU_CORE;
-        sampler->fallback = sampler->has_event ? NULL : fallback_sentence(verdict.reason);
+        sampler->fallback =
+            sampler->has_event ? NULL : fallback_sentence(pmon_reason_text(verdict.reason));
         if (sampler->has_event && !sampler->is_scarce)
             return verdict;
     }
@@ -207,12 +207,13 @@ static void choose_rate(PmonSampler *sampler)
     gint64 limit = pmon_host_read_number(sampler->machine->host, G_MAXINT,
                                          "/proc/sys/kernel/perf_event_max_sample_rate");
     sampler->hertz = CLAMP(limit / 2, 1, FREQUENCY_HZ);
-    if (sampler->hertz < FREQUENCY_HZ)
-        sampler->slowed = pmon_verdict(PMON_STATUS_OK,
-                                       _("The rate is lowered to %u samples a second, since "
-                                         "kernel.perf_event_max_sample_rate is %ld."),
-                                       sampler->hertz, (long)limit)
-                              .reason;
+    if (sampler->hertz == FREQUENCY_HZ)
+        return;
+    g_autofree char *sentence =
+        g_strdup_printf(_("The rate is lowered to %u samples a second, since "
+                          "kernel.perf_event_max_sample_rate is %ld."),
+                        sampler->hertz, (long)limit);
+    sampler->slowed = g_intern_string(sentence);
 }
 
 PmonSampler *pmon_sampler_new(const PmonMachine *machine, const PmonTarget *target,

@@ -40,12 +40,9 @@ char *pmon_sampled_spec(PmonCatalog *catalog, const PmonTarget *target, const ch
             continue;
         g_autoptr(PmonMeasure) measure = resolve_sampled(catalog, types->pdata[i], spec);
         if (!only_code(measure)) {
-            *refusal =
-                measure->verdict.status != PMON_STATUS_OK
-                    ? measure->verdict
-                    : pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                                   _("%s has no single event of a CPU that could be sampled."),
-                                   measure->column.name);
+            *refusal = measure->verdict.status != PMON_STATUS_OK
+                           ? measure->verdict
+                           : pmon_verdict(PMON_REASON_SAMPLE_NO_SINGLE_EVENT, measure->column.name);
             return NULL;
         }
         name = name ? name : g_strdup(measure->column.name);

@@ -122,12 +122,9 @@ static int open_tap(PmonTaps *taps, Site *site, PmonTap tap)
 static PmonVerdict explain(const PmonTaps *taps, const PmonCode *code, int cpu, int error)
 {
     if (error == ENOBUFS)
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("No locked memory is left for samples. Close other profilers, or "
-                              "raise the limit (ulimit -l)."));
+        return pmon_verdict(PMON_REASON_SAMPLE_NO_MEMORY);
     if (error == EOPNOTSUPP)
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("This processor or kernel cannot sample this event."));
+        return pmon_verdict(PMON_REASON_CANNOT_SAMPLE);
     return pmon_perf_explain(taps->machine, code, watches_cpus(taps) ? -1 : taps->target->pid, cpu,
                              error);
 }
@@ -136,7 +133,7 @@ PmonVerdict pmon_taps_open(PmonTaps *taps, PmonTap tap, const PmonCode *codes,
                            const struct perf_event_attr *attrs)
 {
     taps->attrs[tap] = g_memdup2(attrs, taps->machine->types->len * sizeof *attrs);
-    PmonVerdict refusal = pmon_verdict(PMON_STATUS_OFFLINE, _("The watched CPUs are offline."));
+    PmonVerdict refusal = pmon_verdict(PMON_REASON_CPUS_OFFLINE);
     gboolean opened = FALSE;
     FOR_EACH_SITE (site, taps) {
         int result = open_tap(taps, site, tap);
@@ -159,10 +156,7 @@ static PmonVerdict open_trackers(PmonTaps *taps)
 {
     guint n_types = taps->machine->types->len;
     if ((guint64)taps->threads->len * taps->sites->len * PMON_N_TAPS > PMON_MAX_TAP_DESCRIPTORS)
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED,
-                            _("Process %d has too many threads to sample on this many CPUs. Watch "
-                              "the CPUs instead."),
-                            taps->target->pid);
+        return pmon_verdict(PMON_REASON_SAMPLE_TOO_MANY_THREADS, PMON_DECIMAL(taps->target->pid));
     g_autofree PmonCode *codes = g_new(PmonCode, n_types);
     g_autofree struct perf_event_attr *attrs = g_new(struct perf_event_attr, n_types);
     for (guint i = 0; i < n_types; i++) {

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "host/perf.h"
+#include "model/reason.h"
 #include "model/request.h"
-#include "model/status.h"
 #include "profile/records.h"
 
 #define PMON_MAX_TAP_DESCRIPTORS 65536

@@ -5,7 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
-#include "model/status.h"
+#include "model/error.h"
 
 struct PmonClaims {
     int fd;

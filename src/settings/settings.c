@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "model/error.h"
 #include "model/key_file.h"
-#include "model/status.h"
 #include "model/text.h"
 
 #define GENERAL "General"

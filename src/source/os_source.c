@@ -220,18 +220,15 @@ static void slot_clear(gpointer data)
 static PmonVerdict explain_absence(const Slot *slot, const PmonEvent *event, int cpu)
 {
     if (slot->file->error == EACCES || slot->file->error == EPERM)
-        return pmon_verdict(PMON_STATUS_DENIED, _("Cannot read %s: %s."), slot->file->path,
+        return pmon_verdict(PMON_REASON_CANNOT_READ, slot->file->path,
                             g_strerror(slot->file->error));
     if (slot->file->error)
-        return pmon_verdict(PMON_STATUS_UNSUPPORTED, _("The kernel does not provide %s here."),
-                            slot->file->path);
+        return pmon_verdict(PMON_REASON_NO_SUCH_FILE, slot->file->path);
     if (event->instance)
-        return pmon_verdict(PMON_STATUS_OFFLINE, _("There is no device %s at present."),
-                            event->instance);
+        return pmon_verdict(PMON_REASON_NO_SUCH_DEVICE, event->instance);
     if (cpu >= 0)
-        return pmon_verdict(PMON_STATUS_OFFLINE, _("Logical CPU %d is offline."), cpu);
-    return pmon_verdict(PMON_STATUS_UNSUPPORTED, _("%s does not hold this counter."),
-                        slot->file->path);
+        return pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(cpu));
+    return pmon_verdict(PMON_REASON_NOT_IN_FILE, slot->file->path);
 }
 
 static int os_add(PmonSource *base, const PmonEvent *event, int cpu, PmonVerdict *refusal)

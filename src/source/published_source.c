@@ -110,7 +110,7 @@ static PmonCell published_between(const PmonSource *source, guint slot,
     if (to.is_gauge)
         return (PmonCell){.value = (double)(gint64)after->value, .counted = 1};
     if (is_lost)
-        return pmon_cell_gap(_("The counter was reset."));
+        return pmon_cell_gap(PMON_REASON_COUNTER_RESET);
     return (PmonCell){.value = (after->value - before->value) / seconds, .counted = 1};
 }
 
@@ -138,22 +138,14 @@ static void explain_absences(Slot *slot, const PmonEvent *event)
     const char *path = slot->file->path;
     PmonVerdict *absences = slot->absences;
     absences[PMON_SEGMENT_READ] = absences[PMON_SEGMENT_ABSENT] = pmon_verdict(
-        PMON_STATUS_OFFLINE,
-        event->user == 0 ? _("%s is not running as root, or does not publish %s. For another "
-                             "user's program, add @USER.")
-                         : _("%s is not running, or does not publish %s."),
+        event->user == 0 ? PMON_REASON_NOT_PUBLISHED_BY_ROOT : PMON_REASON_NOT_PUBLISHED,
         event->program, event->instance);
-    absences[PMON_SEGMENT_UNREADABLE] =
-        pmon_verdict(PMON_STATUS_OFFLINE, _("Cannot open %s at present."), path);
-    absences[PMON_SEGMENT_NOT_PRIVATE] =
-        pmon_verdict(PMON_STATUS_DENIED,
-                     _("%s is not its user's private file, so it is ignored. Remove it."), path);
+    absences[PMON_SEGMENT_UNREADABLE] = pmon_verdict(PMON_REASON_CANNOT_OPEN, path);
+    absences[PMON_SEGMENT_NOT_PRIVATE] = pmon_verdict(PMON_REASON_SEGMENT_NOT_PRIVATE, path);
     absences[PMON_SEGMENT_DAMAGED] =
-        pmon_verdict(PMON_STATUS_OFFLINE, _("%s is damaged. Restart %s."), path, event->program);
-    absences[PMON_SEGMENT_OTHER_VERSION] = pmon_verdict(
-        PMON_STATUS_UNSUPPORTED,
-        _("%s publishes in a layout that this PerfMonitor does not know. Update PerfMonitor."),
-        event->program);
+        pmon_verdict(PMON_REASON_SEGMENT_DAMAGED, path, event->program);
+    absences[PMON_SEGMENT_OTHER_VERSION] =
+        pmon_verdict(PMON_REASON_SEGMENT_TOO_NEW, event->program);
 }
 
 static const PmonSegmentFile *file_for(PublishedSource *source, const PmonEvent *event)

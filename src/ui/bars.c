@@ -71,8 +71,8 @@ static char *quiet_line_of(PmonSession *session)
     g_autoptr(GError) obstacle = NULL;
     if (hardware.unlockable || kernel.unlockable)
         pmon_unlock_is_possible(&obstacle);
-    const char *reason = hardware.status != PMON_STATUS_OK ? hardware.reason
-                         : obstacle                        ? kernel.reason
+    const char *reason = hardware.status != PMON_STATUS_OK ? pmon_reason_text(hardware.reason)
+                         : obstacle                        ? pmon_reason_text(kernel.reason)
                                                            : NULL;
     /* The banner says that already. */
     if (!reason || (hardware.unlockable && !obstacle))

@@ -43,7 +43,7 @@ static char *describe_core(PmonHeatView *self, guint index)
     PmonCell cell = self->latest[index];
     g_autofree char *cpus =
         pmon_cpus_format(((PmonCore *)self->machine->cores->pdata[index])->cpus);
-    g_autofree char *value = isnan(cell.value) ? g_strdup(cell.verdict.reason)
+    g_autofree char *value = isnan(cell.value) ? g_strdup(pmon_reason_text(cell.verdict.reason))
                                                : pmon_format_value(cell.value, self->column.unit);
     return g_strdup_printf(_("CPU %u (logical %s): %s%s"), index, cpus,
                            cell.counted < 1 ? "≈ " : "", value);
@@ -103,7 +103,7 @@ void pmon_heat_view_start(PmonHeatView *self, PmonCatalog *catalog, const char *
     for (guint i = 0; i < plan->n_rows; i++)
         self->latest[i] = plan->bindings[i].verdict.reason
                               ? pmon_cell_absent(plan->bindings[i].verdict)
-                              : pmon_cell_gap(_("Starting…"));
+                              : pmon_cell_gap(PMON_REASON_STARTING);
     self->view = pmon_timeline_live_view(interval_ms);
     g_clear_pointer(&self->frame, gsk_render_node_unref);
     g_autofree char *title = pmon_readout_title(&self->column);

@@ -3,6 +3,7 @@
 
 #include "config.h"
 #include "host/startup.h"
+#include "model/error.h"
 #include "ui/application.h"
 #include "ui/window.h"
 

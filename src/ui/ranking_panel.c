@@ -126,7 +126,7 @@ void pmon_ranking_panel_update(PmonRankingPanel *self, PmonSession *session,
     if (!session->profiler) {
         gtk_label_set_text(self->summary,
                            session->sampling_refusal.reason
-                               ? session->sampling_refusal.reason
+                               ? pmon_reason_text(session->sampling_refusal.reason)
                                : _("Nothing is sampled while the counters are released."));
     } else if (!to_ns) {
         g_autofree char *hint =

@@ -27,10 +27,11 @@ static PmonCell shown_cell(const PmonSession *session, const PmonTimeline *timel
 {
     gint64 row;
     if (timeline->hover < 0)
-        return is_live(session) ? session->graphs[graph].latest : pmon_cell_gap(NULL);
+        return is_live(session) ? session->graphs[graph].latest
+                                : pmon_cell_gap(PMON_REASON_NOT_WATCHED);
     if (!pmon_history_row_at(session->history, pmon_view_time(&timeline->view, timeline->hover, 1),
                              &row))
-        return pmon_cell_gap(NULL);
+        return pmon_cell_gap(PMON_REASON_NOT_WATCHED);
     return pmon_history_cell(session->history, row, session->graphs[graph].history_column);
 }
 
@@ -70,7 +71,7 @@ char *pmon_readout_detail(const PmonSession *session, const PmonTimeline *timeli
     gboolean is_said_in_plot = cell.verdict.status != PMON_STATUS_OK &&
                                cell.verdict.reason == state->latest.verdict.reason;
     if (!selected && cell.verdict.reason && !is_said_in_plot)
-        return g_strdup(cell.verdict.reason);
+        return g_strdup(pmon_reason_text(cell.verdict.reason));
     if (!selected && cell.counted < 1)
         return pmon_column_counted_note(&state->column, cell.counted);
     gint64 from_ns, to_ns;
@@ -96,8 +97,9 @@ char *pmon_readout_reason(const PmonSession *session, guint graph)
                                              pmon_history_last_ns(session->history))
                               .rows)
         return g_strdup(_("The recording has no values in this column."));
-    return state->latest.verdict.status == PMON_STATUS_OK ? NULL
-                                                          : g_strdup(state->latest.verdict.reason);
+    return state->latest.verdict.status == PMON_STATUS_OK
+               ? NULL
+               : g_strdup(pmon_reason_text(state->latest.verdict.reason));
 }
 
 char *pmon_readout_tooltip(const PmonGraphState *graph)
@@ -112,6 +114,6 @@ char *pmon_readout_tooltip(const PmonGraphState *graph)
     if (graph->codes && *graph->codes)
         g_string_append_printf(text, "\n\n%s", graph->codes);
     if (graph->latest.verdict.status != PMON_STATUS_OK)
-        g_string_append_printf(text, "\n\n%s", graph->latest.verdict.reason);
+        g_string_append_printf(text, "\n\n%s", pmon_reason_text(graph->latest.verdict.reason));
     return g_string_free(text, FALSE);
 }

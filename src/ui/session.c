@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "host/placement.h"
+#include "model/error.h"
 
 #define MIN_FRAME_MS 34
 #define DOZE_MS 1000
@@ -103,7 +104,8 @@ static gboolean follow_verdicts(PmonSession *session)
         if (verdict.reason == graph->plan_reason)
             continue;
         graph->plan_reason = verdict.reason;
-        graph->latest = verdict.reason ? pmon_cell_absent(verdict) : pmon_cell_gap(_("Starting…"));
+        graph->latest =
+            verdict.reason ? pmon_cell_absent(verdict) : pmon_cell_gap(PMON_REASON_STARTING);
         changed = TRUE;
     }
     return changed;
@@ -163,7 +165,7 @@ static guint adopt_columns(PmonSession *session, const PmonPlan *plan)
         graph->codes = pmon_measure_format_codes(pmon_plan_measure(plan, i));
         graph->history_column = i;
         graph->plan_reason = NULL;
-        graph->latest = pmon_cell_gap(_("Starting…"));
+        graph->latest = pmon_cell_gap(PMON_REASON_STARTING);
     }
     return changed;
 }
@@ -403,7 +405,7 @@ void pmon_session_show_column(PmonSession *session, guint graph, guint column)
     PmonGraphState *state = &session->graphs[graph];
     set_column(state, &session->file->columns[column]);
     state->history_column = column;
-    state->latest = pmon_cell_gap(NULL);
+    state->latest = pmon_cell_gap(PMON_REASON_NOT_WATCHED);
     pmon_session_notify(session, PMON_SESSION_STATE);
 }
 
@@ -435,7 +437,7 @@ gboolean pmon_session_preset(PmonSession *session, char *const *specs, guint int
     for (guint i = 0; specs && specs[i]; i++) {
         PmonVerdict verdict = pmon_plan_verdict(plan, i);
         if (verdict.status == PMON_STATUS_INVALID)
-            return pmon_fail_usage(error, "%.80s: %s", specs[i], verdict.reason);
+            return pmon_fail_usage(error, "%.80s: %s", specs[i], pmon_reason_text(verdict.reason));
         session->graphs[i].one_run = g_strdup(specs[i]);
     }
     return TRUE;

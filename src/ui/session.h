@@ -32,9 +32,9 @@ typedef struct {
     guint revision; /* grows whenever @column is replaced */
     guint history_column;
     PmonCell latest;
-    const char *plan_reason; /* why the plan has no counter for it, as last seen */
-    char *codes;             /* what the kernel is asked for */
-    char *one_run;           /* a spec from the command line, which outranks the settings */
+    const PmonReason *plan_reason; /* why the plan has no counter for it, as last seen */
+    char *codes;                   /* what the kernel is asked for */
+    char *one_run;                 /* a spec from the command line, which outranks the settings */
 } PmonGraphState;
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "model/error.h"
 #include "ui/session.h"
 
 #define SAVE_CHUNK (1 << 20)

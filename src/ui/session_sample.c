@@ -13,9 +13,10 @@ static void start(PmonSession *session)
         spec ? pmon_sampled_spec(session->catalog, &target, spec, &refusal) : NULL;
     if (spec && !session->sampled_name) {
         session->sampled = PMON_SAMPLE_CPU_TIME;
-        pmon_session_tell(session,
-                          g_strdup_printf(_("%s CPU time is sampled instead."), refusal.reason),
-                          FALSE, NULL);
+        pmon_session_tell(
+            session,
+            g_strdup_printf(_("%s CPU time is sampled instead."), pmon_reason_text(refusal.reason)),
+            FALSE, NULL);
     }
     session->sampling_refusal = PMON_VERDICT_OK;
     session->profiler = pmon_profiler_for_spec(
@@ -23,8 +24,7 @@ static void start(PmonSession *session)
     /* A helper that only counts refuses to sample; one that samples can be asked for. */
     if (!session->profiler && session->sampling_refusal.status == PMON_STATUS_DENIED &&
         session->host->opener && !session->helper_samples)
-        session->sampling_refusal =
-            (PmonVerdict){PMON_STATUS_DENIED, TRUE, _("Sampling needs a permission of its own.")};
+        session->sampling_refusal = pmon_verdict(PMON_REASON_SAMPLING_LOCKED);
 }
 
 void pmon_session_resume_sampling(PmonSession *session, gboolean afresh)

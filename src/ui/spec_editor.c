@@ -32,7 +32,9 @@ static void on_spec_changed(PmonSpecEditor *self)
     g_autofree char *codes = self->is_valid ? pmon_measure_format_codes(measure) : g_strdup("");
     g_autofree char *text =
         g_strjoin(*codes ? "\n" : "",
-                  verdict.reason ? verdict.reason : _("It can be counted here."), codes, NULL);
+                  pmon_reason_text(verdict.reason) ? pmon_reason_text(verdict.reason)
+                                                   : _("It can be counted here."),
+                  codes, NULL);
     gtk_label_set_text(self->encoding, *spec ? text : "");
     (self->is_valid ? gtk_widget_remove_css_class
                     : gtk_widget_add_css_class)(GTK_WIDGET(self->encoding), "error");

@@ -145,7 +145,7 @@ void assert_spelt(const Bench *bench, const char *spec, const char *expected)
 {
     g_autoptr(PmonMeasure) measure = resolve(bench, spec);
     if (measure->verdict.status != PMON_STATUS_OK && !measure->is_foreign) {
-        mismatch("%s, %s: %s", bench->type->id, spec, measure->verdict.reason);
+        mismatch("%s, %s: %s", bench->type->id, spec, pmon_reason_text(measure->verdict.reason));
         return;
     }
     g_autofree char *spelt = spell(measure);
@@ -156,7 +156,8 @@ void assert_spelt(const Bench *bench, const char *spec, const char *expected)
 void assert_refused(const Bench *bench, const char *spec, PmonStatus status, const char *words)
 {
     g_autoptr(PmonMeasure) measure = resolve(bench, spec);
-    const char *reason = measure->verdict.reason ? measure->verdict.reason : "";
+    const char *reason =
+        pmon_reason_text(measure->verdict.reason) ? pmon_reason_text(measure->verdict.reason) : "";
     if (measure->verdict.status != status || !strstr(reason, words))
         mismatch("%s, %s: %s “%s”, and not “%s”", bench->type->id, spec,
                  pmon_status_name(measure->verdict.status), reason, words);

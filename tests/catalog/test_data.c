@@ -25,7 +25,7 @@ static void check_metric(const PmonKeyFile *common, const PmonKeyFile *file, con
         for (char **part = parts; *part; part++) {
             g_autoptr(PmonMeasure) trial = pmon_measure_new(metric);
             pmon_resolve_expression(&(PmonResolver){0}, *part, trial);
-            g_assert_cmpstr(trial->verdict.reason, ==, NULL);
+            g_assert_cmpstr(pmon_reason_text(trial->verdict.reason), ==, NULL);
         }
     }
 }
@@ -97,7 +97,7 @@ static void assert_all_known(const Bench *bench, GStrv specs)
         g_autoptr(PmonMeasure) measure = resolve(bench, *spec);
         /* A processor has one of l1i-success and l1i-misses. */
         if (!g_str_equal(*spec, "l1i-misses"))
-            g_assert_cmpstr(measure->verdict.reason, ==, NULL);
+            g_assert_cmpstr(pmon_reason_text(measure->verdict.reason), ==, NULL);
     }
 }
 

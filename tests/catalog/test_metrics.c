@@ -173,7 +173,8 @@ static void test_missing_amd_module_is_named(void)
     assert_refused(bare, "memory-bandwidth", PMON_STATUS_UNSUPPORTED, "modprobe amd_uncore");
     g_autoptr(Bench) virtual = bench_new("vm", NULL);
     g_autoptr(PmonMeasure) measure = resolve(virtual, "l3-success");
-    g_assert_cmpstr(measure->verdict.reason, ==, "This machine has no PMU “amd_l3”.");
+    g_assert_cmpstr(pmon_reason_text(measure->verdict.reason), ==,
+                    "This machine has no PMU “amd_l3”.");
 }
 
 /* Its one PMU would give the E cores the codes of the P cores. */

@@ -97,7 +97,7 @@ static void test_list(gconstpointer data)
         const char *name = listed_text(event, "EventName");
         g_autoptr(PmonMeasure) measure = resolve(bench, name);
         if (measure->verdict.status != PMON_STATUS_OK) {
-            mismatch("%s: %s", name, measure->verdict.reason);
+            mismatch("%s: %s", name, pmon_reason_text(measure->verdict.reason));
             continue;
         }
         const PmonCode *code = pmon_event_code(measure->events->pdata[0], 0);

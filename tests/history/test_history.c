@@ -9,7 +9,8 @@ static void add(PmonHistory *history, gint64 start_ns, gint64 end_ns, double val
 {
     PmonCell cells[4];
     for (int i = 0; i < 4; i++)
-        cells[i] = isnan(value) ? pmon_cell_gap("paused") : (PmonCell){value * (i + 1), counted};
+        cells[i] = isnan(value) ? pmon_cell_gap(PMON_REASON_NOT_WATCHED)
+                                : (PmonCell){value * (i + 1), counted};
     pmon_history_append(history, &(PmonFrame){start_ns, end_ns, end_ns / 1000, 1, 4, cells});
 }
 
@@ -35,7 +36,7 @@ static gboolean describe(const PmonFrame *frame, gpointer text)
     g_string_append_printf(text, "%d-%d@%d ", (int)(frame->start_ns / MS),
                            (int)(frame->end_ns / MS), (int)(frame->wall_us / 1000));
     if (isnan(cell->value))
-        g_string_append_printf(text, "%s;", cell->verdict.reason ? cell->verdict.reason : "gap");
+        g_string_append_printf(text, "%s;", cell->verdict.reason->name);
     else
         g_string_append_printf(text, "%.10g/%g;", cell->value, cell->counted);
     return TRUE;
@@ -50,8 +51,9 @@ static void test_replay(void)
     add(history, 40 * MS, 50 * MS, NAN, 1);
     g_autoptr(GString) text = g_string_new("");
     g_assert_true(pmon_history_foreach(history, 0, G_MAXINT64, describe, text));
-    g_assert_cmpstr(text->str, ==,
-                    "10-20@20 2469135.782/0.25;20-30@30 gap;30-40@40 2/1;40-50@50 paused;");
+    g_assert_cmpstr(
+        text->str, ==,
+        "10-20@20 2469135.782/0.25;20-30@30 not-watched;30-40@40 2/1;40-50@50 not-watched;");
     gint64 row;
     g_assert_false(pmon_history_row_at(history, 9 * MS, &row));
     g_assert_true(pmon_history_row_at(history, 50 * MS, &row));

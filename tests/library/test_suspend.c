@@ -34,7 +34,7 @@ static void test_suspend(void)
     take_later(plan, second);
     PmonCell cell = pmon_plan_cell_between(plan, 0, first, second);
     g_assert_true(isnan(cell.value));
-    g_assert_cmpstr(cell.verdict.reason, ==, "The machine was suspended.");
+    g_assert_cmpstr(pmon_reason_text(cell.verdict.reason), ==, "The machine was suspended.");
 
     take_later(plan, first);
     g_assert_cmpfloat(pmon_plan_cell_between(plan, 0, second, first).value, >=, 0);

@@ -12,7 +12,8 @@
     G_STMT_START                                                                                   \
     {                                                                                              \
         g_assert_cmpstr(pmon_status_name((verdict).status), ==, expected_status);                  \
-        g_assert_cmpstr(strstr((verdict).reason, words) ? words : (verdict).reason, ==, words);    \
+        const char *said = pmon_reason_text((verdict).reason);                                     \
+        g_assert_cmpstr(strstr(said, words) ? words : said, ==, words);                            \
     }                                                                                              \
     G_STMT_END
 

@@ -41,7 +41,7 @@ static void test_table(void)
 {
     PmonColumn columns[] = {column("ipc", ""), column("l2", "%"), column("page-faults", "1/s")};
     columns[2].user_only = TRUE;
-    PmonCell cells[] = {{1.842131, 1}, pmon_cell_gap("why"), {419.95, 1}};
+    PmonCell cells[] = {{1.842131, 1}, pmon_cell_gap(PMON_REASON_NO_TURN), {419.95, 1}};
     PmonFrame frames[] = {frame_at(0, cells, 1, 3), frame_at(1100, cells, 1, 3)};
     g_autofree char *text = write_frames((PmonLayout){PMON_FORMAT_TSV, columns, 3}, frames, 2);
     g_assert_cmpstr(text, ==,
@@ -77,7 +77,7 @@ static void test_counted_columns_for_each_cpu(void)
 {
     g_autoptr(PmonCpus) cpus = pmon_cpus_parse("2,6");
     PmonColumn columns[] = {column("ipc", ""), column("cycles", "1/s")};
-    PmonCell cells[] = {{2, 0.5}, {3e9, 1}, pmon_cell_gap("why"), {0, 0.25}};
+    PmonCell cells[] = {{2, 0.5}, {3e9, 1}, pmon_cell_gap(PMON_REASON_NO_TURN), {0, 0.25}};
     PmonFrame frame = frame_at(0, cells, 2, 2);
     g_autofree char *text = write_frames(
         (PmonLayout){PMON_FORMAT_CSV, columns, 2, .share = TRUE, .per_cpu = TRUE, cpus}, &frame, 1);
@@ -92,7 +92,7 @@ static void test_json_lines(void)
     g_autoptr(PmonCpus) cpus = pmon_cpus_parse("3");
     PmonColumn columns[] = {column("a\"\n", ""), column("cycles", "1/s")};
     columns[0].formula = (char *)"{x}/{y}";
-    PmonCell cells[] = {{1e-7, 0.5}, pmon_cell_absent(pmon_verdict(PMON_STATUS_DENIED, "why"))};
+    PmonCell cells[] = {{1e-7, 0.5}, pmon_cell_absent(pmon_verdict(PMON_REASON_HELPER_STOPPED))};
     PmonFrame frame = frame_at(0, cells, 1, 2);
     g_autofree char *text = write_frames(
         (PmonLayout){PMON_FORMAT_JSONL, columns, 2, .share = TRUE, .per_cpu = TRUE, cpus}, &frame,

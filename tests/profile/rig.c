@@ -78,7 +78,7 @@ PmonVerdict rig_try_watch(Rig *rig, PmonTargetKind kind, const PmonCode *code)
 
 void rig_watch(Rig *rig, PmonTargetKind kind, const PmonCode *code)
 {
-    g_assert_cmpstr(rig_try_watch(rig, kind, code).reason, ==, NULL);
+    g_assert_cmpstr(pmon_reason_text(rig_try_watch(rig, kind, code).reason), ==, NULL);
     /* A ranking waits for the first look at the running processes. */
     rig_rank_all(rig);
 }
@@ -137,7 +137,7 @@ static void run_test(gconstpointer test)
     Rig rig = {host, machine};
     PmonVerdict verdict = rig_try_watch(&rig, PMON_TARGET_CPUS, NULL);
     if (verdict.status == PMON_STATUS_DENIED) {
-        g_test_skip(verdict.reason);
+        g_test_skip(pmon_reason_text(verdict.reason));
         return;
     }
     g_clear_pointer(&rig.profiler, pmon_profiler_free);

@@ -180,7 +180,8 @@ static void test_refusals(Rig *rig)
     g_assert_cmpint(rig_try_watch(rig, PMON_TARGET_PROCESS, NULL).status, ==, PMON_STATUS_OFFLINE);
     g_assert_cmpint(rig_try_watch(rig, PMON_TARGET_THREAD, NULL).status, ==, PMON_STATUS_INVALID);
     bent.max_ring = 0;
-    g_assert_nonnull(strstr(rig_try_watch(rig, PMON_TARGET_CPUS, NULL).reason, "ulimit -l"));
+    g_assert_nonnull(
+        strstr(pmon_reason_text(rig_try_watch(rig, PMON_TARGET_CPUS, NULL).reason), "ulimit -l"));
     g_assert_null(rig->profiler);
 }
 

@@ -1,0 +1,165 @@
+/* Every reason: its name, its code, its status, its flags and its sentence, in which each %s stands
+ * for an argument. Codes are written to files, so a released one keeps its meaning and arguments.
+ * The includer defines REASON(). */
+
+/* Gaps: no value for now, though nothing is wrong. The last two take their cause's status. */
+REASON(COUNTED_ELSEWHERE, "counted-elsewhere", OK, 0,
+       N_("It counts once, in the row of its first CPU."))
+REASON(COUNTER_RESET, "counter-reset", OK, 0, N_("The counter was reset."))
+REASON(COUNTS_LOST, "counts-lost", OK, 0, N_("The kernel stopped counting for a moment."))
+REASON(NOT_RECORDED, "not-recorded", OK, 0,
+       N_("The recording does not say why this value is missing."))
+REASON(NOT_WATCHED, "not-watched", OK, 0, N_("This was not being counted then."))
+REASON(NO_TIME, "no-time", OK, 0, N_("No time passed between the two readings."))
+REASON(NO_TURN, "no-turn", OK, PMON_CONTENDED,
+       N_("Its turn on the shared counters did not come in this interval."))
+REASON(OVERFLOW, "overflow", OK, 0, N_("The result is too large for a number."))
+REASON(STARTING, "starting", OK, 0, N_("Starting…"))
+REASON(SUSPENDED, "suspended", OK, 0, N_("The machine was suspended."))
+REASON(ZERO_DIVISOR, "zero-divisor", OK, 0, N_("Nothing to divide by in this interval."))
+REASON(ON_CORE_TYPE, "on-core-type", OK, 0, N_("On %s cores: %s"))
+REASON(ON_CORE_TYPE_AMONG_CPUS, "on-core-type-among-cpus", OK, 0,
+       N_("On %s cores: %s Watch cores of one type, or each CPU apart."))
+
+/* No counter. */
+REASON(COUNTERS_TAKEN, "counters-taken", NO_COUNTER, PMON_CONTENDED,
+       N_("No counter is free: another program holds them."))
+REASON(COUNTERS_TAKEN_AND_USED, "counters-taken-and-used", NO_COUNTER, PMON_CONTENDED,
+       N_("No counter is free: another program or the kernel holds some, and the events before "
+          "this one take the rest."))
+REASON(
+    COUNTERS_TAKEN_IN_PART, "counters-taken-in-part", NO_COUNTER, PMON_CONTENDED,
+    N_("Another program held the counters for part of the time. Share counters for an estimate."))
+REASON(COUNTERS_USED, "counters-used", NO_COUNTER, 0,
+       N_("No counter is free: the events before this one take them. Change one of those, or share "
+          "counters."))
+REASON(TOO_FEW_COUNTERS, "too-few-counters", NO_COUNTER, 0,
+       N_("This needs more counters at once than the processor has."))
+REASON(WATCHDOG, "watchdog", NO_COUNTER, 0,
+       N_("The NMI watchdog holds a counter that this needs. Free it with “sudo sysctl "
+          "kernel.nmi_watchdog=0”."))
+REASON(WATCHDOG_AND_USED, "watchdog-and-used", NO_COUNTER, 0,
+       N_("No counter is free: the NMI watchdog holds one, and the events before this one take the "
+          "rest. Change one of those, or free the watchdog's with “sudo sysctl "
+          "kernel.nmi_watchdog=0”."))
+
+/* Unsupported. */
+REASON(BAD_CONFIG, "bad-config", UNSUPPORTED, 0,
+       N_("The kernel's %s driver does not accept config%s=%s with this event: it has bits that "
+          "this processor lacks."))
+REASON(BAD_LIST_FIELD, "bad-list-field", UNSUPPORTED, 0,
+       N_("The list's %s for this event is not a valid number."))
+REASON(BAD_SCALE, "bad-scale", UNSUPPORTED, 0,
+       N_("The kernel gives this event an unreadable scale."))
+REASON(CANNOT_COUNT, "cannot-count", UNSUPPORTED, 0,
+       N_("This processor or kernel cannot count this event."))
+REASON(CANNOT_SAMPLE, "cannot-sample", UNSUPPORTED, 0,
+       N_("This processor or kernel cannot sample this event."))
+REASON(DESCRIBED_MACHINE, "described-machine", UNSUPPORTED, 0,
+       N_("A described machine cannot be asked."))
+REASON(EVENT_OF_OTHER_PROCESSOR, "event-of-other-processor", UNSUPPORTED, 0,
+       N_("This event is for another processor (%s)."))
+REASON(EVENT_OF_OTHER_TYPE, "event-of-other-type", UNSUPPORTED, 0,
+       N_("This event is only for %s cores."))
+REASON(FILE_LIMIT, "file-limit", UNSUPPORTED, 0,
+       N_("The limit of %s open files is reached. Raise it (ulimit -n), or watch fewer events or "
+          "CPUs."))
+REASON(FOREIGN_CODE, "foreign-code", UNSUPPORTED, 0,
+       N_("The described machine is not this one, where the same code would count another event."))
+REASON(FREE_RUNNING, "free-running", UNSUPPORTED, 0,
+       N_("The list gives no code for this free-running counter. Use the kernel's name for it."))
+REASON(KERNEL_MODE_ONLY, "kernel-mode-only", UNSUPPORTED, 0,
+       N_("%s happens in kernel mode, so user mode would read a false 0."))
+REASON(KERNEL_REFUSED, "kernel-refused", UNSUPPORTED, 0, N_("The kernel refused this event: %s."))
+REASON(LIBPFM_ENERGY, "libpfm-energy", UNSUPPORTED, 0,
+       N_("libpfm4 encodes energy events wrongly. Use package-power or power/energy-pkg/."))
+REASON(LIBPFM_INACTIVE, "libpfm-inactive", UNSUPPORTED, 0,
+       N_("libpfm4 did not detect %s. Set LIBPFM_ENCODE_INACTIVE=1 to use its events."))
+REASON(LIST_FOR_OTHER_PROCESSOR, "list-for-other-processor", UNSUPPORTED, 0,
+       N_("%s is for another processor than this one (%s)."))
+REASON(LIST_FOR_OTHER_TYPE, "list-for-other-type", UNSUPPORTED, 0,
+       N_("%s is for another type of core than this one (%s)."))
+REASON(METRIC_LACKS_EVENT, "metric-lacks-event", UNSUPPORTED, 0,
+       N_("This machine lacks an event that this metric needs."))
+REASON(MODULE_NOT_LOADED, "module-not-loaded", UNSUPPORTED, 0,
+       N_("This machine has no PMU “%s”. Where the processor has one, the kernel's %s module "
+          "provides it: try “sudo modprobe %s”."))
+REASON(NOT_IN_FILE, "not-in-file", UNSUPPORTED, 0, N_("%s does not hold this counter."))
+REASON(NOT_IN_THIS_WAY, "not-in-this-way", UNSUPPORTED, 0,
+       N_("The kernel can count this event, but not in the way asked for."))
+REASON(NO_DOMAIN, "no-domain", UNSUPPORTED, 0, N_("%s has no counter in this part of the machine."))
+REASON(NO_FORMULA, "no-formula", UNSUPPORTED, 0,
+       N_("No events are known that measure this on this type of core."))
+REASON(NO_HARDWARE, "no-hardware", UNSUPPORTED, 0,
+       N_("The kernel found no hardware counters, as in most virtual machines."))
+REASON(NO_MEMORY_PMU, "no-memory-pmu", UNSUPPORTED, 0,
+       N_("This machine has no PMU “%s”. The kernel's amd_uncore module provides it from Linux 6.7 "
+          "on, where the processor has one."))
+REASON(NO_MODES, "no-modes", UNSUPPORTED, 0, N_("%s cannot tell user mode from kernel mode."))
+REASON(NO_PERF_EVENTS, "no-perf-events", UNSUPPORTED, 0,
+       N_("This kernel was built without perf events."))
+REASON(NO_REGISTER, "no-register", UNSUPPORTED, 0,
+       N_("This event needs a register that the kernel does not offer."))
+REASON(NO_ROOM_FOR_TERM, "no-room-for-term", UNSUPPORTED, 0,
+       N_("The kernel's %s has no room for this event's %s."))
+REASON(NO_SUCH_EVENT, "no-such-event", UNSUPPORTED, 0, N_("This machine has no event %s."))
+REASON(NO_SUCH_FILE, "no-such-file", UNSUPPORTED, 0, N_("The kernel does not provide %s here."))
+REASON(NO_SUCH_PMU, "no-such-pmu", UNSUPPORTED, 0, N_("This machine has no PMU “%s”."))
+REASON(NO_TRACEFS, "no-tracefs", UNSUPPORTED, 0,
+       N_("Tracepoints need tracefs, which is not mounted on /sys/kernel/tracing."))
+REASON(ONLY_OTHER_TYPE, "only-other-type", UNSUPPORTED, 0,
+       N_("Only another type of core has this event."))
+REASON(OTHER_MEANING, "other-meaning", UNSUPPORTED, 0,
+       N_("This measures something else there, “%s”."))
+REASON(SAMPLE_NOT_EVERYWHERE, "sample-not-everywhere", UNSUPPORTED, 0,
+       N_("Not every watched core can count this event."))
+REASON(SAMPLE_NO_MEMORY, "sample-no-memory", UNSUPPORTED, 0,
+       N_("No locked memory is left for samples. Close other profilers, or raise the limit (ulimit "
+          "-l)."))
+REASON(SAMPLE_NO_SINGLE_EVENT, "sample-no-single-event", UNSUPPORTED, 0,
+       N_("%s has no single event of a CPU that could be sampled."))
+REASON(SAMPLE_TOO_MANY_THREADS, "sample-too-many-threads", UNSUPPORTED, 0,
+       N_("Process %s has too many threads to sample on this many CPUs. Watch the CPUs instead."))
+REASON(SAMPLE_UNTRACEABLE, "sample-untraceable", UNSUPPORTED, 0,
+       N_("This event can be counted, but not traced to the code that ran."))
+REASON(SEGMENT_TOO_NEW, "segment-too-new", UNSUPPORTED, 0,
+       N_("%s publishes in a layout that this PerfMonitor does not know. Update PerfMonitor."))
+REASON(TOPDOWN_MODIFIER, "topdown-modifier", UNSUPPORTED, 0,
+       N_("Top-down's own events take no counter mask or other modifier."))
+REASON(UNKNOWN_CODE, "unknown-code", UNSUPPORTED, 0,
+       N_("The kernel's %s driver has no event with the code %s."))
+
+/* Denied. */
+REASON(CANNOT_READ, "cannot-read", DENIED, 0, N_("Cannot read %s: %s."))
+REASON(HELPER_STOPPED, "helper-stopped", DENIED, PMON_UNLOCKABLE,
+       N_("The helper that opens counters has stopped."))
+REASON(OTHER_USERS_COUNTERS, "other-users-counters", DENIED, 0,
+       N_("Only root may read another user's counters."))
+REASON(OTHER_USERS_PROCESS, "other-users-process", DENIED, 0,
+       N_("Process %s belongs to another user."))
+REASON(PARANOID, "paranoid", DENIED, PMON_UNLOCKABLE,
+       N_("The kernel keeps this counter for administrators (kernel.perf_event_paranoid is %s)."))
+REASON(POLICY_FORBIDS, "policy-forbids", DENIED, 0,
+       N_("A container or a security policy forbids this counter."))
+REASON(SAMPLING_LOCKED, "sampling-locked", DENIED, PMON_UNLOCKABLE,
+       N_("Sampling needs a permission of its own."))
+REASON(SEGMENT_NOT_PRIVATE, "segment-not-private", DENIED, 0,
+       N_("%s is not its user's private file, so it is ignored. Remove it."))
+REASON(TRACEFS_DENIED, "tracefs-denied", DENIED, 0,
+       N_("Tracepoints need read access to /sys/kernel/tracing."))
+
+/* Offline. */
+REASON(CANNOT_OPEN, "cannot-open", OFFLINE, 0, N_("Cannot open %s at present."))
+REASON(CPUS_OFFLINE, "cpus-offline", OFFLINE, 0, N_("The watched CPUs are offline."))
+REASON(CPU_OFFLINE, "cpu-offline", OFFLINE, 0, N_("Logical CPU %s is offline."))
+REASON(CPU_WENT_OFFLINE, "cpu-went-offline", OFFLINE, 0, N_("The CPU went offline."))
+REASON(NOT_PUBLISHED, "not-published", OFFLINE, 0, N_("%s is not running, or does not publish %s."))
+REASON(
+    NOT_PUBLISHED_BY_ROOT, "not-published-by-root", OFFLINE, 0,
+    N_("%s is not running as root, or does not publish %s. For another user's program, add @USER."))
+REASON(NO_SUCH_DEVICE, "no-such-device", OFFLINE, 0, N_("There is no device %s at present."))
+REASON(PROCESS_ENDED, "process-ended", OFFLINE, 0, N_("Process %s has ended."))
+REASON(SEGMENT_DAMAGED, "segment-damaged", OFFLINE, 0, N_("%s is damaged. Restart %s."))
+
+/* A spec that is wrong; the argument is the parser's message. */
+REASON(INVALID_SPEC, "invalid-spec", INVALID, 0, "%s")

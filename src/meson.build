@@ -6,7 +6,10 @@ subdir('host')
 subdir('catalog')
 subdir('source')
 subdir('monitor')
-subdir('history')
+subdir('dataset')
+subdir('recording')
+subdir('feed')
+subdir('sink')
 subdir('settings')
 
 engine_needs = [gio_dep, json_dep, dl_dep, math_dep, thread_dep]

@@ -3,8 +3,8 @@ import re
 
 from support.paths import SOURCE
 
-LAYERS = ["helper", "publish", "model", "host", "catalog", "source", "monitor", "history",
-          "profile", "settings", "chart"]
+LAYERS = ["helper", "publish", "model", "host", "catalog", "source", "monitor", "profile",
+          "dataset", "recording", "feed", "sink", "settings", "session", "chart"]
 FRONT_ENDS = ["api", "cli", "ui"]
 LIBC_ONLY = ["helper", "publish"]
 SRC = SOURCE / "src"

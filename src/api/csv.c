@@ -4,7 +4,7 @@
 #include <signal.h>
 
 #include "api/set.h"
-#include "history/writer.h"
+#include "recording/writer.h"
 
 struct pmon_csv {
     pmon_set *set;

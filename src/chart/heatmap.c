@@ -3,7 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "chart/canvas.h"
-#include "history/pages.h"
+#include "dataset/pages.h"
 #include "model/unit.h"
 
 #define SHADES 256
@@ -92,7 +92,7 @@ void pmon_heatmap_append(PmonHeatmap *heatmap, const PmonFrame *frame)
     Frame *kept = pmon_pages_write(&heatmap->frames, heatmap->end_frame++, heatmap->frame_size);
     *kept = (Frame){start_ns, frame->end_ns, NAN, NAN};
     for (guint row = 0; row < heatmap->n_rows; row++) {
-        gboolean given = row < frame->n_rows && frame->n_columns;
+        gboolean given = row < frame->n_entities && frame->n_columns;
         float value = given ? frame->cells[row * frame->n_columns].value : NAN;
         kept->values[row] = isfinite(value) ? value : NAN;
         kept->min = fminf(kept->min, kept->values[row]);

@@ -1,7 +1,7 @@
 /* A column of history as a line, with a few points for each pixel however many rows there are. */
 #pragma once
 
-#include "history/history.h"
+#include "dataset/history.h"
 
 /* A gap up to this long is bridged if it is also narrower than a pixel. */
 #define PMON_BRIDGE_NS 20e6

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "chart/style.h"
-#include "history/history.h"
+#include "dataset/history.h"
 #include "model/request.h"
 
 #define PMON_VIEW_DEFAULT_SPAN_NS (30 * PMON_NS_PER_S)

@@ -122,7 +122,7 @@ gboolean pmon_cli_check_plan(PmonCli *cli, const PmonPlan *plan, GError **error)
         const PmonColumn *column = &plan->columns[i];
         PmonVerdict verdict = pmon_plan_verdict(plan, i);
         any_counts |= verdict.status == PMON_STATUS_OK;
-        for (guint row = 0; row < plan->n_rows && verdict.status == PMON_STATUS_OK; row++)
+        for (guint row = 0; row < plan->n_entities && verdict.status == PMON_STATUS_OK; row++)
             verdict = pmon_plan_binding(plan, row, i)->verdict;
         if (verdict.status != PMON_STATUS_OK) {
             g_autofree char *explanation = pmon_cli_explain(verdict);

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "cli/target.h"
-#include "history/writer.h"
 #include "host/startup.h"
 #include "model/error.h"
 #include "monitor/monitor.h"
+#include "recording/writer.h"
 
 /* Somebody may be watching a terminal or a pipe. A file only must not lag by a second. */
 #define LIVE_LATENCY_MS 50
@@ -44,7 +44,7 @@ static void report_changes(Recording *recording, const PmonFrame *frame)
 {
     for (guint i = 0; i < frame->n_columns; i++) {
         PmonVerdict verdict = frame->cells[i].verdict;
-        for (guint row = 1; row < frame->n_rows && verdict.status == PMON_STATUS_OK; row++)
+        for (guint row = 1; row < frame->n_entities && verdict.status == PMON_STATUS_OK; row++)
             verdict = frame->cells[row * frame->n_columns + i].verdict;
         if (verdict.status != PMON_STATUS_OK && verdict.status != recording->statuses[i]) {
             pmon_cli_say("%s: %s: %s", recording->plan->columns[i].name,
@@ -107,7 +107,7 @@ static void note_statuses(Recording *recording)
     const PmonPlan *plan = recording->plan;
     for (guint i = 0; i < plan->n_columns; i++)
         recording->statuses[i] = pmon_plan_left_out(plan, i).status;
-    for (guint cell = plan->n_rows * plan->n_columns; cell-- > 0;) {
+    for (guint cell = plan->n_entities * plan->n_columns; cell-- > 0;) {
         if (plan->bindings[cell].verdict.status != PMON_STATUS_OK)
             recording->statuses[cell % plan->n_columns] = plan->bindings[cell].verdict.status;
     }

@@ -1,8 +1,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "cli/cli.h"
-#include "history/reader.h"
 #include "model/unit.h"
+#include "recording/reader.h"
 
 static PmonStats stats_of(const PmonRecording *recording, guint column)
 {

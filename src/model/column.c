@@ -11,6 +11,7 @@ void pmon_column_copy(PmonColumn *to, const PmonColumn *from)
     to->unit = g_strdup(from->unit);
     to->explanation = g_strdup(from->explanation);
     to->formula = g_strdup(from->formula);
+    to->codes = g_strdup(from->codes);
 }
 
 void pmon_column_clear(PmonColumn *column)
@@ -21,7 +22,14 @@ void pmon_column_clear(PmonColumn *column)
     g_free(column->unit);
     g_free(column->explanation);
     g_free(column->formula);
+    g_free(column->codes);
     *column = (PmonColumn){0};
+}
+
+gboolean pmon_column_continues(const PmonColumn *column, const PmonColumn *earlier)
+{
+    return g_str_equal(column->spec, earlier->spec) && column->user_only == earlier->user_only &&
+           column->core_types == earlier->core_types;
 }
 
 char *pmon_column_heading(const PmonColumn *column)

@@ -1,7 +1,7 @@
 /* What one graph or one column of a recording holds. */
 #pragma once
 
-#include <glib.h>
+#include "model/reason.h"
 
 /* What an event covers, narrowest first. */
 typedef enum {
@@ -23,19 +23,25 @@ typedef struct {
     char *title; /* plain language */
     char *unit;  /* empty for a pure number */
     char *explanation;
-    char *formula; /* NULL for a plain event */
+    char *formula;        /* NULL for a plain event */
+    char *codes;          /* what the kernel is asked for, for people; NULL if that is not known */
+    PmonVerdict verdict;  /* without a reason if it counts for any entity; else why not */
+    PmonVerdict left_out; /* why it is counted on core_types only */
     /* Interned. The only core types on which a program is counted, "cpu_core"; NULL for all. */
     const char *core_types;
     PmonScope scope;
     PmonAxis axis;
-    gboolean is_count;    /* the value is a count per second, so a period has a total */
-    gboolean user_only;   /* narrowed to user mode for want of permission */
-    gboolean takes_turns; /* counters are shared, so a value counted for a part is an estimate */
-    gboolean not_own;     /* the target is a program, and this counts more than that program */
+    gboolean is_count;      /* the value is a count per second, so a period has a total */
+    gboolean user_only;     /* narrowed to user mode for want of permission */
+    gboolean takes_turns;   /* counters are shared, so a value counted for a part is an estimate */
+    gboolean not_own;       /* the target is a program, and this counts more than that program */
+    gboolean unit_may_come; /* its program publishes the unit, and may not have started */
 } PmonColumn;
 
 void pmon_column_copy(PmonColumn *to, const PmonColumn *from);
 void pmon_column_clear(PmonColumn *column);
+/* Whether the values of both belong on one line. */
+gboolean pmon_column_continues(const PmonColumn *column, const PmonColumn *earlier);
 /* "page-faults:u [1/s]" */
 char *pmon_column_heading(const PmonColumn *column);
 /* The translated warning that a value is not the target's alone, or NULL. */

@@ -14,8 +14,8 @@ typedef struct {
 typedef struct {
     gint64 start_ns, end_ns; /* on a clock that also runs during suspend */
     gint64 wall_us;          /* the end, since the Unix epoch */
-    guint n_rows, n_columns;
-    const PmonCell *cells; /* row by row */
+    guint n_entities, n_columns;
+    const PmonCell *cells; /* entity by entity, in the order of the schema */
 } PmonFrame;
 
 static inline PmonCell pmon_cell_absent(PmonVerdict verdict)

@@ -30,7 +30,7 @@ typedef struct {
     guint64 children_since;
 } PmonTarget;
 
-/* How a target's CPUs are shared out among a frame's rows. */
+/* How a target's CPUs are shared out among a frame's entities. */
 typedef enum { PMON_SPLIT_NONE, PMON_SPLIT_PER_CPU, PMON_SPLIT_PER_CORE } PmonSplit;
 
 typedef struct {
@@ -41,4 +41,6 @@ typedef struct {
     guint interval_ms;
     guint latency_ms;     /* how late a frame may arrive; more of it means fewer wake-ups */
     guint os_interval_ms; /* OS counters are read no more often, and rows in between share a rate */
+    gboolean is_paused;   /* a feed describes what it would count, and opens nothing */
+    const char *command;  /* the name of the target's program, for the schema; or NULL */
 } PmonRequest;

@@ -285,7 +285,7 @@ static void allocate_cell(Round *round, guint row, guint column)
 /* Passes the verdicts of counters that stopped on to the cells that need them. */
 static void update_cells(PmonPlan *plan)
 {
-    for (guint cell = 0; cell < plan->n_rows * plan->n_columns; cell++) {
+    for (guint cell = 0; cell < plan->n_entities * plan->n_columns; cell++) {
         PmonBinding *binding = &plan->bindings[cell];
         for (PmonPart *part = binding->parts; part < binding->parts + binding->n_parts; part++) {
             for (guint i = 0; !part->verdict.reason && i < part->inputs->len; i++) {
@@ -312,7 +312,7 @@ static void run_round(PmonPlan *plan, gboolean is_retry, guint max_columns)
     pmon_drafts_init(&round.drafts, plan);
     for (guint column = 0, counting = 0; column < plan->n_columns && counting < max_columns;
          column++) {
-        for (guint row = 0; row < plan->n_rows; row++)
+        for (guint row = 0; row < plan->n_entities; row++)
             allocate_cell(&round, row, column);
         counting += pmon_plan_verdict(plan, column).status == PMON_STATUS_OK;
     }
@@ -342,7 +342,7 @@ static gboolean is_worth_retrying(const PmonBinding *binding)
 
 void pmon_plan_retry(PmonPlan *plan)
 {
-    for (guint cell = 0; cell < plan->n_rows * plan->n_columns; cell++) {
+    for (guint cell = 0; cell < plan->n_entities * plan->n_columns; cell++) {
         if (is_worth_retrying(&plan->bindings[cell])) {
             run_round(plan, TRUE, G_MAXUINT);
             return;

@@ -15,7 +15,7 @@ void pmon_assembler_init(PmonAssembler *assembler, const PmonPlan *plan, gint64 
     PmonKernel *kernel = plan->machine->host->kernel;
     gint64 first_ns = kernel->asleep_ns(kernel), second_ns = kernel->asleep_ns(kernel);
     *assembler = (PmonAssembler){plan, interval_ns, start_ns, MAX(first_ns, second_ns),
-                                 g_new(PmonCell, plan->n_rows * plan->n_columns)};
+                                 g_new(PmonCell, plan->n_entities * plan->n_columns)};
 }
 
 void pmon_assembler_clear(PmonAssembler *assembler)
@@ -180,7 +180,7 @@ gboolean pmon_assembler_next(PmonAssembler *assembler, gboolean is_closing, Pmon
            asleep_ns = advance_tracks(assembler, end_ns);
     gboolean slept = asleep_ns - assembler->asleep_ns > PMON_SHORTEST_SUSPEND_NS;
     double seconds = (double)(end_ns - assembler->end_ns) / PMON_NS_PER_S;
-    for (guint i = 0; i < plan->n_rows * plan->n_columns; i++)
+    for (guint i = 0; i < plan->n_entities * plan->n_columns; i++)
         assembler->cells[i] =
             slept ? pmon_cell_gap(PMON_REASON_SUSPENDED)
                   : pmon_binding_evaluate(plan, &plan->bindings[i], seconds, pmon_track_cell, NULL);
@@ -191,7 +191,7 @@ gboolean pmon_assembler_next(PmonAssembler *assembler, gboolean is_closing, Pmon
         .start_ns = start_ns,
         .end_ns = end_ns + assembler->asleep_ns,
         .wall_us = g_get_real_time() - (pmon_host_now(plan->machine->host) - end_ns) / 1000,
-        .n_rows = plan->n_rows,
+        .n_entities = plan->n_entities,
         .n_columns = plan->n_columns,
         .cells = assembler->cells,
     };

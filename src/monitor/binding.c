@@ -322,7 +322,7 @@ static gboolean stands_in_earlier_row(const Builder *builder)
 void pmon_binding_init(PmonPlan *plan, guint row, guint column, PmonSplit split)
 {
     PmonBinding *binding = pmon_plan_binding(plan, row, column);
-    const PmonCpus *cpus = plan->row_cpus->pdata[row];
+    const PmonCpus *cpus = plan->entity_cpus->pdata[row];
     add_parts(plan, binding, column, cpus);
     merge_common_parts(binding);
     if (pmon_parts_alternate(plan, binding))

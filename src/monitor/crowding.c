@@ -17,7 +17,7 @@ PmonCrowding *pmon_crowding_new(const PmonPlan *plan)
 {
     PmonCrowding *crowding = g_new(PmonCrowding, 1);
     *crowding = (PmonCrowding){.plan = plan,
-                               .fates = g_new0(Fate, plan->n_rows * plan->n_columns),
+                               .fates = g_new0(Fate, plan->n_entities * plan->n_columns),
                                .patience = FIRST_PATIENCE};
     return crowding;
 }
@@ -30,7 +30,7 @@ void pmon_crowding_free(PmonCrowding *crowding)
 
 void pmon_crowding_note(PmonCrowding *crowding, const PmonFrame *frame)
 {
-    for (guint i = 0; i < frame->n_rows * frame->n_columns; i++) {
+    for (guint i = 0; i < frame->n_entities * frame->n_columns; i++) {
         if (!isnan(frame->cells[i].value))
             crowding->fates[i] |= WAS_COUNTED;
         else if (frame->cells[i].verdict.is_contended &&
@@ -70,7 +70,7 @@ static void add_crowded(const PmonPlan *plan, const PmonPart *part, PmonTrial *t
 GPtrArray *pmon_crowding_take_streams(PmonCrowding *crowding)
 {
     const PmonPlan *plan = crowding->plan;
-    guint n_cells = plan->n_rows * plan->n_columns;
+    guint n_cells = plan->n_entities * plan->n_columns;
     gboolean any_blank = FALSE, any_frame = FALSE;
     for (guint i = 0; i < n_cells; i++) {
         any_blank |= crowding->fates[i] == WAS_STARVED;

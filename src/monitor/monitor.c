@@ -2,6 +2,7 @@
 
 #include "monitor/assembler.h"
 #include "monitor/crowding.h"
+#include "monitor/describe.h"
 #include "monitor/lane.h"
 
 #define RETRY_NS (500 * PMON_NS_PER_MS)
@@ -10,6 +11,7 @@
 
 struct PmonMonitor {
     PmonPlan *plan;
+    PmonSchema *schema; /* NULL until it is asked for */
     PmonFrameFunc on_frame;
     GSourceOnceFunc after_poll;
     gpointer data;
@@ -102,6 +104,7 @@ void pmon_monitor_free(PmonMonitor *monitor)
         pmon_track_free(stream_at(monitor, i)->reader);
     pmon_assembler_clear(&monitor->assembler);
     pmon_crowding_free(monitor->crowding);
+    g_clear_pointer(&monitor->schema, pmon_schema_unref);
     pmon_plan_free(monitor->plan);
     g_free(monitor);
 }
@@ -109,6 +112,25 @@ void pmon_monitor_free(PmonMonitor *monitor)
 const PmonPlan *pmon_monitor_plan(const PmonMonitor *monitor)
 {
     return monitor->plan;
+}
+
+const PmonSchema *pmon_monitor_schema(PmonMonitor *monitor)
+{
+    if (monitor->schema && pmon_plan_is_described(monitor->plan, monitor->schema))
+        return monitor->schema;
+    g_autoptr(PmonSchema) outdated = monitor->schema;
+    monitor->schema = pmon_plan_describe(monitor->plan);
+    monitor->schema->interval_ms = monitor->interval_ns / PMON_NS_PER_MS;
+    monitor->schema->origin_ns = monitor->epoch_ns;
+    return monitor->schema;
+}
+
+PmonSchema *pmon_monitor_preview(PmonCatalog *catalog, const PmonRequest *request)
+{
+    g_autoptr(PmonPlan) plan = pmon_plan_new(catalog, request);
+    PmonSchema *schema = pmon_plan_describe(plan);
+    schema->interval_ms = request->interval_ms;
+    return schema;
 }
 
 static void drop_stream(PmonMonitor *monitor, PmonStream *stream, PmonReadingState state)
@@ -141,7 +163,8 @@ static void deliver_frames(PmonMonitor *monitor, gboolean is_closing)
             return;
         if (monitor->retry_ns == G_MAXINT64)
             monitor->retry_ns = 0;
-        pmon_plan_learn_columns(monitor->plan);
+        if (pmon_plan_learn_columns(monitor->plan))
+            g_clear_pointer(&monitor->schema, pmon_schema_unref);
         pmon_crowding_note(monitor->crowding, &frame);
         monitor->on_frame(&frame, monitor->data);
     }

@@ -1,6 +1,7 @@
 /* Counts one request until it is freed. To change the request, make a new monitor. */
 #pragma once
 
+#include "model/schema.h"
 #include "monitor/plan.h"
 
 typedef struct PmonMonitor PmonMonitor;
@@ -15,6 +16,10 @@ void pmon_monitor_free(PmonMonitor *monitor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonMonitor, pmon_monitor_free)
 
 const PmonPlan *pmon_monitor_plan(const PmonMonitor *monitor);
+/* Borrowed until the next call. It is the same one for as long as nothing in it changes. */
+const PmonSchema *pmon_monitor_schema(PmonMonitor *monitor);
+/* The schema of a request that is not counted: its verdicts are those that need no kernel. */
+PmonSchema *pmon_monitor_preview(PmonCatalog *catalog, const PmonRequest *request);
 /* Delivers the frames that are complete, and twice a second tries the columns that do not count. */
 void pmon_monitor_poll(PmonMonitor *monitor);
 /* Has the default main loop poll, and call @after_poll each time, which may free the monitor. */

@@ -18,11 +18,11 @@ static void split_rows(PmonPlan *plan, PmonSplit split)
         if (!row) {
             row = pmon_cpus_new();
             g_hash_table_insert(rows, GINT_TO_POINTER(key), row);
-            g_ptr_array_add(plan->row_cpus, row);
+            g_ptr_array_add(plan->entity_cpus, row);
         }
         pmon_cpus_add(row, cpu);
     }
-    plan->n_rows = plan->row_cpus->len;
+    plan->n_entities = plan->entity_cpus->len;
 }
 
 static void resolve_column(PmonPlan *plan, PmonCatalog *catalog, guint column, const char *spec,
@@ -36,7 +36,7 @@ static void resolve_column(PmonPlan *plan, PmonCatalog *catalog, guint column, c
         if (!*measure)
             *measure = pmon_catalog_resolve(catalog, type, spec);
     }
-    for (guint row = 0; row < plan->n_rows; row++)
+    for (guint row = 0; row < plan->n_entities; row++)
         pmon_binding_init(plan, row, column, split);
     const PmonMeasure *measure = pmon_plan_measure(plan, column);
     pmon_column_copy(&plan->columns[column], &measure->column);
@@ -87,7 +87,7 @@ PmonPlan *pmon_plan_new(PmonCatalog *catalog, const PmonRequest *request)
         .target = request->target,
         .share = request->share,
         .n_columns = g_strv_length((char **)request->specs),
-        .row_cpus = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+        .entity_cpus = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
         .measures = g_ptr_array_new_with_free_func(measure_free),
         .witnesses = g_ptr_array_new_with_free_func(measure_free),
         .counters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, counter_free),
@@ -96,12 +96,12 @@ PmonPlan *pmon_plan_new(PmonCatalog *catalog, const PmonRequest *request)
     gboolean follows_program = pmon_plan_follows_program(plan);
     plan->target.cpus =
         g_array_copy(follows_program ? plan->machine->online : request->target.cpus);
-    PmonSplit split = follows_program ? PMON_SPLIT_NONE : request->split;
+    PmonSplit split = plan->split = follows_program ? PMON_SPLIT_NONE : request->split;
     if (follows_program && plan->machine->types->len > 1)
         resolve_witnesses(plan, catalog);
     split_rows(plan, split);
     plan->columns = g_new0(PmonColumn, plan->n_columns);
-    plan->bindings = g_new0(PmonBinding, plan->n_rows * plan->n_columns);
+    plan->bindings = g_new0(PmonBinding, plan->n_entities * plan->n_columns);
     g_ptr_array_set_size(plan->measures, plan->n_columns * plan->machine->types->len);
     for (guint column = 0; column < plan->n_columns; column++)
         resolve_column(plan, catalog, column, request->specs[column], split);
@@ -112,13 +112,13 @@ void pmon_plan_free(PmonPlan *plan)
 {
     g_ptr_array_unref(plan->streams);
     g_hash_table_unref(plan->counters);
-    for (guint i = 0; i < plan->n_rows * plan->n_columns; i++)
+    for (guint i = 0; i < plan->n_entities * plan->n_columns; i++)
         pmon_binding_clear(&plan->bindings[i]);
     for (guint i = 0; i < plan->n_columns; i++)
         pmon_column_clear(&plan->columns[i]);
     g_ptr_array_unref(plan->measures);
     g_ptr_array_unref(plan->witnesses);
-    g_ptr_array_unref(plan->row_cpus);
+    g_ptr_array_unref(plan->entity_cpus);
     g_array_unref(plan->target.cpus);
     g_free(plan->bindings);
     g_free(plan->columns);
@@ -128,7 +128,7 @@ void pmon_plan_free(PmonPlan *plan)
 const PmonMeasure *pmon_plan_measure(const PmonPlan *plan, guint column)
 {
     const PmonMeasure *best = NULL;
-    for (guint row = 0; row < plan->n_rows; row++) {
+    for (guint row = 0; row < plan->n_entities; row++) {
         const PmonBinding *binding = pmon_plan_binding(plan, row, column);
         for (guint i = 0; i < binding->n_parts; i++) {
             const PmonMeasure *measure = binding->parts[i].measure;
@@ -167,7 +167,7 @@ gboolean pmon_plan_learn_columns(PmonPlan *plan)
 PmonVerdict pmon_plan_verdict(const PmonPlan *plan, guint column)
 {
     PmonVerdict verdict = pmon_plan_binding(plan, 0, column)->verdict;
-    for (guint row = 0; row < plan->n_rows; row++) {
+    for (guint row = 0; row < plan->n_entities; row++) {
         PmonVerdict own = pmon_plan_binding(plan, row, column)->verdict;
         if (!own.reason)
             return own;

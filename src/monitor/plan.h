@@ -63,16 +63,17 @@ typedef struct {
 typedef struct {
     const PmonMachine *machine;
     PmonTarget target;
+    PmonSplit split;
     gboolean share;
     /* For asking what fits. Set them before allocating. */
     gboolean wants_every_type; /* a program's column counts on all core types or on none */
     gboolean evicts_nobody;    /* no group is pinned */
-    guint n_rows, n_columns;
+    guint n_entities, n_columns;
     PmonColumn *columns;
-    GPtrArray *row_cpus;   /* a PmonCpus for each row */
-    PmonBinding *bindings; /* row by row */
-    GPtrArray *measures;   /* column by column, one for each core type; NULL if not watched */
-    GPtrArray *witnesses;  /* a measure for each core type, for a program on a hybrid */
+    GPtrArray *entity_cpus; /* a PmonCpus for each entity */
+    PmonBinding *bindings;  /* entity by entity */
+    GPtrArray *measures;    /* column by column, one for each core type; NULL if not watched */
+    GPtrArray *witnesses;   /* a measure for each core type, for a program on a hybrid */
     GHashTable *counters;
     GPtrArray *streams;
     guint n_turns; /* with sharing, how many sets of groups take turns */

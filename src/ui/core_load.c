@@ -68,10 +68,10 @@ static PmonCell counter_until_now(const PmonCounter *counter, gconstpointer data
 
 double *pmon_core_load_read(PmonCoreLoad *load)
 {
-    double *percentages = g_new(double, load->plan->n_rows);
+    double *percentages = g_new(double, load->plan->n_entities);
     if (load->now)
         read_into(load, load->now);
-    for (guint core = 0; core < load->plan->n_rows; core++)
+    for (guint core = 0; core < load->plan->n_entities; core++)
         percentages[core] =
             load->now ? pmon_binding_evaluate(load->plan, pmon_plan_binding(load->plan, core, 0),
                                               PERIOD_S, counter_until_now, load)

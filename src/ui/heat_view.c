@@ -68,7 +68,7 @@ static void on_frame(const PmonFrame *frame, gpointer data)
 {
     PmonHeatView *self = data;
     pmon_heatmap_append(self->map, frame);
-    memcpy(self->latest, frame->cells, frame->n_rows * sizeof(PmonCell));
+    memcpy(self->latest, frame->cells, frame->n_entities * sizeof(PmonCell));
 }
 
 void pmon_heat_view_stop(PmonHeatView *self)
@@ -97,10 +97,10 @@ void pmon_heat_view_start(PmonHeatView *self, PmonCatalog *catalog, const char *
         pmon_column_clear(&self->column);
         pmon_column_copy(&self->column, &plan->columns[0]);
         g_clear_pointer(&self->map, pmon_heatmap_free);
-        self->map = pmon_heatmap_new(plan->n_rows, &self->column);
+        self->map = pmon_heatmap_new(plan->n_entities, &self->column);
     }
-    self->latest = g_renew(PmonCell, self->latest, plan->n_rows);
-    for (guint i = 0; i < plan->n_rows; i++)
+    self->latest = g_renew(PmonCell, self->latest, plan->n_entities);
+    for (guint i = 0; i < plan->n_entities; i++)
         self->latest[i] = plan->bindings[i].verdict.reason
                               ? pmon_cell_absent(plan->bindings[i].verdict)
                               : pmon_cell_gap(PMON_REASON_STARTING);

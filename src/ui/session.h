@@ -2,15 +2,15 @@
  * and changes them only through the functions. */
 #pragma once
 
-#include "history/reader.h"
-#include "history/recorder.h"
 #include "host/program.h"
 #include "host/unlock.h"
 #include "monitor/monitor.h"
 #include "monitor/probe.h"
 #include "profile/subject.h"
+#include "recording/reader.h"
 #include "settings/claim.h"
 #include "settings/settings.h"
+#include "sink/recorder.h"
 
 #define PMON_SAMPLE_NOTHING (-2)
 #define PMON_SAMPLE_CPU_TIME (-1)

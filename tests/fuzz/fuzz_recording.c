@@ -1,5 +1,5 @@
 /* Recordings, in each of the three formats. */
-#include "history/reader.h"
+#include "recording/reader.h"
 #include "rig.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "history/writer.h"
 #include "monitor/monitor.h"
+#include "recording/writer.h"
 
 #define INTERVAL_MS 100
 

@@ -1,6 +1,6 @@
 #include <malloc.h>
 
-#include "history/history.h"
+#include "dataset/history.h"
 #include "model/request.h"
 
 #define MS PMON_NS_PER_MS

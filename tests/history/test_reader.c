@@ -1,9 +1,9 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "history/cells.h"
-#include "history/reader.h"
-#include "history/writer.h"
+#include "recording/cells.h"
+#include "recording/reader.h"
+#include "recording/writer.h"
 
 enum { FRAMES = 3, CPUS = 2, EVENTS = 2 };
 

@@ -63,7 +63,7 @@ static void keep_frame(const PmonFrame *frame, gpointer data)
     if (rig->frames->len)
         g_assert_cmpint(frame->start_ns, ==, rig_frame(rig, -1)->end_ns);
     PmonFrame copy = *frame;
-    copy.cells = g_memdup2(frame->cells, sizeof(PmonCell) * frame->n_rows * frame->n_columns);
+    copy.cells = g_memdup2(frame->cells, sizeof(PmonCell) * frame->n_entities * frame->n_columns);
     g_array_append_val(rig->frames, copy);
 }
 
@@ -129,7 +129,7 @@ const PmonFrame *rig_frame(const Rig *rig, int index)
 PmonCell rig_last(const Rig *rig, guint row, guint column)
 {
     const PmonFrame *frame = rig_frame(rig, -1);
-    g_assert_cmpuint(row, <, frame->n_rows);
+    g_assert_cmpuint(row, <, frame->n_entities);
     return frame->cells[row * frame->n_columns + column];
 }
 

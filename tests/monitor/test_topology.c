@@ -60,7 +60,7 @@ static void test_sparse_cpus(void)
     g_autofree char *online = pmon_cpus_format(rig->machine->online);
     watch_once(rig, online, (PmonRequest){SPECS("instructions"), .split = PMON_SPLIT_PER_CORE});
     /* The cores are 0 and 4, 3 and 7, and 6 alone. */
-    g_assert_cmpuint(rig_frame(rig, 0)->n_rows, ==, 3);
+    g_assert_cmpuint(rig_frame(rig, 0)->n_entities, ==, 3);
     assert_near(rig_last(rig, 0, 0).value, (1 + 5) * MILLION);
     assert_near(rig_last(rig, 1, 0).value, (4 + 8) * MILLION);
     assert_near(rig_last(rig, 2, 0).value, 7 * MILLION);

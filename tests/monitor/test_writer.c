@@ -2,8 +2,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "history/writer.h"
 #include "model/request.h"
+#include "recording/writer.h"
 
 #define FIRST_TIME "2026-01-01T01:00:00.120+01:00"
 

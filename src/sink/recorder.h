@@ -1,7 +1,7 @@
 /* A recording to a file with a name of its own making, as F5 starts it. */
 #pragma once
 
-#include "history/writer.h"
+#include "recording/writer.h"
 
 typedef struct PmonRecorder PmonRecorder;
 

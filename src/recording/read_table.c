@@ -1,10 +1,10 @@
 /* Recordings in TSV and CSV, as written or as a spreadsheet saved them again. */
 #include <glib/gi18n-lib.h>
 
-#include "history/cells.h"
-#include "history/rows.h"
 #include "model/request.h"
 #include "model/text.h"
+#include "recording/cells.h"
+#include "recording/rows.h"
 
 #define HEADER_LINES 100 /* where the header is looked for */
 #define WRITTEN_DIGITS 6

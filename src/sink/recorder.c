@@ -1,4 +1,4 @@
-#include "history/recorder.h"
+#include "sink/recorder.h"
 
 #include <errno.h>
 #include <fcntl.h>

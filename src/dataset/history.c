@@ -1,6 +1,6 @@
-#include "history/history.h"
+#include "dataset/history.h"
 
-#include "history/pages.h"
+#include "dataset/pages.h"
 
 /* Each summary covers FAN rows, or FAN summaries of the level below. */
 #define FAN_BITS 4
@@ -71,6 +71,23 @@ void pmon_history_clear_column(PmonHistory *history, guint column)
         pmon_pages_clear(&series->summaries[level]);
     series->first_row = history->end_row;
     series->generation = next_generation();
+}
+
+void pmon_history_arrange(PmonHistory *history, const guint *sources, guint n_series)
+{
+    Series *arranged = g_new0(Series, n_series);
+    for (guint i = 0; i < n_series; i++) {
+        arranged[i] = (Series){.first_row = history->end_row, .generation = next_generation()};
+        if (sources[i] == PMON_NO_SERIES)
+            continue;
+        arranged[i] = history->series[sources[i]];
+        history->series[sources[i]] = (Series){0};
+    }
+    for (guint i = 0; i < history->n_columns; i++)
+        pmon_history_clear_column(history, i);
+    g_free(history->series);
+    history->series = arranged;
+    history->n_columns = n_series;
 }
 
 void pmon_history_free(PmonHistory *history)
@@ -214,7 +231,7 @@ void pmon_history_append(PmonHistory *history, const PmonFrame *frame)
         add_row(history, (Stamp){frame->start_ns, wall_us}, NULL, 0);
     }
     add_row(history, (Stamp){frame->end_ns, frame->wall_us}, frame->cells,
-            frame->n_rows ? frame->n_columns : 0);
+            frame->n_entities * frame->n_columns);
 }
 
 guint pmon_history_n_columns(const PmonHistory *history)

@@ -8,6 +8,7 @@
 
 /* What a bounded history keeps: six minutes at 1 ms, ten hours at 100 ms. */
 #define PMON_HISTORY_ROWS 360000
+#define PMON_NO_SERIES G_MAXUINT
 
 typedef struct PmonHistory PmonHistory;
 
@@ -26,10 +27,12 @@ PmonHistory *pmon_history_new(guint n_columns, gboolean bounded);
 void pmon_history_free(PmonHistory *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonHistory, pmon_history_free)
 
-/* Takes the cells of row 0; columns that @frame lacks are absent. A frame that starts after the
+/* Takes a cell for each series; those that @frame lacks are absent. A frame that starts after the
  * last one ended gets a gap before it, and one that ends no later than the last is ignored. */
 void pmon_history_append(PmonHistory *history, const PmonFrame *frame);
 void pmon_history_clear_column(PmonHistory *history, guint column);
+/* Series i becomes the one that was @sources[i], or an empty one for PMON_NO_SERIES. */
+void pmon_history_arrange(PmonHistory *history, const guint *sources, guint n_series);
 
 guint pmon_history_n_columns(const PmonHistory *history);
 gboolean pmon_history_is_empty(const PmonHistory *history);

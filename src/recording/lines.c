@@ -1,4 +1,4 @@
-#include "history/lines.h"
+#include "recording/lines.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "history/cells.h"
+#include "recording/cells.h"
 
 #include <math.h>
 

@@ -1,12 +1,12 @@
-#include "history/reader.h"
+#include "recording/reader.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "history/cells.h"
-#include "history/rows.h"
 #include "model/error.h"
 #include "model/request.h"
 #include "model/text.h"
+#include "recording/cells.h"
+#include "recording/rows.h"
 
 #define MAX_ELAPSED_S 1e9
 #define MAX_SERIES 16384
@@ -118,7 +118,7 @@ static void finish_frame(PmonRows *rows)
         .start_ns = MIN(pmon_history_last_ns(recording->history), rows->end_ns - 1),
         .end_ns = rows->end_ns,
         .wall_us = rows->wall_zero_us + rows->end_ns / 1000,
-        .n_rows = 1,
+        .n_entities = 1,
         .n_columns = recording->n_columns,
         .cells = cells,
     };

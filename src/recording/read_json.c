@@ -3,11 +3,11 @@
 #include <glib/gi18n-lib.h>
 #include <json-glib/json-glib.h>
 
-#include "history/cells.h"
-#include "history/rows.h"
-#include "history/writer.h"
 #include "model/json_guard.h"
 #include "model/request.h"
+#include "recording/cells.h"
+#include "recording/rows.h"
+#include "recording/writer.h"
 
 #define MAX_DEPTH 16
 

@@ -1,7 +1,7 @@
 /* Opens a recording, also one that went through a spreadsheet. */
 #pragma once
 
-#include "history/history.h"
+#include "dataset/history.h"
 #include "model/column.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "history/pages.h"
+#include "dataset/pages.h"
 
 gpointer pmon_pages_write(PmonPages *array, gint64 index, gsize item_size)
 {

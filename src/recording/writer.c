@@ -1,4 +1,4 @@
-#include "history/writer.h"
+#include "recording/writer.h"
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>
@@ -203,7 +203,7 @@ static void append_numbers(PmonWriter *writer, const char *json_key, const PmonC
 static void append_rows(PmonWriter *writer, const PmonFrame *frame, gint64 end_ns, gboolean is_gap)
 {
     gboolean json = writer->format == PMON_FORMAT_JSONL;
-    for (guint row = 0; row < frame->n_rows; row++) {
+    for (guint row = 0; row < frame->n_entities; row++) {
         const PmonCell *cells = is_gap ? NULL : frame->cells + row * frame->n_columns;
         append_time(writer, frame->wall_us - (frame->end_ns - end_ns) / 1000,
                     (end_ns - writer->origin_ns + 500) / 1000);

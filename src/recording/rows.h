@@ -1,8 +1,8 @@
 /* Gathers the rows of a file, whatever its format, into a recording. */
 #pragma once
 
-#include "history/lines.h"
-#include "history/reader.h"
+#include "recording/lines.h"
+#include "recording/reader.h"
 
 typedef struct {
     PmonLines *lines;

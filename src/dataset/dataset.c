@@ -1,0 +1,159 @@
+#include "dataset/dataset.h"
+
+#define CELLS_PER_FLUSH 65536
+
+struct PmonDataset {
+    PmonSink sink;
+    PmonSchema *schema;
+    PmonHistory *history; /* its series are in the order of a frame's cells */
+    PmonCell *latest;
+};
+
+static guint n_cells(const PmonSchema *schema)
+{
+    return schema->n_entities * schema->n_columns;
+}
+
+/* PMON_NO_SERIES if @earlier has none. Entities mostly stay where they were. */
+static guint find_entity(const PmonSchema *earlier, const PmonEntity *entity, guint likely)
+{
+    for (guint i = 0; earlier && i < earlier->n_entities; i++) {
+        guint place = (likely + i) % earlier->n_entities;
+        if (pmon_entity_equal(&earlier->entities[place], entity))
+            return place;
+    }
+    return PMON_NO_SERIES;
+}
+
+static PmonCell first_cell(PmonVerdict verdict)
+{
+    return verdict.reason ? pmon_cell_absent(verdict) : pmon_cell_gap(PMON_REASON_STARTING);
+}
+
+static void take_schema(PmonSink *sink, const PmonSchema *schema)
+{
+    PmonDataset *dataset = (PmonDataset *)sink;
+    const PmonSchema *earlier = dataset->schema;
+    g_autofree guint *sources = g_new(guint, n_cells(schema));
+    PmonCell *latest = g_new(PmonCell, n_cells(schema));
+    for (guint entity = 0, cell = 0; entity < schema->n_entities; entity++) {
+        guint before = find_entity(earlier, &schema->entities[entity], entity);
+        for (guint column = 0; column < schema->n_columns; column++, cell++) {
+            gboolean goes_on =
+                before != PMON_NO_SERIES && column < earlier->n_columns &&
+                pmon_column_continues(&schema->columns[column], &earlier->columns[column]);
+            guint source = goes_on ? before * earlier->n_columns + column : PMON_NO_SERIES;
+            gboolean is_current =
+                goes_on && schema->origin_ns == earlier->origin_ns &&
+                pmon_verdict_equal(schema->verdicts[cell], earlier->verdicts[source]);
+            sources[cell] = source;
+            latest[cell] =
+                is_current ? dataset->latest[source] : first_cell(schema->verdicts[cell]);
+        }
+    }
+    pmon_history_arrange(dataset->history, sources, n_cells(schema));
+    g_free(dataset->latest);
+    dataset->latest = latest;
+    pmon_schema_set(&dataset->schema, schema);
+}
+
+static void take_frame(PmonSink *sink, const PmonFrame *frame)
+{
+    PmonDataset *dataset = (PmonDataset *)sink;
+    pmon_history_append(dataset->history, frame);
+    for (guint i = 0; i < n_cells(dataset->schema); i++)
+        dataset->latest[i] = frame->cells[i];
+}
+
+PmonDataset *pmon_dataset_new(gboolean bounded)
+{
+    static const PmonSinkOps ops = {.schema = take_schema, .frame = take_frame};
+    PmonDataset *dataset = g_new(PmonDataset, 1);
+    *dataset = (PmonDataset){.sink = {&ops}, .history = pmon_history_new(0, bounded)};
+    return dataset;
+}
+
+void pmon_dataset_free(PmonDataset *dataset)
+{
+    g_clear_pointer(&dataset->schema, pmon_schema_unref);
+    pmon_history_free(dataset->history);
+    g_free(dataset->latest);
+    g_free(dataset);
+}
+
+PmonSink *pmon_dataset_sink(PmonDataset *dataset)
+{
+    return &dataset->sink;
+}
+
+const PmonSchema *pmon_dataset_schema(const PmonDataset *dataset)
+{
+    return dataset->schema;
+}
+
+const PmonHistory *pmon_dataset_history(const PmonDataset *dataset)
+{
+    return dataset->history;
+}
+
+guint pmon_dataset_series(const PmonDataset *dataset, guint entity, guint column)
+{
+    return entity * dataset->schema->n_columns + column;
+}
+
+PmonCell pmon_dataset_latest(const PmonDataset *dataset, guint entity, guint column)
+{
+    return dataset->latest[pmon_dataset_series(dataset, entity, column)];
+}
+
+typedef struct {
+    const PmonSchema *schema;
+    gboolean *has_estimate; /* for each column */
+    PmonSink *sink;
+    gsize unflushed;
+    GError **error;
+} Replay;
+
+static gboolean note_estimates(const PmonFrame *row, gpointer data)
+{
+    Replay *replay = data;
+    for (guint i = 0; i < row->n_columns; i++) {
+        PmonColumn column = replay->schema->columns[i % replay->schema->n_columns];
+        /* Only a column that leaves core types out has another cause for a partial count. */
+        column.takes_turns |= !column.core_types;
+        replay->has_estimate[i % replay->schema->n_columns] |=
+            pmon_column_is_estimate(&column, row->cells[i].counted);
+    }
+    return TRUE;
+}
+
+static gboolean replay_row(const PmonFrame *row, gpointer data)
+{
+    Replay *replay = data;
+    PmonFrame frame = *row;
+    frame.n_entities = replay->schema->n_entities;
+    frame.n_columns = replay->schema->n_columns;
+    pmon_sink_frame(replay->sink, &frame);
+    replay->unflushed += row->n_columns;
+    if (replay->unflushed < CELLS_PER_FLUSH)
+        return TRUE;
+    replay->unflushed = 0;
+    return pmon_sink_flush(replay->sink, TRUE, replay->error);
+}
+
+gboolean pmon_dataset_replay(const PmonDataset *dataset, gint64 from_ns, gint64 to_ns,
+                             PmonSink *sink, GError **error)
+{
+    g_autoptr(PmonSchema) schema = pmon_schema_copy(dataset->schema);
+    g_autofree gboolean *has_estimate = g_new0(gboolean, schema->n_columns);
+    Replay replay = {.schema = schema, .has_estimate = has_estimate, .sink = sink, .error = error};
+    pmon_history_foreach(dataset->history, from_ns, to_ns, note_estimates, &replay);
+    schema->share = FALSE;
+    for (guint i = 0; i < schema->n_columns; i++) {
+        schema->share |= has_estimate[i];
+        schema->columns[i].takes_turns |= has_estimate[i];
+    }
+    pmon_sink_schema(sink, schema);
+    return pmon_history_foreach(dataset->history, from_ns, to_ns, replay_row, &replay) &&
+           pmon_sink_flush(sink, TRUE, error);
+}

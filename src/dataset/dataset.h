@@ -1,0 +1,29 @@
+/* A schema, and a history for each of its entities and columns. Every view is a view of one. */
+#pragma once
+
+#include "dataset/history.h"
+#include "model/sink.h"
+
+typedef struct PmonDataset PmonDataset;
+
+/* A @bounded one keeps within PMON_HISTORY_BYTES and PMON_HISTORY_ROWS. */
+PmonDataset *pmon_dataset_new(gboolean bounded);
+void pmon_dataset_free(PmonDataset *dataset);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonDataset, pmon_dataset_free)
+
+/* A column that a new schema changes starts empty; so does an entity that it adds. */
+PmonSink *pmon_dataset_sink(PmonDataset *dataset);
+
+/* NULL until the first has come. */
+const PmonSchema *pmon_dataset_schema(const PmonDataset *dataset);
+/* The same one for the dataset's life. */
+const PmonHistory *pmon_dataset_history(const PmonDataset *dataset);
+/* The history's index for one of the schema's cells. */
+guint pmon_dataset_series(const PmonDataset *dataset, guint entity, guint column);
+/* The newest value; or why there is no counter, or none yet. */
+PmonCell pmon_dataset_latest(const PmonDataset *dataset, guint entity, guint column);
+
+/* Sends the schema and the rows of a period to @sink, and flushes it as it goes. The schema that
+ * it gets has "share" if any of these values is an estimate. */
+gboolean pmon_dataset_replay(const PmonDataset *dataset, gint64 from_ns, gint64 to_ns,
+                             PmonSink *sink, GError **error);

@@ -1,0 +1,1 @@
+engine_sources += files('dataset.c', 'history.c', 'pages.c')

@@ -1,0 +1,43 @@
+/* Where schemas, frames and samples come from. Those who use a feed ask what it can do, and never
+ * what it is. A feed works in the default main loop. */
+#pragma once
+
+#include "model/request.h"
+#include "model/sink.h"
+
+typedef struct PmonFeed PmonFeed;
+
+typedef enum {
+    PMON_FEED_TAKES_REQUESTS = 1 << 0, /* it counts what it is asked to, and can pause */
+    PMON_FEED_SAMPLES = 1 << 1,
+} PmonFeedAbility;
+
+/* Either function may be NULL, and may stop the feed or change its sinks, but not free it. */
+typedef struct {
+    /* The sinks have had what there was, or the feed has begun or ceased to flow. */
+    void (*delivered)(PmonFeed *feed, gpointer data);
+    /* A sentence for the user. After an error, no more frames come. */
+    void (*told)(PmonFeed *feed, const char *text, gboolean is_error, gpointer data);
+    gpointer data;
+} PmonFeedListener;
+
+void pmon_feed_free(PmonFeed *feed);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonFeed, pmon_feed_free)
+
+gboolean pmon_feed_can(const PmonFeed *feed, PmonFeedAbility ability);
+void pmon_feed_listen(PmonFeed *feed, const PmonFeedListener *listener);
+/* @sink is borrowed, and gets the present schema at once. Flushing it is the caller's job. */
+void pmon_feed_add_sink(PmonFeed *feed, PmonSink *sink);
+void pmon_feed_remove_sink(PmonFeed *feed, PmonSink *sink);
+
+/* Stops what ran before. A feed that takes no requests ignores @request, which may then be NULL.
+ * Unless a feed must wait for its schema, the sinks have it on return. */
+gboolean pmon_feed_start(PmonFeed *feed, const PmonRequest *request, GError **error);
+/* Delivers what is left, and lets go of counters and files. */
+void pmon_feed_stop(PmonFeed *feed);
+/* Whether more frames are to be expected soon. */
+gboolean pmon_feed_is_flowing(const PmonFeed *feed);
+/* Up to the last stop: readings that a slow taker made the feed merge into longer frames. */
+guint pmon_feed_merged_readings(const PmonFeed *feed);
+/* The last one delivered, or NULL. */
+const PmonSchema *pmon_feed_schema(const PmonFeed *feed);

@@ -1,0 +1,1 @@
+engine_sources += files('context.c', 'feed.c', 'local.c')

@@ -105,6 +105,7 @@ QUICK_STAGES = {
     "style": Run.style,
     "asan": STAGES["asan"],
     "asan-tests": STAGES["asan-tests"],
+    "release": lambda run: run.build("release", "src/pmon"),
     "pytest": lambda run: run.pytest(("tests/test_layers.py", "tests/cli")),
 }
 

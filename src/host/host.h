@@ -14,7 +14,7 @@ typedef struct {
     char *root; /* empty for this machine */
     PmonKernel *kernel;
     PmonOpener *opener;    /* borrowed, NULL while locked; set it with pmon_host_set_opener() */
-    gboolean keeps_limits; /* the process is somebody else's, so its limits are not raised */
+    gboolean keeps_limits; /* the process is somebody else's, so its limits and CPUs stay */
 } PmonHost;
 
 /* NULL stands for this machine's own root, or kernel. */

@@ -51,9 +51,26 @@ static guint append_rivals(GArray *codes, const PmonStream *stream, guint first,
     return codes->len - before;
 }
 
+/* Those in other groups than @own, whether these run yet or not. */
+static guint append_rival_groups(GArray *codes, const Round *round, const PmonDraft *own,
+                                 const PmonCounter *wanted)
+{
+    guint count = 0;
+    for (guint i = 0; i < round->plan->streams->len; i++) {
+        const PmonStream *stream = round->plan->streams->pdata[i];
+        count += append_rivals(codes, stream, 0, stream->counters->len, wanted);
+    }
+    for (guint i = 0; i < round->drafts.all->len; i++) {
+        const PmonDraft *draft = round->drafts.all->pdata[i];
+        if (draft != own)
+            count += append_rivals(codes, draft->stream, 0, draft->kept_counters, wanted);
+    }
+    return count;
+}
+
 static PmonRoom room_for(const PmonPlan *plan, const GArray *codes, const PmonCounter *wanted)
 {
-    /* Top-down's events have one register, for one choice of modes. */
+    /* Any number of top-down events fit one group. */
     return wanted->code.needs_slots ? PMON_ROOM_ENOUGH
                                     : pmon_room_for(plan->machine->host, codes, wanted->cpu);
 }
@@ -70,11 +87,11 @@ static PmonVerdict explain_shortage(const Round *round, const PmonDraft *draft,
         g_array_append_val(codes, wanted->code);
     PmonRoom alone = room_for(plan, codes, wanted);
     guint n_others = append_rivals(codes, stream, 0, draft->kept_counters, wanted);
-    for (guint i = 0; !plan->share && i < plan->streams->len; i++) {
-        stream = plan->streams->pdata[i];
-        n_others += append_rivals(codes, stream, 0, stream->counters->len, wanted);
-    }
-    if (alone == PMON_ROOM_NEVER || !n_others)
+    guint n_apart = plan->share ? 0 : append_rival_groups(codes, round, draft, wanted);
+    /* Top-down has one register, for one group with one choice of modes. */
+    if (wanted->code.needs_slots && n_apart)
+        return pmon_shortage_explain(PMON_ROOM_NEVER, TRUE);
+    if (alone == PMON_ROOM_NEVER || n_others + n_apart == 0)
         return pmon_shortage_explain(alone, FALSE);
     return pmon_shortage_explain(room_for(plan, codes, wanted), TRUE);
 }
@@ -243,8 +260,8 @@ static void name_core_types(PmonBinding *binding, PmonColumn *column)
     if (!count || count == binding->n_parts)
         return;
     column->core_types = g_intern_string(names->str);
-    for (guint i = 0; i < binding->n_parts; i++)
-        binding->parts[i].is_settled = is_lacking_for_good(&binding->parts[i]);
+    for (PmonPart *part = binding->parts; part < binding->parts + binding->n_parts; part++)
+        part->is_settled = part->is_left_out = is_lacking_for_good(part);
 }
 
 /* A program is counted on each type of core that can. A witness on the others tells the time that

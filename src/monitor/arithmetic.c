@@ -16,6 +16,7 @@ typedef struct {
     gconstpointer data;
     /* For each part, the share of a program's time that was on its type; else NULL. */
     const double *presence;
+    double with_turns; /* with sharing: of the types' time, the share of those that had a turn */
 } Evaluation;
 
 static PmonCell present(double value, double counted)
@@ -83,7 +84,9 @@ static PmonCell input_value(const Evaluation *evaluation, guint part, const Pmon
         return cell;
     /* Without sharing, the parts' times have been seen to add up. */
     if (evaluation->presence && !input->is_common)
-        cell.counted = evaluation->plan->share ? cell.counted / evaluation->presence[part] : 1;
+        cell.counted = evaluation->plan->share ? MIN(cell.counted / evaluation->presence[part], 1) *
+                                                     evaluation->with_turns
+                                               : 1;
     return scale(evaluation->plan, cell);
 }
 
@@ -201,13 +204,9 @@ static PmonCell evaluate_parts(const Evaluation *evaluation)
                : apply_formula(evaluation, first, n_parts, &(double){0});
 }
 
-/* The share of the time in which the part's counters, or its witness, ran. */
-static PmonCell time_on_type(const Evaluation *evaluation, const PmonPart *part)
+/* The share of the time in which all of the part's own counters ran. */
+static PmonCell time_counted(const Evaluation *evaluation, const PmonPart *part)
 {
-    if (part->witness || part->verdict.reason)
-        return part->witness && part->witness->stream
-                   ? evaluation->func(part->witness, evaluation->data)
-                   : present(0, 0);
     PmonCell least = present(0, 1);
     for (guint i = 0; i < part->inputs->len && !isnan(least.value); i++) {
         const PmonInput *input = pmon_part_input(part, i);
@@ -218,12 +217,53 @@ static PmonCell time_on_type(const Evaluation *evaluation, const PmonPart *part)
     return least;
 }
 
+static gboolean is_unseen(const PmonPart *part)
+{
+    return part->witness ? !part->witness->stream : part->verdict.reason != NULL;
+}
+
+static PmonCell time_on_type(const Evaluation *evaluation, const PmonPart *part)
+{
+    if (is_unseen(part))
+        return present(0, 0);
+    return part->witness ? evaluation->func(part->witness, evaluation->data)
+                         : time_counted(evaluation, part);
+}
+
+/* A short visit to a type may fall between a group's turns. The other types then stand in. Returns
+ * the time on the types that had one. */
+static double leave_out_missed_turns(const Evaluation *evaluation, double *presence)
+{
+    double rest = 0;
+    for (guint i = 0; i < evaluation->binding->n_parts; i++) {
+        const PmonPart *part = &evaluation->binding->parts[i];
+        if (part->verdict.reason)
+            continue;
+        if (time_counted(evaluation, part).counted <= 0)
+            presence[i] = 0;
+        rest += presence[i];
+    }
+    return rest;
+}
+
+/* Such an input covers all of the time, and so does not go with those that cover a part of it. */
+static gboolean has_common_input(const PmonBinding *binding)
+{
+    for (const PmonPart *part = binding->parts; part < binding->parts + binding->n_parts; part++) {
+        for (guint i = 0; i < part->inputs->len; i++) {
+            if (pmon_part_input(part, i)->is_common)
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
 /* A program is on one type of core at a time, so the types' times add up to all of its own. */
 static PmonCell evaluate_for_hybrid(Evaluation *evaluation, double seconds)
 {
     const PmonBinding *binding = evaluation->binding;
     double *presence = g_newa(double, binding->n_parts), seen = 0, covered = 0, longest = 0;
-    const PmonPart *elsewhere = NULL;
+    const PmonPart *elsewhere = NULL, *unseen = NULL;
     for (guint i = 0; i < binding->n_parts; i++) {
         const PmonPart *part = &binding->parts[i];
         PmonCell time = time_on_type(evaluation, part);
@@ -232,15 +272,21 @@ static PmonCell evaluate_for_hybrid(Evaluation *evaluation, double seconds)
         seen += presence[i] = time.counted;
         longest = MAX(longest, presence[i]);
         covered += part->verdict.reason ? 0 : presence[i];
-        if (part->verdict.reason && presence[i] > 0 && !(elsewhere && !elsewhere->is_settled))
+        if (part->verdict.reason && presence[i] > 0 && (!elsewhere || elsewhere->is_left_out))
             elsewhere = part;
+        unseen = part->verdict.reason && is_unseen(part) ? part : unseen;
     }
     if (seen < ALWAYS_COUNTED - (seen > longest ? READING_SKEW_S / seconds : 0))
-        return counters_were_taken(evaluation->plan);
+        return unseen ? pmon_cell_absent(unseen->absence) : counters_were_taken(evaluation->plan);
     /* Only a column that says so may leave a type out. A program that slept is on every type. */
     gboolean is_whole = !elsewhere || covered >= 1;
-    if (!is_whole && (covered <= 0 || !elsewhere->is_settled))
+    if (!is_whole && (covered <= 0 || !elsewhere->is_left_out || has_common_input(binding)))
         return pmon_cell_absent(elsewhere->absence);
+    if (evaluation->plan->share) {
+        evaluation->with_turns = leave_out_missed_turns(evaluation, presence) / covered;
+        if (!(evaluation->with_turns > 0))
+            return pmon_cell_gap(PMON_REASON_NO_TURN);
+    }
     evaluation->presence = presence;
     PmonCell cell = evaluate_parts(evaluation);
     cell.counted *= is_whole ? 1 : covered / seen;

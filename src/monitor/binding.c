@@ -67,8 +67,9 @@ void pmon_part_take_turn(PmonPlan *plan, PmonPart *part, guint turn)
     for (guint i = 0; i < part->inputs->len; i++) {
         PmonInput *input = pmon_part_input(part, i);
         const PmonCounter *old = input->counter;
+        gboolean has_started = old->stream && g_ptr_array_find(plan->streams, old->stream, NULL);
         /* A program's may have been narrowed to user mode, and goes by what was asked for. */
-        if (pmon_counter_is_scarce(old))
+        if (pmon_counter_is_scarce(old) && !has_started)
             input->counter = find_counter(
                 plan, old->event, old->cpu < 0 ? pmon_event_code(old->event, 0) : &old->code,
                 old->cpu, turn);

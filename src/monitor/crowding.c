@@ -67,6 +67,24 @@ static void add_crowded(const PmonPlan *plan, const PmonPart *part, PmonTrial *t
     }
 }
 
+/* A program that mostly sleeps can take long to give every group its turn. While any gets one, that
+ * is no reason to lose its orphans. */
+static gboolean turns_go_round(const PmonCrowding *crowding)
+{
+    const PmonPlan *plan = crowding->plan;
+    if (!plan->share || !pmon_plan_follows_program(plan))
+        return FALSE;
+    for (guint i = 0; i < plan->n_entities * plan->n_columns; i++) {
+        const PmonPart *part = plan->bindings[i].parts;
+        for (guint input = 0; crowding->fates[i] & WAS_COUNTED && input < part->inputs->len;
+             input++) {
+            if (pmon_counter_is_scarce(pmon_part_input(part, input)->counter))
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
 GPtrArray *pmon_crowding_take_streams(PmonCrowding *crowding)
 {
     const PmonPlan *plan = crowding->plan;
@@ -76,6 +94,7 @@ GPtrArray *pmon_crowding_take_streams(PmonCrowding *crowding)
         any_blank |= crowding->fates[i] == WAS_STARVED;
         any_frame |= crowding->fates[i] != 0;
     }
+    any_blank &= !turns_go_round(crowding);
     crowding->blank_checks = any_blank   ? crowding->blank_checks + 1
                              : any_frame ? 0
                                          : crowding->blank_checks;

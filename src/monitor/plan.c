@@ -143,7 +143,7 @@ PmonVerdict pmon_plan_left_out(const PmonPlan *plan, guint column)
 {
     const PmonBinding *binding = pmon_plan_binding(plan, 0, column);
     for (guint i = 0; i < binding->n_parts; i++) {
-        if (binding->parts[i].is_settled)
+        if (binding->parts[i].is_left_out)
             return binding->parts[i].absence;
     }
     return PMON_VERDICT_OK;

@@ -44,8 +44,9 @@ typedef struct {
     const PmonMeasure *measure;
     PmonPooling pooling;
     GArray *inputs;
-    PmonVerdict verdict; /* one with a reason means that it does not count */
-    gboolean is_settled; /* asking the kernel again would change nothing */
+    PmonVerdict verdict;  /* one with a reason means that it does not count */
+    gboolean is_settled;  /* asking the kernel again would change nothing */
+    gboolean is_left_out; /* the column says that it does not cover this type */
     /* For a program on a hybrid: a counter that runs whenever the program is on this type, where
      * the part's own do not; and the verdict for a time that it spent only here. */
     PmonCounter *witness;

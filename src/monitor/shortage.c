@@ -6,12 +6,16 @@
 #include "host/perf.h"
 #include "host/refusal.h"
 
-/* The watchdog counts generic cycles. FALSE where these events do not compete with that. */
+#define ARM_CPU_CYCLES 0x11
+
+/* The watchdog counts cycles. FALSE where these events do not compete with that. */
 static gboolean imitate_watchdog(const PmonHost *host, const GArray *codes, PmonCode *cycles)
 {
     for (guint i = 0; i < codes->len; i++) {
         const PmonCode *code = &g_array_index(codes, PmonCode, i);
-        if (code->pmu_class != PMON_PMU_CORE || code->needs_slots)
+        /* Apple's PMUs raise no NMI, so no watchdog counts on them. */
+        if (code->pmu_class != PMON_PMU_CORE || code->needs_slots ||
+            g_str_has_prefix(code->pmu, "apple_"))
             continue;
         gboolean is_generic = code->type == PERF_TYPE_HARDWARE || code->type == PERF_TYPE_HW_CACHE;
         guint64 pmu_type = is_generic ? code->config[0] >> 32 : code->type;
@@ -23,6 +27,11 @@ static gboolean imitate_watchdog(const PmonHost *host, const GArray *codes, Pmon
                        (g_str_has_prefix(code->pmu, "cpu_") ? pmu_type << 32 : 0)},
             .exclude_kernel = code->exclude_kernel,
         };
+        /* Among several Arm PMUs, a generic event may land on another than the group's. */
+        if (g_str_has_prefix(code->pmu, "arm") && pmu_type) {
+            cycles->type = pmu_type;
+            cycles->config[0] = ARM_CPU_CYCLES;
+        }
         return pmon_perf_watchdog(host) > 0;
     }
     return FALSE;

@@ -90,10 +90,18 @@ static PmonCpus *choose_places(PmonTrial *trial, const char *pmu)
     return places;
 }
 
+static gboolean is_on_pmu(const PmonTrial *trial, const char *pmu)
+{
+    return has_pmu(trial, trial->kernel->present_cpu(trial->kernel), pmu);
+}
+
 /* A hybrid's thread must also stay: on the other type, its counters would seem to be taken. */
-static gboolean go_to(PmonTrial *trial, int cpu)
+static gboolean go_to(PmonTrial *trial, int cpu, const char *pmu)
 {
     PmonKernel *kernel = trial->kernel;
+    /* The library's caller is never moved. */
+    if (trial->plan->machine->host->keeps_limits)
+        return is_on_pmu(trial, pmu);
     if (trial->plan->machine->types->len == 1 && kernel->present_cpu(kernel) == cpu)
         return TRUE;
     if (!trial->own_cpus)
@@ -165,13 +173,14 @@ gboolean pmon_trial_runs(PmonTrial *trial, const char *pmu, PmonPerfGroup *group
         return TRUE;
     g_autoptr(PmonCpus) places = choose_places(trial, pmu);
     for (guint i = 0; i < places->len; i++) {
-        if (!go_to(trial, pmon_cpus_at(places, i)))
+        if (!go_to(trial, pmon_cpus_at(places, i), pmu))
             continue;
-        if (!all_run_here(trial, pmu, group))
+        if (all_run_here(trial, pmu, group))
+            was_tried = TRUE;
+        else if (is_on_pmu(trial, pmu))
             return FALSE;
-        was_tried = TRUE;
     }
-    /* A cpuset may keep this thread from every such core. */
+    /* This thread may not get to any such core. */
     return was_tried || !group ||
            pmon_room_for(trial->plan->machine->host, pmon_perf_group_codes(group), -1) ==
                PMON_ROOM_ENOUGH;

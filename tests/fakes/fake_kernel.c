@@ -29,7 +29,7 @@ struct FakeKernel {
     guint n_cpus;
     GHashTable *events; /* by descriptor */
     int last_fd, refusal;
-    guint allowed, allowance, reads;
+    guint allowed, allowance, reads, moves;
     gint64 asleep_ns;
     FakeRateFunc rate;
 };
@@ -259,6 +259,7 @@ static PmonCpus *fake_affinity(PmonKernel *kernel, pid_t thread)
 
 static int fake_set_affinity(PmonKernel *kernel, const PmonCpus *cpus)
 {
+    g_atomic_int_inc(&((FakeKernel *)kernel)->moves);
     return 0;
 }
 
@@ -374,6 +375,11 @@ guint fake_kernel_count_open(FakeKernel *fake, int cpu)
     for (GList *link = fake->cpus[cpu + 1].groups.head; link && cpu >= 0; link = link->next)
         count += ((FakeGroup *)link->data)->events->len;
     return count;
+}
+
+guint fake_kernel_count_moves(FakeKernel *fake)
+{
+    return g_atomic_int_get(&fake->moves);
 }
 
 guint fake_kernel_count_reads(FakeKernel *fake)

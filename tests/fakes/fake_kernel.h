@@ -32,6 +32,8 @@ void fake_kernel_tick(FakeKernel *fake);
 /* How many events are open on @cpu, or with -1 anywhere. */
 guint fake_kernel_count_open(FakeKernel *fake, int cpu);
 guint fake_kernel_count_reads(FakeKernel *fake);
+/* How often a thread's affinity was set. */
+guint fake_kernel_count_moves(FakeKernel *fake);
 
 /* The manual clock. Each of the @n_threads that wait for it runs at each of its deadlines. */
 void fake_kernel_advance(FakeKernel *fake, gint64 duration_ns, guint n_threads);

@@ -90,6 +90,18 @@ static void test_program_on_hybrid_cores_is_counted_on_both(void)
     assert_near(rig_last(rig, 0, 2).value, MILLION);
 }
 
+static void test_the_librarys_caller_is_not_moved(void)
+{
+    g_autoptr(Rig) rig = rig_new("alderlake", FAKE_CLOCK_MANUAL);
+    rig->host->keeps_limits = TRUE;
+    watch_once(rig, NULL, (PmonRequest){SPECS("ipc")});
+    assert_near(rig_last(rig, 0, 0).value, 0.5);
+    g_assert_cmpuint(fake_kernel_count_moves(rig->kernel), ==, 0);
+    rig->host->keeps_limits = FALSE;
+    watch_once(rig, NULL, (PmonRequest){SPECS("ipc")});
+    g_assert_cmpuint(fake_kernel_count_moves(rig->kernel), >, 0);
+}
+
 /* Here a program spends equal times on the core types. */
 static void test_program_is_counted_on_the_types_that_can(void)
 {
@@ -147,6 +159,7 @@ int main(int argc, char **argv)
     g_test_add_func("/topology/four-threads", test_four_threads);
     g_test_add_func("/topology/sparse", test_sparse_cpus);
     g_test_add_func("/topology/hybrid", test_hybrid_cores_get_their_own_pmu);
+    g_test_add_func("/topology/hybrid-library", test_the_librarys_caller_is_not_moved);
     g_test_add_func("/topology/hybrid-program", test_program_on_hybrid_cores_is_counted_on_both);
     g_test_add_func("/topology/some-types", test_program_is_counted_on_the_types_that_can);
     g_test_add_func("/topology/two-sockets", test_uncore_opens_once_in_each_socket);

@@ -23,6 +23,9 @@ for each in SHARING:
         {RECORD} -n 2 --share -o core.jsonl -e {TOP_DOWN}
         taskset -c 0 pmon stat --share --json -o program.json -e {TOP_DOWN} -- known_loop 30000000
     """)
+SHARING[0].add("modes", f"""
+    {RECORD} -n 1 -o rows.jsonl -e cpu/topdown-retiring/ -e cpu/topdown-fe-bound/u 2>said
+""")
 SKYLAKE.add("kernel-names", f"""
     slots=cpu/topdown-total-slots/ retired=cpu/topdown-slots-retired/
     {RECORD} -n 2 -o rows.jsonl -e $slots -e "retiring={{$retired}}/{{$slots}}" \\
@@ -84,6 +87,12 @@ def test_shared_columns_that_fit_together_do_not_take_turns(machine):
     events = totals(machine["sharing"].text("program.json")).values()
     assert [event["value"] for event in events] == pytest.approx(values, rel=0.01)
     assert [event["counted"] for event in events] == pytest.approx([100] * 4, abs=0.01)
+
+
+@pytest.mark.parametrize("machine", [SHARING[0].param()])
+def test_top_down_in_other_modes_blames_no_other_program(machine):
+    assert machine["modes"].rows("rows.jsonl").rows[0]["statuses"] == ["ok", "no-counter"]
+    assert "No counter is free: the events" in machine["modes"].text("said")
 
 
 @on_skylake

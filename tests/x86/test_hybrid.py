@@ -23,6 +23,7 @@ SCRIPT = f"""{POOLED}
     pmon record -I 10 -o moving.tsv -e {CACHES} -- {BOTH}
     pmon summary --json moving.tsv >summary.json
     pmon stat --json -o mixed.json -e {MIXED} -- {BOTH} 2>mixed.txt
+    pmon stat --json -o ratio.json -e 'x={{cpu_core/event=0xc0/}}/{{task-clock}},ipc' -- {BOTH}
     pmon stat -o mixed-table.txt -e flops -- {BOTH}
     pmon stat --json -o top-down.json -e topdown-retiring,dtlb-misses,task-clock -- {BOTH}
     taskset -c 0 pmon stat --json -o pinned.json -e flops,cpu_atom/event=0xc0/ -- known_loop 5000000
@@ -86,6 +87,11 @@ def test_each_type_counts_what_it_can_and_says_its_share(machine):
     assert events["ipc"]["counted"] == 100 and "core_types" not in events["ipc"]
     assert "flops: counted only while the program is on" in machine["hybrid"].text("mixed.txt")
     assert "on cpu_core cores only: 7" in machine["hybrid"].text("mixed-table.txt")
+
+
+def test_a_part_of_the_time_is_not_divided_by_all_of_it(machine):
+    ratio = events_of(machine, "ratio")["x"]
+    assert ratio["value"] is None and "cpu_atom" in ratio["reason"]
 
 
 def test_different_formulas_give_the_ratio_of_the_totals(machine):

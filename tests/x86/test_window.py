@@ -33,7 +33,6 @@ SCRIPT = """
 @pytest.mark.full
 def test_known_values_affinity_and_recording():
     done = bed.run(SCRIPT, "sapphirerapids", gui=True, screen="520x640", timeout=1800)
-    # This is the picture in docs/images/emulated.png.
     (bed.CACHE / "window.png").write_bytes(done.files["window.png"])
     assert done.returncode == 0, done.stderr
     assert b"CRITICAL" not in done.files["errors"]

@@ -27,3 +27,4 @@ endif
 subdir('library')
 subdir('bench')
 subdir('cli')
+subdir('released')

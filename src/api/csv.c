@@ -53,30 +53,23 @@ static const char *check_row(const pmon_csv *csv, const pmon_snapshot *from,
         return _("The snapshots and the CSV writer belong to different sets.");
     if (csv->has_failed)
         return _("An earlier write failed, so this recording has ended.");
-    if (from->readings->time_ns < csv->end_ns)
+    if (pmon_snapshot_time_ns(from->readings) < csv->end_ns)
         return _("This period starts before the last row ends. Write periods in order of time.");
     return NULL;
 }
 
 static void add_row(pmon_csv *csv, const PmonSnapshot *from, const PmonSnapshot *to)
 {
-    PmonPlan *plan = csv->set->plan;
-    if (!csv->writer) {
-        pmon_plan_learn_columns(plan);
+    PmonMeter *meter = csv->set->meter;
+    const PmonSchema *schema = pmon_meter_schema(meter);
+    if (!csv->writer)
         csv->writer = pmon_writer_new(
             csv->fd, _("the CSV file"),
-            &(PmonLayout){PMON_FORMAT_CSV, plan->columns, plan->n_columns, plan->share});
-    }
+            &(PmonLayout){PMON_FORMAT_CSV, schema->columns, schema->n_columns, schema->share});
     PmonCell cells[PMON_MAX_COLUMNS];
-    for (guint i = 0; i < plan->n_columns; i++)
-        cells[i] = pmon_plan_cell_between(plan, i, from, to);
-    PmonKernel *kernel = csv->set->host->kernel;
-    gint64 end_ns = to->time_ns + to->asleep_ns;
-    gint64 age_ns = kernel->now_ns(kernel) + kernel->asleep_ns(kernel) - end_ns;
-    pmon_writer_add(csv->writer,
-                    &(PmonFrame){from->time_ns + from->asleep_ns, end_ns,
-                                 g_get_real_time() - age_ns / 1000, 1, plan->n_columns, cells});
-    csv->end_ns = to->time_ns;
+    PmonFrame frame = pmon_meter_frame(meter, from, to, cells);
+    pmon_writer_add(csv->writer, &frame);
+    csv->end_ns = pmon_snapshot_time_ns(to);
 }
 
 /* A closed pipe or a file size limit must fail the call, and not end the caller's program. */
@@ -108,5 +101,5 @@ int pmon_csv_write(pmon_csv *csv, const pmon_snapshot *from, const pmon_snapshot
     pmon_api_unlock();
     g_autoptr(GError) error = NULL;
     csv->has_failed = !flush_without_signals(csv->writer, &error);
-    return csv->has_failed ? -pmon_api_refuse(error->message) : 0;
+    return pmon_api_refuse(csv->has_failed ? error->message : NULL) ? -1 : 0;
 }

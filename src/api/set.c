@@ -74,7 +74,7 @@ const char *pmon_api_check_set(const pmon_set *set)
 const char *pmon_api_check_event(const pmon_set *set, int event)
 {
     const char *objection = pmon_api_check_set(set);
-    if (!objection && (event < 0 || (guint)event >= set->plan->n_columns))
+    if (!objection && (event < 0 || (guint)event >= set->opened->n_columns))
         return _("The set has no event with this number.");
     return objection;
 }
@@ -116,43 +116,51 @@ static PmonCpus *cpus_of(const PmonMachine *machine, pmon_target target, int ind
     return NULL;
 }
 
+static gboolean check_specs(const pmon_set *set, GError **error)
+{
+    for (guint i = 0; i < set->opened->n_columns; i++) {
+        const PmonColumn *column = &set->opened->columns[i];
+        if (column->verdict.status != PMON_STATUS_INVALID)
+            continue;
+        /* A metric may be unknown because the user's file of them has a mistake. */
+        g_autofree char *problem = pmon_catalog_take_problem(set->context->catalog);
+        g_autofree char *spec =
+            g_utf8_substring(column->spec, 0, MIN(80, g_utf8_strlen(column->spec, -1)));
+        return pmon_fail_usage(error, "%s: %s%s%s", spec, pmon_reason_text(column->verdict.reason),
+                               problem ? " " : "", problem ? problem : "");
+    }
+    return TRUE;
+}
+
 static gboolean start(pmon_set *set, const char *const *specs, pmon_target target, int index,
                       unsigned flags, GError **error)
 {
-    set->machine = pmon_machine_read(set->host, error);
-    g_autoptr(PmonCpus) cpus = set->machine ? cpus_of(set->machine, target, index, error) : NULL;
+    set->context = pmon_context_new(&(PmonContextOptions){.is_guest = TRUE}, error);
+    g_autoptr(PmonCpus) cpus =
+        set->context ? cpus_of(set->context->machine, target, index, error) : NULL;
     if (!cpus)
         return FALSE;
-    PmonRequest request = {specs, {PMON_TARGET_CPUS, cpus}, .share = (flags & PMON_SHARE) != 0};
+    PmonRequest request = {
+        .specs = specs,
+        .target = {.kind = PMON_TARGET_CPUS, .cpus = cpus},
+        .share = (flags & PMON_SHARE) != 0,
+    };
     if (target == PMON_THIS_THREAD)
-        request.target = (PmonTarget){PMON_TARGET_THREAD};
+        request.target = (PmonTarget){.kind = PMON_TARGET_THREAD};
     else if (target == PMON_THIS_PROCESS)
-        request.target = (PmonTarget){PMON_TARGET_PROCESS, .pid = getpid()};
-    set->catalog = pmon_catalog_new(set->machine, NULL);
-    set->plan = pmon_plan_new(set->catalog, &request);
-    for (guint i = 0; i < set->plan->n_columns; i++) {
-        PmonVerdict verdict = pmon_plan_verdict(set->plan, i);
-        if (verdict.status != PMON_STATUS_INVALID)
-            continue;
-        /* A metric may be unknown because the user's file of them has a mistake. */
-        g_autofree char *problem = pmon_catalog_take_problem(set->catalog);
-        g_autofree char *spec = g_utf8_substring(
-            set->plan->columns[i].spec, 0, MIN(80, g_utf8_strlen(set->plan->columns[i].spec, -1)));
-        return pmon_fail_usage(error, "%s: %s%s%s", spec, pmon_reason_text(verdict.reason),
-                               problem ? " " : "", problem ? problem : "");
-    }
-    pmon_plan_allocate(set->plan, G_MAXUINT);
-    return TRUE;
+        request.target = (PmonTarget){.kind = PMON_TARGET_PROCESS, .pid = getpid()};
+    set->meter = pmon_meter_new(set->context->catalog, &request);
+    set->opened = pmon_schema_ref(pmon_meter_schema(set->meter));
+    return check_specs(set, error);
 }
 
 static void destroy(pmon_set *set)
 {
     g_hash_table_unref(set->writers);
     g_hash_table_unref(set->snapshots);
-    g_clear_pointer(&set->plan, pmon_plan_free);
-    g_clear_pointer(&set->catalog, pmon_catalog_free);
-    g_clear_pointer(&set->machine, pmon_machine_free);
-    pmon_host_free(set->host);
+    g_clear_pointer(&set->opened, pmon_schema_unref);
+    g_clear_pointer(&set->meter, pmon_meter_free);
+    g_clear_pointer(&set->context, pmon_context_free);
     g_free(set);
 }
 
@@ -163,12 +171,10 @@ pmon_set *pmon_open(const char *const *specs, pmon_target target, int index, uns
     pmon_api_lock();
     pmon_set *set = g_new(pmon_set, 1);
     *set = (pmon_set){
-        .host = pmon_host_new(NULL, NULL),
         .snapshots = g_hash_table_new_full(NULL, NULL, pmon_api_destroy_snapshot, NULL),
         .writers = g_hash_table_new_full(NULL, NULL, pmon_api_destroy_csv, NULL),
         .forks = pmon_api_forks,
     };
-    set->host->keeps_limits = TRUE;
     GError *error = NULL;
     if (!start(set, specs, target, index, flags, &error)) {
         pmon_api_refuse(error->message);
@@ -190,13 +196,24 @@ void pmon_close(pmon_set *set)
 
 int pmon_event_count(const pmon_set *set)
 {
-    return pmon_api_refuse(pmon_api_check_set(set)) ? -1 : (int)set->plan->n_columns;
+    return pmon_api_refuse(pmon_api_check_set(set)) ? -1 : (int)set->opened->n_columns;
 }
 
 const char *pmon_event_name(const pmon_set *set, int event)
 {
     return pmon_api_refuse(pmon_api_check_event(set, event)) ? NULL
-                                                             : set->plan->columns[event].name;
+                                                             : set->opened->columns[event].name;
+}
+
+/* Takes the lock only for a published counter, whose kind and unit may have come since. */
+static const PmonColumn *latest_column(const pmon_set *set, int event)
+{
+    if (!set->opened->columns[event].unit_may_come)
+        return &set->opened->columns[event];
+    pmon_api_lock();
+    const PmonSchema *schema = pmon_meter_schema(set->meter);
+    pmon_api_unlock();
+    return &schema->columns[event];
 }
 
 const char *pmon_event_unit(const pmon_set *set, int event)
@@ -204,8 +221,7 @@ const char *pmon_event_unit(const pmon_set *set, int event)
     if (pmon_api_refuse(pmon_api_check_event(set, event)))
         return NULL;
     pmon_api_lock();
-    pmon_plan_learn_columns(set->plan);
-    const PmonColumn *column = &set->plan->columns[event];
+    const PmonColumn *column = &pmon_meter_schema(set->meter)->columns[event];
     g_autofree char *total = pmon_column_total_unit(column);
     /* A published counter's unit can change, and the caller may still hold the old one. */
     const char *unit = g_intern_string(pmon_column_shows_total(column) ? total : column->unit);
@@ -217,20 +233,9 @@ unsigned pmon_event_flags(const pmon_set *set, int event)
 {
     if (pmon_api_refuse(pmon_api_check_event(set, event)))
         return 0;
-    pmon_api_learn(set, event);
-    const PmonColumn *column = &set->plan->columns[event];
+    const PmonColumn *column = latest_column(set, event);
     return (pmon_column_shows_total(column) ? PMON_EVENT_TOTAL : 0) |
            (column->user_only ? PMON_EVENT_USER_ONLY : 0) |
            (column->not_own ? PMON_EVENT_NOT_OWN : 0) |
            (column->core_types ? PMON_EVENT_SOME_CORES : 0);
-}
-
-void pmon_api_learn(const pmon_set *set, int event)
-{
-    const GPtrArray *events = pmon_plan_measure(set->plan, event)->events;
-    if (!events->len || ((const PmonEvent *)events->pdata[0])->source != PMON_SOURCE_PUBLISHED)
-        return;
-    pmon_api_lock();
-    pmon_plan_learn_columns(set->plan);
-    pmon_api_unlock();
 }

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "api/perfmonitor/pmon.h"
-#include "monitor/snapshot.h"
+#include "feed/context.h"
+#include "monitor/meter.h"
 
 struct pmon_set {
-    PmonHost *host;
-    PmonMachine *machine;
-    PmonCatalog *catalog;
-    PmonPlan *plan;
+    PmonContext *context;
+    PmonMeter *meter;
+    PmonSchema *opened; /* the meter's first schema, whose strings last as long as the set */
     GHashTable *snapshots, *writers; /* those still to be freed */
     guint forks;                     /* pmon_api_forks when it was opened */
 };
@@ -34,9 +34,6 @@ const char *pmon_api_check_event(const pmon_set *set, int event);
 const char *pmon_api_check_period(const pmon_snapshot *from, const pmon_snapshot *to);
 /* Fails with @objection if there is one. Returns whether there is. */
 gboolean pmon_api_refuse(const char *objection);
-
-/* Brings a published counter's column up to date. Takes the lock only for those. */
-void pmon_api_learn(const pmon_set *set, int event);
 
 void pmon_api_destroy_snapshot(gpointer snapshot);
 void pmon_api_destroy_csv(gpointer csv);

@@ -21,7 +21,7 @@ const char *pmon_api_check_period(const pmon_snapshot *from, const pmon_snapshot
         return check_snapshot(NULL);
     if (from->set != to->set)
         return _("The two snapshots belong to different sets.");
-    if (to->readings->time_ns < from->readings->time_ns)
+    if (pmon_seconds_between(from->readings, to->readings) < 0)
         return _("The snapshots are in the wrong order. Give the earlier one first.");
     return check_snapshot(from);
 }
@@ -31,18 +31,20 @@ pmon_snapshot *pmon_snapshot_new(pmon_set *set)
     if (pmon_api_refuse(pmon_api_check_set(set)))
         return NULL;
     pmon_snapshot *snapshot = g_new(pmon_snapshot, 1);
-    *snapshot = (pmon_snapshot){set, pmon_plan_new_snapshot(set->plan)};
+    *snapshot = (pmon_snapshot){set, pmon_meter_new_snapshot(set->meter)};
     g_hash_table_add(set->snapshots, snapshot);
-    pmon_plan_take_snapshot(set->plan, snapshot->readings);
+    pmon_meter_take_snapshot(set->meter, snapshot->readings);
     return snapshot;
 }
 
 int pmon_snapshot_take(pmon_snapshot *snapshot)
 {
-    if (G_UNLIKELY(!snapshot || snapshot->set->forks != pmon_api_forks))
-        return -pmon_api_refuse(check_snapshot(snapshot));
+    if (G_UNLIKELY(!snapshot || snapshot->set->forks != pmon_api_forks)) {
+        pmon_api_refuse(check_snapshot(snapshot));
+        return -1;
+    }
     if (G_UNLIKELY(!pmon_snapshot_take_quickly(snapshot->readings)))
-        pmon_plan_take_snapshot(snapshot->set->plan, snapshot->readings);
+        pmon_meter_take_snapshot(snapshot->set->meter, snapshot->readings);
     return 0;
 }
 
@@ -70,9 +72,9 @@ static PmonCell cell_between(const pmon_snapshot *from, const pmon_snapshot *to,
     const char *objection = pmon_api_check_period(from, to);
     if (!objection)
         objection = pmon_api_check_event(from->set, event);
-    PmonCell cell =
-        objection ? pmon_cell_absent(pmon_verdict_invalid("%s", objection))
-                  : pmon_plan_cell_between(from->set->plan, event, from->readings, to->readings);
+    PmonCell cell = objection
+                        ? pmon_cell_absent(pmon_verdict_invalid("%s", objection))
+                        : pmon_meter_cell(from->set->meter, 0, event, from->readings, to->readings);
     if (isnan(cell.value))
         pmon_api_refuse(pmon_reason_text(cell.verdict.reason));
     return cell;

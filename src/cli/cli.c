@@ -19,17 +19,16 @@ void pmon_cli_say(const char *format, ...)
 
 void pmon_cli_say_problems(PmonCli *cli)
 {
-    for (char *problem; (problem = pmon_catalog_take_problem(cli->catalog)); g_free(problem))
+    for (char *problem; (problem = pmon_catalog_take_problem(cli->context->catalog));
+         g_free(problem))
         pmon_cli_say("%s", problem);
 }
 
 void pmon_cli_free(PmonCli *cli)
 {
-    if (cli->catalog)
+    if (cli->context)
         pmon_cli_say_problems(cli);
-    g_clear_pointer(&cli->catalog, pmon_catalog_free);
-    g_clear_pointer(&cli->machine, pmon_machine_free);
-    g_clear_pointer(&cli->host, pmon_host_free);
+    g_clear_pointer(&cli->context, pmon_context_free);
     g_clear_pointer(&cli->unlock, pmon_unlock_free);
     g_strfreev(cli->words);
     g_free(cli);
@@ -77,21 +76,18 @@ PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error)
     };
     if (!parse(cli, syntax, common, argv, error))
         return NULL;
-    cli->host = pmon_host_new(sysroot, NULL);
-    cli->machine = pmon_machine_read(cli->host, error);
-    if (!cli->machine)
+    if (syntax->only_reads_files)
+        return g_steal_pointer(&cli);
+    cli->context =
+        pmon_context_new(&(PmonContextOptions){.sysroot = sysroot, .event_lists = lists}, error);
+    if (!cli->context)
         return NULL;
-    cli->catalog = pmon_catalog_new(cli->machine, NULL);
-    for (char **list = lists; list && *list; list++) {
-        if (!pmon_catalog_add_list(cli->catalog, *list, error))
-            return NULL;
-    }
     if (unlock && geteuid() != 0) {
         cli->unlock =
             pmon_unlock_start(syntax->samples ? PMON_UNLOCK_SAMPLING : PMON_UNLOCK_COUNTING, error);
         if (!cli->unlock)
             return NULL;
-        pmon_host_set_opener(cli->host, pmon_unlock_opener(cli->unlock));
+        pmon_host_set_opener(cli->context->host, pmon_unlock_opener(cli->unlock));
     }
     pmon_cli_say_problems(cli);
     return g_steal_pointer(&cli);
@@ -108,37 +104,50 @@ char *pmon_cli_explain(PmonVerdict verdict)
     return g_strjoin(" ", pmon_reason_text(verdict.reason), choices, NULL);
 }
 
-gboolean pmon_cli_check_plan(PmonCli *cli, const PmonPlan *plan, GError **error)
+/* The column's verdict; or, if it counts for some entities only, that of the first without it. */
+static PmonVerdict first_lack(const PmonSchema *schema, guint column)
+{
+    PmonVerdict verdict = schema->columns[column].verdict;
+    for (guint entity = 0; entity < schema->n_entities && verdict.status == PMON_STATUS_OK;
+         entity++)
+        verdict = pmon_schema_verdict(schema, entity, column);
+    return verdict;
+}
+
+static void say_limits(const PmonColumn *column)
+{
+    if (column->core_types)
+        pmon_cli_say(_("%s: counted only while the program is on %s cores. %s"), column->name,
+                     column->core_types, pmon_reason_text(column->left_out.reason));
+    if (column->user_only) {
+        pmon_cli_say(_("%s: counted in user mode only, as the kernel allows no more. Add "
+                       "--unlock for kernel mode."),
+                     column->name);
+    } else if (column->not_own) {
+        pmon_cli_say("%s: %s", column->name, pmon_column_scope_note(column));
+    }
+}
+
+gboolean pmon_cli_check_plan(PmonCli *cli, const PmonSchema *schema, GError **error)
 {
     pmon_cli_say_problems(cli);
-    for (guint i = 0; i < plan->n_columns; i++) {
-        PmonVerdict verdict = pmon_plan_verdict(plan, i);
-        if (verdict.status == PMON_STATUS_INVALID)
-            return pmon_fail_usage(error, "%.80s: %s", plan->columns[i].spec,
-                                   pmon_reason_text(verdict.reason));
+    for (guint i = 0; i < schema->n_columns; i++) {
+        const PmonColumn *column = &schema->columns[i];
+        if (column->verdict.status == PMON_STATUS_INVALID)
+            return pmon_fail_usage(error, "%.80s: %s", column->spec,
+                                   pmon_reason_text(column->verdict.reason));
     }
     gboolean any_counts = FALSE;
-    for (guint i = 0; i < plan->n_columns; i++) {
-        const PmonColumn *column = &plan->columns[i];
-        PmonVerdict verdict = pmon_plan_verdict(plan, i);
-        any_counts |= verdict.status == PMON_STATUS_OK;
-        for (guint row = 0; row < plan->n_entities && verdict.status == PMON_STATUS_OK; row++)
-            verdict = pmon_plan_binding(plan, row, i)->verdict;
-        if (verdict.status != PMON_STATUS_OK) {
-            g_autofree char *explanation = pmon_cli_explain(verdict);
-            pmon_cli_say("%s: %s: %s", column->name, pmon_status_name(verdict.status), explanation);
+    for (guint i = 0; i < schema->n_columns; i++) {
+        const PmonColumn *column = &schema->columns[i];
+        any_counts |= column->verdict.status == PMON_STATUS_OK;
+        PmonVerdict lack = first_lack(schema, i);
+        if (lack.status == PMON_STATUS_OK) {
+            say_limits(column);
             continue;
         }
-        if (column->core_types)
-            pmon_cli_say(_("%s: counted only while the program is on %s cores. %s"), column->name,
-                         column->core_types, pmon_reason_text(pmon_plan_left_out(plan, i).reason));
-        if (column->user_only) {
-            pmon_cli_say(_("%s: counted in user mode only, as the kernel allows no more. Add "
-                           "--unlock for kernel mode."),
-                         column->name);
-        } else if (column->not_own) {
-            pmon_cli_say("%s: %s", column->name, pmon_column_scope_note(column));
-        }
+        g_autofree char *explanation = pmon_cli_explain(lack);
+        pmon_cli_say("%s: %s: %s", column->name, pmon_status_name(lack.status), explanation);
     }
     return any_counts || pmon_fail(error, _("Nothing can be counted."));
 }
@@ -185,6 +194,8 @@ JsonArray *pmon_cli_json_cpus(const PmonCpus *cpus)
 
 void pmon_cli_json_verdict(JsonObject *object, PmonVerdict verdict)
 {
-    json_object_set_string_member(object, "status", pmon_status_name(verdict.status));
+    json_object_set_string_member(object, "status", pmon_verdict_status_name(verdict));
     json_object_set_string_member(object, "reason", pmon_reason_text(verdict.reason));
+    json_object_set_string_member(object, "reason_code",
+                                  verdict.reason ? verdict.reason->name : NULL);
 }

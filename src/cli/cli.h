@@ -4,9 +4,9 @@
 #include <json-glib/json-glib.h>
 #include <stdio.h>
 
-#include "catalog/catalog.h"
+#include "feed/context.h"
 #include "host/unlock.h"
-#include "monitor/plan.h"
+#include "model/schema.h"
 
 enum { PMON_EXIT_OK, PMON_EXIT_FAILURE, PMON_EXIT_USAGE };
 
@@ -21,15 +21,14 @@ typedef struct {
     const GOptionEntry *options[2];
     guint min_words, max_words; /* that are not options */
     gboolean has_json, takes_command, samples;
+    gboolean only_reads_files; /* so the options about the machine are taken, and have no effect */
 } PmonSyntax;
 
 typedef struct {
     GStrv words;
     char **command; /* what follows "--", or NULL */
     gboolean json;
-    PmonHost *host;
-    PmonMachine *machine;
-    PmonCatalog *catalog;
+    PmonContext *context; /* NULL for a command that only reads files */
     PmonUnlock *unlock;
 } PmonCli;
 
@@ -44,7 +43,7 @@ void pmon_cli_say_problems(PmonCli *cli);
 /* The reason, and where permission is what is missing, the choices. */
 char *pmon_cli_explain(PmonVerdict verdict);
 /* Says what does not count. Fails for a wrong spec, and when nothing counts. */
-gboolean pmon_cli_check_plan(PmonCli *cli, const PmonPlan *plan, GError **error);
+gboolean pmon_cli_check_plan(PmonCli *cli, const PmonSchema *schema, GError **error);
 
 /* Standard output for NULL or "-". -1 on failure. */
 int pmon_cli_open_output(const char *path, GError **error);
@@ -52,6 +51,7 @@ gboolean pmon_cli_write(int fd, const GString *text, GError **error);
 /* Takes @object. */
 GString *pmon_cli_json_text(JsonObject *object);
 JsonArray *pmon_cli_json_cpus(const PmonCpus *cpus);
+/* Sets "status", "reason" and "reason_code". */
 void pmon_cli_json_verdict(JsonObject *object, PmonVerdict verdict);
 /* Writes @text, which it takes, to standard output, and gives the exit status. */
 int pmon_cli_print(GString *text, GError **error);

@@ -146,9 +146,9 @@ int pmon_command_encode(char **argv, GError **error)
     g_autoptr(GPtrArray) measures =
         g_ptr_array_new_with_free_func((GDestroyNotify)pmon_measure_free);
     const PmonMeasure *best = NULL;
-    for (guint i = 0; i < cli->machine->types->len; i++) {
-        PmonMeasure *measure =
-            pmon_catalog_resolve(cli->catalog, cli->machine->types->pdata[i], cli->words[0]);
+    for (guint i = 0; i < cli->context->machine->types->len; i++) {
+        PmonMeasure *measure = pmon_catalog_resolve(
+            cli->context->catalog, cli->context->machine->types->pdata[i], cli->words[0]);
         g_ptr_array_add(measures, measure);
         if (!best || measure->verdict.status < best->verdict.status)
             best = measure;
@@ -164,7 +164,8 @@ int pmon_command_encode(char **argv, GError **error)
     for (guint i = 0; i < measures->len; i++) {
         const PmonMeasure *measure = measures->pdata[i];
         if (measure->verdict.status == PMON_STATUS_OK || (best->is_foreign && measure->is_foreign))
-            add_measure(counters, cli->machine, cli->machine->types->pdata[i], measure);
+            add_measure(counters, cli->context->machine, cli->context->machine->types->pdata[i],
+                        measure);
         if (measure->verdict.status != PMON_STATUS_OK &&
             measure->verdict.status != PMON_STATUS_INVALID)
             pmon_cli_say("%s: %s", measure->column.name, pmon_reason_text(measure->verdict.reason));

@@ -13,24 +13,24 @@ typedef struct {
 
 static Findings examine(PmonCli *cli)
 {
-    const PmonMachine *machine = cli->machine;
+    const PmonMachine *machine = cli->context->machine;
     g_autoptr(PmonProber) on_cpu =
-        pmon_prober_new(cli->catalog, &(PmonTarget){PMON_TARGET_CPUS, machine->online});
+        pmon_prober_new(cli->context->catalog, &(PmonTarget){PMON_TARGET_CPUS, machine->online});
     g_autoptr(PmonProber) on_program =
-        pmon_prober_new(cli->catalog, &(PmonTarget){PMON_TARGET_THREAD});
+        pmon_prober_new(cli->context->catalog, &(PmonTarget){PMON_TARGET_THREAD});
     Findings findings = {
         pmon_prober_spec(on_cpu, "page-faults"), pmon_prober_spec(on_program, "page-faults"),
         pmon_prober_spec(on_cpu, "cycles"),      g_array_new(FALSE, FALSE, sizeof(int)),
-        pmon_perf_paranoid(cli->host),           pmon_perf_watchdog(cli->host),
+        pmon_perf_paranoid(cli->context->host),  pmon_perf_watchdog(cli->context->host),
     };
     if (machine->is_foreign)
         findings.hardware = pmon_verdict(PMON_REASON_DESCRIBED_MACHINE);
     for (guint i = 0; i < machine->online->len; i++) {
         PmonVerdict refusal;
-        int count =
-            findings.hardware.status == PMON_STATUS_OK
-                ? pmon_probe_free_counters(cli->catalog, pmon_cpus_at(machine->online, i), &refusal)
-                : -1;
+        int count = findings.hardware.status == PMON_STATUS_OK
+                        ? pmon_probe_free_counters(cli->context->catalog,
+                                                   pmon_cpus_at(machine->online, i), &refusal)
+                        : -1;
         g_array_append_val(findings.free_counters, count);
     }
     return findings;
@@ -179,5 +179,5 @@ int pmon_command_info(char **argv, GError **error)
         return PMON_EXIT_FAILURE;
     Findings findings = examine(cli);
     g_autoptr(GArray) free_counters = findings.free_counters;
-    return pmon_cli_print((cli->json ? to_json : to_text)(cli->machine, &findings), error);
+    return pmon_cli_print((cli->json ? to_json : to_text)(cli->context->machine, &findings), error);
 }

@@ -94,9 +94,10 @@ static JsonObject *preset_to_json(const PmonPreset *preset, const PmonCoreType *
 static void list_presets(PmonCli *cli, const PmonCoreType *type, PmonProber *prober,
                          Listing *listing)
 {
-    PmonTarget core = {PMON_TARGET_CPUS,
-                       pmon_machine_core_of(cli->machine, pmon_cpus_at(type->cpus, 0))->cpus};
-    g_autoptr(GPtrArray) presets = pmon_presets_load(cli->catalog);
+    PmonTarget core = {
+        PMON_TARGET_CPUS,
+        pmon_machine_core_of(cli->context->machine, pmon_cpus_at(type->cpus, 0))->cpus};
+    g_autoptr(GPtrArray) presets = pmon_presets_load(cli->context->catalog);
     for (guint i = 0; i < presets->len; i++) {
         const PmonPreset *preset = presets->pdata[i];
         g_autofree char *words = g_strjoin(" ", preset->name, "presets", _("Presets"), NULL);
@@ -108,7 +109,7 @@ static void list_presets(PmonCli *cli, const PmonCoreType *type, PmonProber *pro
         if (!is_offered && !preset->is_users)
             continue;
         g_auto(PmonPresetFit) fit =
-            pmon_probe_preset(cli->catalog, &core, preset, PMON_FIT_AS_BYSTANDER);
+            pmon_probe_preset(cli->context->catalog, &core, preset, PMON_FIT_AS_BYSTANDER);
         json_array_add_object_element(listing->json_presets,
                                       preset_to_json(preset, type, &fit, verdict));
         g_autofree char *specs = g_strjoinv(",", fit.specs);
@@ -123,18 +124,20 @@ static void list_presets(PmonCli *cli, const PmonCoreType *type, PmonProber *pro
 
 static void list_type(PmonCli *cli, const PmonCoreType *type, const char *pattern, Listing *listing)
 {
-    g_autoptr(GPtrArray) qualified = pmon_catalog_list_qualified(cli->catalog, type, pattern);
-    g_autoptr(GPtrArray) entries =
-        qualified ? g_steal_pointer(&qualified) : pmon_catalog_list(cli->catalog, type, FALSE);
+    g_autoptr(GPtrArray) qualified =
+        pmon_catalog_list_qualified(cli->context->catalog, type, pattern);
+    g_autoptr(GPtrArray) entries = qualified
+                                       ? g_steal_pointer(&qualified)
+                                       : pmon_catalog_list(cli->context->catalog, type, FALSE);
     g_autoptr(PmonCpus) cpus = pmon_cpus_new();
     for (guint i = 0; i < type->cpus->len; i++) {
-        if (pmon_cpus_has(cli->machine->online, pmon_cpus_at(type->cpus, i)))
+        if (pmon_cpus_has(cli->context->machine->online, pmon_cpus_at(type->cpus, i)))
             pmon_cpus_add(cpus, pmon_cpus_at(type->cpus, i));
     }
     if (!cpus->len)
         return;
     g_autoptr(PmonProber) prober =
-        pmon_prober_new(cli->catalog, &(PmonTarget){PMON_TARGET_CPUS, cpus});
+        pmon_prober_new(cli->context->catalog, &(PmonTarget){PMON_TARGET_CPUS, cpus});
     for (guint i = 0; i < entries->len; i++) {
         const PmonEntry *entry = entries->pdata[i];
         g_autofree char *haystack = pmon_entry_haystack(entry);
@@ -174,8 +177,8 @@ int pmon_command_list(char **argv, GError **error)
                        .json_presets = json_presets,
                        .presets = presets,
                        .text = text};
-    for (guint i = 0; i < cli->machine->types->len; i++)
-        list_type(cli, cli->machine->types->pdata[i], pattern, &listing);
+    for (guint i = 0; i < cli->context->machine->types->len; i++)
+        list_type(cli, cli->context->machine->types->pdata[i], pattern, &listing);
     if (presets->len)
         g_string_append_printf(text, "%s%s\n%s", text->len ? "\n" : "", _("Presets"), presets->str);
     else if (!g_hash_table_size(seen))

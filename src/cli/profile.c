@@ -106,9 +106,10 @@ int pmon_command_profile(char **argv, GError **error)
     PmonTarget watched = pmon_cli_target_get(target);
     PmonVerdict refusal = PMON_VERDICT_OK;
     g_autofree char *event =
-        spec ? pmon_sampled_spec(cli->catalog, &watched, spec, &refusal) : NULL;
+        spec ? pmon_sampled_spec(cli->context->catalog, &watched, spec, &refusal) : NULL;
     g_autoptr(PmonProfiler) profiler =
-        spec && !event ? NULL : pmon_profiler_for_spec(cli->catalog, &watched, spec, &refusal);
+        spec && !event ? NULL
+                       : pmon_profiler_for_spec(cli->context->catalog, &watched, spec, &refusal);
     if (!profiler)
         return refuse(refusal, error);
     int fd = pmon_cli_open_output(output, error);

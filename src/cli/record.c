@@ -6,6 +6,7 @@
 #include "host/startup.h"
 #include "model/error.h"
 #include "monitor/monitor.h"
+#include "monitor/plan.h"
 #include "recording/writer.h"
 
 /* Somebody may be watching a terminal or a pipe. A file only must not lag by a second. */
@@ -117,17 +118,23 @@ static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *reques
                   const Options *options, PmonFormat format, int rows, GError **error)
 {
     Recording recording = {.rows_left = rows};
-    g_autoptr(PmonMonitor) monitor = pmon_monitor_new(cli->catalog, request, on_frame, &recording);
+    g_autoptr(PmonMonitor) monitor =
+        pmon_monitor_new(cli->context->catalog, request, on_frame, &recording);
     const PmonPlan *plan = recording.plan = pmon_monitor_plan(monitor);
-    int fd =
-        pmon_cli_check_plan(cli, plan, error) ? pmon_cli_open_output(options->output, error) : -1;
+    int fd = pmon_cli_check_plan(cli, pmon_monitor_schema(monitor), error)
+                 ? pmon_cli_open_output(options->output, error)
+                 : -1;
     if (fd < 0)
         return PMON_EXIT_FAILURE;
     g_autofree PmonStatus *statuses = recording.statuses = g_new0(PmonStatus, plan->n_columns);
     note_statuses(&recording);
-    recording.layout =
-        (PmonLayout){format,           plan->columns, plan->n_columns,   options->share,
-                     options->per_cpu, target->cpus,  cli->machine->name};
+    recording.layout = (PmonLayout){format,
+                                    plan->columns,
+                                    plan->n_columns,
+                                    options->share,
+                                    options->per_cpu,
+                                    target->cpus,
+                                    cli->context->machine->name};
     recording.fd = fd;
     recording.file_name = options->output ? options->output : _("the output");
     if (!pmon_cli_target_start(target, error))

@@ -3,22 +3,21 @@
 #include "cli/target.h"
 #include "model/error.h"
 #include "model/unit.h"
-#include "monitor/snapshot.h"
+#include "monitor/meter.h"
 
 typedef struct {
     PmonCell cell; /* with the total as its value, where there is one */
     char *name, *unit;
 } Result;
 
-static Result result_of(const PmonPlan *plan, guint index, const PmonSnapshot *from,
-                        const PmonSnapshot *to)
+static Result result_of(const PmonMeter *meter, const PmonColumn *column, guint index,
+                        const PmonSnapshot *from, const PmonSnapshot *to)
 {
-    const PmonColumn *column = &plan->columns[index];
     gboolean is_total = pmon_column_shows_total(column);
     Result result = {
-        pmon_plan_cell_between(plan, index, from, to),
-        g_strconcat(column->name, column->user_only ? ":u" : "", NULL),
-        is_total ? pmon_column_total_unit(column) : g_strdup(column->unit),
+        .cell = pmon_meter_cell(meter, 0, index, from, to),
+        .name = g_strconcat(column->name, column->user_only ? ":u" : "", NULL),
+        .unit = is_total ? pmon_column_total_unit(column) : g_strdup(column->unit),
     };
     if (is_total)
         result.cell.value = pmon_total_of(result.cell.value, pmon_seconds_between(from, to));
@@ -77,17 +76,19 @@ static void append_line(GString *text, const PmonColumn *column, const Result *r
     g_string_append_c(text, '\n');
 }
 
-static GString *report(const PmonPlan *plan, const PmonSnapshot *from, const PmonSnapshot *to,
+static GString *report(PmonMeter *meter, const PmonSnapshot *from, const PmonSnapshot *to,
                        gboolean json)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(JsonArray) events = json_array_new();
-    for (guint i = 0; i < plan->n_columns; i++) {
-        Result result = result_of(plan, i, from, to);
+    const PmonSchema *schema = pmon_meter_schema(meter);
+    for (guint i = 0; i < schema->n_columns; i++) {
+        const PmonColumn *column = &schema->columns[i];
+        Result result = result_of(meter, column, i, from, to);
         if (json)
-            json_array_add_object_element(events, result_to_json(&plan->columns[i], &result));
+            json_array_add_object_element(events, result_to_json(column, &result));
         else
-            append_line(text, &plan->columns[i], &result);
+            append_line(text, column, &result);
         g_free(result.name);
         g_free(result.unit);
     }
@@ -130,22 +131,22 @@ int pmon_command_stat(char **argv, GError **error)
         cli ? pmon_cli_specs(cli, (PmonTarget){PMON_TARGET_COMMAND}, given, error) : NULL;
     if (!specs || !pmon_cli_target_prepare(target, cli, error))
         return PMON_EXIT_FAILURE;
-    g_autoptr(PmonPlan) plan =
-        pmon_plan_new(cli->catalog, &(PmonRequest){(const char **)specs,
-                                                   pmon_cli_target_get(target), .share = share});
-    pmon_plan_allocate(plan, G_MAXUINT);
-    int fd = pmon_cli_check_plan(cli, plan, error) ? pmon_cli_open_output(output, error) : -1;
+    PmonRequest request = {
+        .specs = (const char **)specs, .target = pmon_cli_target_get(target), .share = share};
+    g_autoptr(PmonMeter) meter = pmon_meter_new(cli->context->catalog, &request);
+    if (!pmon_cli_check_plan(cli, pmon_meter_schema(meter), error))
+        return PMON_EXIT_FAILURE;
+    int fd = pmon_cli_open_output(output, error);
     if (fd < 0)
         return PMON_EXIT_FAILURE;
 
-    g_autofree PmonSnapshot *from = pmon_plan_new_snapshot(plan);
-    g_autofree PmonSnapshot *to = pmon_plan_new_snapshot(plan);
-    pmon_plan_take_snapshot(plan, from);
+    g_autofree PmonSnapshot *from = pmon_meter_new_snapshot(meter);
+    g_autofree PmonSnapshot *to = pmon_meter_new_snapshot(meter);
+    pmon_meter_take_snapshot(meter, from);
     gboolean started = pmon_cli_target_start(target, error);
     int status = pmon_cli_target_status(target);
-    pmon_plan_take_snapshot(plan, to);
-    pmon_plan_learn_columns(plan);
-    g_autoptr(GString) text = started ? report(plan, from, to, cli->json) : NULL;
+    pmon_meter_take_snapshot(meter, to);
+    g_autoptr(GString) text = started ? report(meter, from, to, cli->json) : NULL;
     if (text)
         pmon_cli_write(fd, text, error);
     return status;

@@ -88,9 +88,10 @@ static GString *to_text(const PmonRecording *recording)
 
 int pmon_command_summary(char **argv, GError **error)
 {
-    PmonSyntax syntax = {"FILE",
-                         N_("Show each column's minimum, mean over time, maximum and total."),
-                         .min_words = 1, .max_words = 1, .has_json = TRUE};
+    PmonSyntax syntax = {
+        "FILE",           N_("Show each column's minimum, mean over time, maximum and total."),
+        .min_words = 1,   .max_words = 1,
+        .has_json = TRUE, .only_reads_files = TRUE};
     g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
     if (!cli)
         return PMON_EXIT_FAILURE;

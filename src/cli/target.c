@@ -78,9 +78,10 @@ gboolean pmon_cli_target_prepare(PmonCliTarget *target, const PmonCli *cli, GErr
             _("Give one of --core, -C, -a and -p. A command goes with the first three, or alone."));
     if (!pmon_option_number("-p", target->pid, 1, G_MAXINT, &pid, error))
         return FALSE;
-    if ((n_cpu_choices || !(pid || cli->command)) && !choose_cpus(target, cli->machine, error))
+    if ((n_cpu_choices || !(pid || cli->command)) &&
+        !choose_cpus(target, cli->context->machine, error))
         return FALSE;
-    pmon_placement_avoid(cli->machine, target->cpus, -1);
+    pmon_placement_avoid(cli->context->machine, target->cpus, -1);
     target->runs_command = cli->command != NULL;
     if (!pid && !cli->command)
         return TRUE;
@@ -159,7 +160,7 @@ GStrv pmon_cli_specs(PmonCli *cli, PmonTarget watched, GStrv given, GError **err
     if (specs)
         return g_steal_pointer(&specs);
     PmonVerdict hardware;
-    specs = pmon_probe_first_run(cli->catalog, &watched, &hardware);
+    specs = pmon_probe_first_run(cli->context->catalog, &watched, &hardware);
     if (hardware.status != PMON_STATUS_OK) {
         g_autofree char *explanation = pmon_cli_explain(hardware);
         pmon_cli_say(_("Hardware events are left out. %s"), explanation);

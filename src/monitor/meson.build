@@ -1,3 +1,3 @@
 engine_sources += files(
   'allocate.c', 'arithmetic.c', 'assembler.c', 'binding.c', 'crowding.c', 'describe.c', 'draft.c', 'lane.c',
-  'monitor.c', 'plan.c', 'probe.c', 'ring.c', 'shortage.c', 'snapshot.c', 'track.c', 'trial.c')
+  'meter.c', 'monitor.c', 'plan.c', 'probe.c', 'ring.c', 'shortage.c', 'track.c', 'trial.c')

@@ -1,8 +1,10 @@
 /* Counts one request until it is freed. To change the request, make a new monitor. */
 #pragma once
 
+#include "catalog/catalog.h"
+#include "model/frame.h"
+#include "model/request.h"
 #include "model/schema.h"
-#include "monitor/plan.h"
 
 typedef struct PmonMonitor PmonMonitor;
 /* Must not free the monitor. */
@@ -15,7 +17,6 @@ PmonMonitor *pmon_monitor_new(PmonCatalog *catalog, const PmonRequest *request,
 void pmon_monitor_free(PmonMonitor *monitor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonMonitor, pmon_monitor_free)
 
-const PmonPlan *pmon_monitor_plan(const PmonMonitor *monitor);
 /* Borrowed until the next call. It is the same one for as long as nothing in it changes. */
 const PmonSchema *pmon_monitor_schema(PmonMonitor *monitor);
 /* The schema of a request that is not counted: its verdicts are those that need no kernel. */
@@ -28,3 +29,5 @@ void pmon_monitor_attach(PmonMonitor *monitor, GSourceOnceFunc after_poll);
 void pmon_monitor_finish(PmonMonitor *monitor);
 /* Readings that found their ring full. Each made two frames into one. */
 guint pmon_monitor_drops(const PmonMonitor *monitor);
+/* For the monitor's own tests. */
+const struct PmonPlan *pmon_monitor_plan(const PmonMonitor *monitor);

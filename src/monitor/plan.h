@@ -1,4 +1,5 @@
-/* A request made real: which counters each cell needs, and the open sources that hold them. */
+/* A request made real: which counters each cell needs, and the open sources that hold them.
+ * Private to this folder: others see a schema. */
 #pragma once
 
 #include "catalog/catalog.h"
@@ -61,7 +62,7 @@ typedef struct {
     PmonVerdict verdict;   /* anything but OK, or one with a reason, means no value */
 } PmonBinding;
 
-typedef struct {
+typedef struct PmonPlan {
     const PmonMachine *machine;
     PmonTarget target;
     PmonSplit split;

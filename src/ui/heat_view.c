@@ -5,6 +5,7 @@
 #include "chart/heatmap.h"
 #include "model/unit.h"
 #include "monitor/monitor.h"
+#include "monitor/plan.h"
 #include "ui/paint.h"
 #include "ui/readout.h"
 

@@ -5,6 +5,7 @@
 #include "host/program.h"
 #include "host/unlock.h"
 #include "monitor/monitor.h"
+#include "monitor/plan.h"
 #include "monitor/probe.h"
 #include "profile/subject.h"
 #include "recording/reader.h"

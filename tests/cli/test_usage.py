@@ -66,6 +66,15 @@ def test_columns_stay_in_place(locale, ending, delimiter, request, tmp_path):
         [ABSENT, "offline"], [ABSENT + "2", "offline"]]
 
 
+def test_missing_total_has_a_status_and_a_code():
+    report = json.loads(pmon("stat", "--json", *events(LEVEL, f"x={{{LEVEL}}}/0", ABSENT), "--",
+                             "true").stdout)
+    assert [(event["status"], event["reason_code"], event["reason"] is None, event["value"] is None)
+            for event in report["events"]] == [("ok", None, True, False),
+                                               ("gap", "zero-divisor", False, True),
+                                               ("offline", "no-such-device", False, True)]
+
+
 def test_totals_keep_their_decimal_point(comma_locale):
     args = ["stat", *events(f"x=1.5*{{{LEVEL}}}/{{{LEVEL}}}", ABSENT)]
     report = json.loads(pmon(*args, "--json", "--", "true", env=comma_locale).stdout)

@@ -46,12 +46,12 @@ static void watch(Driver *driver, const char *name, char **specs)
         (const char **)specs, {PMON_TARGET_CPUS, cpus}, .interval_ms = INTERVAL_MS};
     release(driver);
     driver->monitor = pmon_monitor_new(driver->catalog, &request, on_frame, driver);
-    const PmonPlan *plan = pmon_monitor_plan(driver->monitor);
+    const PmonSchema *schema = pmon_monitor_schema(driver->monitor);
     g_autofree char *path = g_strconcat(name, ".jsonl", NULL);
     driver->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
     driver->writer = pmon_writer_new(driver->fd, path,
-                                     &(PmonLayout){PMON_FORMAT_JSONL, plan->columns,
-                                                   plan->n_columns, .processor = machine->name});
+                                     &(PmonLayout){PMON_FORMAT_JSONL, schema->columns,
+                                                   schema->n_columns, .processor = machine->name});
     pmon_monitor_attach(driver->monitor, NULL);
 }
 

@@ -3,6 +3,7 @@
 
 #include "fakes/fake_kernel.h"
 #include "monitor/monitor.h"
+#include "monitor/plan.h"
 
 #define RIG_ALLOWANCE 400
 #define SPECS(...) ((const char *const[]){__VA_ARGS__, NULL})

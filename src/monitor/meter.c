@@ -1,13 +1,18 @@
-#include "monitor/snapshot.h"
-
-#include <glib/gi18n-lib.h>
+#include "monitor/meter.h"
 
 #include "monitor/arithmetic.h"
+#include "monitor/describe.h"
 #include "source/perf_group.h"
 
 #define SHORTEST_SUSPEND_NS (50 * PMON_NS_PER_MS)
 /* A group that was enabled for less of a period is asked whether its CPU went offline. */
 #define ALWAYS_ENABLED 0.9999
+
+struct PmonMeter {
+    PmonPlan *plan;
+    PmonSchema *schema; /* NULL until it is asked for */
+    gsize snapshot_size;
+};
 
 typedef struct {
     const PmonSnapshot *from, *to;
@@ -18,15 +23,40 @@ static PmonReading *reading_in(const PmonSnapshot *snapshot, const PmonStream *s
     return (PmonReading *)((char *)snapshot + stream->snapshot_offset);
 }
 
-PmonSnapshot *pmon_plan_new_snapshot(PmonPlan *plan)
+PmonMeter *pmon_meter_new(PmonCatalog *catalog, const PmonRequest *request)
 {
-    gsize size = sizeof(PmonSnapshot);
-    for (guint i = 0; i < plan->streams->len; i++) {
-        PmonStream *stream = plan->streams->pdata[i];
-        stream->snapshot_offset = size;
-        size += pmon_source_reading_size(stream->source);
+    PmonMeter *meter = g_new(PmonMeter, 1);
+    *meter =
+        (PmonMeter){.plan = pmon_plan_new(catalog, request), .snapshot_size = sizeof(PmonSnapshot)};
+    pmon_plan_allocate(meter->plan, G_MAXUINT);
+    for (guint i = 0; i < meter->plan->streams->len; i++) {
+        PmonStream *stream = meter->plan->streams->pdata[i];
+        stream->snapshot_offset = meter->snapshot_size;
+        meter->snapshot_size += pmon_source_reading_size(stream->source);
     }
-    PmonSnapshot *snapshot = g_malloc0(size);
+    return meter;
+}
+
+void pmon_meter_free(PmonMeter *meter)
+{
+    g_clear_pointer(&meter->schema, pmon_schema_unref);
+    pmon_plan_free(meter->plan);
+    g_free(meter);
+}
+
+const PmonSchema *pmon_meter_schema(PmonMeter *meter)
+{
+    if (pmon_plan_learn_columns(meter->plan))
+        g_clear_pointer(&meter->schema, pmon_schema_unref);
+    if (!meter->schema)
+        meter->schema = pmon_plan_describe(meter->plan);
+    return meter->schema;
+}
+
+PmonSnapshot *pmon_meter_new_snapshot(const PmonMeter *meter)
+{
+    const PmonPlan *plan = meter->plan;
+    PmonSnapshot *snapshot = g_malloc0(meter->snapshot_size);
     snapshot->lone_fd = -1;
     if (plan->streams->len == 1) {
         const PmonSource *source = ((PmonStream *)plan->streams->pdata[0])->source;
@@ -37,8 +67,9 @@ PmonSnapshot *pmon_plan_new_snapshot(PmonPlan *plan)
     return snapshot;
 }
 
-void pmon_plan_take_snapshot(const PmonPlan *plan, PmonSnapshot *snapshot)
+void pmon_meter_take_snapshot(const PmonMeter *meter, PmonSnapshot *snapshot)
 {
+    const PmonPlan *plan = meter->plan;
     PmonKernel *kernel = plan->machine->host->kernel;
     /* A preemption can make one answer too small. */
     gint64 first_ns = kernel->asleep_ns(kernel), second_ns = kernel->asleep_ns(kernel);
@@ -75,10 +106,11 @@ static PmonCell counter_in_period(const PmonCounter *counter, gconstpointer data
                                 pmon_seconds_between(period->from, period->to));
 }
 
-PmonCell pmon_plan_cell_between(const PmonPlan *plan, guint column, const PmonSnapshot *from,
-                                const PmonSnapshot *to)
+PmonCell pmon_meter_cell(const PmonMeter *meter, guint entity, guint column,
+                         const PmonSnapshot *from, const PmonSnapshot *to)
 {
-    const PmonBinding *binding = pmon_plan_binding(plan, 0, column);
+    const PmonPlan *plan = meter->plan;
+    const PmonBinding *binding = pmon_plan_binding(plan, entity, column);
     if (binding->verdict.reason)
         return pmon_cell_absent(binding->verdict);
     if (to->time_ns <= from->time_ns)
@@ -87,6 +119,25 @@ PmonCell pmon_plan_cell_between(const PmonPlan *plan, guint column, const PmonSn
         return pmon_cell_gap(PMON_REASON_SUSPENDED);
     return pmon_binding_evaluate(plan, binding, pmon_seconds_between(from, to), counter_in_period,
                                  &(Period){from, to});
+}
+
+PmonFrame pmon_meter_frame(const PmonMeter *meter, const PmonSnapshot *from, const PmonSnapshot *to,
+                           PmonCell *cells)
+{
+    const PmonPlan *plan = meter->plan;
+    for (guint i = 0; i < plan->n_entities * plan->n_columns; i++)
+        cells[i] = pmon_meter_cell(meter, i / plan->n_columns, i % plan->n_columns, from, to);
+    PmonKernel *kernel = plan->machine->host->kernel;
+    gint64 end_ns = to->time_ns + to->asleep_ns;
+    gint64 age_ns = kernel->now_ns(kernel) + kernel->asleep_ns(kernel) - end_ns;
+    return (PmonFrame){
+        .start_ns = from->time_ns + from->asleep_ns,
+        .end_ns = end_ns,
+        .wall_us = g_get_real_time() - age_ns / 1000,
+        .n_entities = plan->n_entities,
+        .n_columns = plan->n_columns,
+        .cells = cells,
+    };
 }
 
 double pmon_total_of(double rate, double seconds)

@@ -61,14 +61,13 @@ static const char *check_row(const pmon_csv *csv, const pmon_snapshot *from,
 static void add_row(pmon_csv *csv, const PmonSnapshot *from, const PmonSnapshot *to)
 {
     PmonMeter *meter = csv->set->meter;
-    const PmonSchema *schema = pmon_meter_schema(meter);
-    if (!csv->writer)
-        csv->writer = pmon_writer_new(
-            csv->fd, _("the CSV file"),
-            &(PmonLayout){PMON_FORMAT_CSV, schema->columns, schema->n_columns, schema->share});
+    if (!csv->writer) {
+        csv->writer = pmon_writer_new(csv->fd, _("the CSV file"), PMON_FORMAT_CSV);
+        pmon_sink_schema(pmon_writer_sink(csv->writer), pmon_meter_schema(meter));
+    }
     PmonCell cells[PMON_MAX_COLUMNS];
     PmonFrame frame = pmon_meter_frame(meter, from, to, cells);
-    pmon_writer_add(csv->writer, &frame);
+    pmon_sink_frame(pmon_writer_sink(csv->writer), &frame);
     csv->end_ns = pmon_snapshot_time_ns(to);
 }
 
@@ -80,7 +79,7 @@ static gboolean flush_without_signals(PmonWriter *writer, GError **error)
     sigaddset(&fatal, SIGPIPE);
     sigaddset(&fatal, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &fatal, &before);
-    gboolean is_written = pmon_writer_flush(writer, error);
+    gboolean is_written = pmon_sink_flush(pmon_writer_sink(writer), TRUE, error);
     /* What the caller blocks, the caller collects. */
     if (sigismember(&before, SIGPIPE))
         sigdelset(&fatal, SIGPIPE);

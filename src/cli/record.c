@@ -3,10 +3,9 @@
 #include <unistd.h>
 
 #include "cli/target.h"
+#include "feed/local.h"
 #include "host/startup.h"
 #include "model/error.h"
-#include "monitor/monitor.h"
-#include "monitor/plan.h"
 #include "recording/writer.h"
 
 /* Somebody may be watching a terminal or a pipe. A file only must not lag by a second. */
@@ -19,14 +18,13 @@ typedef struct {
     gboolean per_cpu, share;
 } Options;
 
+/* Stands between the feed and the writer, to count rows and tell of columns that stop counting. */
 typedef struct {
-    PmonWriter *writer; /* NULL while the header waits */
-    PmonLayout layout;
-    int fd;
-    const char *file_name;
-    const PmonPlan *plan;
-    PmonStatus *statuses; /* as last reported, for each column */
-    int rows_left;        /* negative for no limit */
+    PmonSink sink;
+    PmonSink *writer;
+    const PmonSchema *schema; /* the feed's last */
+    PmonStatus *statuses;     /* as last reported, for each column */
+    int rows_left;            /* negative for no limit */
     gboolean is_done;
     GError *error;
 } Recording;
@@ -45,52 +43,44 @@ static void report_changes(Recording *recording, const PmonFrame *frame)
 {
     for (guint i = 0; i < frame->n_columns; i++) {
         PmonVerdict verdict = frame->cells[i].verdict;
-        for (guint row = 1; row < frame->n_entities && verdict.status == PMON_STATUS_OK; row++)
-            verdict = frame->cells[row * frame->n_columns + i].verdict;
+        for (guint entity = 1; entity < frame->n_entities && verdict.status == PMON_STATUS_OK;
+             entity++)
+            verdict = frame->cells[entity * frame->n_columns + i].verdict;
         if (verdict.status != PMON_STATUS_OK && verdict.status != recording->statuses[i]) {
-            pmon_cli_say("%s: %s: %s", recording->plan->columns[i].name,
+            pmon_cli_say("%s: %s: %s", recording->schema->columns[i].name,
                          pmon_status_name(verdict.status), pmon_reason_text(verdict.reason));
             recording->statuses[i] = verdict.status;
         }
     }
 }
 
-static void start_writer(Recording *recording)
+static void take_schema(PmonSink *sink, const PmonSchema *schema)
 {
-    if (!recording->writer)
-        recording->writer =
-            pmon_writer_new(recording->fd, recording->file_name, &recording->layout);
+    Recording *recording = (Recording *)sink;
+    recording->schema = schema;
+    pmon_sink_schema(recording->writer, schema);
 }
 
-/* A program that has yet to start may have published their units by the first row. */
-static gboolean has_published_columns(const PmonPlan *plan)
+static void take_frame(PmonSink *sink, const PmonFrame *frame)
 {
-    for (guint i = 0; i < plan->n_columns; i++) {
-        const GPtrArray *events = pmon_plan_measure(plan, i)->events;
-        if (events->len == 1 && ((PmonEvent *)events->pdata[0])->source == PMON_SOURCE_PUBLISHED)
-            return TRUE;
-    }
-    return FALSE;
-}
-
-static void on_frame(const PmonFrame *frame, gpointer data)
-{
-    Recording *recording = data;
+    Recording *recording = (Recording *)sink;
     if (recording->is_done)
         return;
     report_changes(recording, frame);
-    start_writer(recording);
-    pmon_writer_add(recording->writer, frame);
+    pmon_sink_frame(recording->writer, frame);
     recording->rows_left -= recording->rows_left > 0;
     recording->is_done = recording->rows_left == 0;
 }
 
-static void flush(gpointer data)
+static void flush(Recording *recording, gboolean is_last)
 {
-    Recording *recording = data;
-    if (recording->writer && !recording->error &&
-        !pmon_writer_flush(recording->writer, &recording->error))
+    if (!recording->error && !pmon_sink_flush(recording->writer, is_last, &recording->error))
         recording->is_done = TRUE;
+}
+
+static void on_delivered(PmonFeed *feed, gpointer recording)
+{
+    flush(recording, FALSE);
 }
 
 static guint choose_latency(const char *output, int interval_ms, int rows)
@@ -103,61 +93,61 @@ static guint choose_latency(const char *output, int interval_ms, int rows)
     return rows > 0 ? MIN(latency_ms, (guint64)rows * interval_ms / 4) : latency_ms;
 }
 
-static void note_statuses(Recording *recording)
+/* Those that pmon_cli_check_plan() has told. */
+static PmonStatus *first_statuses(const PmonSchema *schema)
 {
-    const PmonPlan *plan = recording->plan;
-    for (guint i = 0; i < plan->n_columns; i++)
-        recording->statuses[i] = pmon_plan_left_out(plan, i).status;
-    for (guint cell = plan->n_entities * plan->n_columns; cell-- > 0;) {
-        if (plan->bindings[cell].verdict.status != PMON_STATUS_OK)
-            recording->statuses[cell % plan->n_columns] = plan->bindings[cell].verdict.status;
+    PmonStatus *statuses = g_new(PmonStatus, schema->n_columns);
+    for (guint column = 0; column < schema->n_columns; column++) {
+        statuses[column] = schema->columns[column].left_out.status;
+        for (guint entity = schema->n_entities; entity-- > 0;) {
+            PmonStatus status = pmon_schema_verdict(schema, entity, column).status;
+            if (status != PMON_STATUS_OK)
+                statuses[column] = status;
+        }
     }
+    return statuses;
 }
 
-static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *request,
-                  const Options *options, PmonFormat format, int rows, GError **error)
+/* Writes what @feed delivers until the target or the rows are at their end, and stops it. */
+static void write_rows(PmonFeed *feed, PmonCliTarget *target, PmonSink *writer, int rows,
+                       GError **error)
 {
-    Recording recording = {.rows_left = rows};
-    g_autoptr(PmonMonitor) monitor =
-        pmon_monitor_new(cli->context->catalog, request, on_frame, &recording);
-    const PmonPlan *plan = recording.plan = pmon_monitor_plan(monitor);
-    int fd = pmon_cli_check_plan(cli, pmon_monitor_schema(monitor), error)
-                 ? pmon_cli_open_output(options->output, error)
-                 : -1;
-    if (fd < 0)
-        return PMON_EXIT_FAILURE;
-    g_autofree PmonStatus *statuses = recording.statuses = g_new0(PmonStatus, plan->n_columns);
-    note_statuses(&recording);
-    recording.layout = (PmonLayout){format,
-                                    plan->columns,
-                                    plan->n_columns,
-                                    options->share,
-                                    options->per_cpu,
-                                    target->cpus,
-                                    cli->context->machine->name};
-    recording.fd = fd;
-    recording.file_name = options->output ? options->output : _("the output");
-    if (!pmon_cli_target_start(target, error))
-        return pmon_cli_target_status(target);
-    if (!has_published_columns(plan))
-        start_writer(&recording);
-    flush(&recording);
-    pmon_monitor_attach(monitor, flush);
+    static const PmonSinkOps ops = {.schema = take_schema, .frame = take_frame};
+    g_autofree PmonStatus *statuses = first_statuses(pmon_feed_schema(feed));
+    Recording recording = {
+        .sink = {&ops}, .writer = writer, .statuses = statuses, .rows_left = rows};
+    pmon_feed_add_sink(feed, &recording.sink);
+    pmon_feed_listen(feed, &(PmonFeedListener){.delivered = on_delivered, .data = &recording});
+    flush(&recording, FALSE);
     pmon_cli_target_run(target, &recording.is_done);
-    guint drops = pmon_monitor_drops(monitor);
-    pmon_monitor_finish(monitor);
-    flush(&recording);
-    if (drops && !recording.error)
+    pmon_feed_stop(feed);
+    pmon_feed_listen(feed, &(PmonFeedListener){0});
+    pmon_feed_remove_sink(feed, &recording.sink);
+    flush(&recording, TRUE);
+    if (pmon_feed_merged_readings(feed) && !recording.error)
         pmon_cli_say(_("The output was too slow, so %u readings were merged into longer rows. No "
                        "counts were lost."),
-                     drops);
-    g_clear_pointer(&recording.writer, pmon_writer_free);
-    g_clear_pointer(&monitor, pmon_monitor_free);
+                     pmon_feed_merged_readings(feed));
     /* A reader that has seen enough, such as head, is no failure. */
     if (g_error_matches(recording.error, G_FILE_ERROR, G_FILE_ERROR_PIPE))
         g_clear_error(&recording.error);
     else if (recording.error)
         g_propagate_error(error, recording.error);
+}
+
+static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *request,
+                  const char *output, PmonFormat format, int rows, GError **error)
+{
+    g_autoptr(PmonFeed) feed = pmon_local_feed_new(cli->context);
+    if (!pmon_feed_start(feed, request, error) ||
+        !pmon_cli_check_plan(cli, pmon_feed_schema(feed), error))
+        return PMON_EXIT_FAILURE;
+    int fd = pmon_cli_open_output(output, error);
+    if (fd < 0)
+        return PMON_EXIT_FAILURE;
+    g_autoptr(PmonWriter) writer = pmon_writer_new(fd, output ? output : _("the output"), format);
+    if (pmon_cli_target_start(target, error))
+        write_rows(feed, target, pmon_writer_sink(writer), rows, error);
     return pmon_cli_target_status(target);
 }
 
@@ -212,6 +202,7 @@ int pmon_command_record(char **argv, GError **error)
         .share = options.share,
         .interval_ms = interval_ms,
         .latency_ms = choose_latency(options.output, interval_ms, rows),
+        .command = target->cpus ? NULL : pmon_program_name(target->program),
     };
-    return record(cli, target, &request, &options, format, rows, error);
+    return record(cli, target, &request, options.output, format, rows, error);
 }

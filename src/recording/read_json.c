@@ -6,8 +6,8 @@
 #include "model/json_guard.h"
 #include "model/request.h"
 #include "recording/cells.h"
+#include "recording/json_header.h"
 #include "recording/rows.h"
-#include "recording/writer.h"
 
 #define MAX_DEPTH 16
 

@@ -2,41 +2,32 @@
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>
-#include <json-glib/json-glib.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "model/text.h"
 #include "model/unit.h"
+#include "recording/json_header.h"
+#include "recording/json_reasons.h"
+
+/* Less than this between two frames would not show in six decimals of a second. */
+#define MIN_GAP_NS 2000
 
 struct PmonWriter {
+    PmonSink sink;
     int fd;
     char *name;
     PmonFormat format;
-    guint n_columns;
-    gboolean is_file, has_rows;
-    gboolean *has_counted; /* for each column; NULL if none has */
-    PmonCpus *row_cpus;    /* NULL without a cpu column */
+    PmonSchema *schema;
+    gboolean is_file, has_header, has_counted, has_rows;
+    PmonJsonReasons *reasons;
     GString *buffer;
+    GString *row_start; /* the times, which a frame's rows share */
     gint64 origin_ns, end_ns;
     /* The date and the zone around the milliseconds, kept while the second lasts. */
     gint64 second;
     char *date, *zone;
 };
-
-gboolean pmon_format_parse(const char *text, PmonFormat *format)
-{
-    static const char *const names[] = {"tsv", "csv", "jsonl"};
-    const char *dot = strrchr(text, '.');
-    for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
-        if (pmon_text_equal(dot ? dot + 1 : text, names[i])) {
-            *format = i;
-            return TRUE;
-        }
-    }
-    return FALSE;
-}
 
 static char separator(const PmonWriter *writer)
 {
@@ -66,133 +57,118 @@ static char *counted_heading(const PmonColumn *column)
                            column->takes_turns ? "in turns " : "", column->core_types);
 }
 
-static gboolean *columns_with_counted(const PmonLayout *layout)
+static gboolean tells_counted(const PmonSchema *schema, guint column)
 {
-    g_autofree gboolean *has_counted = g_new(gboolean, layout->n_columns);
-    gboolean any = FALSE;
-    for (guint i = 0; i < layout->n_columns; i++)
-        any |= has_counted[i] = layout->share || layout->columns[i].core_types;
-    return any ? g_steal_pointer(&has_counted) : NULL;
+    return schema->share || schema->columns[column].core_types;
 }
 
-static void append_table_header(PmonWriter *writer, const PmonLayout *layout)
+static void append_table_header(PmonWriter *writer)
 {
-    g_string_append(writer->buffer, "time");
-    append_title(writer, "elapsed_s");
-    if (layout->per_cpu)
-        append_title(writer, "cpu");
-    for (guint i = 0; i < layout->n_columns; i++) {
-        g_autofree char *heading = pmon_column_heading(&layout->columns[i]);
+    const PmonSchema *schema = writer->schema;
+    if (schema->has_wall_time)
+        g_string_append_printf(writer->buffer, PMON_TITLE_TIME "%c", separator(writer));
+    g_string_append(writer->buffer, PMON_TITLE_ELAPSED);
+    if (pmon_schema_is_split(schema))
+        append_title(writer, schema->entities[0].kind == PMON_ENTITY_CPU ? PMON_TITLE_CPU
+                                                                         : PMON_TITLE_CORE);
+    for (guint i = 0; i < schema->n_columns; i++) {
+        g_autofree char *heading = pmon_column_heading(&schema->columns[i]);
         append_title(writer, heading);
     }
-    for (guint i = 0; writer->has_counted && i < layout->n_columns; i++) {
-        g_autofree char *heading = counted_heading(&layout->columns[i]);
-        if (writer->has_counted[i])
+    for (guint i = 0; i < schema->n_columns; i++) {
+        g_autofree char *heading = counted_heading(&schema->columns[i]);
+        if (tells_counted(schema, i))
             append_title(writer, heading);
     }
 }
 
-static JsonObject *column_to_json(const PmonColumn *column)
+static void ensure_header(PmonWriter *writer)
 {
-    JsonObject *object = json_object_new();
-    g_autofree char *name = g_strconcat(column->name, column->user_only ? ":u" : "", NULL);
-    json_object_set_string_member(object, "name", name);
-    json_object_set_string_member(object, "spec", column->spec);
-    json_object_set_string_member(object, "title", column->title);
-    json_object_set_string_member(object, "unit", column->unit);
-    json_object_set_string_member(object, "scope", pmon_scope_name(column->scope));
-    g_autofree char *itself = g_strdup_printf("{%s}", column->spec);
-    json_object_set_string_member(object, "formula", column->formula ? column->formula : itself);
-    if (column->core_types) {
-        json_object_set_string_member(object, "core_types", column->core_types);
-        json_object_set_boolean_member(object, "in_turns", column->takes_turns);
+    if (writer->has_header || !writer->schema)
+        return;
+    writer->has_header = TRUE;
+    for (guint i = 0; i < writer->schema->n_columns; i++)
+        writer->has_counted |= tells_counted(writer->schema, i);
+    if (writer->format == PMON_FORMAT_JSONL) {
+        g_autofree char *header = pmon_json_header_print(writer->schema);
+        g_string_append(writer->buffer, header);
+    } else {
+        append_table_header(writer);
     }
-    return object;
-}
-
-static void append_json_header(PmonWriter *writer, const PmonLayout *layout)
-{
-    JsonObject *header = json_object_new();
-    JsonArray *cpus = json_array_new(), *columns = json_array_new();
-    for (guint i = 0; layout->cpus && i < layout->cpus->len; i++)
-        json_array_add_int_element(cpus, pmon_cpus_at(layout->cpus, i));
-    for (guint i = 0; i < layout->n_columns; i++)
-        json_array_add_object_element(columns, column_to_json(&layout->columns[i]));
-    json_object_set_string_member(header, "format", "perfmonitor");
-    json_object_set_int_member(header, "version", PMON_RECORDING_VERSION);
-    json_object_set_string_member(header, "processor", layout->processor);
-    json_object_set_array_member(header, "cpus", cpus);
-    json_object_set_array_member(header, "columns", columns);
-    g_autoptr(JsonNode) root = json_node_new(JSON_NODE_OBJECT);
-    json_node_take_object(root, header);
-    g_autofree char *text = json_to_string(root, FALSE);
-    g_string_append(writer->buffer, text);
-}
-
-PmonWriter *pmon_writer_new(int fd, const char *name, const PmonLayout *layout)
-{
-    struct stat status;
-    PmonWriter *writer = g_new(PmonWriter, 1);
-    *writer = (PmonWriter){
-        .fd = fd,
-        .name = g_filename_display_name(name),
-        .format = layout->format,
-        .n_columns = layout->n_columns,
-        .has_counted = columns_with_counted(layout),
-        .is_file = fstat(fd, &status) == 0 && S_ISREG(status.st_mode),
-        .row_cpus = layout->per_cpu ? g_array_copy((PmonCpus *)layout->cpus) : NULL,
-        .buffer = g_string_new(NULL),
-    };
-    (layout->format == PMON_FORMAT_JSONL ? append_json_header : append_table_header)(writer,
-                                                                                     layout);
     g_string_append_c(writer->buffer, '\n');
-    return writer;
 }
 
-void pmon_writer_free(PmonWriter *writer)
+static void take_schema(PmonSink *sink, const PmonSchema *schema)
 {
-    g_clear_pointer(&writer->row_cpus, g_array_unref);
-    g_string_free(writer->buffer, TRUE);
-    g_free(writer->has_counted);
-    g_free(writer->name);
-    g_free(writer->date);
-    g_free(writer->zone);
-    g_free(writer);
-}
-
-static void append_time(PmonWriter *writer, gint64 wall_us, gint64 elapsed_us)
-{
-    if (!writer->date || writer->second != wall_us / G_USEC_PER_SEC) {
-        writer->second = wall_us / G_USEC_PER_SEC;
-        g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(writer->second);
-        g_free(writer->date);
-        g_free(writer->zone);
-        writer->date = g_date_time_format(time, "%Y-%m-%dT%H:%M:%S");
-        writer->zone = g_date_time_format(time, "%:z");
+    PmonWriter *writer = (PmonWriter *)sink;
+    if (writer->has_header)
+        return;
+    pmon_schema_set(&writer->schema, schema);
+    for (guint i = 0; i < schema->n_columns; i++) {
+        if (schema->columns[i].unit_may_come)
+            return;
     }
-    gboolean json = writer->format == PMON_FORMAT_JSONL;
-    char text[128];
-    g_snprintf(text, sizeof text, "%s%s.%03d%s%s%" G_GINT64_FORMAT ".%06d",
-               json ? "{\"time\":\"" : "", writer->date, (int)(wall_us % G_USEC_PER_SEC / 1000),
-               writer->zone,
-               json                                ? "\",\"elapsed_s\":"
-               : writer->format == PMON_FORMAT_CSV ? ","
-                                                   : "\t",
-               elapsed_us / G_USEC_PER_SEC, (int)(elapsed_us % G_USEC_PER_SEC));
-    g_string_append(writer->buffer, text);
+    ensure_header(writer);
 }
 
-/* NULL @cells are a gap. */
+static void follow_date(PmonWriter *writer, gint64 second)
+{
+    if (writer->date && writer->second == second)
+        return;
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(second);
+    writer->second = second;
+    g_clear_pointer(&writer->date, g_free);
+    g_clear_pointer(&writer->zone, g_free);
+    /* A file that was read may have had times beyond the calendar's ends. */
+    if (!time)
+        return;
+    writer->date = g_date_time_format(time, "%Y-%m-%dT%H:%M:%S");
+    writer->zone = g_date_time_format(time, "%:z");
+}
+
+static void set_row_start(PmonWriter *writer, gint64 wall_us, gint64 elapsed_us)
+{
+    gboolean json = writer->format == PMON_FORMAT_JSONL;
+    g_string_assign(writer->row_start, json ? "{" : "");
+    char text[128];
+    if (writer->schema->has_wall_time) {
+        gint64 part_us = (wall_us % G_USEC_PER_SEC + G_USEC_PER_SEC) % G_USEC_PER_SEC;
+        follow_date(writer, (wall_us - part_us) / G_USEC_PER_SEC);
+        g_snprintf(text, sizeof text, json ? "\"time\":\"%s.%03d%s\"" : "%s.%03d%s",
+                   writer->date ? writer->date : "", (int)(part_us / 1000),
+                   writer->zone ? writer->zone : "");
+        g_string_append_c(g_string_append(writer->row_start, text), json ? ',' : separator(writer));
+    }
+    g_snprintf(text, sizeof text, "%s%" G_GINT64_FORMAT ".%06d", json ? "\"elapsed_s\":" : "",
+               elapsed_us / G_USEC_PER_SEC, (int)(elapsed_us % G_USEC_PER_SEC));
+    g_string_append(writer->row_start, text);
+}
+
+static void append_entity(PmonWriter *writer, const PmonEntity *entity)
+{
+    if (entity->kind == PMON_ENTITY_WHOLE)
+        return;
+    if (writer->format != PMON_FORMAT_JSONL) {
+        g_string_append_printf(writer->buffer, "%c%d", separator(writer), entity->id);
+    } else if (entity->kind == PMON_ENTITY_CPU) {
+        g_string_append_printf(writer->buffer, ",\"cpu\":%d", entity->id);
+    } else {
+        /* Readers that know no cores tell the rows apart by the first CPU of each. */
+        int cpu = entity->cpus ? pmon_cpus_at(entity->cpus, 0) : entity->id;
+        g_string_append_printf(writer->buffer, ",\"cpu\":%d,\"core\":%d", cpu, entity->id);
+    }
+}
+
 static void append_numbers(PmonWriter *writer, const char *json_key, const PmonCell *cells,
                            gboolean counted)
 {
     gboolean json = writer->format == PMON_FORMAT_JSONL;
     g_string_append(writer->buffer, json ? json_key : "");
-    for (guint i = 0; i < writer->n_columns; i++) {
-        if (counted && !json && !writer->has_counted[i])
+    for (guint i = 0; i < writer->schema->n_columns; i++) {
+        if (counted && !json && !tells_counted(writer->schema, i))
             continue;
         g_string_append_c(writer->buffer, !json ? separator(writer) : i ? ',' : '[');
-        if (cells && !isnan(cells[i].value))
+        if (!isnan(cells[i].value))
             pmon_append_number(writer->buffer, counted ? 100 * cells[i].counted : cells[i].value);
         else if (json)
             g_string_append(writer->buffer, "null");
@@ -200,41 +176,75 @@ static void append_numbers(PmonWriter *writer, const char *json_key, const PmonC
     g_string_append(writer->buffer, json ? "]" : "");
 }
 
-static void append_rows(PmonWriter *writer, const PmonFrame *frame, gint64 end_ns, gboolean is_gap)
+static void append_verdicts(PmonWriter *writer, const PmonCell *cells)
 {
-    gboolean json = writer->format == PMON_FORMAT_JSONL;
-    for (guint row = 0; row < frame->n_entities; row++) {
-        const PmonCell *cells = is_gap ? NULL : frame->cells + row * frame->n_columns;
-        append_time(writer, frame->wall_us - (frame->end_ns - end_ns) / 1000,
-                    (end_ns - writer->origin_ns + 500) / 1000);
-        if (writer->row_cpus)
-            g_string_append_printf(writer->buffer, "%c%s%d", json ? ',' : separator(writer),
-                                   json ? "\"cpu\":" : "", pmon_cpus_at(writer->row_cpus, row));
-        append_numbers(writer, ",\"values\":", cells, FALSE);
-        if (writer->has_counted)
-            append_numbers(writer, ",\"counted\":", cells, TRUE);
-        for (guint i = 0; json && i < writer->n_columns; i++)
-            g_string_append_printf(
-                writer->buffer, "%s\"%s\"", i ? "," : ",\"statuses\":[",
-                pmon_status_name(cells ? cells[i].verdict.status : PMON_STATUS_OK));
-        g_string_append(writer->buffer, json ? "]}\n" : "\n");
+    GString *line = writer->buffer;
+    gboolean has_gap = FALSE;
+    for (guint i = 0; i < writer->schema->n_columns; i++) {
+        PmonVerdict verdict = PMON_VERDICT_OK;
+        if (isnan(cells[i].value)) {
+            verdict = cells[i].verdict;
+            has_gap = TRUE;
+            if (!verdict.reason)
+                verdict.reason = pmon_verdict(PMON_REASON_NOT_RECORDED).reason;
+        }
+        g_string_append(line, i ? ",\"" : ",\"statuses\":[\"");
+        g_string_append_c(g_string_append(line, pmon_verdict_status_name(verdict)), '"');
     }
+    for (guint i = 0; has_gap && i < writer->schema->n_columns; i++) {
+        g_string_append(line, i ? "," : "],\"reasons\":[");
+        if (isnan(cells[i].value) && cells[i].verdict.reason)
+            pmon_json_reasons_append(writer->reasons, cells[i].verdict.reason, line);
+        else
+            g_string_append(line, "null");
+    }
+    g_string_append(line, "]}");
 }
 
-void pmon_writer_add(PmonWriter *writer, const PmonFrame *frame)
+static void append_row(PmonWriter *writer, guint entity, const PmonCell *cells)
 {
+    g_string_append_len(writer->buffer, writer->row_start->str, (gssize)writer->row_start->len);
+    append_entity(writer, &writer->schema->entities[entity]);
+    append_numbers(writer, ",\"values\":", cells, FALSE);
+    if (writer->has_counted)
+        append_numbers(writer, ",\"counted\":", cells, TRUE);
+    if (writer->format == PMON_FORMAT_JSONL)
+        append_verdicts(writer, cells);
+    g_string_append_c(writer->buffer, '\n');
+}
+
+static gint64 elapsed_us(const PmonWriter *writer, gint64 time_ns)
+{
+    return (time_ns - writer->origin_ns + 500) / 1000;
+}
+
+static void append_gap_before(PmonWriter *writer, const PmonFrame *frame)
+{
+    g_autofree PmonCell *cells = g_new(PmonCell, frame->n_columns);
+    for (guint i = 0; i < frame->n_columns; i++)
+        cells[i] = pmon_cell_gap(PMON_REASON_NOT_WATCHED);
+    set_row_start(writer, frame->wall_us - (frame->end_ns - frame->start_ns) / 1000,
+                  elapsed_us(writer, frame->start_ns));
+    for (guint entity = 0; entity < frame->n_entities; entity++)
+        append_row(writer, entity, cells);
+}
+
+static void take_frame(PmonSink *sink, const PmonFrame *frame)
+{
+    PmonWriter *writer = (PmonWriter *)sink;
+    ensure_header(writer);
+    if (frame->n_entities != writer->schema->n_entities ||
+        frame->n_columns != writer->schema->n_columns)
+        return;
     if (!writer->has_rows)
         writer->origin_ns = frame->start_ns;
-    else if (frame->start_ns - writer->end_ns > 2000)
-        append_rows(writer, frame, frame->start_ns, TRUE);
-    append_rows(writer, frame, frame->end_ns, FALSE);
+    else if (frame->start_ns - writer->end_ns > MIN_GAP_NS)
+        append_gap_before(writer, frame);
+    set_row_start(writer, frame->wall_us, elapsed_us(writer, frame->end_ns));
+    for (guint entity = 0; entity < frame->n_entities; entity++)
+        append_row(writer, entity, frame->cells + (gsize)entity * frame->n_columns);
     writer->has_rows = TRUE;
     writer->end_ns = frame->end_ns;
-}
-
-gsize pmon_writer_pending(const PmonWriter *writer)
-{
-    return writer->buffer->len;
 }
 
 /* A pipe takes up to PIPE_BUF bytes whole or not at all, so its reader never gets half a row. */
@@ -255,8 +265,11 @@ static void cut_torn_row(const PmonWriter *writer, gsize done)
         lseek(writer->fd, end, SEEK_SET);
 }
 
-gboolean pmon_writer_flush(PmonWriter *writer, GError **error)
+static gboolean flush(PmonSink *sink, gboolean is_urgent, GError **error)
 {
+    PmonWriter *writer = (PmonWriter *)sink;
+    if (is_urgent)
+        ensure_header(writer);
     int failure = 0;
     for (gsize done = 0; done < writer->buffer->len && !failure;) {
         gssize written = write(writer->fd, writer->buffer->str + done, next_piece(writer, done));
@@ -273,4 +286,39 @@ gboolean pmon_writer_flush(PmonWriter *writer, GError **error)
     }
     g_string_truncate(writer->buffer, 0);
     return !failure;
+}
+
+PmonWriter *pmon_writer_new(int fd, const char *name, PmonFormat format)
+{
+    static const PmonSinkOps ops = {.schema = take_schema, .frame = take_frame, .flush = flush};
+    struct stat status;
+    PmonWriter *writer = g_new(PmonWriter, 1);
+    *writer = (PmonWriter){
+        .sink = {&ops},
+        .fd = fd,
+        .name = g_filename_display_name(name),
+        .format = format,
+        .is_file = fstat(fd, &status) == 0 && S_ISREG(status.st_mode),
+        .reasons = pmon_json_reasons_new(),
+        .buffer = g_string_new(NULL),
+        .row_start = g_string_new(NULL),
+    };
+    return writer;
+}
+
+void pmon_writer_free(PmonWriter *writer)
+{
+    g_clear_pointer(&writer->schema, pmon_schema_unref);
+    pmon_json_reasons_free(writer->reasons);
+    g_string_free(writer->buffer, TRUE);
+    g_string_free(writer->row_start, TRUE);
+    g_free(writer->name);
+    g_free(writer->date);
+    g_free(writer->zone);
+    g_free(writer);
+}
+
+PmonSink *pmon_writer_sink(PmonWriter *writer)
+{
+    return &writer->sink;
 }

@@ -8,14 +8,18 @@
 
 #include "host/install.h"
 #include "model/error.h"
+#include "recording/writer.h"
 
 #define FLUSH_PERIOD_US (400 * G_TIME_SPAN_MILLISECOND)
 
 struct PmonRecorder {
+    PmonSink sink;
     int fd;
     char *path;
+    PmonSchema *schema;
     PmonWriter *writer;
     gint64 flushed_us;
+    gboolean is_outdated;
 };
 
 static char *default_folder(void)
@@ -29,13 +33,13 @@ static char *default_folder(void)
     return g_strdup(g_file_test(usual, G_FILE_TEST_IS_DIR) ? usual : g_get_home_dir());
 }
 
-static int create_file(const char *folder, const char *subject, char **path)
+static int create_file(const char *folder, const char *label, char **path)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *stamp = g_date_time_format(now, "%m_%d_%H_%M");
     for (guint number = 1;; number++) {
         g_autofree char *suffix = number > 1 ? g_strdup_printf("_%u", number) : g_strdup("");
-        g_autofree char *name = g_strdup_printf("pmon_%s_%s%s.txt", subject, stamp, suffix);
+        g_autofree char *name = g_strdup_printf("pmon_%s_%s%s.txt", label, stamp, suffix);
         g_free(*path);
         *path = g_build_filename(folder, name, NULL);
         int fd = open(*path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -44,20 +48,51 @@ static int create_file(const char *folder, const char *subject, char **path)
     }
 }
 
-PmonRecorder *pmon_recorder_start(const char *folder, const char *subject, const PmonLayout *layout,
+static void take_schema(PmonSink *sink, const PmonSchema *schema)
+{
+    PmonRecorder *recorder = (PmonRecorder *)sink;
+    recorder->is_outdated |= !pmon_schema_continues(schema, recorder->schema);
+}
+
+static void take_frame(PmonSink *sink, const PmonFrame *frame)
+{
+    PmonRecorder *recorder = (PmonRecorder *)sink;
+    if (!recorder->is_outdated)
+        pmon_sink_frame(pmon_writer_sink(recorder->writer), frame);
+}
+
+static gboolean flush(PmonSink *sink, gboolean is_urgent, GError **error)
+{
+    PmonRecorder *recorder = (PmonRecorder *)sink;
+    gint64 now_us = g_get_monotonic_time();
+    if (!is_urgent && now_us - recorder->flushed_us < FLUSH_PERIOD_US)
+        return TRUE;
+    recorder->flushed_us = now_us;
+    return pmon_sink_flush(pmon_writer_sink(recorder->writer), is_urgent, error);
+}
+
+PmonRecorder *pmon_recorder_start(const char *folder, const char *label, const PmonSchema *schema,
                                   GError **error)
 {
+    static const PmonSinkOps ops = {.schema = take_schema, .frame = take_frame, .flush = flush};
     g_autofree char *chosen = folder ? g_canonicalize_filename(folder, NULL) : default_folder();
     g_autofree char *path = NULL;
-    int fd = g_mkdir_with_parents(chosen, 0777) ? -errno : create_file(chosen, subject, &path);
+    int fd = g_mkdir_with_parents(chosen, 0777) ? -errno : create_file(chosen, label, &path);
     if (fd < 0) {
         g_autofree char *name = g_filename_display_name(chosen);
         pmon_fail(error, _("Cannot record in %s: %s."), name, g_strerror(-fd));
         return NULL;
     }
     g_autoptr(PmonRecorder) recorder = g_new(PmonRecorder, 1);
-    *recorder = (PmonRecorder){fd, g_strdup(path), pmon_writer_new(fd, path, layout)};
-    if (pmon_recorder_flush(recorder, TRUE, error))
+    *recorder = (PmonRecorder){
+        .sink = {&ops},
+        .fd = fd,
+        .path = g_strdup(path),
+        .schema = pmon_schema_ref(schema),
+        .writer = pmon_writer_new(fd, path, PMON_FORMAT_TSV),
+    };
+    pmon_sink_schema(pmon_writer_sink(recorder->writer), schema);
+    if (flush(&recorder->sink, TRUE, error))
         return g_steal_pointer(&recorder);
     g_unlink(recorder->path);
     return NULL;
@@ -66,9 +101,15 @@ PmonRecorder *pmon_recorder_start(const char *folder, const char *subject, const
 void pmon_recorder_free(PmonRecorder *recorder)
 {
     pmon_writer_free(recorder->writer);
+    pmon_schema_unref(recorder->schema);
     close(recorder->fd);
     g_free(recorder->path);
     g_free(recorder);
+}
+
+PmonSink *pmon_recorder_sink(PmonRecorder *recorder)
+{
+    return &recorder->sink;
 }
 
 const char *pmon_recorder_path(const PmonRecorder *recorder)
@@ -76,16 +117,7 @@ const char *pmon_recorder_path(const PmonRecorder *recorder)
     return recorder->path;
 }
 
-void pmon_recorder_add(PmonRecorder *recorder, const PmonFrame *frame)
+gboolean pmon_recorder_is_outdated(const PmonRecorder *recorder)
 {
-    pmon_writer_add(recorder->writer, frame);
-}
-
-gboolean pmon_recorder_flush(PmonRecorder *recorder, gboolean now, GError **error)
-{
-    gint64 now_us = g_get_monotonic_time();
-    if (!now && now_us - recorder->flushed_us < FLUSH_PERIOD_US)
-        return TRUE;
-    recorder->flushed_us = now_us;
-    return pmon_writer_flush(recorder->writer, error);
+    return recorder->is_outdated;
 }

@@ -82,7 +82,7 @@ static void on_frame(const PmonFrame *frame, gpointer data)
         return;
     pmon_history_append(session->history, frame);
     if (session->recorder)
-        pmon_recorder_add(session->recorder, frame);
+        pmon_sink_frame(pmon_recorder_sink(session->recorder), frame);
     const PmonColumn *columns = pmon_monitor_plan(session->monitor)->columns;
     for (guint i = 0; i < PMON_GRAPHS; i++) {
         PmonGraphState *graph = &session->graphs[i];

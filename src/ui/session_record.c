@@ -1,27 +1,20 @@
 /* F5 recordings, and saving a part of the history. */
-#include <errno.h>
-#include <fcntl.h>
 #include <glib/gi18n-lib.h>
-#include <stdio.h>
-#include <unistd.h>
 
-#include "model/error.h"
+#include "recording/save.h"
 #include "ui/session.h"
 
-#define SAVE_CHUNK (1 << 20)
-
-/* @columns is room for the layout's, which borrow the graphs' strings. */
-static PmonLayout layout_of(const PmonSession *session, PmonColumn columns[PMON_GRAPHS])
+static PmonSchema *schema_of(const PmonSession *session)
 {
-    for (guint i = 0; i < PMON_GRAPHS; i++)
-        columns[i] = session->graphs[i].column;
-    return (PmonLayout){
-        .columns = session->file ? session->file->columns : columns,
-        .n_columns = session->file ? session->file->n_columns : PMON_GRAPHS,
-        .share = pmon_settings_share(session->settings),
-        .cpus = session->cpus,
-        .processor = session->file ? NULL : session->machine->name,
-    };
+    PmonSchema *schema = pmon_schema_new(1, session->file ? session->file->n_columns : PMON_GRAPHS);
+    for (guint i = 0; i < schema->n_columns; i++)
+        pmon_column_copy(&schema->columns[i],
+                         session->file ? &session->file->columns[i] : &session->graphs[i].column);
+    schema->share = pmon_settings_share(session->settings);
+    schema->cpus = session->cpus ? g_array_ref(session->cpus) : NULL;
+    schema->processor = g_strdup(session->file ? NULL : session->machine->name);
+    schema->has_wall_time = !session->file || session->file->has_wall_time;
+    return schema;
 }
 
 static char *describe_layout(const PmonSession *session)
@@ -36,13 +29,12 @@ static char *describe_layout(const PmonSession *session)
 
 static void start(PmonSession *session)
 {
-    PmonColumn columns[PMON_GRAPHS];
-    PmonLayout layout = layout_of(session, columns);
+    g_autoptr(PmonSchema) schema = schema_of(session);
     g_autofree char *subject = session->core
                                    ? g_strdup_printf("cpu%u", session->core->index)
                                    : g_strdup_printf("pid%d", pmon_session_target(session).pid);
     g_autoptr(GError) error = NULL;
-    session->recorder = pmon_recorder_start(session->paths.record_dir, subject, &layout, &error);
+    session->recorder = pmon_recorder_start(session->paths.record_dir, subject, schema, &error);
     if (session->recorder)
         session->recorded_layout = describe_layout(session);
     else
@@ -55,7 +47,7 @@ static void stop(PmonSession *session, const GError *failure, gboolean for_chang
     g_autoptr(PmonRecorder) recorder = g_steal_pointer(&session->recorder);
     g_clear_pointer(&session->recorded_layout, g_free);
     g_autoptr(GError) error = NULL;
-    if (!failure && !pmon_recorder_flush(recorder, TRUE, &error))
+    if (!failure && !pmon_sink_flush(pmon_recorder_sink(recorder), TRUE, &error))
         failure = error;
     const char *path = pmon_recorder_path(recorder);
     char *text =
@@ -86,55 +78,22 @@ void pmon_session_tend_recording(PmonSession *session, gboolean layout_may_diffe
     g_autofree char *layout = layout_may_differ ? describe_layout(session) : NULL;
     if (layout && !g_str_equal(layout, session->recorded_layout))
         stop(session, NULL, TRUE);
-    else if (!pmon_recorder_flush(session->recorder, layout_may_differ, &error))
+    else if (!pmon_sink_flush(pmon_recorder_sink(session->recorder), layout_may_differ, &error))
         stop(session, error, FALSE);
 }
 
-typedef struct {
-    PmonWriter *writer;
-    GError **error;
-} Saving;
-
-static gboolean has_no_estimate(const PmonFrame *frame, gpointer columns)
+static gboolean copy_frame(const PmonFrame *frame, gpointer sink)
 {
-    for (guint i = 0; i < frame->n_columns; i++) {
-        if (pmon_column_is_estimate((PmonColumn *)columns + i, frame->cells[i].counted))
-            return FALSE;
-    }
+    pmon_sink_frame(sink, frame);
     return TRUE;
-}
-
-static gboolean save_frame(const PmonFrame *frame, gpointer data)
-{
-    Saving *saving = data;
-    pmon_writer_add(saving->writer, frame);
-    return pmon_writer_pending(saving->writer) < SAVE_CHUNK ||
-           pmon_writer_flush(saving->writer, saving->error);
 }
 
 gboolean pmon_session_save_period(PmonSession *session, const char *path, gint64 from_ns,
                                   gint64 to_ns, GError **error)
 {
-    if (session->file && !session->file->has_wall_time)
-        return pmon_fail(error,
-                         _("This recording has no time of day, which a saved one must have."));
-    PmonColumn columns[PMON_GRAPHS];
-    PmonLayout layout = layout_of(session, columns);
-    layout.share = !pmon_history_foreach(session->history, from_ns, to_ns, has_no_estimate,
-                                         (gpointer)layout.columns);
-    pmon_format_parse(path, &layout.format);
-    /* A file that is replaced must survive a failure. */
-    g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
-    int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return pmon_fail(error, _("Cannot write to %s: %s."), path, g_strerror(errno));
-    g_autoptr(PmonWriter) writer = pmon_writer_new(fd, path, &layout);
-    gboolean saved = pmon_history_foreach(session->history, from_ns, to_ns, save_frame,
-                                          &(Saving){writer, error}) &&
-                     pmon_writer_flush(writer, error);
-    if ((close(fd) || (saved && rename(draft, path))) && saved)
-        saved = pmon_fail(error, _("Cannot write to %s: %s."), path, g_strerror(errno));
-    if (!saved)
-        unlink(draft);
-    return saved;
+    g_autoptr(PmonSchema) schema = schema_of(session);
+    g_autoptr(PmonDataset) period = pmon_dataset_new(FALSE);
+    pmon_sink_schema(pmon_dataset_sink(period), schema);
+    pmon_history_foreach(session->history, from_ns, to_ns, copy_frame, pmon_dataset_sink(period));
+    return pmon_recording_save(period, from_ns, to_ns, path, error);
 }

@@ -151,6 +151,7 @@ def test_reset_step_back_and_vanishing_device_are_gaps(root):
     assert rows.phases(one) == ["ok", "offline", "ok"]
     assert min(rows.present(one) + rows.present(all_devices)) == 0
     assert rows.column(all_devices).count(None) == 5
+    assert rows.column(all_devices, key="statuses").count("gap") == 5
     assert rows.total(one) == pytest.approx(3000, rel=0.01)
     assert rows.total(all_devices) == pytest.approx(3100, rel=0.01)
 

@@ -25,8 +25,8 @@ typedef struct {
 static void on_frame(const PmonFrame *frame, gpointer data)
 {
     Driver *driver = data;
-    pmon_writer_add(driver->writer, frame);
-    g_assert_true(pmon_writer_flush(driver->writer, NULL));
+    pmon_sink_frame(pmon_writer_sink(driver->writer), frame);
+    g_assert_true(pmon_sink_flush(pmon_writer_sink(driver->writer), TRUE, NULL));
     driver->frames_left--;
 }
 
@@ -46,12 +46,10 @@ static void watch(Driver *driver, const char *name, char **specs)
         (const char **)specs, {PMON_TARGET_CPUS, cpus}, .interval_ms = INTERVAL_MS};
     release(driver);
     driver->monitor = pmon_monitor_new(driver->catalog, &request, on_frame, driver);
-    const PmonSchema *schema = pmon_monitor_schema(driver->monitor);
     g_autofree char *path = g_strconcat(name, ".jsonl", NULL);
     driver->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
-    driver->writer = pmon_writer_new(driver->fd, path,
-                                     &(PmonLayout){PMON_FORMAT_JSONL, schema->columns,
-                                                   schema->n_columns, .processor = machine->name});
+    driver->writer = pmon_writer_new(driver->fd, path, PMON_FORMAT_JSONL);
+    pmon_sink_schema(pmon_writer_sink(driver->writer), pmon_monitor_schema(driver->monitor));
     pmon_monitor_attach(driver->monitor, NULL);
 }
 

@@ -49,8 +49,9 @@ class Rows:
         return sum((rate or 0) * step for rate, step in zip(rates, self.steps(cpu)))
 
     def phases(self, name, cpu=None):
-        """The column's statuses, without repeats."""
-        return [status for status, _ in itertools.groupby(self.column(name, cpu, "statuses"))]
+        """The column's statuses, without repeats and passing gaps."""
+        statuses = [status for status in self.column(name, cpu, "statuses") if status != "gap"]
+        return [status for status, _ in itertools.groupby(statuses)]
 
 
 def totals(text):

@@ -4,6 +4,7 @@
 #include "recording/cells.h"
 #include "recording/reader.h"
 #include "recording/writer.h"
+#include "rig.h"
 
 enum { FRAMES = 3, CPUS = 2, EVENTS = 2 };
 
@@ -16,20 +17,21 @@ static double value_at(int frame, int cpu, int event)
 static char *write_recording(PmonFormat format, gboolean share)
 {
     char *path = NULL;
-    char odd[] = "=a,\"b\"", name[] = "l2-success", rate[] = "1/s", percent[] = "%";
-    PmonColumn columns[] = {{odd, odd, odd, rate}, {name, name, name, percent}};
-    g_autoptr(PmonCpus) cpus = pmon_cpus_parse("2,5");
+    g_autoptr(PmonSchema) schema =
+        rig_schema(PMON_ENTITY_CPU, "2,5", COLUMNS("=a,\"b\"", "1/s", "l2-success", "%"));
+    schema->share = share;
     int fd = g_file_open_tmp("pmon-recording-XXXXXX", &path, NULL);
-    g_autoptr(PmonWriter) writer =
-        pmon_writer_new(fd, path, &(PmonLayout){format, columns, EVENTS, share, TRUE, cpus, "x"});
+    g_autoptr(PmonWriter) writer = pmon_writer_new(fd, path, format);
+    pmon_sink_schema(pmon_writer_sink(writer), schema);
     for (gint64 i = 0; i < FRAMES; i++) {
         PmonCell cells[CPUS * EVENTS];
         for (int cell = 0; cell < CPUS * EVENTS; cell++)
             cells[cell] = (PmonCell){value_at(i, cell / EVENTS, cell % EVENTS), 0.25};
-        pmon_writer_add(writer, &(PmonFrame){i * 1000000, (i + 1) * 1000000,
-                                             1700000000000000 + i * 1000, CPUS, EVENTS, cells});
+        pmon_sink_frame(pmon_writer_sink(writer),
+                        &(PmonFrame){i * 1000000, (i + 1) * 1000000, 1700000000000000 + i * 1000,
+                                     CPUS, EVENTS, cells});
     }
-    g_assert_true(pmon_writer_flush(writer, NULL));
+    g_assert_true(pmon_sink_flush(pmon_writer_sink(writer), TRUE, NULL));
     close(fd);
     return path;
 }

@@ -1,0 +1,55 @@
+#include "recording/json_values.h"
+
+#include "model/json_guard.h"
+
+JsonObject *pmon_json_parse_object(const char *text)
+{
+    if (!g_utf8_validate(text, -1, NULL) || !pmon_json_is_shallow(text, PMON_JSON_MAX_DEPTH))
+        return NULL;
+    g_autoptr(JsonNode) root = json_from_string(text, NULL);
+    return pmon_json_as_object(root) ? json_node_dup_object(root) : NULL;
+}
+
+char *pmon_json_print_object(JsonObject *object)
+{
+    g_autoptr(JsonNode) root = json_node_new(JSON_NODE_OBJECT);
+    json_node_take_object(root, object);
+    return json_to_string(root, FALSE);
+}
+
+static gboolean holds(JsonNode *node, GType type)
+{
+    return node && json_node_get_value_type(node) == type;
+}
+
+const char *pmon_json_as_string(JsonNode *node)
+{
+    return holds(node, G_TYPE_STRING) ? json_node_get_string(node) : NULL;
+}
+
+JsonObject *pmon_json_as_object(JsonNode *node)
+{
+    return node && JSON_NODE_HOLDS_OBJECT(node) ? json_node_get_object(node) : NULL;
+}
+
+JsonArray *pmon_json_as_array(JsonNode *node)
+{
+    return node && JSON_NODE_HOLDS_ARRAY(node) ? json_node_get_array(node) : NULL;
+}
+
+int pmon_json_as_index(JsonNode *node, int max)
+{
+    gint64 number = holds(node, G_TYPE_INT64) ? json_node_get_int(node) : -1;
+    return number >= 0 && number <= max ? (int)number : -1;
+}
+
+const char *pmon_json_string(JsonObject *object, const char *name)
+{
+    return pmon_json_as_string(json_object_get_member(object, name));
+}
+
+gboolean pmon_json_boolean(JsonObject *object, const char *name, gboolean fallback)
+{
+    JsonNode *node = json_object_get_member(object, name);
+    return holds(node, G_TYPE_BOOLEAN) ? json_node_get_boolean(node) : fallback;
+}

@@ -1,0 +1,21 @@
+/* Members of JSON objects that anybody may have written. A wrong type counts as absent. */
+#pragma once
+
+#include <json-glib/json-glib.h>
+
+#define PMON_JSON_MAX_DEPTH 16
+
+/* NULL unless @text is one object, in UTF-8, that nests at most PMON_JSON_MAX_DEPTH deep. */
+JsonObject *pmon_json_parse_object(const char *text);
+/* On one line. Takes @object. */
+char *pmon_json_print_object(JsonObject *object);
+
+/* These take a NULL @node, and give NULL for another type. */
+const char *pmon_json_as_string(JsonNode *node);
+JsonObject *pmon_json_as_object(JsonNode *node);
+JsonArray *pmon_json_as_array(JsonNode *node);
+/* -1 unless it is a whole number from 0 to @max. */
+int pmon_json_as_index(JsonNode *node, int max);
+
+const char *pmon_json_string(JsonObject *object, const char *name);
+gboolean pmon_json_boolean(JsonObject *object, const char *name, gboolean fallback);

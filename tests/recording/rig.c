@@ -1,0 +1,98 @@
+#include "rig.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "recording/writer.h"
+
+void rig_init(int *argc, char ***argv)
+{
+    g_setenv("TZ", "CET-1", TRUE);
+    g_test_init(argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+}
+
+const char *rig_path(const char *name)
+{
+    g_assert_no_errno(g_mkdir_with_parents(g_get_home_dir(), 0700));
+    g_autofree char *path = g_build_filename(g_get_home_dir(), name, NULL);
+    return g_intern_string(path);
+}
+
+char *rig_read(const char *path)
+{
+    char *text = NULL;
+    g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    return text;
+}
+
+void rig_append(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "ae");
+    g_assert_nonnull(file);
+    g_assert_no_errno(fputs(text, file));
+    g_assert_no_errno(fclose(file));
+}
+
+static PmonEntity entity_of(PmonEntityKind kind, int id)
+{
+    PmonEntity entity = {kind, id, kind == PMON_ENTITY_CPU ? id / 2 : id, pmon_cpus_new()};
+    pmon_cpus_add(entity.cpus, kind == PMON_ENTITY_CPU ? id : 2 * id);
+    pmon_cpus_add(entity.cpus, kind == PMON_ENTITY_CPU ? id : 2 * id + 1);
+    return entity;
+}
+
+PmonSchema *rig_schema(PmonEntityKind kind, const char *ids, const char *const *columns)
+{
+    g_autoptr(PmonCpus) numbers = pmon_cpus_parse(ids);
+    PmonSchema *schema =
+        pmon_schema_new(numbers ? numbers->len : 1, g_strv_length((char **)columns) / 2);
+    schema->entities[0].core = PMON_NO_CORE;
+    schema->cpus = numbers ? pmon_cpus_new() : NULL;
+    for (guint i = 0; numbers && i < numbers->len; i++) {
+        schema->entities[i] = entity_of(kind, pmon_cpus_at(numbers, i));
+        for (guint cpu = 0; cpu < schema->entities[i].cpus->len; cpu++)
+            pmon_cpus_add(schema->cpus, pmon_cpus_at(schema->entities[i].cpus, cpu));
+    }
+    for (guint i = 0; i < schema->n_columns; i++, columns += 2) {
+        schema->columns[i] = (PmonColumn){
+            .spec = g_strdup(columns[0]),
+            .name = g_strdup(columns[0]),
+            .title = g_strdup("Title"),
+            .unit = g_strdup(columns[1]),
+            .explanation = g_strdup(""),
+            .is_count = g_str_has_suffix(columns[1], "/s"),
+        };
+    }
+    schema->processor = g_strdup("A \"processor\"");
+    schema->interval_ms = 100;
+    schema->has_wall_time = TRUE;
+    return schema;
+}
+
+PmonFrame rig_frame(const PmonSchema *schema, gint64 start_ms, const PmonCell *cells)
+{
+    return (PmonFrame){
+        .start_ns = (5000 + start_ms) * PMON_NS_PER_MS,
+        .end_ns = (5100 + start_ms) * PMON_NS_PER_MS,
+        .wall_us = FIRST_WALL_US + start_ms * 1000,
+        .n_entities = schema->n_entities,
+        .n_columns = schema->n_columns,
+        .cells = cells,
+    };
+}
+
+char *rig_write(PmonFormat format, const PmonSchema *schema, const PmonFrame *frames, guint count)
+{
+    int fd = memfd_create("recording", MFD_CLOEXEC);
+    g_autoptr(PmonWriter) writer = pmon_writer_new(fd, "recording", format);
+    pmon_sink_schema(pmon_writer_sink(writer), schema);
+    for (guint i = 0; i < count; i++)
+        pmon_sink_frame(pmon_writer_sink(writer), &frames[i]);
+    g_assert_true(pmon_sink_flush(pmon_writer_sink(writer), FALSE, NULL));
+    gsize size = lseek(fd, 0, SEEK_CUR);
+    char *text = g_malloc0(size + 1);
+    g_assert_cmpint(pread(fd, text, size, 0), ==, size);
+    close(fd);
+    return text;
+}

@@ -6,13 +6,14 @@ subdir('host')
 subdir('catalog')
 subdir('source')
 subdir('monitor')
+subdir('profile')
 subdir('dataset')
 subdir('recording')
 subdir('feed')
 subdir('sink')
 subdir('settings')
 
-engine_needs = [gio_dep, json_dep, dl_dep, math_dep, thread_dep]
+engine_needs = [gio_dep, json_dep, dl_dep, math_dep, thread_dep, profile_needs]
 engine_lib = static_library('engine', engine_sources,
   include_directories: source_includes,
   dependencies: engine_needs,
@@ -25,11 +26,10 @@ engine_dep = declare_dependency(
 
 # Tells the programs beside it that they run from a build tree: see host/install.c.
 configure_file(output: 'perfmonitor-uninstalled', configuration: configuration_data())
-subdir('profile')
 
 subdir('api')
 subdir('cli')
-pmon = executable('pmon', cli_sources, dependencies: [engine_dep, profile_dep], install: true)
+pmon = executable('pmon', cli_sources, dependencies: engine_dep, install: true)
 
 if get_option('gui')
   subdir('chart')

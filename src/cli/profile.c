@@ -2,8 +2,9 @@
 #include <unistd.h>
 
 #include "cli/target.h"
+#include "dataset/ranking.h"
 #include "model/error.h"
-#include "profile/subject.h"
+#include "profile/profiler.h"
 
 #define MAX_PROCESSES_SHOWN 10
 #define MAX_FUNCTIONS_SHOWN 15
@@ -23,7 +24,7 @@ static JsonArray *functions_to_json(const GPtrArray *functions)
     return array;
 }
 
-static GString *to_json(const PmonRanking *ranking, const char *event)
+static GString *to_json(const PmonRanking *ranking)
 {
     JsonArray *processes = json_array_new();
     for (guint i = 0; i < ranking->processes->len; i++) {
@@ -37,7 +38,8 @@ static GString *to_json(const PmonRanking *ranking, const char *event)
         json_array_add_object_element(processes, object);
     }
     JsonObject *root = json_object_new();
-    json_object_set_string_member(root, "event", ranking->by_cpu_time ? "cpu-clock" : event);
+    json_object_set_string_member(root, "event",
+                                  ranking->by_cpu_time ? "cpu-clock" : ranking->event);
     json_object_set_boolean_member(root, "user_only", ranking->user_only);
     json_object_set_int_member(root, "samples", ranking->samples);
     json_object_set_int_member(root, "lost", ranking->lost);
@@ -55,9 +57,9 @@ static void append_rest(GString *text, const char *indent, guint total, guint sh
     g_string_append_c(text, '\n');
 }
 
-static GString *to_text(const PmonRanking *ranking, const char *event)
+static GString *to_text(const PmonRanking *ranking)
 {
-    g_autofree char *heading = pmon_ranking_heading(ranking, event);
+    g_autofree char *heading = pmon_ranking_heading(ranking);
     GString *text = g_string_append_c(g_string_new(heading), '\n');
     for (guint i = 0; i < MIN(ranking->processes->len, MAX_PROCESSES_SHOWN); i++) {
         const PmonRankedProcess *process = ranking->processes->pdata[i];
@@ -73,6 +75,18 @@ static GString *to_text(const PmonRanking *ranking, const char *event)
     }
     append_rest(text, "\n", ranking->processes->len, MAX_PROCESSES_SHOWN);
     return text;
+}
+
+typedef struct {
+    PmonProfiler *profiler;
+    PmonSamples *samples;
+} Transfer;
+
+static gboolean transfer_samples(gpointer data)
+{
+    const Transfer *transfer = data;
+    pmon_profiler_take(transfer->profiler, pmon_samples_sink(transfer->samples));
+    return G_SOURCE_CONTINUE;
 }
 
 static int refuse(PmonVerdict verdict, GError **error)
@@ -104,12 +118,13 @@ int pmon_command_profile(char **argv, GError **error)
     if (!cli || !pmon_cli_target_prepare(target, cli, error))
         return PMON_EXIT_FAILURE;
     PmonTarget watched = pmon_cli_target_get(target);
-    PmonVerdict refusal = PMON_VERDICT_OK;
-    g_autofree char *event =
-        spec ? pmon_sampled_spec(cli->context->catalog, &watched, spec, &refusal) : NULL;
+    g_autoptr(PmonSampledEvent) event =
+        spec ? pmon_sampled_event_new(cli->context->catalog, &watched, spec) : NULL;
+    if (event && event->verdict.status != PMON_STATUS_OK)
+        return refuse(event->verdict, error);
+    PmonVerdict refusal;
     g_autoptr(PmonProfiler) profiler =
-        spec && !event ? NULL
-                       : pmon_profiler_for_spec(cli->context->catalog, &watched, spec, &refusal);
+        pmon_profiler_new(cli->context->machine, &watched, event, &refusal);
     if (!profiler)
         return refuse(refusal, error);
     int fd = pmon_cli_open_output(output, error);
@@ -119,19 +134,26 @@ int pmon_command_profile(char **argv, GError **error)
         return pmon_cli_target_status(target);
     if (!cli->command && isatty(STDERR_FILENO))
         pmon_cli_say(_("Sampling. Press Ctrl+C for the ranking."));
+    g_autoptr(PmonSamples) samples = pmon_samples_new();
+    Transfer transfer = {.profiler = profiler, .samples = samples};
+    guint timer = g_timeout_add(PMON_PROFILER_TAKE_MS, transfer_samples, &transfer);
     pmon_cli_target_run(target, NULL);
+    g_source_remove(timer);
     int status = pmon_cli_target_status(target);
     pmon_profiler_pause(profiler);
+    pmon_profiler_settle(profiler);
+    transfer_samples(&transfer);
 
     g_autoptr(PmonRanking) ranking =
-        pmon_profiler_rank(profiler, PMON_PROFILE_START, PMON_PROFILE_END);
-    PmonSampling sampling = pmon_profiler_sampling(profiler);
-    const char *notes[] = {sampling.fallback, sampling.slowed, ranking->caveat};
+        pmon_samples_rank(samples, PMON_SAMPLES_START, PMON_SAMPLES_END);
+    PmonSampling sampling = pmon_samples_sampling(samples);
+    const char *notes[] = {pmon_reason_text(sampling.fallback), pmon_reason_text(sampling.slowed),
+                           ranking->caveat};
     for (guint i = 0; i < G_N_ELEMENTS(notes); i++) {
         if (notes[i])
             pmon_cli_say("%s", notes[i]);
     }
-    g_autoptr(GString) text = (cli->json ? to_json : to_text)(ranking, event);
+    g_autoptr(GString) text = (cli->json ? to_json : to_text)(ranking);
     pmon_cli_write(fd, text, error);
     return status;
 }

@@ -21,6 +21,16 @@ REASON(ON_CORE_TYPE, "on-core-type", OK, 0, N_("On %s cores: %s"))
 REASON(ON_CORE_TYPE_AMONG_CPUS, "on-core-type-among-cpus", OK, 0,
        N_("On %s cores: %s Watch cores of one type, or each CPU apart."))
 
+/* Notes on sampling. The first has only a cause. */
+REASON(SAMPLES_BY_CPU_TIME, "samples-by-cpu-time", OK, 0, N_("%s CPU time is sampled instead."))
+REASON(SAMPLES_LOST, "samples-lost", OK, 0,
+       N_("The kernel did not deliver all of this period's samples."))
+REASON(SAMPLES_SLOWED, "samples-slowed", OK, 0,
+       N_("The rate is lowered to %s samples a second, since "
+          "kernel.perf_event_max_sample_rate is %s."))
+REASON(SAMPLES_TOO_MANY, "samples-too-many", OK, 0,
+       N_("Some of this period's samples came faster than they could be stored."))
+
 /* No counter. */
 REASON(COUNTERS_TAKEN, "counters-taken", NO_COUNTER, PMON_CONTENDED,
        N_("No counter is free: another program holds them."))
@@ -33,6 +43,8 @@ REASON(
 REASON(COUNTERS_USED, "counters-used", NO_COUNTER, 0,
        N_("No counter is free: the events before this one take them. Change one of those, or share "
           "counters."))
+REASON(SAMPLE_NO_COUNTER, "sample-no-counter", NO_COUNTER, PMON_CONTENDED,
+       N_("No counter is free for sampling."))
 REASON(TOO_FEW_COUNTERS, "too-few-counters", NO_COUNTER, 0,
        N_("This needs more counters at once than the processor has."))
 REASON(WATCHDOG, "watchdog", NO_COUNTER, 0,

@@ -1,110 +1,59 @@
 #include "profile/modules.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdint.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "host/placement.h"
-
-typedef enum { MODULE_FILE, MODULE_VDSO, MODULE_KERNEL, MODULE_JIT } ModuleKind;
-
-struct PmonModule {
-    int users; /* the table owns it, and only a sweep frees it */
-    ModuleKind kind;
-    char *name;
-    PmonSymbols *symbols; /* under the lock; NULL when there are none */
-};
+/* What malloc and a hash table add to a location and its name. */
+#define OVERHEAD_BYTES 48
 
 typedef struct {
-    PmonModule *module;
-    int fd, root; /* or -1 */
-    char *path;
-    struct stat status;
-} Job;
+    guint64 offset; /* first, so that the location is its own key */
+    PmonOutboxLocation named;
+} Location;
 
-struct PmonModules {
-    const PmonMachine *machine;
-    const PmonCpus *watched;
-    GHashTable *by_key;
-    PmonModule *kernel;
-    guint kernel_layout;
-    GThread *reader;
-
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    GQueue jobs;
-    guint64 n_queued, n_done;
-    gsize symbol_bytes;
-    gboolean stopping;
+struct PmonModule {
+    PmonModules *modules;
+    PmonCodeKind kind;
+    char *key, *name;
+    PmonSymbols *symbols; /* NULL while there are none */
+    guint n_awaited;
+    GHashTable *locations;
+    gsize location_bytes;
 };
 
-PmonModule *pmon_module_ref(PmonModule *module)
+struct PmonModules {
+    PmonLoader *loader;
+    PmonOutbox *outbox;
+    GHashTable *by_key; /* holds no references */
+    GHashTable *cached; /* holds one, since a program that has ended may well run again */
+    GQueue awaiting;    /* holds one for each request, in their order */
+    guint64 n_answered;
+    PmonModule *kernel;
+    guint kernel_layout;
+    guint32 last_location;
+    gsize symbol_bytes, location_bytes;
+};
+
+static void location_free(gpointer data)
 {
-    if (module)
-        g_atomic_int_inc(&module->users);
-    return module;
+    Location *location = data;
+    g_free((char *)location->named.value.function);
+    g_free(location);
 }
 
-void pmon_module_unref(PmonModule *module)
+static void forget_locations(PmonModule *module)
 {
-    if (module)
-        g_atomic_int_add(&module->users, -1);
+    g_hash_table_remove_all(module->locations);
+    module->modules->location_bytes -= module->location_bytes;
+    module->location_bytes = 0;
 }
 
-const char *pmon_module_name(const PmonModule *module)
+/* Takes @symbols, which may be NULL. */
+static void set_symbols(PmonModule *module, PmonSymbols *symbols)
 {
-    return module->name;
-}
-
-static void module_free(gpointer data)
-{
-    PmonModule *module = data;
-    g_clear_pointer(&module->symbols, pmon_symbols_free);
-    g_free(module->name);
-    g_free(module);
-}
-
-static void job_free(gpointer data)
-{
-    Job *job = data;
-    if (job->fd >= 0)
-        close(job->fd);
-    if (job->root >= 0)
-        close(job->root);
-    pmon_module_unref(job->module);
-    g_free(job->path);
-    g_free(job);
-}
-
-static PmonSymbols *read_file(const Job *job)
-{
-    g_autofree char *root = job->root < 0 ? NULL : g_strdup_printf("/proc/self/fd/%d", job->root);
-    g_autoptr(PmonSymbols) symbols = pmon_symbols_read_elf(job->fd, job->path, root);
-    struct stat after;
-    gboolean rewritten = fstat(job->fd, &after) || after.st_size != job->status.st_size ||
-                         after.st_mtim.tv_sec != job->status.st_mtim.tv_sec ||
-                         after.st_mtim.tv_nsec != job->status.st_mtim.tv_nsec;
-    return rewritten ? NULL : g_steal_pointer(&symbols);
-}
-
-static PmonSymbols *read_symbols(const Job *job)
-{
-    switch (job->module->kind) {
-    case MODULE_VDSO:
-        return pmon_symbols_read_vdso();
-    case MODULE_KERNEL:
-        return pmon_symbols_read_kallsyms(job->fd);
-    case MODULE_JIT:
-        return pmon_symbols_read_jit(job->fd);
-    default:
-        return read_file(job);
-    }
-}
-
-/* Takes @symbols. The caller holds the lock. */
-static void set_symbols(PmonModules *modules, PmonModule *module, PmonSymbols *symbols)
-{
+    PmonModules *modules = module->modules;
     if (module->symbols)
         modules->symbol_bytes -= pmon_symbols_bytes(module->symbols);
     g_clear_pointer(&module->symbols, pmon_symbols_free);
@@ -118,76 +67,79 @@ static void set_symbols(PmonModules *modules, PmonModule *module, PmonSymbols *s
     module->symbols = symbols;
 }
 
-static gpointer run_reader(gpointer data)
+static void module_clear(gpointer data)
 {
-    PmonModules *modules = data;
-    pmon_placement_avoid(modules->machine, modules->watched, -1);
-    pthread_mutex_lock(&modules->lock);
-    while (!modules->stopping) {
-        Job *job = g_queue_pop_head(&modules->jobs);
-        if (!job) {
-            pthread_cond_wait(&modules->changed, &modules->lock);
-            continue;
-        }
-        pthread_mutex_unlock(&modules->lock);
-        PmonSymbols *symbols = read_symbols(job);
-        pthread_mutex_lock(&modules->lock);
-        set_symbols(modules, job->module, symbols);
-        job_free(job);
-        modules->n_done++;
-        pthread_cond_broadcast(&modules->changed);
-    }
-    pthread_mutex_unlock(&modules->lock);
-    return NULL;
+    PmonModule *module = data;
+    g_hash_table_remove(module->modules->by_key, module->key);
+    set_symbols(module, NULL);
+    forget_locations(module);
+    g_hash_table_unref(module->locations);
+    g_free(module->key);
+    g_free(module->name);
 }
 
-static void queue(PmonModules *modules, Job job)
+void pmon_module_unref(PmonModule *module)
 {
-    pmon_module_ref(job.module);
-    pthread_mutex_lock(&modules->lock);
-    g_queue_push_tail(&modules->jobs, g_memdup2(&job, sizeof job));
-    modules->n_queued++;
-    pthread_cond_broadcast(&modules->changed);
-    pthread_mutex_unlock(&modules->lock);
+    g_rc_box_release_full(module, module_clear);
 }
 
-PmonModules *pmon_modules_new(const PmonMachine *machine, const PmonCpus *watched)
+PmonModules *pmon_modules_new(PmonLoader *loader, PmonOutbox *outbox)
 {
     PmonModules *modules = g_new(PmonModules, 1);
     *modules = (PmonModules){
-        .machine = machine,
-        .watched = watched,
-        .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, module_free),
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER,
+        .loader = loader,
+        .outbox = outbox,
+        .by_key = g_hash_table_new(g_str_hash, g_str_equal),
+        .cached = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)pmon_module_unref, NULL),
     };
-    modules->reader = g_thread_new("pmon-symbols", run_reader, modules);
     return modules;
 }
 
 void pmon_modules_free(PmonModules *modules)
 {
-    pthread_mutex_lock(&modules->lock);
-    modules->stopping = TRUE;
-    pthread_cond_broadcast(&modules->changed);
-    pthread_mutex_unlock(&modules->lock);
-    g_thread_join(modules->reader);
-    g_queue_clear_full(&modules->jobs, job_free);
+    g_clear_pointer(&modules->kernel, pmon_module_unref);
+    g_queue_clear_full(&modules->awaiting, (GDestroyNotify)pmon_module_unref);
+    g_hash_table_unref(modules->cached);
     g_hash_table_unref(modules->by_key);
     g_free(modules);
 }
 
-/* TRUE if the module had to be made. */
-static gboolean obtain(PmonModules *modules, const char *key, ModuleKind kind, const char *name,
+/* Sets @module to a new reference or NULL. TRUE if the module had to be made. */
+static gboolean obtain(PmonModules *modules, const char *key, PmonCodeKind kind, const char *name,
                        PmonModule **module)
 {
-    *module = g_hash_table_lookup(modules->by_key, key);
-    if (*module || g_hash_table_size(modules->by_key) >= PMON_MAX_MODULES)
+    PmonModule *known = g_hash_table_lookup(modules->by_key, key);
+    if (!known && g_hash_table_size(modules->by_key) >= PMON_MAX_MODULES) {
+        *module = NULL;
         return FALSE;
-    *module = g_new(PmonModule, 1);
-    **module = (PmonModule){.kind = kind, .name = pmon_printable(name)};
-    g_hash_table_insert(modules->by_key, g_strdup(key), *module);
-    return TRUE;
+    }
+    *module = known ? g_rc_box_acquire(known) : g_rc_box_new(PmonModule);
+    if (!known) {
+        **module = (PmonModule){
+            .modules = modules,
+            .kind = kind,
+            .key = g_strdup(key),
+            .name = pmon_printable(name),
+            .locations = g_hash_table_new_full(g_int64_hash, g_int64_equal, location_free, NULL),
+        };
+        g_hash_table_insert(modules->by_key, (*module)->key, *module);
+    }
+    if (kind != PMON_CODE_JIT && !g_hash_table_contains(modules->cached, *module))
+        g_hash_table_add(modules->cached, g_rc_box_acquire(*module));
+    return !known;
+}
+
+static void request(PmonModule *module, PmonSymbolSource source)
+{
+    source.kind = module->kind;
+    module->n_awaited++;
+    g_queue_push_tail(&module->modules->awaiting, g_rc_box_acquire(module));
+    pmon_loader_request(module->modules->loader, source);
+}
+
+void pmon_module_reload(PmonModule *module, int fd)
+{
+    request(module, (PmonSymbolSource){.fd = fd, .root = -1});
 }
 
 /* A hash of the names and addresses of the loaded kernel modules. */
@@ -211,9 +163,8 @@ PmonModule *pmon_modules_kernel(PmonModules *modules)
     if (!modules->kernel) {
         modules->kernel_layout = read_kernel_layout();
         g_autofree char *key = g_strdup_printf("kernel %u", modules->kernel_layout);
-        if (obtain(modules, key, MODULE_KERNEL, "[kernel]", &modules->kernel))
-            queue(modules, (Job){modules->kernel, pmon_open_regular("/proc/kallsyms"), -1});
-        pmon_module_ref(modules->kernel);
+        if (obtain(modules, key, PMON_CODE_KERNEL, "[kernel]", &modules->kernel))
+            pmon_module_reload(modules->kernel, pmon_open_regular("/proc/kallsyms"));
     }
     return modules->kernel;
 }
@@ -224,8 +175,8 @@ PmonModule *pmon_modules_for_mapping(PmonModules *modules, pid_t pid, const Pmon
     /* A 32-bit process has another vDSO than a 64-bit one. */
     if (g_str_equal(mapping->path, "[vdso]") &&
         (mapping->start > G_MAXUINT32) == (sizeof(void *) == 8)) {
-        if (obtain(modules, "vdso", MODULE_VDSO, mapping->path, &module))
-            queue(modules, (Job){module, -1, -1});
+        if (obtain(modules, "vdso", PMON_CODE_VDSO, mapping->path, &module))
+            request(module, (PmonSymbolSource){.fd = -1, .root = -1});
         return module;
     }
     g_autofree char *name = g_path_get_basename(mapping->path);
@@ -233,70 +184,121 @@ PmonModule *pmon_modules_for_mapping(PmonModules *modules, pid_t pid, const Pmon
     int fd = mapping->inode ? pmon_open_mapped(pid, mapping, &status) : -1;
     if (fd < 0) {
         g_autofree char *key = g_strconcat("missing ", name, NULL);
-        obtain(modules, key, MODULE_FILE, name, &module);
+        obtain(modules, key, PMON_CODE_FILE, name, &module);
         return module;
     }
     g_autofree char *key = g_strdup_printf(
         "file %ju %ju %jd.%ld %s", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
         (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec, name);
-    if (obtain(modules, key, MODULE_FILE, name, &module)) {
+    if (obtain(modules, key, PMON_CODE_FILE, name, &module)) {
         g_autofree char *root = g_strdup_printf("/proc/%d/root", pid);
-        queue(modules,
-              (Job){module, fd, open(root, O_PATH | O_CLOEXEC), g_strdup(mapping->path), status});
+        request(module, (PmonSymbolSource){.fd = fd,
+                                           .root = open(root, O_PATH | O_CLOEXEC),
+                                           .path = g_strdup(mapping->path),
+                                           .status = status});
     } else {
         close(fd);
     }
     return module;
 }
 
-PmonModule *pmon_modules_jit(PmonModules *modules, guint64 serial)
+PmonModule *pmon_modules_jit(PmonModules *modules, guint32 run)
 {
     PmonModule *module;
-    g_autofree char *key = g_strdup_printf("jit %" G_GUINT64_FORMAT, serial);
-    obtain(modules, key, MODULE_JIT, "[jit]", &module);
+    g_autofree char *key = g_strdup_printf("jit %u", run);
+    obtain(modules, key, PMON_CODE_JIT, "[jit]", &module);
     return module;
 }
 
-void pmon_modules_reload(PmonModules *modules, PmonModule *module, int fd)
+static void account(PmonModule *module, gssize bytes)
 {
-    queue(modules, (Job){module, fd, -1});
+    module->location_bytes += bytes;
+    module->modules->location_bytes += bytes;
 }
 
-static gboolean release_unused(gpointer key, gpointer value, gpointer modules)
+/* TRUE if the name has changed. */
+static gboolean name_location(PmonModule *module, Location *location)
 {
-    PmonModule *module = value;
-    if (g_atomic_int_get(&module->users))
+    const char **function = &location->named.value.function;
+    g_autofree char *name =
+        module->symbols ? pmon_symbols_name(module->symbols, location->offset) : NULL;
+    /* The kernel's addresses are secret from those who may not read its symbols. */
+    if (!name && module->kind == PMON_CODE_KERNEL)
+        name = g_strdup(module->name);
+    if (!g_strcmp0(name, *function))
         return FALSE;
-    set_symbols(modules, module, NULL);
+    account(module, (name ? strlen(name) : 0) - (*function ? strlen(*function) : 0));
+    g_free((char *)*function);
+    *function = g_steal_pointer(&name);
     return TRUE;
+}
+
+PmonOutboxLocation *pmon_module_locate(PmonModule *module, guint64 offset)
+{
+    if (!module)
+        return NULL;
+    Location *location = g_hash_table_lookup(module->locations, &offset);
+    if (!location) {
+        location = g_new(Location, 1);
+        *location = (Location){
+            .offset = offset,
+            .named.value = {.id = ++module->modules->last_location,
+                            .offset = module->kind == PMON_CODE_KERNEL ? 0 : offset,
+                            .module = module->name},
+        };
+        account(module, sizeof *location + OVERHEAD_BYTES);
+        name_location(module, location);
+        g_hash_table_add(module->locations, location);
+    }
+    return &location->named;
+}
+
+guint64 pmon_modules_requests(const PmonModules *modules)
+{
+    return modules->n_answered + modules->awaiting.length;
+}
+
+static void rename_location(gpointer location, gpointer value, gpointer data)
+{
+    PmonModule *module = data;
+    if (name_location(module, location))
+        pmon_outbox_rename(module->modules->outbox, &((Location *)location)->named);
+}
+
+guint64 pmon_modules_apply_symbols(PmonModules *modules)
+{
+    for (PmonSymbols *symbols; pmon_loader_collect(modules->loader, &symbols);) {
+        PmonModule *module = g_queue_pop_head(&modules->awaiting);
+        set_symbols(module, symbols);
+        g_hash_table_foreach(module->locations, rename_location, module);
+        module->n_awaited--;
+        modules->n_answered++;
+        pmon_module_unref(module);
+    }
+    return modules->n_answered;
+}
+
+gboolean pmon_modules_are_crowded(const PmonModules *modules)
+{
+    return modules->location_bytes > PMON_MAX_LOCATION_BYTES;
+}
+
+static void forget_if_named(gpointer key, gpointer module, gpointer data)
+{
+    if (!((PmonModule *)module)->n_awaited)
+        forget_locations(module);
+}
+
+void pmon_modules_forget_locations(PmonModules *modules)
+{
+    g_hash_table_foreach(modules->by_key, forget_if_named, NULL);
 }
 
 void pmon_modules_sweep(PmonModules *modules)
 {
     if (modules->kernel && read_kernel_layout() != modules->kernel_layout)
         g_clear_pointer(&modules->kernel, pmon_module_unref);
-    pthread_mutex_lock(&modules->lock);
-    g_hash_table_foreach_remove(modules->by_key, release_unused, modules);
-    pthread_mutex_unlock(&modules->lock);
-}
-
-void pmon_modules_wait(PmonModules *modules)
-{
-    pthread_mutex_lock(&modules->lock);
-    for (guint64 last = modules->n_queued; modules->n_done < last;)
-        pthread_cond_wait(&modules->changed, &modules->lock);
-    pthread_mutex_unlock(&modules->lock);
-}
-
-char *pmon_modules_describe(PmonModules *modules, const PmonModule *module, guint64 offset)
-{
-    pthread_mutex_lock(&modules->lock);
-    char *name = module->symbols ? pmon_symbols_name(module->symbols, offset) : NULL;
-    pthread_mutex_unlock(&modules->lock);
-    if (name)
-        return name;
-    /* The kernel's addresses are secret from those who may not read its symbols. */
-    if (module->kind == MODULE_KERNEL)
-        return g_strdup(module->name);
-    return g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", module->name, offset);
+    if (g_hash_table_size(modules->by_key) > PMON_MAX_MODULES / 2 ||
+        modules->symbol_bytes > PMON_MAX_SYMBOL_BYTES / 2)
+        g_hash_table_remove_all(modules->cached);
 }

@@ -1,41 +1,45 @@
-/* The pieces of code that samples fall in. A thread reads each one's symbols as soon as it is first
- * met, so that they outlast the file. One thread at a time may ask for modules. */
+/* The pieces of code that samples fall in, and the names of the sampled locations in them. Each
+ * one's symbols are loaded as soon as it is first met, so that they outlast the file. Not
+ * thread-safe. */
 #pragma once
 
-#include "host/machine.h"
 #include "profile/files.h"
-#include "profile/symbols.h"
+#include "profile/loader.h"
+#include "profile/outbox.h"
 
-#define PMON_UNKNOWN_NAME "[unknown]"
 #define PMON_MAX_MODULES 4096
 #define PMON_MAX_SYMBOL_BYTES (192 << 20)
+#define PMON_MAX_LOCATION_BYTES (32 << 20)
 
 typedef struct PmonModules PmonModules;
 typedef struct PmonModule PmonModule;
 
-/* The reading thread stays off @watched, which is borrowed and may be NULL. */
-PmonModules *pmon_modules_new(const PmonMachine *machine, const PmonCpus *watched);
+/* Both are borrowed. Names that come late go to @outbox. */
+PmonModules *pmon_modules_new(PmonLoader *loader, PmonOutbox *outbox);
+/* After the last reference to a module has been given up. */
 void pmon_modules_free(PmonModules *modules);
 
-/* These return borrowed modules, or NULL once PMON_MAX_MODULES are in use. */
-PmonModule *pmon_modules_kernel(PmonModules *modules);
+/* These return a new reference, or NULL once PMON_MAX_MODULES are in use. */
 PmonModule *pmon_modules_for_mapping(PmonModules *modules, pid_t pid, const PmonMapping *mapping);
-/* The generated code of one program. */
-PmonModule *pmon_modules_jit(PmonModules *modules, guint64 serial);
+/* The generated code of one run of a program. */
+PmonModule *pmon_modules_jit(PmonModules *modules, guint32 run);
+/* The same, but borrowed. */
+PmonModule *pmon_modules_kernel(PmonModules *modules);
 
-/* Reads a JIT module's symbols anew from @fd, which it takes. */
-void pmon_modules_reload(PmonModules *modules, PmonModule *module, int fd);
-/* Drops the modules that nothing refers to, and notices a change of the kernel's code. */
-void pmon_modules_sweep(PmonModules *modules);
-
-/* Any thread may call the rest. */
-
-/* Waits for the symbols of every module met so far. */
-void pmon_modules_wait(PmonModules *modules);
-/* The function at @offset, or else the module and the offset. */
-char *pmon_modules_describe(PmonModules *modules, const PmonModule *module, guint64 offset);
-
-const char *pmon_module_name(const PmonModule *module);
-/* Both take NULL. */
-PmonModule *pmon_module_ref(PmonModule *module);
 void pmon_module_unref(PmonModule *module);
+/* Has a JIT module's symbols read anew from @fd, which it takes. */
+void pmon_module_reload(PmonModule *module, int fd);
+/* Borrowed until the next call on any module. NULL for a NULL @module. */
+PmonOutboxLocation *pmon_module_locate(PmonModule *module, guint64 offset);
+
+/* How many symbol tables have been asked for so far. */
+guint64 pmon_modules_requests(const PmonModules *modules);
+/* Names the locations whose symbols have come. Returns how many of the requests are answered. */
+guint64 pmon_modules_apply_symbols(PmonModules *modules);
+
+/* Whether the locations take more than PMON_MAX_LOCATION_BYTES. */
+gboolean pmon_modules_are_crowded(const PmonModules *modules);
+/* Forgets all that wait for no symbols. One that is sampled again gets a new ID. */
+void pmon_modules_forget_locations(PmonModules *modules);
+/* Drops unused modules if room is short, and notices a change of the kernel's code. */
+void pmon_modules_sweep(PmonModules *modules);

@@ -19,8 +19,11 @@ typedef struct {
 
 typedef struct {
     PmonProcesses *table;
-    PmonProgram *program;
-    GPtrArray *regions; /* oldest first; a later one hides what it overlaps */
+    pid_t pid;
+    char name[16]; /* untrusted */
+    guint32 run;
+    PmonOutboxProcess named; /* without a name until a sample needs one */
+    GPtrArray *regions;      /* oldest first; a later one hides what it overlaps */
     gint64 started_us;
     uid_t owner;
     gboolean is_foreign; /* this user may not look into it; the parent's answer until checked */
@@ -37,15 +40,15 @@ struct PmonProcesses {
     PmonModules *modules;
     GHashTable *by_pid;
     guint n_regions;
-    guint64 last_serial;
-    PmonProgram *idle, *unknown;
+    guint32 last_id;
+    PmonOutboxProcess idle, unknown;
 };
 
 static void region_clear(gpointer data)
 {
     Region *region = data;
     g_free(region->mapping.path);
-    pmon_module_unref(region->module);
+    g_clear_pointer(&region->module, pmon_module_unref);
 }
 
 static void region_unref(gpointer region)
@@ -77,7 +80,7 @@ static void add_mapping(const PmonMapping *mapping, gpointer data)
             drop_regions(process, i, 1);
     }
     Region *region = g_rc_box_new0(Region);
-    *region = (Region){*mapping, process->program->pid};
+    *region = (Region){*mapping, process->pid};
     region->mapping.path = g_strdup(mapping->path);
     keep_region(process, region);
 }
@@ -85,8 +88,7 @@ static void add_mapping(const PmonMapping *mapping, gpointer data)
 static void open_jit_map(Process *process)
 {
     if (process->jit.fd < 0)
-        process->jit.fd =
-            pmon_open_jit_map(process->program->pid, process->owner, process->started_us);
+        process->jit.fd = pmon_open_jit_map(process->pid, process->owner, process->started_us);
     process->jit.tried_us = g_get_monotonic_time();
 }
 
@@ -100,8 +102,7 @@ static void read_jit_map(Process *process)
         status.st_size == process->jit.size_read)
         return;
     process->jit.size_read = status.st_size;
-    pmon_modules_reload(process->table->modules, process->jit.module,
-                        fcntl(process->jit.fd, F_DUPFD_CLOEXEC, 0));
+    pmon_module_reload(process->jit.module, fcntl(process->jit.fd, F_DUPFD_CLOEXEC, 0));
 }
 
 /* After this, a new process with the same number may write the map. */
@@ -114,13 +115,30 @@ static void end_jit(Process *process)
     process->jit.size_read = 0;
 }
 
+static void set_name(Process *process, const char *name)
+{
+    g_strlcpy(process->name, name, sizeof process->name);
+    g_free((char *)process->named.value.name);
+    process->named = (PmonOutboxProcess){0};
+}
+
+static PmonOutboxProcess *named(Process *process)
+{
+    if (!process->named.value.name)
+        process->named.value = (PmonSampledProcess){.id = ++process->table->last_id,
+                                                    .run = process->run,
+                                                    .pid = process->pid,
+                                                    .name = pmon_printable(process->name)};
+    return &process->named;
+}
+
 static void process_free(gpointer data)
 {
     Process *process = data;
     end_jit(process);
     drop_regions(process, 0, process->regions->len);
     g_ptr_array_unref(process->regions);
-    pmon_program_unref(process->program);
+    g_free((char *)process->named.value.name);
     g_free(process);
 }
 
@@ -139,20 +157,22 @@ static Process *begin(PmonProcesses *processes, pid_t pid, const char *name, gin
     Process *process = g_new(Process, 1);
     *process = (Process){
         .table = processes,
-        .program = pmon_program_new(pid, ++processes->last_serial, name),
+        .pid = pid,
+        .run = ++processes->last_id,
         .regions = g_ptr_array_new_with_free_func(region_unref),
         .started_us = started_us,
         .owner = origin ? origin->owner : geteuid(),
         .is_foreign = origin ? origin->is_foreign : geteuid() != 0,
         .jit.fd = -1,
     };
+    set_name(process, name);
     g_hash_table_insert(processes->by_pid, GINT_TO_POINTER(pid), process);
     return process;
 }
 
 static void check_access(Process *process)
 {
-    PmonAccess access = pmon_procfs_access(process->program->pid, &process->owner);
+    PmonAccess access = pmon_procfs_access(process->pid, &process->owner);
     if (access != PMON_ACCESS_GONE)
         process->is_foreign = access == PMON_ACCESS_DENIED;
     process->checked = TRUE;
@@ -164,7 +184,7 @@ static Process *read_process(PmonProcesses *processes, pid_t pid)
     Process *process = find(processes, pid);
     PmonProcessFacts facts = {PMON_UNKNOWN_NAME, g_get_real_time()};
     gboolean exists = pmon_procfs_facts(pid, &facts);
-    if (!process || (exists && !g_str_equal(facts.name, process->program->name)))
+    if (!process || (exists && !g_str_equal(facts.name, process->name)))
         process = begin(processes, pid, facts.name, facts.started_us, NULL);
     if (process) {
         process->stale = FALSE;
@@ -175,33 +195,38 @@ static Process *read_process(PmonProcesses *processes, pid_t pid)
     return process;
 }
 
+static PmonSampledProcess stand_in(PmonProcesses *processes, const char *name)
+{
+    guint32 id = ++processes->last_id;
+    return (PmonSampledProcess){.id = id, .run = id, .name = name};
+}
+
 PmonProcesses *pmon_processes_new(PmonModules *modules)
 {
     PmonProcesses *processes = g_new0(PmonProcesses, 1);
     processes->modules = modules;
     processes->by_pid = g_hash_table_new_full(NULL, NULL, NULL, process_free);
-    processes->idle = pmon_program_new(0, ++processes->last_serial, "[idle]");
-    processes->unknown = pmon_program_new(0, ++processes->last_serial, PMON_UNKNOWN_NAME);
+    processes->idle.value = stand_in(processes, "[idle]");
+    processes->unknown.value = stand_in(processes, PMON_UNKNOWN_NAME);
     return processes;
 }
 
 void pmon_processes_free(PmonProcesses *processes)
 {
     g_hash_table_unref(processes->by_pid);
-    pmon_program_unref(processes->idle);
-    pmon_program_unref(processes->unknown);
     g_free(processes);
 }
 
 void pmon_processes_scan(PmonProcesses *processes, pid_t pid)
 {
-    if (pid > 0) {
-        /* The kernel let this user watch it, which is all there is to go by if it has ended. */
-        Process *target = read_process(processes, pid);
-        if (target)
-            target->is_foreign = target->checked = FALSE;
-        return;
-    }
+    /* The kernel let this user watch it, which is all there is to go by if it has ended. */
+    Process *target = read_process(processes, pid);
+    if (target)
+        target->is_foreign = target->checked = FALSE;
+}
+
+void pmon_processes_scan_all(PmonProcesses *processes)
+{
     g_autoptr(GArray) pids = pmon_procfs_ids("/proc");
     for (guint i = 0; i < pids->len; i++)
         read_process(processes, g_array_index(pids, pid_t, i));
@@ -217,8 +242,8 @@ void pmon_processes_distrust(PmonProcesses *processes, pid_t pid)
 static void apply_fork(PmonProcesses *processes, const PmonRecord *record, gint64 wall_us)
 {
     const Process *parent = record->parent == record->pid ? NULL : find(processes, record->parent);
-    Process *child = begin(processes, record->pid,
-                           parent ? parent->program->name : PMON_UNKNOWN_NAME, wall_us, parent);
+    Process *child =
+        begin(processes, record->pid, parent ? parent->name : PMON_UNKNOWN_NAME, wall_us, parent);
     if (!child)
         return;
     child->stale = !parent || parent->stale;
@@ -247,9 +272,7 @@ void pmon_processes_apply(PmonProcesses *processes, const PmonRecord *record, gi
         mapping.wall_us = wall_us;
         add_mapping(&mapping, process);
     } else if (process && record->kind == PMON_RECORD_RENAME) {
-        guint64 serial = process->program->serial;
-        pmon_program_unref(process->program);
-        process->program = pmon_program_new(record->pid, serial, record->name);
+        set_name(process, record->name);
     } else if (process && record->kind == PMON_RECORD_EXIT) {
         /* The rest stays until a sweep, since other threads may run on. */
         read_jit_map(process);
@@ -268,58 +291,55 @@ static gboolean holds_generated_code(const PmonMapping *mapping)
 static PmonModule *jit_module(Process *process)
 {
     if (!process->jit.module)
-        process->jit.module =
-            pmon_module_ref(pmon_modules_jit(process->table->modules, process->program->serial));
+        process->jit.module = pmon_modules_jit(process->table->modules, process->run);
     /* Opened early, since the map may be deleted or go with its namespace. */
     if (process->jit.fd < 0 && g_get_monotonic_time() - process->jit.tried_us > JIT_RETRY_US)
         open_jit_map(process);
     return process->jit.module;
 }
 
-static void locate_address(Process *process, guint64 address, PmonSample *sample)
+static PmonOutboxLocation *locate_address(Process *process, guint64 address)
 {
     for (guint i = process->regions->len; i-- > 0;) {
         Region *region = process->regions->pdata[i];
         const PmonMapping *mapping = &region->mapping;
         if (address < mapping->start || address >= mapping->end)
             continue;
-        if (holds_generated_code(mapping)) {
-            sample->module = jit_module(process);
-            sample->offset = sample->module ? address : 0;
-            return;
+        if (holds_generated_code(mapping))
+            return pmon_module_locate(jit_module(process), address);
+        if (!region->module || (!region->settled && process->pid == region->mapper)) {
+            PmonModule *module =
+                pmon_modules_for_mapping(process->table->modules, process->pid, mapping);
+            g_clear_pointer(&region->module, pmon_module_unref);
+            region->module = module;
+            region->settled = process->pid == region->mapper;
         }
-        pid_t pid = process->program->pid;
-        if (!region->module || (!region->settled && pid == region->mapper)) {
-            pmon_module_unref(region->module);
-            region->module =
-                pmon_module_ref(pmon_modules_for_mapping(process->table->modules, pid, mapping));
-            region->settled = pid == region->mapper;
-        }
-        sample->module = region->module;
-        sample->offset = sample->module ? address - mapping->start + mapping->offset : 0;
-        return;
+        return pmon_module_locate(region->module, address - mapping->start + mapping->offset);
     }
+    return NULL;
 }
 
-void pmon_processes_locate(PmonProcesses *processes, const PmonRecord *record, PmonSample *sample)
+PmonOutboxProcess *pmon_processes_locate(PmonProcesses *processes, const PmonRecord *record,
+                                         PmonOutboxLocation **location)
 {
     Process *process = find(processes, record->pid);
     if (record->pid > 0 && (!process || process->stale))
         process = read_process(processes, record->pid);
-    /* Processes outside this PID namespace also come as 0. */
-    gboolean is_idle =
-        record->pid == 0 && record->sample.mode == PMON_MODE_KERNEL && !record->sample.by_cpu_time;
-    sample->program = process ? process->program : is_idle ? processes->idle : processes->unknown;
 
+    *location = NULL;
     if (record->sample.mode == PMON_MODE_KERNEL) {
-        sample->module = pmon_modules_kernel(processes->modules);
-        sample->offset = record->sample.address;
+        *location =
+            pmon_module_locate(pmon_modules_kernel(processes->modules), record->sample.address);
     } else if (process && record->sample.mode == PMON_MODE_USER) {
         if (!process->checked)
             check_access(process);
         if (!process->is_foreign)
-            locate_address(process, record->sample.address, sample);
+            *location = locate_address(process, record->sample.address);
     }
+    /* Processes outside this PID namespace also come as 0. */
+    gboolean is_idle =
+        record->pid == 0 && record->sample.mode == PMON_MODE_KERNEL && !record->sample.by_cpu_time;
+    return process ? named(process) : is_idle ? &processes->idle : &processes->unknown;
 }
 
 static void refresh_process(gpointer pid, gpointer process, gpointer data)

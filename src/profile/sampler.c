@@ -1,6 +1,5 @@
 #include "profile/sampler.h"
 
-#include <glib/gi18n-lib.h>
 #include <pthread.h>
 
 #include "profile/taps.h"
@@ -25,13 +24,14 @@ struct PmonSampler {
     pthread_mutex_t lock;
     PmonTaps *taps;
     guint hertz;
-    const char *slowed; /* why that is lower than usual, or NULL */
+    const PmonReason *slowed; /* why that is lower than usual, or NULL */
+    const char *event_name;
     gboolean has_event, is_scarce;
     gboolean user_only[PMON_N_TAPS];
     PmonTap tap;
     gboolean paused;
-    const char *fallback;
-    GArray *spans;
+    const PmonReason *fallback;
+    GArray *spans; /* those not yet reported whole */
     gint64 started_ns, counted_ns, next_check_ns, check_step_ns, next_revival_ns;
 };
 
@@ -93,11 +93,9 @@ static PmonVerdict open_tap(PmonSampler *sampler, PmonTap tap, const PmonCode *c
     return verdict;
 }
 
-static const char *fallback_sentence(const char *cause)
+static const PmonReason *fallback_reason(PmonVerdict cause)
 {
-    /* Translators: %s is a sentence that gives the cause. */
-    g_autofree char *sentence = g_strdup_printf(_("%s CPU time is sampled instead."), cause);
-    return g_intern_string(sentence);
+    return pmon_verdict_within(PMON_REASON_SAMPLES_BY_CPU_TIME, NULL, cause).reason;
 }
 
 /* A code for each core type. Types that are not watched borrow another's, or all stay NULL. */
@@ -126,7 +124,7 @@ static PmonVerdict open_event(PmonSampler *sampler, const PmonCode *const *codes
     return open_tap(sampler, PMON_TAP_EVENT, codes, FALSE);
 }
 
-static PmonVerdict open_taps(PmonSampler *sampler, const PmonCode *const *wanted)
+static PmonVerdict open_taps(PmonSampler *sampler, const PmonSampledEvent *event)
 {
     static const PmonCode cpu_time = {
         "software", PMON_PMU_SOFTWARE, PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_CPU_CLOCK}};
@@ -136,16 +134,16 @@ static PmonVerdict open_taps(PmonSampler *sampler, const PmonCode *const *wanted
         return verdict;
 
     guint n_types = sampler->machine->types->len;
+    gboolean has_codes = event && event->verdict.status == PMON_STATUS_OK;
     g_autofree const PmonCode **codes =
-        wanted ? complete_codes(sampler, wanted) : g_new0(const PmonCode *, n_types);
+        has_codes ? complete_codes(sampler, event->codes) : g_new0(const PmonCode *, n_types);
     if (codes[0] && is_clock(codes[0]))
         return open_tap(sampler, PMON_TAP_CPU_TIME, codes, FALSE);
-    if (wanted) {
-        verdict = open_event(sampler, codes);
+    if (event) {
+        verdict = has_codes ? open_event(sampler, codes) : event->verdict;
         sampler->has_event = codes[0] && verdict.status == PMON_STATUS_OK;
         sampler->is_scarce = sampler->has_event && codes[0]->pmu_class == PMON_PMU_CORE;
-        sampler->fallback =
-            sampler->has_event ? NULL : fallback_sentence(pmon_reason_text(verdict.reason));
+        sampler->fallback = sampler->has_event ? NULL : fallback_reason(verdict);
         if (sampler->has_event && !sampler->is_scarce)
             return verdict;
     }
@@ -179,7 +177,7 @@ static void check_counter(PmonSampler *sampler)
     if (service == PMON_SERVICE_STARVED) {
         pmon_taps_switch(sampler->taps, PMON_TAP_EVENT, FALSE);
         last_span(sampler)->to_ns = sampler->counted_ns;
-        sampler->fallback = fallback_sentence(_("No counter is free for sampling."));
+        sampler->fallback = fallback_reason(pmon_verdict(PMON_REASON_SAMPLE_NO_COUNTER));
         start(sampler, PMON_TAP_CPU_TIME);
         return;
     }
@@ -207,25 +205,27 @@ static void choose_rate(PmonSampler *sampler)
     gint64 limit = pmon_host_read_number(sampler->machine->host, G_MAXINT,
                                          "/proc/sys/kernel/perf_event_max_sample_rate");
     sampler->hertz = CLAMP(limit / 2, 1, FREQUENCY_HZ);
-    if (sampler->hertz == FREQUENCY_HZ)
-        return;
-    g_autofree char *sentence =
-        g_strdup_printf(_("The rate is lowered to %u samples a second, since "
-                          "kernel.perf_event_max_sample_rate is %ld."),
-                        sampler->hertz, (long)limit);
-    sampler->slowed = g_intern_string(sentence);
+    if (sampler->hertz < FREQUENCY_HZ)
+        sampler->slowed = pmon_verdict(PMON_REASON_SAMPLES_SLOWED, PMON_DECIMAL(sampler->hertz),
+                                       PMON_DECIMAL(limit))
+                              .reason;
 }
 
 PmonSampler *pmon_sampler_new(const PmonMachine *machine, const PmonTarget *target,
-                              const PmonCode *const *codes, PmonVerdict *refusal)
+                              const PmonSampledEvent *event, PmonVerdict *refusal)
 {
     PmonSampler *sampler = g_new(PmonSampler, 1);
-    *sampler = (PmonSampler){machine, target, PTHREAD_MUTEX_INITIALIZER,
-                             .spans = g_array_new(FALSE, FALSE, sizeof(Span))};
+    *sampler = (PmonSampler){
+        .machine = machine,
+        .target = target,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .event_name = event ? g_intern_string(event->name) : NULL,
+        .spans = g_array_new(FALSE, FALSE, sizeof(Span)),
+    };
     choose_rate(sampler);
     /* A thread born meanwhile may or may not have inherited the events, so start over. */
     for (int attempt = 1;; attempt++) {
-        *refusal = open_taps(sampler, codes);
+        *refusal = open_taps(sampler, event);
         if (refusal->status != PMON_STATUS_OK) {
             pmon_sampler_free(sampler);
             return NULL;
@@ -247,13 +247,35 @@ void pmon_sampler_free(PmonSampler *sampler)
     g_free(sampler);
 }
 
+static PmonSampling describe(const PmonSampler *sampler)
+{
+    gboolean by_cpu_time = sampler->tap == PMON_TAP_CPU_TIME;
+    return (PmonSampling){
+        .started_ns = sampler->started_ns,
+        .event = sampler->event_name,
+        .hertz = by_cpu_time || sampler->is_scarce ? sampler->hertz : 0,
+        .paused = sampler->paused,
+        .by_cpu_time = by_cpu_time,
+        .user_only = sampler->user_only[sampler->tap],
+        .fallback = sampler->fallback,
+        .slowed = sampler->slowed,
+    };
+}
+
 PmonSampling pmon_sampler_state(PmonSampler *sampler)
 {
     pthread_mutex_lock(&sampler->lock);
-    PmonSampling state = {sampler->paused, sampler->tap == PMON_TAP_CPU_TIME,
-                          sampler->user_only[sampler->tap], sampler->fallback, sampler->slowed};
+    PmonSampling state = describe(sampler);
     pthread_mutex_unlock(&sampler->lock);
     return state;
+}
+
+void pmon_sampler_check(PmonSampler *sampler)
+{
+    pthread_mutex_lock(&sampler->lock);
+    if (sampler->target->kind != PMON_TARGET_CPUS)
+        check_counter(sampler);
+    pthread_mutex_unlock(&sampler->lock);
 }
 
 void pmon_sampler_set_paused(PmonSampler *sampler, gboolean paused)
@@ -307,32 +329,25 @@ int pmon_sampler_fd(const PmonSampler *sampler)
     return pmon_taps_fd(sampler->taps);
 }
 
-PmonCoverage pmon_sampler_coverage(PmonSampler *sampler, gint64 from_ns, gint64 to_ns)
+void pmon_sampler_report(PmonSampler *sampler, PmonSampleBatch *batch, gint64 until_ns)
 {
     pthread_mutex_lock(&sampler->lock);
-    /* A short command may have come and gone since the last check. */
-    if (sampler->target->kind != PMON_TARGET_CPUS)
-        check_counter(sampler);
-    if (from_ns == PMON_PROFILE_START)
-        from_ns = sampler->started_ns;
-    if (to_ns == PMON_PROFILE_END)
-        to_ns = last_span(sampler)->to_ns;
-    gint64 end_ns = now(sampler);
-    to_ns = MIN(to_ns, end_ns);
-
-    gint64 covered[PMON_N_TAPS] = {0};
+    batch->sampling = describe(sampler);
+    guint n_whole = 0;
     for (guint i = 0; i < sampler->spans->len; i++) {
         const Span *span = &g_array_index(sampler->spans, Span, i);
-        if (MIN(span->to_ns, to_ns) > MAX(span->from_ns, from_ns))
-            covered[span->tap] += MIN(span->to_ns, to_ns) - MAX(span->from_ns, from_ns);
+        if (span->from_ns > until_ns)
+            break;
+        PmonSampledSpan told = {
+            .from_ns = span->from_ns,
+            .to_ns = MIN(span->to_ns, until_ns),
+            .by_cpu_time = span->tap == PMON_TAP_CPU_TIME,
+            .user_only = sampler->user_only[span->tap],
+        };
+        g_array_append_val(batch->spans, told);
+        n_whole += span->to_ns <= until_ns;
     }
-    gint64 by_time = covered[PMON_TAP_CPU_TIME], by_event = covered[PMON_TAP_EVENT];
-    PmonTap tap = by_time == by_event  ? sampler->tap
-                  : by_time > by_event ? PMON_TAP_CPU_TIME
-                                       : PMON_TAP_EVENT;
-    PmonCoverage coverage = {to_ns, .by_cpu_time = tap == PMON_TAP_CPU_TIME,
-                             .user_only = sampler->user_only[tap], .mixed = by_time && by_event,
-                             .partial = from_ns < to_ns - by_time - by_event};
+    if (n_whole)
+        g_array_remove_range(sampler->spans, 0, n_whole);
     pthread_mutex_unlock(&sampler->lock);
-    return coverage;
 }

@@ -5,7 +5,7 @@ ui_resources = gnome.compile_resources('ui-resources', 'ui.gresource.xml',
   source_dir: [meson.current_source_dir(), meson.project_source_root() / 'data'],
   extra_args: ['--manual-register', '--internal'])
 
-ui_needs = [engine_dep, profile_dep, chart_dep, gtk_dep]
+ui_needs = [engine_dep, chart_dep, gtk_dep]
 ui_lib = static_library('ui', ui_resources,
   'actions.c', 'application.c', 'bars.c', 'browser.c', 'core_load.c', 'dialogs.c', 'event_menu.c',
   'files.c', 'graph.c', 'heat_view.c', 'launch.c', 'menus.c', 'navigation.c', 'paint.c',

@@ -52,11 +52,11 @@ static void add_row(PmonRankingPanel *self, double share, guint64 samples, const
 
 static void show_ranking(PmonRankingPanel *self, const PmonRanking *ranking)
 {
-    PmonSampling sampling = pmon_profiler_sampling(self->session->profiler);
-    g_autofree char *heading = pmon_ranking_heading(ranking, self->session->sampled_name);
+    PmonSampling sampling = pmon_samples_sampling(self->session->samples);
+    g_autofree char *heading = pmon_ranking_heading(ranking);
     g_autofree char *summary =
-        g_strjoin(" ", heading, sampling.fallback ? sampling.fallback : "",
-                  sampling.slowed ? sampling.slowed : "", ranking->caveat, NULL);
+        g_strjoin(" ", heading, sampling.fallback ? pmon_reason_text(sampling.fallback) : "",
+                  sampling.slowed ? pmon_reason_text(sampling.slowed) : "", ranking->caveat, NULL);
     gtk_label_set_text(self->summary, summary);
     for (guint i = 0; i < MIN(ranking->processes->len, MAX_PROCESSES); i++) {
         const PmonRankedProcess *process = ranking->processes->pdata[i];
@@ -75,9 +75,19 @@ static void show_ranking(PmonRankingPanel *self, const PmonRanking *ranking)
 static void on_ranked(GObject *source, GAsyncResult *result, gpointer data)
 {
     g_autoptr(PmonRankingPanel) self = data;
-    g_autoptr(PmonRanking) ranking = pmon_profiler_rank_finish(result, NULL);
+    g_autoptr(PmonRanking) ranking = pmon_samples_rank_finish(result, NULL);
     if (ranking && self->session->profiler)
         show_ranking(self, ranking);
+}
+
+static void on_settled(GObject *source, GAsyncResult *result, gpointer data)
+{
+    g_autoptr(PmonRankingPanel) self = data;
+    if (!pmon_profiler_settle_finish(result, NULL) || !self->session->profiler)
+        return;
+    pmon_profiler_take(self->session->profiler, pmon_samples_sink(self->session->samples));
+    pmon_samples_rank_async(self->session->samples, self->from_ns, self->to_ns, self->ranking,
+                            on_ranked, g_object_ref(self));
 }
 
 static void show_subjects(PmonRankingPanel *self)
@@ -131,13 +141,13 @@ void pmon_ranking_panel_update(PmonRankingPanel *self, PmonSession *session,
     } else if (!to_ns) {
         g_autofree char *hint =
             g_strjoin(" ", _("Sampling. Drag across a graph to see what ran in that period."),
-                      pmon_profiler_sampling(session->profiler).fallback, NULL);
+                      pmon_reason_text(pmon_samples_sampling(session->samples).fallback), NULL);
         gtk_label_set_text(self->summary, hint);
     } else {
         gtk_label_set_text(self->summary, _("Looking up names…"));
         self->ranking = g_cancellable_new();
-        pmon_profiler_rank_async(session->profiler, from_ns, to_ns, self->ranking, on_ranked,
-                                 g_object_ref(self));
+        pmon_profiler_settle_async(session->profiler, self->ranking, on_settled,
+                                   g_object_ref(self));
     }
 }
 

@@ -114,6 +114,8 @@ static gboolean follow_verdicts(PmonSession *session)
 static void after_poll(gpointer data)
 {
     PmonSession *session = data;
+    if (session->profiler)
+        pmon_profiler_take(session->profiler, pmon_samples_sink(session->samples));
     pmon_session_tend_recording(session, FALSE);
     if (follow_verdicts(session))
         pmon_session_notify(session, PMON_SESSION_STATE);
@@ -451,6 +453,7 @@ PmonSession *pmon_session_new(const PmonSessionPaths *paths, GError **error)
         .host = pmon_host_new(paths->sysroot, NULL),
         .settings = pmon_settings_new_unsaved(),
         .sampled = PMON_SAMPLE_NOTHING,
+        .samples = pmon_samples_new(),
         .unlocks = g_ptr_array_new_with_free_func((GDestroyNotify)pmon_unlock_free),
         .lifetime = g_cancellable_new(),
     };
@@ -495,7 +498,7 @@ void pmon_session_free(PmonSession *session)
     pmon_host_free(session->host);
     g_strfreev(session->automatic);
     g_free(session->preset);
-    g_free(session->sampled_name);
+    pmon_samples_free(session->samples);
     g_free(session->file_name);
     g_free(session);
 }

@@ -7,7 +7,8 @@
 #include "monitor/monitor.h"
 #include "monitor/plan.h"
 #include "monitor/probe.h"
-#include "profile/subject.h"
+#include "dataset/ranking.h"
+#include "profile/profiler.h"
 #include "recording/reader.h"
 #include "settings/claim.h"
 #include "settings/settings.h"
@@ -73,7 +74,7 @@ typedef struct {
     char *recorded_layout;
 
     int sampled; /* a graph's index, or a PMON_SAMPLE_ value */
-    char *sampled_name;
+    PmonSamples *samples;
     guint stale_samples; /* a bit for each graph that changed since sampling last began */
     PmonProfiler *profiler;
     PmonVerdict sampling_refusal;

@@ -7,20 +7,20 @@ static void start(PmonSession *session)
 {
     PmonTarget target = pmon_session_target(session);
     const char *spec = session->sampled >= 0 ? session->graphs[session->sampled].column.spec : NULL;
-    PmonVerdict refusal = PMON_VERDICT_OK;
-    g_free(session->sampled_name);
-    session->sampled_name =
-        spec ? pmon_sampled_spec(session->catalog, &target, spec, &refusal) : NULL;
-    if (spec && !session->sampled_name) {
+    g_autoptr(PmonSampledEvent) event =
+        spec ? pmon_sampled_event_new(session->catalog, &target, spec) : NULL;
+    if (event && event->verdict.status != PMON_STATUS_OK) {
         session->sampled = PMON_SAMPLE_CPU_TIME;
-        pmon_session_tell(
-            session,
-            g_strdup_printf(_("%s CPU time is sampled instead."), pmon_reason_text(refusal.reason)),
-            FALSE, NULL);
+        pmon_session_tell(session,
+                          g_strdup_printf(_("%s CPU time is sampled instead."),
+                                          pmon_reason_text(event->verdict.reason)),
+                          FALSE, NULL);
+        g_clear_pointer(&event, pmon_sampled_event_free);
     }
-    session->sampling_refusal = PMON_VERDICT_OK;
-    session->profiler = pmon_profiler_for_spec(
-        session->catalog, &target, session->sampled_name ? spec : NULL, &session->sampling_refusal);
+    session->profiler =
+        pmon_profiler_new(session->machine, &target, event, &session->sampling_refusal);
+    if (session->profiler)
+        pmon_profiler_take(session->profiler, pmon_samples_sink(session->samples));
     /* A helper that only counts refuses to sample; one that samples can be asked for. */
     if (!session->profiler && session->sampling_refusal.status == PMON_STATUS_DENIED &&
         session->host->opener && !session->helper_samples)

@@ -9,7 +9,7 @@ scripted = declare_dependency(sources: files('scripted_host.c'),
   link_args: '-Wl,--wrap=pmon_host_new',
   dependencies: fake_kernel_dep)
 executable('pmon_scripted', objects: pmon.extract_all_objects(recursive: false),
-  dependencies: [scripted, profile_dep])
+  dependencies: scripted)
 
 if get_option('gui')
   executable('perfmonitor_scripted', ui_main, dependencies: [scripted, ui_dep])

@@ -16,10 +16,10 @@ foreach name, variant : {
     override_options: unsanitized)
 endforeach
 
-profile_rig = static_library('profile_rig', 'rig.c', dependencies: profile_dep)
-foreach name : ['counters', 'names', 'shares', 'store', 'symbols']
+profile_rig = static_library('profile_rig', 'rig.c', dependencies: engine_dep)
+foreach name : ['counters', 'names', 'shares', 'samples', 'symbols']
   test('profile-' + name,
     executable('test_' + name, 'test_' + name + '.c',
-      link_with: profile_rig, dependencies: profile_dep),
+      link_with: profile_rig, dependencies: engine_dep),
     depends: subjects, env: test_env, protocol: 'tap', timeout: 300)
 endforeach

@@ -72,7 +72,9 @@ PmonVerdict rig_try_watch(Rig *rig, PmonTargetKind kind, const PmonCode *code)
     PmonTarget target = {kind, rig->machine->online, rig->pid};
     PmonVerdict refusal = PMON_VERDICT_OK;
     g_clear_pointer(&rig->profiler, pmon_profiler_free);
-    rig->profiler = pmon_profiler_new(rig->machine, &target, code ? codes : NULL, &refusal);
+    char name[] = "event";
+    PmonSampledEvent event = {.name = name, .codes = codes};
+    rig->profiler = pmon_profiler_new(rig->machine, &target, code ? &event : NULL, &refusal);
     return refusal;
 }
 
@@ -97,15 +99,25 @@ gint64 rig_now(const Rig *rig)
     return pmon_host_now(rig->host) + rig->host->kernel->asleep_ns(rig->host->kernel);
 }
 
+PmonSampling rig_sampling(Rig *rig)
+{
+    pmon_profiler_take(rig->profiler, pmon_samples_sink(rig->samples));
+    return pmon_samples_sampling(rig->samples);
+}
+
 const PmonRanking *rig_rank(Rig *rig, gint64 from_ns, gint64 to_ns)
 {
     g_clear_pointer(&rig->ranking, pmon_ranking_free);
-    return rig->ranking = pmon_profiler_rank(rig->profiler, from_ns, to_ns);
+    if (rig->profiler) {
+        pmon_profiler_settle(rig->profiler);
+        pmon_profiler_take(rig->profiler, pmon_samples_sink(rig->samples));
+    }
+    return rig->ranking = pmon_samples_rank(rig->samples, from_ns, to_ns);
 }
 
 const PmonRanking *rig_rank_all(Rig *rig)
 {
-    return rig_rank(rig, PMON_PROFILE_START, PMON_PROFILE_END);
+    return rig_rank(rig, PMON_SAMPLES_START, PMON_SAMPLES_END);
 }
 
 const PmonRankedProcess *rig_process(const Rig *rig, pid_t pid, const char *name)
@@ -134,7 +146,8 @@ static void run_test(gconstpointer test)
 {
     g_autoptr(PmonHost) host = pmon_host_new(NULL, NULL);
     g_autoptr(PmonMachine) machine = pmon_machine_read(host, NULL);
-    Rig rig = {host, machine};
+    g_autoptr(PmonSamples) samples = pmon_samples_new();
+    Rig rig = {.host = host, .machine = machine, .samples = samples};
     PmonVerdict verdict = rig_try_watch(&rig, PMON_TARGET_CPUS, NULL);
     if (verdict.status == PMON_STATUS_DENIED) {
         g_test_skip(pmon_reason_text(verdict.reason));

@@ -1,12 +1,14 @@
 /* A profiler on this machine, a program for it to watch, and a folder for that program's files. */
 #pragma once
 
+#include "dataset/ranking.h"
 #include "profile/profiler.h"
 
 typedef struct {
     PmonHost *host;
     PmonMachine *machine;
     PmonProfiler *profiler;
+    PmonSamples *samples;
     PmonRanking *ranking;
     int input, output; /* the child's */
     pid_t pid;
@@ -34,7 +36,9 @@ void rig_watch(Rig *rig, PmonTargetKind kind, const PmonCode *code);
 gboolean rig_profile(Rig *rig, PmonTargetKind kind, const char *script);
 
 gint64 rig_now(const Rig *rig);
-/* The rig keeps the latest ranking. */
+/* As a take tells it now. */
+PmonSampling rig_sampling(Rig *rig);
+/* Settles and takes first, if there is a profiler. The rig keeps the latest ranking. */
 const PmonRanking *rig_rank(Rig *rig, gint64 from_ns, gint64 to_ns);
 const PmonRanking *rig_rank_all(Rig *rig);
 

@@ -84,10 +84,11 @@ static void bend(Rig *rig)
 
 static void assert_fell_back(Rig *rig, const char *cause)
 {
-    PmonSampling sampling = pmon_profiler_sampling(rig->profiler);
+    PmonSampling sampling = rig_sampling(rig);
     g_assert_true(sampling.by_cpu_time);
-    g_assert_nonnull(strstr(sampling.fallback, cause));
-    g_assert_true(g_str_has_suffix(sampling.fallback, "CPU time is sampled instead."));
+    g_assert_nonnull(strstr(pmon_reason_text(sampling.fallback), cause));
+    g_assert_true(
+        g_str_has_suffix(pmon_reason_text(sampling.fallback), "CPU time is sampled instead."));
 }
 
 static void test_counter_lost_and_regained(Rig *rig)
@@ -102,13 +103,13 @@ static void test_counter_lost_and_regained(Rig *rig)
     gint64 between_ns = rig_now(rig);
     bent.starved = FALSE;
     pmon_profiler_resume(rig->profiler);
-    g_assert_false(pmon_profiler_sampling(rig->profiler).by_cpu_time);
-    g_assert_null(pmon_profiler_sampling(rig->profiler).fallback);
+    g_assert_false(rig_sampling(rig).by_cpu_time);
+    g_assert_null(rig_sampling(rig).fallback);
     rig_end(rig);
 
-    g_assert_true(rig_rank(rig, PMON_PROFILE_START, between_ns)->by_cpu_time);
+    g_assert_true(rig_rank(rig, PMON_SAMPLES_START, between_ns)->by_cpu_time);
     assert_ran(rig_process(rig, rig->pid, "subject_one")->functions, "first_work", "*");
-    g_assert_false(rig_rank(rig, between_ns, PMON_PROFILE_END)->by_cpu_time);
+    g_assert_false(rig_rank(rig, between_ns, PMON_SAMPLES_END)->by_cpu_time);
     assert_ran(rig_process(rig, rig->pid, "subject_one")->functions, "shapes::*", "*");
     g_assert_nonnull(strstr(rig_rank_all(rig)->caveat, "is left out"));
     assert_absent(rig_process(rig, rig->pid, "subject_one")->functions,
@@ -165,7 +166,7 @@ static void test_user_mode_only(Rig *rig)
     g_assert_cmpint(rig_try_watch(rig, PMON_TARGET_CPUS, NULL).status, ==, PMON_STATUS_DENIED);
     rig_watch(rig, PMON_TARGET_PROCESS, &switches);
     assert_fell_back(rig, "counter");
-    g_assert_true(pmon_profiler_sampling(rig->profiler).user_only);
+    g_assert_true(rig_sampling(rig).user_only);
     rig_end(rig);
     g_assert_true(rig_rank_all(rig)->user_only);
     assert_ran(rig->ranking->functions, "plain_work", "subject");

@@ -139,7 +139,7 @@ static void test_pause(Rig *rig)
     rig_watch(rig, PMON_TARGET_PROCESS, NULL);
     rig_step(rig);
     pmon_profiler_pause(rig->profiler);
-    g_assert_true(pmon_profiler_sampling(rig->profiler).paused);
+    g_assert_true(rig_sampling(rig).paused);
     g_assert_false(rig_rank_all(rig)->incomplete);
     rig_step(rig);
     pmon_profiler_resume(rig->profiler);
@@ -150,7 +150,7 @@ static void test_pause(Rig *rig)
     assert_ran(rig->ranking->functions, "plain_work", "subject");
     assert_absent(rig->ranking->functions, "shapes::*");
     assert_ran(rig->ranking->functions, "*", "[vdso]");
-    g_assert_false(rig_rank(rig, resumed_ns, PMON_PROFILE_END)->incomplete);
+    g_assert_false(rig_rank(rig, resumed_ns, PMON_SAMPLES_END)->incomplete);
     g_assert_true(rig_rank(rig, 1, 2)->incomplete);
     g_assert_cmpuint(rig->ranking->samples, ==, 0);
 }
@@ -160,26 +160,83 @@ static void keep_result(GObject *source, GAsyncResult *result, gpointer kept)
     *(GAsyncResult **)kept = g_object_ref(result);
 }
 
+static void await(GAsyncResult **result)
+{
+    while (!*result)
+        g_main_context_iteration(NULL, TRUE);
+}
+
 static void test_async(Rig *rig)
 {
-    g_assert_true(rig_profile(rig, PMON_TARGET_PROCESS, "exec \"$BUILT/subject\" wait work"));
-    g_autoptr(GCancellable) cancellable = g_cancellable_new();
-    g_autoptr(GAsyncResult) wanted = NULL;
-    g_autoptr(GAsyncResult) unwanted = NULL;
-    pmon_profiler_rank_async(rig->profiler, PMON_PROFILE_START, PMON_PROFILE_END, NULL, keep_result,
-                             &wanted);
-    pmon_profiler_rank_async(rig->profiler, PMON_PROFILE_START, PMON_PROFILE_END, cancellable,
-                             keep_result, &unwanted);
-    g_cancellable_cancel(cancellable);
-    g_clear_pointer(&rig->profiler, pmon_profiler_free);
-    while (!wanted || !unwanted)
-        g_main_context_iteration(NULL, TRUE);
-
-    g_autoptr(PmonRanking) ranking = pmon_profiler_rank_finish(wanted, NULL);
+    rig_start(rig, "exec \"$BUILT/subject\" wait work wait");
+    rig_watch(rig, PMON_TARGET_PROCESS, NULL);
+    rig_step(rig);
+    g_autoptr(GAsyncResult) first = NULL;
+    g_autoptr(GAsyncResult) second = NULL;
+    pmon_profiler_settle_async(rig->profiler, NULL, keep_result, &first);
+    pmon_profiler_settle_async(rig->profiler, NULL, keep_result, &second);
+    await(&second);
+    g_assert_true(pmon_profiler_settle_finish(first, NULL));
+    g_assert_true(pmon_profiler_settle_finish(second, NULL));
+    pmon_profiler_take(rig->profiler, pmon_samples_sink(rig->samples));
+    g_autoptr(PmonRanking) ranking =
+        pmon_samples_rank(rig->samples, PMON_SAMPLES_START, PMON_SAMPLES_END);
     assert_ran(ranking->functions, "plain_work", "subject");
+    rig_end(rig);
+}
+
+static void test_async_beside_blocking(Rig *rig)
+{
+    rig_watch(rig, PMON_TARGET_CPUS, NULL);
+    g_autoptr(GAsyncResult) result = NULL;
+    pmon_profiler_settle_async(rig->profiler, NULL, keep_result, &result);
+    pmon_profiler_settle(rig->profiler);
+    await(&result);
+    g_assert_true(pmon_profiler_settle_finish(result, NULL));
+}
+
+static void test_freed_while_settling(Rig *rig)
+{
+    rig_watch(rig, PMON_TARGET_CPUS, NULL);
+    g_autoptr(GAsyncResult) result = NULL;
+    pmon_profiler_settle_async(rig->profiler, NULL, keep_result, &result);
+    g_clear_pointer(&rig->profiler, pmon_profiler_free);
+    await(&result);
     g_autoptr(GError) error = NULL;
-    g_assert_null(pmon_profiler_rank_finish(unwanted, &error));
+    g_assert_false(pmon_profiler_settle_finish(result, &error));
     g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
+static void test_after_the_profiler(Rig *rig)
+{
+    rig_start(rig, "cp \"$BUILT/subject\" program; exec ./program wait work wait method");
+    rig_watch(rig, PMON_TARGET_PROCESS, NULL);
+    rig_step(rig);
+    gint64 between_ns = rig_now(rig);
+    rig_end(rig);
+    guint64 samples = rig_rank_all(rig)->samples;
+    g_clear_pointer(&rig->profiler, pmon_profiler_free);
+    g_assert_true(rig_shell(rig, "rm program"));
+
+    g_assert_cmpuint(rig_rank_all(rig)->samples, ==, samples);
+    assert_ran(rig_rank(rig, PMON_SAMPLES_START, between_ns)->functions, "plain_work", "program");
+    assert_absent(rig->ranking->functions, "shapes::*");
+    assert_ran(rig_rank(rig, between_ns, PMON_SAMPLES_END)->functions, "shapes::*", "program");
+    g_assert_cmpstr(rig->ranking->caveat, ==, NULL);
+}
+
+static void test_sink_that_joins_late(Rig *rig)
+{
+    rig_start(rig, "exec \"$BUILT/subject\" wait work wait work");
+    gint64 early_ns = rig_now(rig);
+    rig_watch(rig, PMON_TARGET_PROCESS, NULL);
+    rig_step(rig);
+    rig_rank_all(rig);
+    g_autoptr(PmonSamples) late = rig->samples = pmon_samples_new();
+    rig_end(rig);
+    g_assert_cmpstr(rig_rank_all(rig)->caveat, ==, NULL);
+    assert_ran(rig_process(rig, rig->pid, "subject")->functions, "plain_work", "subject");
+    g_assert_true(rig_rank(rig, early_ns, PMON_SAMPLES_END)->incomplete);
 }
 
 int main(int argc, char **argv)
@@ -194,5 +251,9 @@ int main(int argc, char **argv)
     rig_add("/shares/burst-after-quiet", test_burst_after_quiet);
     rig_add("/shares/pause", test_pause);
     rig_add("/shares/async", test_async);
+    rig_add("/shares/async-beside-blocking", test_async_beside_blocking);
+    rig_add("/shares/freed-while-settling", test_freed_while_settling);
+    rig_add("/shares/after-the-profiler", test_after_the_profiler);
+    rig_add("/shares/sink-that-joins-late", test_sink_that_joins_late);
     return g_test_run();
 }

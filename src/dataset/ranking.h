@@ -1,8 +1,9 @@
 /* What ran in a period. All text is valid UTF-8 without control characters. */
 #pragma once
 
-#include <glib.h>
-#include <sys/types.h>
+#include <gio/gio.h>
+
+#include "dataset/samples.h"
 
 typedef struct {
     char *name;   /* or "MODULE+0xOFFSET", "[kernel]", or the name of another user's process */
@@ -22,6 +23,7 @@ typedef struct {
 typedef struct {
     GPtrArray *processes; /* of PmonRankedProcess, largest share first */
     GPtrArray *functions; /* of PmonRankedFunction, over all processes */
+    const char *event;    /* the one asked for, or NULL; never freed */
     gboolean by_cpu_time; /* else by the event; never by both */
     gboolean user_only;
     double weight; /* what 100% stands for: nanoseconds, or events */
@@ -33,7 +35,14 @@ typedef struct {
 void pmon_ranking_free(PmonRanking *ranking);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonRanking, pmon_ranking_free)
 
-/* For the profiler. @totals holds PmonSample, all of one kind. */
-typedef struct PmonModules PmonModules;
-PmonRanking *pmon_ranking_new(const GPtrArray *totals, PmonModules *modules);
-void pmon_ranking_add_caveat(PmonRanking *ranking, const char *sentence);
+/* Times are on the frames' clock, and @to_ns is not in the period. */
+PmonRanking *pmon_samples_rank(PmonSamples *samples, gint64 from_ns, gint64 to_ns);
+/* Works on a new thread, which has the caller's CPUs. @samples may be freed meanwhile. */
+void pmon_samples_rank_async(PmonSamples *samples, gint64 from_ns, gint64 to_ns,
+                             GCancellable *cancellable, GAsyncReadyCallback callback,
+                             gpointer data);
+/* NULL only when cancelled. */
+PmonRanking *pmon_samples_rank_finish(GAsyncResult *result, GError **error);
+
+/* What the ranking is by, and how many samples it rests on. */
+char *pmon_ranking_heading(const PmonRanking *ranking);

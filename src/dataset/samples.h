@@ -1,0 +1,46 @@
+/* What a feed has sampled, in bounded memory. Any thread may call, and only adding up ever waits
+ * for another call. */
+#pragma once
+
+#include "dataset/sample_store.h"
+#include "model/sink.h"
+
+#define PMON_SAMPLE_LIMITS                                                                         \
+    ((PmonSampleLimits){.samples = 1 << 20, .folded = 1 << 17, .name_bytes = 32 << 20})
+
+/* As a period's ends: from when sampling began, and to the last moment that was sampled. */
+#define PMON_SAMPLES_START 0
+#define PMON_SAMPLES_END G_MAXINT64
+
+typedef struct PmonSamples PmonSamples;
+
+/* With PMON_SAMPLE_LIMITS. It takes next to no memory until samples come. */
+PmonSamples *pmon_samples_new(void);
+PmonSamples *pmon_samples_new_within(PmonSampleLimits limits);
+/* Keeps @samples for another pmon_samples_free(), as a ranking under way does. */
+PmonSamples *pmon_samples_ref(PmonSamples *samples);
+void pmon_samples_free(PmonSamples *samples);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonSamples, pmon_samples_free)
+
+/* A batch whose sampling started at another time replaces all that was there. */
+void pmon_samples_add(PmonSamples *samples, const PmonSampleBatch *batch);
+/* Adds the batches that it is given. */
+PmonSink *pmon_samples_sink(PmonSamples *samples);
+/* As the last batch told it. */
+PmonSampling pmon_samples_sampling(PmonSamples *samples);
+
+/* How a period was sampled. */
+typedef struct {
+    const char *event;    /* as in PmonSampling */
+    gboolean by_cpu_time; /* for most of it; only that part is added up */
+    gboolean user_only;
+    gboolean mixed;     /* some of it was sampled the other way */
+    gboolean partial;   /* some of it was not sampled */
+    gboolean forgotten; /* some of its samples are no longer stored */
+    guint64 lost;
+    GPtrArray *loss_reasons; /* of PmonReason, each once; the caller frees the array */
+} PmonCoverage;
+
+/* Calls @func for each place that was sampled in a period, which @to_ns is not in. */
+PmonCoverage pmon_samples_add_up(PmonSamples *samples, gint64 from_ns, gint64 to_ns,
+                                 PmonSampleTotalFunc func, gpointer data);

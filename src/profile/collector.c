@@ -1,0 +1,221 @@
+#include "profile/collector.h"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+
+#include "host/placement.h"
+#include "host/threads.h"
+#include "profile/processes.h"
+
+/* Also how long a file must outlive the first sample in it, for its symbols to be found. */
+#define DRAIN_MS 25
+#define PAUSED_DRAIN_MS 500
+#define SWEEP_NS (2 * PMON_NS_PER_S)
+
+struct PmonCollector {
+    PmonCollectorParts parts;
+    GThread *thread;
+    /* Atomic. */
+    int stopping;
+    guint last_ticket, settled_ticket;
+
+    /* The rest is the thread's own. */
+    PmonLoader *loader;
+    PmonModules *modules;
+    PmonProcesses *processes;
+    GArray *pending;
+    gint64 newest_ns, next_sweep_ns;
+    gboolean awaits_exec;
+    struct {
+        gboolean is_under_way;
+        guint ticket;
+        guint64 requests; /* for symbols, that must be answered first */
+    } settling;
+};
+
+static void add_sample(PmonCollector *collector, const PmonRecord *record, gint64 asleep_ns)
+{
+    PmonSample sample = {
+        .time_ns = record->time_ns + asleep_ns,
+        .weight = record->sample.period,
+        .count = 1,
+        .by_cpu_time = record->sample.by_cpu_time,
+    };
+    PmonOutboxLocation *location;
+    PmonOutboxProcess *process = pmon_processes_locate(collector->processes, record, &location);
+    pmon_outbox_add_sample(collector->parts.outbox, sample, process, location);
+}
+
+static void add_loss(PmonCollector *collector, const PmonRecord *record, gint64 asleep_ns)
+{
+    PmonSampleLoss loss = {
+        .from_ns = record->time_ns + asleep_ns,
+        .to_ns = record->hole.end_ns + asleep_ns,
+        .count = record->hole.lost,
+        .reason = pmon_verdict(PMON_REASON_SAMPLES_LOST).reason,
+    };
+    pmon_outbox_add_loss(collector->parts.outbox, loss);
+}
+
+static void apply(PmonCollector *collector, const PmonRecord *record, gint64 asleep_ns,
+                  gint64 wall_offset_us)
+{
+    if (record->kind == PMON_RECORD_SAMPLE) {
+        if (!collector->awaits_exec && record->sample.period)
+            add_sample(collector, record, asleep_ns);
+        return;
+    }
+    if (record->kind == PMON_RECORD_EXEC && record->pid == collector->parts.target->pid)
+        collector->awaits_exec = FALSE;
+    if (record->kind == PMON_RECORD_LOSS || record->kind == PMON_RECORD_THROTTLE)
+        add_loss(collector, record, asleep_ns);
+    pmon_processes_apply(collector->processes, record, record->time_ns / 1000 + wall_offset_us);
+}
+
+/* Tracking began before this, so the records tell which processes changed under the scan. */
+static void scan(PmonCollector *collector)
+{
+    const PmonTarget *target = collector->parts.target;
+    if (target->kind == PMON_TARGET_CPUS) {
+        pmon_processes_scan_all(collector->processes);
+    } else {
+        g_autoptr(GArray) family = pmon_target_processes(target);
+        for (guint i = 0; i < family->len; i++)
+            pmon_processes_scan(collector->processes, g_array_index(family, pid_t, i));
+    }
+    pmon_sampler_drain(collector->parts.sampler, collector->pending);
+    for (guint i = 0; i < collector->pending->len; i++) {
+        const PmonRecord *record = &g_array_index(collector->pending, PmonRecord, i);
+        if (record->kind == PMON_RECORD_EXEC || record->kind == PMON_RECORD_FORK)
+            pmon_processes_distrust(collector->processes, record->pid);
+    }
+}
+
+/* Moves records from the rings to the outbox. */
+static void collect(PmonCollector *collector)
+{
+    /* Rings are read one after another. Only for records from before the first is read is it sure
+     * that their causes on other CPUs have been read too. The rest waits one round. */
+    PmonKernel *kernel = collector->parts.machine->host->kernel;
+    gint64 now_ns = kernel->now_ns(kernel), horizon_ns = MAX(now_ns, collector->newest_ns);
+    gint64 wall_offset_us = g_get_real_time() - now_ns / 1000;
+    gint64 asleep_ns = kernel->asleep_ns(kernel);
+    GArray *pending = collector->pending;
+    pmon_sampler_drain(collector->parts.sampler, pending);
+    pmon_records_sort(pending);
+    if (pending->len)
+        collector->newest_ns = g_array_index(pending, PmonRecord, pending->len - 1).time_ns;
+
+    guint n_ripe = 0;
+    while (n_ripe < pending->len &&
+           g_array_index(pending, PmonRecord, n_ripe).time_ns <= horizon_ns)
+        apply(collector, &g_array_index(pending, PmonRecord, n_ripe++), asleep_ns, wall_offset_us);
+    if (n_ripe)
+        g_array_remove_range(pending, 0, n_ripe);
+    pmon_outbox_advance(collector->parts.outbox, now_ns + asleep_ns);
+
+    if (now_ns >= collector->next_sweep_ns) {
+        pmon_processes_sweep(collector->processes);
+        pmon_modules_sweep(collector->modules);
+        collector->next_sweep_ns = now_ns + SWEEP_NS;
+    }
+}
+
+static void begin_settling(PmonCollector *collector)
+{
+    collector->settling.is_under_way = TRUE;
+    collector->settling.ticket = g_atomic_int_get(&collector->last_ticket);
+    pmon_sampler_check(collector->parts.sampler);
+    collect(collector);
+    pmon_processes_refresh(collector->processes);
+    collector->settling.requests = pmon_modules_requests(collector->modules);
+}
+
+static void end_settling(PmonCollector *collector)
+{
+    collector->settling.is_under_way = FALSE;
+    if (pmon_modules_are_crowded(collector->modules))
+        pmon_modules_forget_locations(collector->modules);
+    g_atomic_int_set(&collector->settled_ticket, collector->settling.ticket);
+    eventfd_write(collector->parts.settled, 1);
+}
+
+static gboolean has_new_ticket(PmonCollector *collector)
+{
+    return !collector->settling.is_under_way &&
+           (guint)g_atomic_int_get(&collector->last_ticket) != collector->settling.ticket;
+}
+
+/* The rings are drained on while symbols load, so settling may take many rounds. */
+static void run_round(PmonCollector *collector)
+{
+    /* Locations must have their last names before they can be forgotten. */
+    gboolean needs_room =
+        !collector->settling.is_under_way && pmon_modules_are_crowded(collector->modules);
+    if (needs_room || has_new_ticket(collector))
+        begin_settling(collector);
+    else
+        collect(collector);
+    guint64 answered = pmon_modules_apply_symbols(collector->modules);
+    if (collector->settling.is_under_way && answered >= collector->settling.requests)
+        end_settling(collector);
+}
+
+static gpointer run(gpointer data)
+{
+    PmonCollector *collector = data;
+    const PmonCollectorParts *parts = &collector->parts;
+    pmon_placement_avoid(parts->machine, parts->target->cpus, -1);
+    scan(collector);
+    struct pollfd fds[] = {{.fd = parts->wake, .events = POLLIN},
+                           {.fd = pmon_sampler_fd(parts->sampler), .events = POLLIN}};
+    while (!g_atomic_int_get(&collector->stopping)) {
+        run_round(collector);
+        if (has_new_ticket(collector))
+            continue;
+        poll(fds, G_N_ELEMENTS(fds),
+             pmon_sampler_state(parts->sampler).paused ? PAUSED_DRAIN_MS : DRAIN_MS);
+        if (fds[0].revents)
+            eventfd_read(parts->wake, &(eventfd_t){0});
+    }
+    return NULL;
+}
+
+PmonCollector *pmon_collector_new(const PmonCollectorParts *parts)
+{
+    PmonCollector *collector = g_new(PmonCollector, 1);
+    *collector = (PmonCollector){
+        .parts = *parts,
+        .loader = pmon_loader_new(parts->machine, parts->target->cpus, parts->wake),
+        .pending = pmon_records_new(),
+        .awaits_exec = parts->target->kind == PMON_TARGET_COMMAND,
+    };
+    collector->modules = pmon_modules_new(collector->loader, parts->outbox);
+    collector->processes = pmon_processes_new(collector->modules);
+    collector->thread = g_thread_new("pmon-samples", run, collector);
+    return collector;
+}
+
+void pmon_collector_free(PmonCollector *collector)
+{
+    g_atomic_int_set(&collector->stopping, TRUE);
+    eventfd_write(collector->parts.wake, 1);
+    g_thread_join(collector->thread);
+    g_array_unref(collector->pending);
+    pmon_processes_free(collector->processes);
+    pmon_modules_free(collector->modules);
+    pmon_loader_free(collector->loader);
+    g_free(collector);
+}
+
+guint pmon_collector_settle(PmonCollector *collector)
+{
+    guint ticket = g_atomic_int_add(&collector->last_ticket, 1) + 1;
+    eventfd_write(collector->parts.wake, 1);
+    return ticket;
+}
+
+gboolean pmon_collector_has_settled(PmonCollector *collector, guint ticket)
+{
+    return (guint)g_atomic_int_get(&collector->settled_ticket) >= ticket;
+}

@@ -1,0 +1,29 @@
+/* A thread that reads symbol tables, one after another. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "host/machine.h"
+#include "profile/symbols.h"
+
+typedef enum { PMON_CODE_FILE, PMON_CODE_VDSO, PMON_CODE_KERNEL, PMON_CODE_JIT } PmonCodeKind;
+
+/* The loader takes its descriptors and its path. */
+typedef struct {
+    PmonCodeKind kind;
+    int fd, root; /* or -1 */
+    char *path;
+    struct stat status; /* of a file, when it was found to be the mapped one */
+} PmonSymbolSource;
+
+typedef struct PmonLoader PmonLoader;
+
+/* The thread stays off @watched, which is borrowed and may be NULL. It writes to the eventfd @wake
+ * after each table. */
+PmonLoader *pmon_loader_new(const PmonMachine *machine, const PmonCpus *watched, int wake);
+/* Waits only for the table that is being read. */
+void pmon_loader_free(PmonLoader *loader);
+
+void pmon_loader_request(PmonLoader *loader, PmonSymbolSource source);
+/* Hands over what the oldest request gave, which may be NULL. FALSE if that is not yet there. */
+gboolean pmon_loader_collect(PmonLoader *loader, PmonSymbols **symbols);

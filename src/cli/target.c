@@ -81,7 +81,7 @@ gboolean pmon_cli_target_prepare(PmonCliTarget *target, const PmonCli *cli, GErr
     if ((n_cpu_choices || !(pid || cli->command)) &&
         !choose_cpus(target, cli->context->machine, error))
         return FALSE;
-    pmon_placement_avoid(cli->context->machine, target->cpus, -1);
+    pmon_placement_avoid(cli->context->machine, target->cpus);
     target->runs_command = cli->command != NULL;
     if (!pid && !cli->command)
         return TRUE;

@@ -1,4 +1,4 @@
 engine_sources += files(
-  'built_in.c', 'host.c', 'install.c', 'kernel.c', 'machine.c', 'perf.c', 'perf_ring.c',
+  'attach.c', 'built_in.c', 'host.c', 'install.c', 'kernel.c', 'machine.c', 'perf.c', 'perf_ring.c',
   'placement.c', 'processor_name.c', 'program.c', 'refusal.c', 'segment.c', 'startup.c',
   'threads.c', 'unlock.c', 'unlock_agent.c', 'unlock_polkit.c', 'unlock_start.c')

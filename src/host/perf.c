@@ -31,9 +31,12 @@ static gboolean raise_descriptor_limit(void)
     return setrlimit(RLIMIT_NOFILE, &limit) == 0;
 }
 
-int pmon_perf_open(const PmonHost *host, const struct perf_event_attr *attr, pid_t pid, int cpu,
+int pmon_perf_open(const PmonHost *host, const struct perf_event_attr *attr, PmonAttachPoint at,
                    int group)
 {
+    /* To the kernel, -1 is any task, or any CPU. */
+    pid_t pid = pmon_attach_follows_program(at) ? at.pid : -1;
+    int cpu = pmon_attach_has_cpu(at) ? at.cpu : -1;
     PmonOpener *opener = g_atomic_pointer_get(&host->opener);
     int fd;
     do {
@@ -44,13 +47,13 @@ int pmon_perf_open(const PmonHost *host, const struct perf_event_attr *attr, pid
     return fd;
 }
 
-int pmon_perf_validate(const PmonHost *host, const PmonCode *codes, guint count, int cpu)
+int pmon_perf_validate(const PmonHost *host, const PmonCode *codes, guint count, PmonAttachPoint at)
 {
     if (codes->needs_slots && codes->config[0] != PMON_TOPDOWN_SLOTS_CONFIG) {
         g_autofree PmonCode *led = g_new(PmonCode, count + 1);
         memcpy(led + 1, codes, count * sizeof *codes);
         led[0] = pmon_code_slots_leader(codes);
-        return pmon_perf_validate(host, led, count + 1, cpu);
+        return pmon_perf_validate(host, led, count + 1, at);
     }
     g_autofree int *fds = g_new(int, count);
     guint opened = 0;
@@ -59,7 +62,7 @@ int pmon_perf_validate(const PmonHost *host, const PmonCode *codes, guint count,
         struct perf_event_attr attr = pmon_perf_attr(&codes[opened]);
         /* Arm's driver leaves a disabled leader out of its check, unless an exec would start it. */
         attr.disabled = attr.enable_on_exec = !opened;
-        result = pmon_perf_open(host, &attr, cpu < 0 ? 0 : -1, cpu, opened ? fds[0] : -1);
+        result = pmon_perf_open(host, &attr, pmon_attach_stand_in(at), opened ? fds[0] : -1);
         if (result < 0)
             break;
         fds[opened] = result;

@@ -1,7 +1,7 @@
 /* Opening counters. */
 #pragma once
 
-#include "host/machine.h"
+#include "host/attach.h"
 #include "model/code.h"
 
 #define PMON_UNKNOWN_SETTING G_MININT
@@ -10,13 +10,15 @@
 struct perf_event_attr pmon_perf_attr(const PmonCode *code);
 
 /* Returns a close-on-exec descriptor or -errno. What the kernel denies goes to the host's opener,
- * and a full descriptor table raises the soft limit. */
-int pmon_perf_open(const PmonHost *host, const struct perf_event_attr *attr, pid_t pid, int cpu,
+ * and a full descriptor table raises the soft limit. Of a process it opens one thread, the first.
+ */
+int pmon_perf_open(const PmonHost *host, const struct perf_event_attr *attr, PmonAttachPoint at,
                    int group);
 
-/* Whether the kernel would take @codes as one group on @cpu, or with -1 on this thread: 0 or
- * -errno. It judges as if every counter were free. Nothing starts, so nobody is disturbed. */
-int pmon_perf_validate(const PmonHost *host, const PmonCode *codes, guint count, int cpu);
+/* Whether the kernel would take @codes as one group on the stand-in for @at: 0 or -errno. It judges
+ * as if every counter were free. Nothing starts, so nobody is disturbed. */
+int pmon_perf_validate(const PmonHost *host, const PmonCode *codes, guint count,
+                       PmonAttachPoint at);
 
 /* kernel.perf_event_paranoid and kernel.nmi_watchdog, or PMON_UNKNOWN_SETTING. */
 int pmon_perf_paranoid(const PmonHost *host);

@@ -17,7 +17,8 @@ __attribute__((constructor)) static void remember_initial_state(void)
     getrlimit(RLIMIT_NOFILE, &initial_descriptors);
 }
 
-void pmon_placement_avoid(const PmonMachine *machine, const PmonCpus *watched, int fallback_cpu)
+void pmon_placement_for_reading(const PmonMachine *machine, const PmonCpus *watched,
+                                PmonAttachPoint at)
 {
     CpuMask mask = initial_cpus;
     for (guint i = 0; watched && i < watched->len; i++) {
@@ -26,13 +27,18 @@ void pmon_placement_avoid(const PmonMachine *machine, const PmonCpus *watched, i
             CPU_CLR_S(pmon_cpus_at(core->cpus, unit), sizeof mask, mask.words);
     }
     if (!CPU_COUNT_S(sizeof mask, mask.words)) {
-        if (fallback_cpu >= 0 && CPU_ISSET_S(fallback_cpu, sizeof mask, initial_cpus.words))
-            CPU_SET_S(fallback_cpu, sizeof mask, mask.words);
+        if (at.kind == PMON_ATTACH_CPU && CPU_ISSET_S(at.cpu, sizeof mask, initial_cpus.words))
+            CPU_SET_S(at.cpu, sizeof mask, mask.words);
         else
             mask = initial_cpus;
     }
     /* A refusal leaves the thread where it was, which costs quiet but no counts. */
     sched_setaffinity(0, sizeof mask, mask.words);
+}
+
+void pmon_placement_avoid(const PmonMachine *machine, const PmonCpus *watched)
+{
+    pmon_placement_for_reading(machine, watched, PMON_AT_SYSTEM);
 }
 
 void pmon_placement_restore(void)

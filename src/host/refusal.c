@@ -8,10 +8,10 @@
 
 #include "host/perf.h"
 
-static PmonVerdict explain_denial(const PmonHost *host, pid_t pid, int error)
+static PmonVerdict explain_denial(const PmonHost *host, PmonAttachPoint at, int error)
 {
-    if (pid > 0 && kill(pid, 0) && errno == EPERM)
-        return pmon_verdict(PMON_REASON_OTHER_USERS_PROCESS, PMON_DECIMAL(pid));
+    if (pmon_attach_follows_program(at) && at.pid && kill(at.pid, 0) && errno == EPERM)
+        return pmon_verdict(PMON_REASON_OTHER_USERS_PROCESS, PMON_DECIMAL(at.pid));
     int paranoid = pmon_perf_paranoid(host);
     /* Root was refused too, or a seccomp filter that the helper would inherit said no. */
     gboolean is_root = host->kernel == pmon_kernel_real() && geteuid() == 0;
@@ -26,26 +26,26 @@ static gboolean has_core_pmu(const PmonMachine *machine)
     return type->pmu != NULL;
 }
 
-static gboolean opens(const PmonHost *host, PmonCode code, int cpu)
+static gboolean opens(const PmonHost *host, PmonCode code, PmonAttachPoint at)
 {
-    return pmon_perf_validate(host, &code, 1, cpu) == 0;
+    return pmon_perf_validate(host, &code, 1, at) == 0;
 }
 
 /* Drivers give EINVAL for all that they dislike, so find the part without which it opens. */
-static PmonVerdict explain_invalid(const PmonHost *host, const PmonCode *code, int cpu)
+static PmonVerdict explain_invalid(const PmonHost *host, const PmonCode *code, PmonAttachPoint at)
 {
-    if (opens(host, *code, cpu))
+    if (opens(host, *code, at))
         return pmon_verdict(PMON_REASON_NOT_IN_THIS_WAY);
     PmonCode simpler = *code;
     simpler.exclude_user = simpler.exclude_kernel = FALSE;
-    if ((code->exclude_user || code->exclude_kernel) && opens(host, simpler, cpu))
+    if ((code->exclude_user || code->exclude_kernel) && opens(host, simpler, at))
         return pmon_verdict(PMON_REASON_NO_MODES, code->pmu);
     if (code->type == PERF_TYPE_HARDWARE || code->type == PERF_TYPE_HW_CACHE)
         return pmon_verdict(PMON_REASON_CANNOT_COUNT);
     for (guint i = 1; i < G_N_ELEMENTS(code->config); i++) {
         simpler = *code;
         simpler.config[i] = 0;
-        if (code->config[i] && opens(host, simpler, cpu))
+        if (code->config[i] && opens(host, simpler, at))
             return pmon_verdict(PMON_REASON_BAD_CONFIG, code->pmu, PMON_DECIMAL(i),
                                 PMON_HEX(code->config[i]));
     }
@@ -54,7 +54,7 @@ static PmonVerdict explain_invalid(const PmonHost *host, const PmonCode *code, i
     return pmon_verdict(PMON_REASON_UNKNOWN_CODE, code->pmu, PMON_HEX(code->config[0]));
 }
 
-PmonVerdict pmon_perf_explain(const PmonMachine *machine, const PmonCode *code, pid_t pid, int cpu,
+PmonVerdict pmon_perf_explain(const PmonMachine *machine, const PmonCode *code, PmonAttachPoint at,
                               int error)
 {
     const PmonHost *host = machine->host;
@@ -66,16 +66,17 @@ PmonVerdict pmon_perf_explain(const PmonMachine *machine, const PmonCode *code, 
     /* The kernel checks permission first, but no permission conjures up a PMU. */
     if (code->pmu_class == PMON_PMU_CORE && !has_core_pmu(machine))
         return pmon_verdict(PMON_REASON_NO_HARDWARE);
-    if (cpu >= 0 && !pmon_host_read_number(host, 1, "/sys/devices/system/cpu/cpu%d/online", cpu))
-        return pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(cpu));
+    if (pmon_attach_has_cpu(at) &&
+        !pmon_host_read_number(host, 1, "/sys/devices/system/cpu/cpu%d/online", at.cpu))
+        return pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(at.cpu));
     switch (error) {
     case EACCES:
     case EPERM:
-        return explain_denial(host, pid, error);
+        return explain_denial(host, at, error);
     case EPIPE:
         return pmon_verdict(PMON_REASON_HELPER_STOPPED);
     case ESRCH:
-        return pmon_verdict(PMON_REASON_PROCESS_ENDED, PMON_DECIMAL(pid));
+        return pmon_verdict(PMON_REASON_PROCESS_ENDED, PMON_DECIMAL(at.pid));
     case ENOSYS:
         return pmon_verdict(PMON_REASON_NO_PERF_EVENTS);
     case EBUSY:
@@ -86,7 +87,7 @@ PmonVerdict pmon_perf_explain(const PmonMachine *machine, const PmonCode *code, 
     case EOPNOTSUPP:
         return pmon_verdict(PMON_REASON_CANNOT_COUNT);
     case EINVAL:
-        return explain_invalid(host, code, cpu);
+        return explain_invalid(host, code, at);
     default:
         return pmon_verdict(PMON_REASON_KERNEL_REFUSED, g_strerror(error));
     }

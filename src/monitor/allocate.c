@@ -35,7 +35,7 @@ typedef struct {
 
 static gboolean compete(const PmonCounter *left, const PmonCounter *right)
 {
-    return left->code.pmu == right->code.pmu && left->cpu == right->cpu &&
+    return left->code.pmu == right->code.pmu && pmon_attach_same_place(left->at, right->at) &&
            left->code.needs_slots == right->code.needs_slots;
 }
 
@@ -72,7 +72,7 @@ static PmonRoom room_for(const PmonPlan *plan, const GArray *codes, const PmonCo
 {
     /* Any number of top-down events fit one group. */
     return wanted->code.needs_slots ? PMON_ROOM_ENOUGH
-                                    : pmon_room_for(plan->machine->host, codes, wanted->cpu);
+                                    : pmon_room_for(plan->machine->host, codes, wanted->at);
 }
 
 /* Why what the draft has gained, and @wanted with it, does not get counters. */
@@ -105,7 +105,7 @@ static PmonVerdict open_counter(Round *round, PmonCounter *counter)
         return refusal;
     /* A group too large for its PMU gives the same error as a wrong event. */
     if (error == EINVAL && pmon_counter_is_scarce(counter) && draft->stream->counters->len &&
-        pmon_perf_validate(round->plan->machine->host, &counter->code, 1, counter->cpu) == 0)
+        pmon_perf_validate(round->plan->machine->host, &counter->code, 1, counter->at) == 0)
         return explain_shortage(round, draft, counter);
     return pmon_counter_explain(round->plan, counter, error);
 }
@@ -113,7 +113,7 @@ static PmonVerdict open_counter(Round *round, PmonCounter *counter)
 static gboolean runs(const Round *round, const PmonDraft *draft, const PmonCounter *wanted)
 {
     PmonPerfGroup *group = draft->stream->group;
-    if (wanted->cpu >= 0)
+    if (!pmon_attach_follows_program(wanted->at))
         return pmon_perf_group_runs(group);
     /* Where there can be no room, the program is left in peace. */
     if (round->is_retry && !explain_shortage(round, draft, wanted).is_contended)
@@ -185,12 +185,12 @@ static gboolean probe_finds_room(const PmonPlan *plan, Parts parts)
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)pmon_perf_group_free);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     FOR_EACH_COUNTER (counter, parts) {
-        if (counter->stream || !pmon_counter_is_scarce(counter) || counter->cpu < 0 ||
-            !g_hash_table_add(seen, counter))
+        if (counter->stream || !pmon_counter_is_scarce(counter) ||
+            pmon_attach_follows_program(counter->at) || !g_hash_table_add(seen, counter))
             continue;
         PmonPerfGroup *probe = g_hash_table_lookup(probes, counter->group_key);
         if (!probe) {
-            probe = pmon_perf_group_new(plan->machine->host, counter->cpu, FALSE);
+            probe = pmon_perf_group_new(plan->machine->host, counter->at, FALSE);
             g_hash_table_insert(probes, counter->group_key, probe);
         }
         int slot = pmon_perf_group_add(probe, &counter->code);
@@ -372,7 +372,7 @@ void pmon_plan_drop(PmonPlan *plan, PmonStream *stream, PmonReadingState state)
     const PmonCounter *counter = stream->counters->pdata[0];
     pmon_stream_release(stream, 0,
                         state == PMON_READING_OFFLINE
-                            ? pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(counter->cpu))
+                            ? pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(counter->at.cpu))
                             : pmon_verdict(PMON_REASON_COUNTERS_TAKEN));
     g_ptr_array_remove(plan->streams, stream);
     update_cells(plan);

@@ -9,7 +9,8 @@
 typedef struct {
     PmonPlan *plan;
     PmonPart *part;
-    const PmonCpus *cpus; /* of the whole row */
+    guint entity;
+    const PmonCpus *cpus; /* of the whole entity */
 } Builder;
 
 gboolean pmon_event_follows_programs(const PmonEvent *event)
@@ -23,39 +24,41 @@ static const PmonCoreType *type_at(const PmonMachine *machine, const PmonCpus *c
     return pmon_machine_core_of(machine, pmon_cpus_at(cpus, index))->type;
 }
 
-static char *group_key(const PmonPlan *plan, const PmonEvent *event, const PmonCode *code, int cpu,
-                       guint turn)
+static char *group_key(const PmonPlan *plan, const PmonEvent *event, const PmonCode *code,
+                       PmonAttachPoint at, guint turn)
 {
     if (!code)
         return g_strdup_printf("polled %d", event->source);
     /* A program's software events keep counting while its hardware ones have no counter. */
-    gboolean one_group =
-        cpu >= 0 || (plan->target.kind == PMON_TARGET_THREAD && plan->machine->types->len == 1);
+    gboolean one_group = pmon_attach_has_cpu(at) ||
+                         (at.kind == PMON_ATTACH_THREAD && plan->machine->types->len == 1);
     const char *pmu = code->pmu_class != PMON_PMU_OTHER && one_group ? "core" : code->pmu;
     /* The kernel wants the same modes throughout a top-down group. */
     int slots = code->needs_slots ? 1 + code->exclude_user + 2 * code->exclude_kernel : 0;
-    return g_strdup_printf("%s %d %u %d", pmu, cpu, turn, slots);
+    g_autofree char *place = pmon_attach_key(at);
+    return g_strdup_printf("%s %s %u %d", pmu, place, turn, slots);
 }
 
 static PmonCounter *find_counter(PmonPlan *plan, const PmonEvent *event, const PmonCode *code,
-                                 int cpu, guint turn)
+                                 PmonAttachPoint at, guint turn)
 {
-    g_autofree char *group = group_key(plan, event, code, cpu, turn);
+    g_autofree char *group = group_key(plan, event, code, at, turn);
+    g_autofree char *place = pmon_attach_key(at);
     g_autofree char *key =
         code ? g_strdup_printf("%s %u %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT
                                " %" G_GUINT64_FORMAT " %d%d %d",
                                group, code->type, code->config[0], code->config[1], code->config[2],
                                code->exclude_user, code->exclude_kernel, event->is_level)
-             : g_strdup_printf("%s %d %s", group, cpu, event->name);
+             : g_strdup_printf("%s %s %s", group, place, event->name);
     PmonCounter *counter = g_hash_table_lookup(plan->counters, key);
     if (!counter) {
         counter = g_new(PmonCounter, 1);
         *counter = (PmonCounter){
             .event = event,
             .code = code ? *code : (PmonCode){0},
-            .cpu = cpu,
+            .at = at,
             .group_key = g_steal_pointer(&group),
-            .is_pinned = cpu >= 0 && turn == ALWAYS,
+            .is_pinned = pmon_attach_has_cpu(at) && turn == ALWAYS,
         };
         g_hash_table_insert(plan->counters, g_steal_pointer(&key), counter);
     }
@@ -68,18 +71,20 @@ void pmon_part_take_turn(PmonPlan *plan, PmonPart *part, guint turn)
         PmonInput *input = pmon_part_input(part, i);
         const PmonCounter *old = input->counter;
         gboolean has_started = old->stream && g_ptr_array_find(plan->streams, old->stream, NULL);
+        if (!pmon_counter_is_scarce(old) || has_started)
+            continue;
         /* A program's may have been narrowed to user mode, and goes by what was asked for. */
-        if (pmon_counter_is_scarce(old) && !has_started)
-            input->counter = find_counter(
-                plan, old->event, old->cpu < 0 ? pmon_event_code(old->event, 0) : &old->code,
-                old->cpu, turn);
+        const PmonCode *code =
+            pmon_attach_follows_program(old->at) ? pmon_event_code(old->event, 0) : &old->code;
+        input->counter = find_counter(plan, old->event, code, old->at, turn);
     }
 }
 
 PmonCounter *pmon_plan_witness(PmonPlan *plan, const PmonCoreType *type)
 {
     const PmonEvent *event = ((PmonMeasure *)plan->witnesses->pdata[type->index])->events->pdata[0];
-    PmonCounter *own = find_counter(plan, event, pmon_event_code(event, 0), -1, ALWAYS);
+    PmonCounter *own =
+        find_counter(plan, event, pmon_event_code(event, 0), pmon_plan_point(plan, 0), ALWAYS);
     /* Among groups that take turns, only a pinned one runs all the time. */
     own->is_pinned = plan->share;
     GHashTableIter iter;
@@ -91,11 +96,11 @@ PmonCounter *pmon_plan_witness(PmonPlan *plan, const PmonCoreType *type)
     return own;
 }
 
-static void add_input(const Builder *builder, guint index, const PmonCode *code, int cpu,
+static void add_input(const Builder *builder, guint index, const PmonCode *code, PmonAttachPoint at,
                       gboolean is_common)
 {
     const PmonEvent *event = builder->part->measure->events->pdata[index];
-    PmonInput input = {find_counter(builder->plan, event, code, cpu, ALWAYS), index, event->scale,
+    PmonInput input = {find_counter(builder->plan, event, code, at, ALWAYS), index, event->scale,
                        is_common};
     g_array_append_val(builder->part->inputs, input);
 }
@@ -126,7 +131,7 @@ static void add_uncore(const Builder *builder, guint index, const PmonEvent *eve
             int cpu = pmon_cpus_at(code->domains, i);
             if (domain_among(builder->plan->machine, event->scope, cpu, builder->cpus,
                              builder->cpus->len))
-                add_input(builder, index, code, cpu, TRUE);
+                add_input(builder, index, code, PMON_AT_UNCORE(cpu), TRUE);
         }
     }
 }
@@ -147,11 +152,20 @@ static guint add_per_cpu(const Builder *builder, guint index, const PmonEvent *e
         if (!is_common && type_at(machine, builder->cpus, i) != builder->part->type)
             continue;
         if (!event->codes->len)
-            add_input(builder, index, NULL, cpu, is_common);
+            add_input(builder, index, NULL, PMON_AT_CPU(cpu), is_common);
         for (guint box = 0; box < event->codes->len; box++)
-            add_input(builder, index, pmon_event_code(event, box), cpu, is_common);
+            add_input(builder, index, pmon_event_code(event, box), PMON_AT_CPU(cpu), is_common);
     }
     return count;
+}
+
+static void add_on_programs(const Builder *builder, guint index, const PmonCode *code)
+{
+    for (guint i = 0; i < builder->plan->points->len; i++) {
+        PmonAttachPoint at = pmon_plan_point(builder->plan, i);
+        if (at.entity == builder->entity)
+            add_input(builder, index, code, at, code->pmu_class != PMON_PMU_CORE);
+    }
 }
 
 static void add_event(const Builder *builder, guint index)
@@ -161,11 +175,11 @@ static void add_event(const Builder *builder, guint index)
     const PmonCode *code = event->codes->len ? pmon_event_code(event, 0) : NULL;
     guint first = part->inputs->len, units = 1;
     if (code && pmon_plan_follows_program(builder->plan) && pmon_event_follows_programs(event))
-        add_input(builder, index, code, -1, code->pmu_class != PMON_PMU_CORE);
+        add_on_programs(builder, index, code);
     else if (code && code->domains)
         add_uncore(builder, index, event);
     else if (!code && event->scope == PMON_SCOPE_SYSTEM)
-        add_input(builder, index, NULL, -1, TRUE);
+        add_input(builder, index, NULL, PMON_AT_SYSTEM, TRUE);
     else
         units = add_per_cpu(builder, index, event);
     if (part->inputs->len == first)
@@ -320,7 +334,7 @@ static gboolean stands_in_earlier_row(const Builder *builder)
     return domain_among(builder->plan->machine, narrowest, cpu, all, earlier);
 }
 
-void pmon_binding_init(PmonPlan *plan, guint row, guint column, PmonSplit split)
+void pmon_binding_init(PmonPlan *plan, guint row, guint column)
 {
     PmonBinding *binding = pmon_plan_binding(plan, row, column);
     const PmonCpus *cpus = plan->entity_cpus->pdata[row];
@@ -331,8 +345,9 @@ void pmon_binding_init(PmonPlan *plan, guint row, guint column, PmonSplit split)
     if (binding->n_parts > 1)
         reconcile_parts(plan, binding);
     for (PmonPart *part = binding->parts; part < binding->parts + binding->n_parts; part++) {
-        Builder builder = {plan, part, cpus};
-        if (!part->verdict.reason && split == PMON_SPLIT_PER_CPU && stands_in_earlier_row(&builder))
+        Builder builder = {.plan = plan, .part = part, .entity = row, .cpus = cpus};
+        if (!part->verdict.reason && plan->split == PMON_SPLIT_PER_CPU &&
+            stands_in_earlier_row(&builder))
             part->verdict = pmon_verdict(PMON_REASON_COUNTED_ELSEWHERE);
         for (guint i = 0; !part->verdict.reason && i < part->measure->events->len; i++)
             add_event(&builder, i);

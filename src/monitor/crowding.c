@@ -46,8 +46,9 @@ static void add_rivals(const PmonPlan *plan, const PmonCounter *counter, GPtrArr
         PmonStream *stream = plan->streams->pdata[i];
         for (guint slot = 0; slot < stream->counters->len; slot++) {
             const PmonCounter *other = stream->counters->pdata[slot];
-            if (other->code.pmu == counter->code.pmu && other->cpu == counter->cpu &&
-                !other->is_pinned && !g_ptr_array_find(streams, stream, NULL))
+            if (other->code.pmu == counter->code.pmu &&
+                pmon_attach_same_place(other->at, counter->at) && !other->is_pinned &&
+                !g_ptr_array_find(streams, stream, NULL))
                 g_ptr_array_add(streams, stream);
         }
     }

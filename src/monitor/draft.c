@@ -17,14 +17,14 @@ void pmon_drafts_init(PmonDrafts *drafts, PmonPlan *plan)
 static PmonStream *stream_new(const PmonPlan *plan, const PmonCounter *counter)
 {
     PmonStream *stream = g_new(PmonStream, 1);
-    *stream = (PmonStream){.cpu = -1, .counters = g_ptr_array_new()};
+    *stream = (PmonStream){.at = PMON_AT_SYSTEM, .counters = g_ptr_array_new()};
     if (counter->event->source != PMON_SOURCE_PERF) {
         stream->source = pmon_polled_source_new(counter->event->source, plan->machine);
         return stream;
     }
-    stream->cpu = counter->code.domains ? -1 : counter->cpu;
-    stream->may_pause = counter->cpu < 0 || !counter->is_pinned;
-    stream->group = pmon_perf_group_new(plan->machine->host, counter->cpu,
+    stream->at = counter->at;
+    stream->may_pause = pmon_attach_follows_program(counter->at) || !counter->is_pinned;
+    stream->group = pmon_perf_group_new(plan->machine->host, counter->at,
                                         counter->is_pinned && !plan->evicts_nobody);
     stream->source = pmon_perf_group_source(stream->group);
     return stream;
@@ -56,8 +56,8 @@ static int add_to_group(PmonPerfGroup *group, PmonCounter *counter)
 {
     PmonCode *code = &counter->code;
     int slot = pmon_perf_group_add(group, code);
-    if (slot != -EACCES || counter->cpu >= 0 || code->kernel_only || code->exclude_user ||
-        code->exclude_kernel)
+    if (slot != -EACCES || !pmon_attach_follows_program(counter->at) || code->kernel_only ||
+        code->exclude_user || code->exclude_kernel)
         return slot;
     code->exclude_kernel = TRUE;
     counter->is_narrowed = !counts_any_mode(code);
@@ -67,9 +67,9 @@ static int add_to_group(PmonPerfGroup *group, PmonCounter *counter)
 int pmon_draft_add(PmonDraft *draft, PmonCounter *counter, PmonVerdict *refusal)
 {
     PmonStream *stream = draft->stream;
-    int slot = stream->group ? add_to_group(stream->group, counter)
-                             : stream->source->ops->add(stream->source, counter->event,
-                                                        counter->cpu, refusal);
+    int slot = stream->group
+                   ? add_to_group(stream->group, counter)
+                   : stream->source->ops->add(stream->source, counter->event, counter->at, refusal);
     if (slot < 0)
         return stream->group ? -slot : -1;
     counter->stream = stream;
@@ -126,8 +126,7 @@ void pmon_drafts_settle(PmonDrafts *drafts, PmonVerdict verdict)
 
 PmonVerdict pmon_counter_explain(const PmonPlan *plan, const PmonCounter *counter, int error)
 {
-    return pmon_perf_explain(plan->machine, &counter->code,
-                             counter->cpu < 0 ? plan->target.pid : -1, counter->cpu, error);
+    return pmon_perf_explain(plan->machine, &counter->code, counter->at, error);
 }
 
 void pmon_drafts_start(PmonDrafts *drafts)

@@ -7,7 +7,7 @@
 struct PmonLane {
     const PmonMachine *machine;
     const PmonCpus *watched;
-    int cpu;
+    PmonAttachPoint at;
     gint64 epoch_ns;
     GThread *thread;
     GMutex mutex; /* guards the rest */
@@ -27,7 +27,7 @@ static gpointer run(gpointer data)
 {
     PmonLane *lane = data;
     const PmonHost *host = lane->machine->host;
-    pmon_placement_avoid(lane->machine, lane->watched, lane->cpu);
+    pmon_placement_for_reading(lane->machine, lane->watched, lane->at);
     prctl(PR_SET_TIMERSLACK, 1);
     g_mutex_lock(&lane->mutex);
     while (!lane->is_stopping) {
@@ -46,13 +46,13 @@ static gpointer run(gpointer data)
     return NULL;
 }
 
-PmonLane *pmon_lane_new(const PmonPlan *plan, int cpu, gint64 epoch_ns)
+PmonLane *pmon_lane_new(const PmonPlan *plan, PmonAttachPoint at, gint64 epoch_ns)
 {
     PmonLane *lane = g_new(PmonLane, 1);
     *lane = (PmonLane){
         .machine = plan->machine,
         .watched = plan->target.kind == PMON_TARGET_CPUS ? plan->target.cpus : NULL,
-        .cpu = cpu,
+        .at = at,
         .epoch_ns = epoch_ns,
         .tracks = g_ptr_array_new(),
     };

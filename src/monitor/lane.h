@@ -5,8 +5,9 @@
 
 typedef struct PmonLane PmonLane;
 
-/* For the tracks of @cpu, or with -1 for the rest. Deadlines are whole periods after @epoch_ns. */
-PmonLane *pmon_lane_new(const PmonPlan *plan, int cpu, gint64 epoch_ns);
+/* For the tracks of one CPU, or of the system for all others. Deadlines are whole periods after
+ * @epoch_ns. */
+PmonLane *pmon_lane_new(const PmonPlan *plan, PmonAttachPoint at, gint64 epoch_ns);
 /* Stops the thread. The tracks are the caller's. */
 void pmon_lane_free(PmonLane *lane);
 void pmon_lane_add(PmonLane *lane, PmonTrack *track);

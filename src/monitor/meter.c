@@ -87,7 +87,8 @@ static gboolean went_offline(const PmonStream *stream, const Period *period)
 {
     const PmonReading *from = reading_in(period->from, stream),
                       *to = reading_in(period->to, stream);
-    if (stream->cpu < 0 || from->state != PMON_READING_OK || to->state != PMON_READING_OK ||
+    if (stream->at.kind != PMON_ATTACH_CPU || from->state != PMON_READING_OK ||
+        to->state != PMON_READING_OK ||
         (double)(to->enabled_ns - from->enabled_ns) >=
             ALWAYS_ENABLED * (double)(period->to->time_ns - period->from->time_ns))
         return FALSE;

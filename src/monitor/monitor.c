@@ -17,7 +17,7 @@ struct PmonMonitor {
     gpointer data;
     gint64 interval_ns, os_interval_ns, epoch_ns, retry_ns;
     guint batch;
-    GHashTable *lanes; /* by CPU; NULL once finished */
+    GHashTable *lanes; /* by attach point; NULL once finished */
     PmonAssembler assembler;
     PmonCrowding *crowding;
     GSource *timer;
@@ -35,10 +35,12 @@ static gint64 now_ns(const PmonMonitor *monitor)
 
 static PmonLane *lane_of(PmonMonitor *monitor, const PmonStream *stream)
 {
-    PmonLane *lane = g_hash_table_lookup(monitor->lanes, GINT_TO_POINTER(stream->cpu));
+    PmonAttachPoint at = stream->at.kind == PMON_ATTACH_CPU ? stream->at : PMON_AT_SYSTEM;
+    g_autofree char *key = pmon_attach_key(at);
+    PmonLane *lane = g_hash_table_lookup(monitor->lanes, key);
     if (!lane) {
-        lane = pmon_lane_new(monitor->plan, stream->cpu, monitor->epoch_ns);
-        g_hash_table_insert(monitor->lanes, GINT_TO_POINTER(stream->cpu), lane);
+        lane = pmon_lane_new(monitor->plan, at, monitor->epoch_ns);
+        g_hash_table_insert(monitor->lanes, g_steal_pointer(&key), lane);
     }
     return lane;
 }
@@ -75,7 +77,8 @@ PmonMonitor *pmon_monitor_new(PmonCatalog *catalog, const PmonRequest *request,
         .interval_ns = request->interval_ms * PMON_NS_PER_MS,
         .os_interval_ns = request->os_interval_ms * PMON_NS_PER_MS,
         .batch = MAX(1, request->latency_ms / request->interval_ms),
-        .lanes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pmon_lane_free),
+        .lanes =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)pmon_lane_free),
     };
     monitor->crowding = pmon_crowding_new(monitor->plan);
     pmon_plan_allocate(monitor->plan, G_MAXUINT);

@@ -5,28 +5,21 @@
 #include "catalog/models.h"
 #include "monitor/binding.h"
 
-static void split_rows(PmonPlan *plan, PmonSplit split)
+static void find_entities(PmonPlan *plan)
 {
-    g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < plan->target.cpus->len; i++) {
-        int cpu = pmon_cpus_at(plan->target.cpus, i);
-        int key = split == PMON_SPLIT_PER_CPU ? cpu
-                  : split == PMON_SPLIT_PER_CORE
-                      ? (int)pmon_machine_core_of(plan->machine, cpu)->index
-                      : 0;
-        PmonCpus *row = g_hash_table_lookup(rows, GINT_TO_POINTER(key));
-        if (!row) {
-            row = pmon_cpus_new();
-            g_hash_table_insert(rows, GINT_TO_POINTER(key), row);
-            g_ptr_array_add(plan->entity_cpus, row);
-        }
-        pmon_cpus_add(row, cpu);
+    for (guint i = 0; i < plan->points->len; i++) {
+        PmonAttachPoint point = pmon_plan_point(plan, i);
+        gboolean has_cpu = pmon_attach_has_cpu(point);
+        if (point.entity == plan->entity_cpus->len)
+            g_ptr_array_add(plan->entity_cpus,
+                            has_cpu ? pmon_cpus_new() : g_array_copy(plan->machine->online));
+        if (has_cpu)
+            pmon_cpus_add(plan->entity_cpus->pdata[point.entity], point.cpu);
     }
     plan->n_entities = plan->entity_cpus->len;
 }
 
-static void resolve_column(PmonPlan *plan, PmonCatalog *catalog, guint column, const char *spec,
-                           PmonSplit split)
+static void resolve_column(PmonPlan *plan, PmonCatalog *catalog, guint column, const char *spec)
 {
     for (guint i = 0; i < plan->target.cpus->len; i++) {
         const PmonCoreType *type =
@@ -37,7 +30,7 @@ static void resolve_column(PmonPlan *plan, PmonCatalog *catalog, guint column, c
             *measure = pmon_catalog_resolve(catalog, type, spec);
     }
     for (guint row = 0; row < plan->n_entities; row++)
-        pmon_binding_init(plan, row, column, split);
+        pmon_binding_init(plan, row, column);
     const PmonMeasure *measure = pmon_plan_measure(plan, column);
     pmon_column_copy(&plan->columns[column], &measure->column);
     plan->columns[column].takes_turns = plan->share;
@@ -96,15 +89,16 @@ PmonPlan *pmon_plan_new(PmonCatalog *catalog, const PmonRequest *request)
     gboolean follows_program = pmon_plan_follows_program(plan);
     plan->target.cpus =
         g_array_copy(follows_program ? plan->machine->online : request->target.cpus);
-    PmonSplit split = plan->split = follows_program ? PMON_SPLIT_NONE : request->split;
+    plan->split = follows_program ? PMON_SPLIT_NONE : request->split;
+    plan->points = pmon_target_attach_points(&plan->target, plan->machine, plan->split);
     if (follows_program && plan->machine->types->len > 1)
         resolve_witnesses(plan, catalog);
-    split_rows(plan, split);
+    find_entities(plan);
     plan->columns = g_new0(PmonColumn, plan->n_columns);
     plan->bindings = g_new0(PmonBinding, plan->n_entities * plan->n_columns);
     g_ptr_array_set_size(plan->measures, plan->n_columns * plan->machine->types->len);
     for (guint column = 0; column < plan->n_columns; column++)
-        resolve_column(plan, catalog, column, request->specs[column], split);
+        resolve_column(plan, catalog, column, request->specs[column]);
     return plan;
 }
 
@@ -119,6 +113,7 @@ void pmon_plan_free(PmonPlan *plan)
     g_ptr_array_unref(plan->measures);
     g_ptr_array_unref(plan->witnesses);
     g_ptr_array_unref(plan->entity_cpus);
+    g_array_unref(plan->points);
     g_array_unref(plan->target.cpus);
     g_free(plan->bindings);
     g_free(plan->columns);

@@ -11,7 +11,7 @@
 typedef struct {
     PmonSource *source;
     struct PmonPerfGroup *group; /* the same object, or NULL for a polled source */
-    int cpu;                     /* the logical CPU whose own counts it holds, else -1 */
+    PmonAttachPoint at;  /* the system for a polled source, whose slots may be of many CPUs */
     gboolean may_pause;  /* it takes turns, or follows a program to where it has no counters */
     gboolean has_coarse; /* some of its slots want a trailing window */
     GPtrArray *counters; /* borrowed PmonCounters */
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     const PmonEvent *event;
     PmonCode code;
-    int cpu;            /* where it is opened; -1 for a program or the system */
+    PmonAttachPoint at;
     char *group_key;    /* counters with equal keys may share a stream */
     gboolean is_pinned; /* it outranks those that take turns, and stops for good if outranked */
     PmonStream *stream; /* NULL while it does not count; the verdict then says why */
@@ -72,7 +72,8 @@ typedef struct PmonPlan {
     gboolean evicts_nobody;    /* no group is pinned */
     guint n_entities, n_columns;
     PmonColumn *columns;
-    GPtrArray *entity_cpus; /* a PmonCpus for each entity */
+    GArray *points;         /* of PmonAttachPoint: the target's */
+    GPtrArray *entity_cpus; /* a PmonCpus for each entity: all on which it can run */
     PmonBinding *bindings;  /* entity by entity */
     GPtrArray *measures;    /* column by column, one for each core type; NULL if not watched */
     GPtrArray *witnesses;   /* a measure for each core type, for a program on a hybrid */
@@ -108,6 +109,11 @@ const PmonMeasure *pmon_plan_measure(const PmonPlan *plan, guint column);
 static inline PmonBinding *pmon_plan_binding(const PmonPlan *plan, guint row, guint column)
 {
     return &plan->bindings[row * plan->n_columns + column];
+}
+
+static inline PmonAttachPoint pmon_plan_point(const PmonPlan *plan, guint index)
+{
+    return g_array_index(plan->points, PmonAttachPoint, index);
 }
 
 static inline PmonInput *pmon_part_input(const PmonPart *part, guint index)

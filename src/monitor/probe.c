@@ -156,10 +156,11 @@ int pmon_probe_free_counters(PmonCatalog *catalog, int cpu, PmonVerdict *refusal
         if (measure->events->len != 1 || !((PmonEvent *)measure->events->pdata[0])->codes->len)
             continue;
         const PmonCode *code = pmon_event_code(measure->events->pdata[0], 0);
-        g_autoptr(PmonPerfGroup) probe = pmon_perf_group_new(machine->host, cpu, FALSE);
+        g_autoptr(PmonPerfGroup) probe =
+            pmon_perf_group_new(machine->host, PMON_AT_CPU(cpu), FALSE);
         int slot = pmon_perf_group_add(probe, code), count = 0;
         if (slot < 0) {
-            *refusal = pmon_perf_explain(machine, code, -1, cpu, -slot);
+            *refusal = pmon_perf_explain(machine, code, PMON_AT_CPU(cpu), -slot);
             continue;
         }
         while (slot >= 0 && count < MAX_COUNTERS && pmon_perf_group_runs(probe)) {

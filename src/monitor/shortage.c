@@ -37,16 +37,16 @@ static gboolean imitate_watchdog(const PmonHost *host, const GArray *codes, Pmon
     return FALSE;
 }
 
-PmonRoom pmon_room_for(const PmonHost *host, const GArray *codes, int cpu)
+PmonRoom pmon_room_for(const PmonHost *host, const GArray *codes, PmonAttachPoint at)
 {
-    if (pmon_perf_validate(host, (PmonCode *)codes->data, codes->len, cpu) == -EINVAL)
+    if (pmon_perf_validate(host, (PmonCode *)codes->data, codes->len, at) == -EINVAL)
         return PMON_ROOM_NEVER;
     PmonCode cycles;
     if (!imitate_watchdog(host, codes, &cycles))
         return PMON_ROOM_ENOUGH;
     /* It goes first, as it came first: on Netburst the order decides. */
     g_autoptr(GArray) all = g_array_prepend_val(g_array_copy((GArray *)codes), cycles);
-    return pmon_perf_validate(host, (PmonCode *)all->data, all->len, cpu) == -EINVAL
+    return pmon_perf_validate(host, (PmonCode *)all->data, all->len, at) == -EINVAL
                ? PMON_ROOM_WITHOUT_WATCHDOG
                : PMON_ROOM_ENOUGH;
 }

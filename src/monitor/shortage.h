@@ -1,7 +1,7 @@
 /* Why events that can each be counted do not get their counters. */
 #pragma once
 
-#include "host/machine.h"
+#include "host/attach.h"
 #include "model/code.h"
 #include "model/reason.h"
 
@@ -11,8 +11,8 @@ typedef enum {
     PMON_ROOM_NEVER,
 } PmonRoom;
 
-/* Asks the kernel about an array of PmonCode of one PMU, on @cpu or with -1 on a program. The
- * answer does not depend on who holds counters now. */
-PmonRoom pmon_room_for(const PmonHost *host, const GArray *codes, int cpu);
+/* Asks the kernel about an array of PmonCode of one PMU. The answer does not depend on who holds
+ * counters now. */
+PmonRoom pmon_room_for(const PmonHost *host, const GArray *codes, PmonAttachPoint at);
 /* @follows_others: events that come earlier hold some of these counters. */
 PmonVerdict pmon_shortage_explain(PmonRoom room, gboolean follows_others);

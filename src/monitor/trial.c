@@ -128,9 +128,10 @@ static const GPtrArray *copies(PmonTrial *trial)
          plan->target.kind != PMON_TARGET_THREAD && !plan->share && i < plan->streams->len; i++) {
         const PmonStream *stream = plan->streams->pdata[i];
         const PmonCounter *first = stream->counters->pdata[0];
-        PmonPerfGroup *copy = first->cpu < 0 && pmon_counter_is_scarce(first)
-                                  ? pmon_perf_group_copy(stream->group, 0)
-                                  : NULL;
+        PmonPerfGroup *copy =
+            pmon_attach_follows_program(first->at) && pmon_counter_is_scarce(first)
+                ? pmon_perf_group_copy(stream->group, 0)
+                : NULL;
         if (copy)
             g_ptr_array_add(trial->copies, copy);
     }
@@ -182,6 +183,6 @@ gboolean pmon_trial_runs(PmonTrial *trial, const char *pmu, PmonPerfGroup *group
     }
     /* This thread may not get to any such core. */
     return was_tried || !group ||
-           pmon_room_for(trial->plan->machine->host, pmon_perf_group_codes(group), -1) ==
-               PMON_ROOM_ENOUGH;
+           pmon_room_for(trial->plan->machine->host, pmon_perf_group_codes(group),
+                         PMON_AT_THREAD(0)) == PMON_ROOM_ENOUGH;
 }

@@ -165,7 +165,7 @@ static gpointer run(gpointer data)
 {
     PmonCollector *collector = data;
     const PmonCollectorParts *parts = &collector->parts;
-    pmon_placement_avoid(parts->machine, parts->target->cpus, -1);
+    pmon_placement_avoid(parts->machine, parts->target->cpus);
     scan(collector);
     struct pollfd fds[] = {{.fd = parts->wake, .events = POLLIN},
                            {.fd = pmon_sampler_fd(parts->sampler), .events = POLLIN}};

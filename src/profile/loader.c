@@ -64,7 +64,7 @@ static PmonSymbols *read_symbols(const PmonSymbolSource *source)
 static gpointer run(gpointer data)
 {
     PmonLoader *loader = data;
-    pmon_placement_avoid(loader->machine, loader->watched, -1);
+    pmon_placement_avoid(loader->machine, loader->watched);
     pthread_mutex_lock(&loader->lock);
     while (!loader->stopping) {
         PmonSymbolSource *source = g_queue_pop_head(&loader->sources);

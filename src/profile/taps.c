@@ -55,6 +55,11 @@ static gboolean watches_cpus(const PmonTaps *taps)
     return taps->target->kind == PMON_TARGET_CPUS;
 }
 
+static PmonAttachPoint point_of(const PmonTaps *taps, pid_t thread, int cpu)
+{
+    return watches_cpus(taps) ? PMON_AT_CPU(cpu) : PMON_AT_THREAD_ON_CPU(thread, cpu);
+}
+
 static int fd_at(const Site *site, PmonTap tap, guint index)
 {
     return g_array_index(site->fds[tap], int, index);
@@ -103,8 +108,9 @@ static int open_tap(PmonTaps *taps, Site *site, PmonTap tap)
     attr.inherit = !watches_cpus(taps);
     attr.disabled = !taps->on[tap];
     for (guint i = 0; i < taps->threads->len; i++) {
-        int fd = pmon_perf_open(taps->machine->host, &attr, g_array_index(taps->threads, pid_t, i),
-                                site->cpu, -1);
+        int fd =
+            pmon_perf_open(taps->machine->host, &attr,
+                           point_of(taps, g_array_index(taps->threads, pid_t, i), site->cpu), -1);
         if (fd == -ESRCH)
             continue;
         if (fd < 0)
@@ -125,8 +131,7 @@ static PmonVerdict explain(const PmonTaps *taps, const PmonCode *code, int cpu, 
         return pmon_verdict(PMON_REASON_SAMPLE_NO_MEMORY);
     if (error == EOPNOTSUPP)
         return pmon_verdict(PMON_REASON_CANNOT_SAMPLE);
-    return pmon_perf_explain(taps->machine, code, watches_cpus(taps) ? -1 : taps->target->pid, cpu,
-                             error);
+    return pmon_perf_explain(taps->machine, code, point_of(taps, taps->target->pid, cpu), error);
 }
 
 PmonVerdict pmon_taps_open(PmonTaps *taps, PmonTap tap, const PmonCode *codes,

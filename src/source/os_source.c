@@ -193,10 +193,10 @@ static void file_free(gpointer data)
     g_free(file);
 }
 
-static File *file_for(OsSource *source, const PmonOsCounter *counter, int cpu)
+static File *file_for(OsSource *source, const PmonOsCounter *counter, PmonAttachPoint at)
 {
     g_autoptr(GString) name = g_string_new(counter->file);
-    g_autofree char *number = g_strdup_printf("%d", cpu);
+    g_autofree char *number = g_strdup_printf("%d", at.cpu);
     g_string_replace(name, "*", number, 1);
     g_autofree char *path = pmon_host_path(source->host, "%s", name->str);
     File *file = g_hash_table_lookup(source->files, path);
@@ -217,7 +217,7 @@ static void slot_clear(gpointer data)
     g_array_unref(slot->devices);
 }
 
-static PmonVerdict explain_absence(const Slot *slot, const PmonEvent *event, int cpu)
+static PmonVerdict explain_absence(const Slot *slot, const PmonEvent *event, PmonAttachPoint at)
 {
     if (slot->file->error == EACCES || slot->file->error == EPERM)
         return pmon_verdict(PMON_REASON_CANNOT_READ, slot->file->path,
@@ -226,21 +226,23 @@ static PmonVerdict explain_absence(const Slot *slot, const PmonEvent *event, int
         return pmon_verdict(PMON_REASON_NO_SUCH_FILE, slot->file->path);
     if (event->instance)
         return pmon_verdict(PMON_REASON_NO_SUCH_DEVICE, event->instance);
-    if (cpu >= 0)
-        return pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(cpu));
+    if (at.kind == PMON_ATTACH_CPU)
+        return pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(at.cpu));
     return pmon_verdict(PMON_REASON_NOT_IN_FILE, slot->file->path);
 }
 
-static int os_add(PmonSource *base, const PmonEvent *event, int cpu, PmonVerdict *refusal)
+static int os_add(PmonSource *base, const PmonEvent *event, PmonAttachPoint at,
+                  PmonVerdict *refusal)
 {
     OsSource *source = (OsSource *)base;
     const PmonOsCounter *counter = event->os;
-    Slot slot = {counter, file_for(source, counter, cpu),
+    Slot slot = {counter, file_for(source, counter, at),
                  .devices = g_array_new(FALSE, TRUE, sizeof(Device))};
     slot.key =
-        cpu >= 0 ? g_strdup_printf(counter->layout == PMON_OS_CPU_COLUMNS ? "CPU%d" : "cpu%d", cpu)
-                 : g_strdup(event->instance ? event->instance : counter->key);
-    slot.absence = explain_absence(&slot, event, cpu);
+        at.kind == PMON_ATTACH_CPU
+            ? g_strdup_printf(counter->layout == PMON_OS_CPU_COLUMNS ? "CPU%d" : "cpu%d", at.cpu)
+            : g_strdup(event->instance ? event->instance : counter->key);
+    slot.absence = explain_absence(&slot, event, at);
     if (!read_slot(&slot).epoch) {
         *refusal = slot.absence;
         slot_clear(&slot);

@@ -16,8 +16,7 @@
 struct PmonPerfGroup {
     PmonSource base;
     const PmonHost *host;
-    int cpu;
-    pid_t thread; /* on which it grows: 0 for the caller, -1 for none */
+    PmonAttachPoint at, grows_at;
     gboolean is_pinned, is_enabled, inherits, waits_for_exec, was_tried;
     GArray *codes;
     GArray *fds; /* n_slots for each thread that is followed, each set led by its leader */
@@ -51,7 +50,7 @@ static void set_enabled(PmonPerfGroup *group, gboolean enabled)
     group->is_enabled = enabled;
 }
 
-static int open_member(PmonPerfGroup *group, const PmonCode *code, pid_t pid, int leader)
+static int open_member(PmonPerfGroup *group, const PmonCode *code, PmonAttachPoint at, int leader)
 {
     struct perf_event_attr attr = pmon_perf_attr(code);
     attr.read_format = READ_FORMAT;
@@ -59,17 +58,17 @@ static int open_member(PmonPerfGroup *group, const PmonCode *code, pid_t pid, in
     attr.disabled = leader < 0;
     attr.pinned = leader < 0 && group->is_pinned;
     attr.enable_on_exec = leader < 0 && group->waits_for_exec;
-    int fd = pmon_perf_open(group->host, &attr, pid, group->cpu, leader);
+    int fd = pmon_perf_open(group->host, &attr, at, leader);
     if (fd >= 0)
         g_array_append_val(group->fds, fd);
     return fd;
 }
 
-static int open_all(PmonPerfGroup *group, pid_t pid)
+static int open_all(PmonPerfGroup *group, PmonAttachPoint at)
 {
     guint first = group->fds->len;
     for (guint i = 0; i < group->codes->len; i++) {
-        int fd = open_member(group, &g_array_index(group->codes, PmonCode, i), pid,
+        int fd = open_member(group, &g_array_index(group->codes, PmonCode, i), at,
                              i ? fd_at(group, first) : -1);
         if (fd < 0) {
             close_from(group, first);
@@ -82,7 +81,7 @@ static int open_all(PmonPerfGroup *group, pid_t pid)
 /* Opens the members again if they were closed. */
 static int reopen(PmonPerfGroup *group)
 {
-    return group->fds->len ? 0 : open_all(group, group->thread);
+    return group->fds->len ? 0 : open_all(group, group->grows_at);
 }
 
 int pmon_perf_group_add(PmonPerfGroup *group, const PmonCode *code)
@@ -103,7 +102,7 @@ int pmon_perf_group_add(PmonPerfGroup *group, const PmonCode *code)
      * whole, since it would be turned off for good. */
     if (group->fds->len)
         set_enabled(group, !group->is_pinned);
-    int fd = open_member(group, code, group->thread, group->fds->len ? fd_at(group, 0) : -1);
+    int fd = open_member(group, code, group->grows_at, group->fds->len ? fd_at(group, 0) : -1);
     if (fd < 0)
         return fd;
     g_array_append_val(group->codes, *code);
@@ -162,7 +161,7 @@ static void group_read_timed(PmonSource *source, PmonReading *reading)
     gint64 before_ns = pmon_host_now(group->host);
     group_read(source, reading);
     gint64 after_ns = reading->time_ns = pmon_host_now(group->host);
-    if (group->cpu < 0 || reading->state != PMON_READING_OK)
+    if (pmon_attach_follows_program(group->at) || reading->state != PMON_READING_OK)
         return;
     if (group->last.after_ns) {
         /* The group's own clock is exact even if this thread was preempted around the read. */
@@ -206,8 +205,7 @@ const GArray *pmon_perf_group_codes(const PmonPerfGroup *group)
 
 PmonPerfGroup *pmon_perf_group_copy(const PmonPerfGroup *group, pid_t thread)
 {
-    g_autoptr(PmonPerfGroup) copy = pmon_perf_group_new(group->host, -1, FALSE);
-    copy->thread = thread;
+    g_autoptr(PmonPerfGroup) copy = pmon_perf_group_new(group->host, PMON_AT_THREAD(thread), FALSE);
     g_array_append_vals(copy->codes, group->codes->data, group->codes->len);
     copy->base.n_slots = group->codes->len;
     return reopen(copy) == 0 ? g_steal_pointer(&copy) : NULL;
@@ -230,7 +228,7 @@ static int attach_threads(PmonPerfGroup *group, const GArray *threads)
 {
     close_from(group, 0);
     for (guint i = 0; i < threads->len; i++) {
-        int error = open_all(group, g_array_index(threads, pid_t, i));
+        int error = open_all(group, PMON_AT_THREAD(g_array_index(threads, pid_t, i)));
         if (error && error != -ESRCH)
             return error;
     }
@@ -275,7 +273,7 @@ int pmon_perf_group_start(PmonPerfGroup *group, const PmonTarget *target)
 {
     int error;
     group->spare = g_malloc0(pmon_source_reading_size(&group->base));
-    if (group->cpu < 0 && target->kind != PMON_TARGET_THREAD) {
+    if (group->at.kind == PMON_ATTACH_PROCESS) {
         close_from(group, 0);
         group->is_enabled = FALSE;
         group->inherits = TRUE;
@@ -298,7 +296,7 @@ static guint group_start_timer(PmonSource *source, gint64 interval_ns, guint bat
     const PmonCode *leader = &g_array_index(group->codes, PmonCode, 0);
     if (leader->pmu_class == PMON_PMU_OTHER || leader->needs_slots)
         return 0;
-    group->timer = pmon_perf_timer_new(group->host, fd_at(group, 0), leader, group->cpu,
+    group->timer = pmon_perf_timer_new(group->host, fd_at(group, 0), leader, group->at,
                                        source->n_slots, interval_ns, &batch);
     return group->timer ? batch : 0;
 }
@@ -325,7 +323,7 @@ static void group_free(PmonSource *source)
     pmon_perf_group_free((PmonPerfGroup *)source);
 }
 
-PmonPerfGroup *pmon_perf_group_new(const PmonHost *host, int cpu, gboolean is_pinned)
+PmonPerfGroup *pmon_perf_group_new(const PmonHost *host, PmonAttachPoint at, gboolean is_pinned)
 {
     static const PmonSourceOps ops = {
         .read = group_read,
@@ -338,8 +336,8 @@ PmonPerfGroup *pmon_perf_group_new(const PmonHost *host, int cpu, gboolean is_pi
     *group = (PmonPerfGroup){
         .base = {&ops},
         .host = host,
-        .cpu = cpu,
-        .thread = cpu < 0 ? 0 : -1,
+        .at = at,
+        .grows_at = at.kind == PMON_ATTACH_PROCESS ? pmon_attach_stand_in(at) : at,
         .is_pinned = is_pinned,
         .codes = g_array_new(FALSE, FALSE, sizeof(PmonCode)),
         .fds = g_array_new(FALSE, FALSE, sizeof(int)),

@@ -6,8 +6,8 @@
 
 typedef struct PmonPerfGroup PmonPerfGroup;
 
-/* With @cpu -1, the group grows on the calling thread and moves to its target when started. */
-PmonPerfGroup *pmon_perf_group_new(const PmonHost *host, int cpu, gboolean is_pinned);
+/* A group for a process grows on the calling thread, and moves there when it is started. */
+PmonPerfGroup *pmon_perf_group_new(const PmonHost *host, PmonAttachPoint at, gboolean is_pinned);
 void pmon_perf_group_free(PmonPerfGroup *group);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonPerfGroup, pmon_perf_group_free)
 
@@ -27,7 +27,7 @@ const GArray *pmon_perf_group_codes(const PmonPerfGroup *group);
 PmonPerfGroup *pmon_perf_group_copy(const PmonPerfGroup *group, pid_t thread);
 /* Drops all but the first @size counters. */
 void pmon_perf_group_truncate(PmonPerfGroup *group, guint size);
-/* Starts counting @target. Returns 0 or -errno. */
+/* Starts counting. @target is the one that gave the attach point. Returns 0 or -errno. */
 int pmon_perf_group_start(PmonPerfGroup *group, const PmonTarget *target);
 /* The descriptor of which one read() from n_read on is a whole reading, or -1 if there is none. */
 int pmon_perf_group_lone_fd(const PmonSource *source);

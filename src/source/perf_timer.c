@@ -15,7 +15,8 @@
 
 struct PmonPerfTimer {
     const PmonHost *host;
-    int leader, sampler, cpu;
+    PmonAttachPoint at;
+    int leader, sampler;
     PmonCode leader_code;
     guint n_slots;
     gint64 interval_ns;
@@ -59,7 +60,7 @@ static int open_sampler(const PmonPerfTimer *timer)
     attr.sample_period = timer->interval_ns;
     attr.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_READ;
     attr.read_format = PERF_FORMAT_GROUP;
-    int fd = pmon_perf_open(timer->host, &attr, -1, timer->cpu, timer->leader);
+    int fd = pmon_perf_open(timer->host, &attr, timer->at, timer->leader);
     if (fd >= 0 && kernel->ioctl(kernel, fd, PERF_EVENT_IOC_SET_OUTPUT, timer->leader) < 0) {
         kernel->close(kernel, fd);
         return -1;
@@ -77,7 +78,7 @@ static void start_sampler(const PmonPerfTimer *timer, int sampler)
     if (timer->leader_code.pmu_class != PMON_PMU_SOFTWARE)
         return;
     struct perf_event_attr attr = pmon_perf_attr(&timer->leader_code);
-    int copy = pmon_perf_open(timer->host, &attr, -1, timer->cpu, timer->leader);
+    int copy = pmon_perf_open(timer->host, &attr, timer->at, timer->leader);
     if (copy >= 0)
         kernel->close(kernel, copy);
 }
@@ -106,7 +107,8 @@ static gboolean replace_sampler(PmonPerfTimer *timer)
 }
 
 PmonPerfTimer *pmon_perf_timer_new(const PmonHost *host, int leader, const PmonCode *leader_code,
-                                   int cpu, guint n_slots, gint64 interval_ns, guint *batch)
+                                   PmonAttachPoint at, guint n_slots, gint64 interval_ns,
+                                   guint *batch)
 {
     guint allowance = samples_allowed_per_tick(host);
     if (allowance < MIN_ALLOWANCE)
@@ -121,7 +123,7 @@ PmonPerfTimer *pmon_perf_timer_new(const PmonHost *host, int leader, const PmonC
         .host = host,
         .leader = leader,
         .sampler = -1,
-        .cpu = cpu,
+        .at = at,
         .leader_code = *leader_code,
         .n_slots = n_slots,
         .interval_ns = interval_ns,

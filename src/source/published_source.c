@@ -162,7 +162,8 @@ static const PmonSegmentFile *file_for(PublishedSource *source, const PmonEvent 
 }
 
 /* Never refuses: the program may start at any time, and its first counts must not be missed. */
-static int published_add(PmonSource *base, const PmonEvent *event, int cpu, PmonVerdict *refusal)
+static int published_add(PmonSource *base, const PmonEvent *event, PmonAttachPoint at,
+                         PmonVerdict *refusal)
 {
     PublishedSource *source = (PublishedSource *)base;
     Slot slot = {file_for(source, event), g_strdup(event->instance)};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalog/measure.h"
-#include "host/machine.h"
+#include "host/attach.h"
 #include "model/frame.h"
 #include "model/reading.h"
 
@@ -22,8 +22,9 @@ typedef struct {
     void (*read)(PmonSource *source, PmonReading *reading);
     void (*free)(PmonSource *source);
 
-    /* Polled sources: a slot for @event on @cpu (-1 for the system), or -1 and the reason. */
-    int (*add)(PmonSource *source, const PmonEvent *event, int cpu, PmonVerdict *refusal);
+    /* Polled sources: a slot for @event on a CPU or the system; or -1 and the reason. */
+    int (*add)(PmonSource *source, const PmonEvent *event, PmonAttachPoint at,
+               PmonVerdict *refusal);
     /* Polled sources: why a slot has no value. */
     PmonVerdict (*explain)(const PmonSource *source, guint slot);
 

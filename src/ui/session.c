@@ -182,7 +182,7 @@ static void choose_cpus(PmonSession *session)
         session->cpus = pmon_cpus_new();
         pmon_cpus_add(session->cpus, pmon_cpus_at(session->core->cpus, unit));
     }
-    pmon_placement_avoid(session->machine, session->cpus, -1);
+    pmon_placement_avoid(session->machine, session->cpus);
 }
 
 static void choose_events(PmonSession *session, const char *const specs[PMON_GRAPHS])

@@ -17,8 +17,9 @@ static void add(PmonSource *source, const PmonOsCounter *counter, const char *in
 {
     PmonEvent event = {PMON_SOURCE_OS, .os = counter, .instance = (char *)instance};
     PmonVerdict refusal = {0};
-    if (source->ops->add(source, &event, pmon_os_counter_is_per_cpu(counter) ? 1 : -1, &refusal) <
-        0)
+    if (source->ops->add(source, &event,
+                         pmon_os_counter_is_per_cpu(counter) ? PMON_AT_CPU(1) : PMON_AT_SYSTEM,
+                         &refusal) < 0)
         g_assert_cmpint(refusal.status, !=, PMON_STATUS_OK);
 }
 

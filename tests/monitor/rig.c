@@ -36,7 +36,7 @@ Rig *rig_new(const char *machine, FakeClockKind clock)
     rig->host = pmon_host_new(rig->root, fake_kernel_get(rig->kernel));
     rig->machine = pmon_machine_read(rig->host, NULL);
     rig->catalog = pmon_catalog_new(rig->machine, rig->root);
-    rig->lanes = g_hash_table_new(NULL, NULL);
+    rig->lanes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     rig->frames = g_array_new(FALSE, FALSE, sizeof(PmonFrame));
     g_array_set_clear_func(rig->frames, frame_clear);
     return rig;
@@ -82,8 +82,11 @@ void rig_stall(Rig *rig, guint duration_ms)
 {
     /* The monitor has a thread for each CPU on which it ever had a stream. */
     const GPtrArray *streams = pmon_monitor_plan(rig->monitor)->streams;
-    for (guint i = 0; i < streams->len; i++)
-        g_hash_table_add(rig->lanes, GINT_TO_POINTER(((PmonStream *)streams->pdata[i])->cpu));
+    for (guint i = 0; i < streams->len; i++) {
+        PmonAttachPoint at = ((PmonStream *)streams->pdata[i])->at;
+        g_hash_table_add(rig->lanes,
+                         pmon_attach_key(at.kind == PMON_ATTACH_CPU ? at : PMON_AT_SYSTEM));
+    }
     fake_kernel_advance(rig->kernel, duration_ms * PMON_NS_PER_MS, g_hash_table_size(rig->lanes));
 }
 

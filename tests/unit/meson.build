@@ -1,6 +1,6 @@
-foreach name : ['model', 'threads']
+foreach name : ['attach', 'model', 'threads']
   test(name,
     executable('test_' + name, 'test_' + name + '.c',
       include_directories: test_includes, dependencies: engine_dep),
-    env: test_env, protocol: 'tap', timeout: 120)
+    env: test_env, depends: described_machines, protocol: 'tap', timeout: 120)
 endforeach

@@ -157,7 +157,7 @@ static gint64 count_instructions(void)
     pmon_host_set_opener(host, unlock ? pmon_unlock_opener(unlock) : NULL);
     struct perf_event_attr attr =
         pmon_perf_attr(&(PmonCode){.config = {PERF_COUNT_HW_INSTRUCTIONS}, .exclude_kernel = TRUE});
-    return count(pmon_perf_open(host, &attr, 0, -1, -1));
+    return count(pmon_perf_open(host, &attr, PMON_AT_THREAD(0), -1));
 }
 
 static gint64 sample_addresses(void)

@@ -7,8 +7,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "host/code_files.h"
 #include "host/late.h"
-#include "profile/files.h"
 #include "profile/symbols.h"
 
 #define LIBDW "libdw.so.1"
@@ -90,10 +90,9 @@ static gboolean has_checksum(int fd, GElf_Word expected)
     return checksum == expected;
 }
 
-static gboolean add_debug_file(Reader *reader, const char *root, const char *path)
+/* Takes @fd, which may be -1. */
+static gboolean add_debug_file(Reader *reader, int fd)
 {
-    g_autofree char *rooted = g_strconcat(root, path, NULL);
-    int fd = pmon_open_regular(rooted);
     if (fd < 0)
         return FALSE;
     Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
@@ -106,7 +105,7 @@ static gboolean add_debug_file(Reader *reader, const char *root, const char *pat
     return added;
 }
 
-static gboolean add_debug_symbols(Reader *reader, Elf *elf, const char *path, const char *root)
+static gboolean add_debug_symbols(Reader *reader, Elf *elf, const char *path, int root)
 {
     g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
     if (reader->build_id)
@@ -121,14 +120,15 @@ static gboolean add_debug_symbols(Reader *reader, Elf *elf, const char *path, co
         g_ptr_array_add(places, g_build_filename(DEBUG_DIR, folder, link, NULL));
     }
     for (guint i = 0; i < places->len; i++) {
-        if ((root && add_debug_file(reader, root, places->pdata[i])) ||
-            add_debug_file(reader, "", places->pdata[i]))
+        if ((root >= 0 &&
+             add_debug_file(reader, pmon_open_regular_under(root, places->pdata[i]))) ||
+            add_debug_file(reader, pmon_open_regular(places->pdata[i])))
             return TRUE;
     }
     return FALSE;
 }
 
-static PmonSymbols *read_symbols(Elf *elf, const char *path, const char *root)
+static PmonSymbols *read_symbols(Elf *elf, const char *path, int root)
 {
     size_t n_segments;
     if (elf_kind(elf) != ELF_K_ELF || elf_getphdrnum(elf, &n_segments))
@@ -153,7 +153,7 @@ __attribute__((constructor)) static void start_libelf(void)
     elf_version(EV_CURRENT);
 }
 
-PmonSymbols *pmon_symbols_read_elf(int fd, const char *path, const char *root)
+PmonSymbols *pmon_symbols_read_elf(int fd, const char *path, int root)
 {
     /* Read, not mapped: a mapped file that someone truncates raises SIGBUS. */
     g_autoptr(Elf) elf = elf_begin(fd, ELF_C_READ, NULL);
@@ -168,5 +168,5 @@ PmonSymbols *pmon_symbols_read_vdso(void)
     gsize size = header->e_shoff + (gsize)header->e_shnum * header->e_shentsize;
     g_autofree char *image = g_memdup2(header, size);
     g_autoptr(Elf) elf = elf_memory(image, size);
-    return read_symbols(elf, NULL, NULL);
+    return read_symbols(elf, NULL, -1);
 }

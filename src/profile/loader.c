@@ -37,9 +37,7 @@ static void result_free(gpointer symbols)
 
 static PmonSymbols *read_file(const PmonSymbolSource *source)
 {
-    g_autofree char *root =
-        source->root < 0 ? NULL : g_strdup_printf("/proc/self/fd/%d", source->root);
-    g_autoptr(PmonSymbols) symbols = pmon_symbols_read_elf(source->fd, source->path, root);
+    g_autoptr(PmonSymbols) symbols = pmon_symbols_read_elf(source->fd, source->path, source->root);
     struct stat after;
     gboolean rewritten = fstat(source->fd, &after) || after.st_size != source->status.st_size ||
                          after.st_mtim.tv_sec != source->status.st_mtim.tv_sec ||

@@ -1,9 +1,10 @@
 #include "profile/modules.h"
 
-#include <fcntl.h>
 #include <stdint.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "host/code_files.h"
 
 /* What malloc and a hash table add to a location and its name. */
 #define OVERHEAD_BYTES 48
@@ -142,29 +143,13 @@ void pmon_module_reload(PmonModule *module, int fd)
     request(module, (PmonSymbolSource){.fd = fd, .root = -1});
 }
 
-/* A hash of the names and addresses of the loaded kernel modules. */
-static guint read_kernel_layout(void)
-{
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents("/proc/modules", &text, NULL, NULL))
-        return 0;
-    guint hash = 0;
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (GStrv line = lines; *line; line++) {
-        g_auto(GStrv) fields = g_strsplit(*line, " ", -1);
-        if (g_strv_length(fields) >= 6)
-            hash = hash * 31 + g_str_hash(fields[0]) + g_str_hash(fields[5]);
-    }
-    return hash;
-}
-
 PmonModule *pmon_modules_kernel(PmonModules *modules)
 {
     if (!modules->kernel) {
-        modules->kernel_layout = read_kernel_layout();
+        modules->kernel_layout = pmon_kernel_layout();
         g_autofree char *key = g_strdup_printf("kernel %u", modules->kernel_layout);
         if (obtain(modules, key, PMON_CODE_KERNEL, "[kernel]", &modules->kernel))
-            pmon_module_reload(modules->kernel, pmon_open_regular("/proc/kallsyms"));
+            pmon_module_reload(modules->kernel, pmon_open_kernel_symbols());
     }
     return modules->kernel;
 }
@@ -191,9 +176,8 @@ PmonModule *pmon_modules_for_mapping(PmonModules *modules, pid_t pid, const Pmon
         "file %ju %ju %jd.%ld %s", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
         (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec, name);
     if (obtain(modules, key, PMON_CODE_FILE, name, &module)) {
-        g_autofree char *root = g_strdup_printf("/proc/%d/root", pid);
         request(module, (PmonSymbolSource){.fd = fd,
-                                           .root = open(root, O_PATH | O_CLOEXEC),
+                                           .root = pmon_open_process_root(pid),
                                            .path = g_strdup(mapping->path),
                                            .status = status});
     } else {
@@ -296,7 +280,7 @@ void pmon_modules_forget_locations(PmonModules *modules)
 
 void pmon_modules_sweep(PmonModules *modules)
 {
-    if (modules->kernel && read_kernel_layout() != modules->kernel_layout)
+    if (modules->kernel && pmon_kernel_layout() != modules->kernel_layout)
         g_clear_pointer(&modules->kernel, pmon_module_unref);
     if (g_hash_table_size(modules->by_key) > PMON_MAX_MODULES / 2 ||
         modules->symbol_bytes > PMON_MAX_SYMBOL_BYTES / 2)

@@ -3,7 +3,7 @@
  * thread-safe. */
 #pragma once
 
-#include "profile/files.h"
+#include "host/process.h"
 #include "profile/loader.h"
 #include "profile/outbox.h"
 

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "profile/procfs.h"
+#include "host/code_files.h"
 
 #define JIT_RETRY_US 100000
 
@@ -172,7 +172,7 @@ static Process *begin(PmonProcesses *processes, pid_t pid, const char *name, gin
 
 static void check_access(Process *process)
 {
-    PmonAccess access = pmon_procfs_access(process->pid, &process->owner);
+    PmonAccess access = pmon_process_access(process->pid, &process->owner);
     if (access != PMON_ACCESS_GONE)
         process->is_foreign = access == PMON_ACCESS_DENIED;
     process->checked = TRUE;
@@ -182,15 +182,15 @@ static void check_access(Process *process)
 static Process *read_process(PmonProcesses *processes, pid_t pid)
 {
     Process *process = find(processes, pid);
-    PmonProcessFacts facts = {PMON_UNKNOWN_NAME, g_get_real_time()};
-    gboolean exists = pmon_procfs_facts(pid, &facts);
+    PmonProcessFacts facts = {.name = PMON_UNKNOWN_NAME, .started_us = g_get_real_time()};
+    gboolean exists = pmon_process_facts(pid, &facts);
     if (!process || (exists && !g_str_equal(facts.name, process->name)))
         process = begin(processes, pid, facts.name, facts.started_us, NULL);
     if (process) {
         process->stale = FALSE;
         drop_regions(process, 0, process->regions->len);
         check_access(process);
-        pmon_procfs_mappings(pid, add_mapping, process);
+        pmon_process_mappings(pid, add_mapping, process);
     }
     return process;
 }
@@ -227,7 +227,7 @@ void pmon_processes_scan(PmonProcesses *processes, pid_t pid)
 
 void pmon_processes_scan_all(PmonProcesses *processes)
 {
-    g_autoptr(GArray) pids = pmon_procfs_ids("/proc");
+    g_autoptr(GArray) pids = pmon_process_ids();
     for (guint i = 0; i < pids->len; i++)
         read_process(processes, g_array_index(pids, pid_t, i));
 }

@@ -57,15 +57,6 @@ GArray *pmon_records_new(void)
     return records;
 }
 
-char *pmon_mapping_path(const char *text, gsize max_length)
-{
-    static const char mark[] = " (deleted)";
-    char *path = g_strndup(text, strnlen(text, max_length));
-    if (g_str_has_suffix(path, mark))
-        path[strlen(path) - strlen(mark)] = '\0';
-    return path;
-}
-
 static PmonRecord parse_sample(const struct perf_event_header *raw)
 {
     const RawSample *sample = (const void *)(raw + 1);

@@ -3,7 +3,7 @@
 
 #include <linux/perf_event.h>
 
-#include "profile/files.h"
+#include "host/process.h"
 
 /* What every event asks for. PERF_SAMPLE_PERIOD may come on top. */
 #define PMON_SAMPLE_FIELDS (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
@@ -48,6 +48,3 @@ GArray *pmon_records_new(void);
 void pmon_records_parse(GArray *records, const struct perf_event_header *raw, gint64 *last_ns);
 void pmon_records_add_loss(GArray *records, gint64 from_ns, gint64 to_ns, guint64 lost);
 void pmon_records_sort(GArray *records);
-
-/* A path as the kernel gives it, without the mark of a deleted file. */
-char *pmon_mapping_path(const char *text, gsize max_length);

@@ -24,9 +24,9 @@ char *pmon_symbols_name(const PmonSymbols *symbols, guint64 address);
 /* Untrusted @text as valid UTF-8 of limited length, without control characters. */
 char *pmon_printable(const char *text);
 
-/* An ELF file's functions by file offset. Its debug file is sought near @path, under @root (the
- * process's, or NULL) and under this process's own root. */
-PmonSymbols *pmon_symbols_read_elf(int fd, const char *path, const char *root);
+/* An ELF file's functions by file offset. Its debug file is sought near @path, under @root (a
+ * descriptor of the process's, or -1) and under this process's own root. */
+PmonSymbols *pmon_symbols_read_elf(int fd, const char *path, int root);
 /* The vDSO that this process has, by offset. */
 PmonSymbols *pmon_symbols_read_vdso(void);
 /* Both by address. They read @fd from its start. */

@@ -2,6 +2,7 @@
 #include <glib/gi18n-lib.h>
 #include <signal.h>
 
+#include "host/install.h"
 #include "ui/window.h"
 
 static void add_option(GStrvBuilder *argv, const char *option, const char *value)
@@ -15,11 +16,9 @@ static void launch(PmonWindow *self, const char *argument)
 {
     const PmonSessionPaths *paths = &self->session->paths;
     GError *error = NULL;
-    g_autofree char *own = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *own = pmon_own_executable();
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    /* After an upgrade, our own file is gone. */
-    g_strv_builder_add(builder,
-                       own && g_file_test(own, G_FILE_TEST_IS_EXECUTABLE) ? own : "perfmonitor");
+    g_strv_builder_add(builder, own ? own : "perfmonitor");
     add_option(builder, "--record-dir", paths->record_dir);
     add_option(builder, "--settings-dir", paths->settings_dir);
     add_option(builder, "--sysroot", paths->sysroot);

@@ -1,17 +1,9 @@
 /* "Follow a Process…": the user's processes, newest first. */
 #include <glib/gi18n-lib.h>
-#include <signal.h>
-#include <unistd.h>
 
+#include "host/process.h"
 #include "ui/search_list.h"
 #include "ui/window.h"
-
-#define MAX_COMMAND_LENGTH 300
-
-typedef struct {
-    pid_t pid;
-    char *name, *command;
-} Process;
 
 typedef struct {
     PmonWindow *window;
@@ -20,49 +12,9 @@ typedef struct {
     GArray *processes;
 } Chooser;
 
-static void process_clear(gpointer data)
+static const PmonListedProcess *process_at(gpointer chooser, guint item)
 {
-    g_free(((Process *)data)->name);
-    g_free(((Process *)data)->command);
-}
-
-/* NULL for a kernel thread, and for a process that has ended. */
-static char *read_command(pid_t pid)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", pid);
-    g_autofree char *words = NULL;
-    gsize length;
-    if (!g_file_get_contents(path, &words, &length, NULL) || !length)
-        return NULL;
-    length = MIN(length, MAX_COMMAND_LENGTH);
-    for (gsize i = 0; i < length; i++)
-        words[i] = g_ascii_iscntrl(words[i]) ? ' ' : words[i];
-    return g_utf8_make_valid(words, length);
-}
-
-static GArray *list_processes(void)
-{
-    GArray *processes = g_array_new(FALSE, FALSE, sizeof(Process));
-    g_array_set_clear_func(processes, process_clear);
-    g_autoptr(PmonHost) host = pmon_host_new(NULL, NULL);
-    g_auto(GStrv) names = pmon_host_list(host, "/proc");
-    for (guint i = g_strv_length(names); i-- > 0;) {
-        pid_t pid = g_ascii_strtoll(names[i], NULL, 10);
-        /* Whom we may not signal, we may not count either. */
-        g_autofree char *name = pid > 0 && pid != getpid() && kill(pid, 0) == 0
-                                    ? pmon_host_read(host, "/proc/%d/comm", pid)
-                                    : NULL;
-        char *command = name ? read_command(pid) : NULL;
-        if (command)
-            g_array_append_vals(processes, &(Process){pid, g_utf8_make_valid(name, -1), command},
-                                1);
-    }
-    return processes;
-}
-
-static const Process *process_at(gpointer chooser, guint item)
-{
-    return &g_array_index(((Chooser *)chooser)->processes, Process, item);
+    return &g_array_index(((Chooser *)chooser)->processes, PmonListedProcess, item);
 }
 
 static const char *process_name(guint item, gpointer chooser)
@@ -72,7 +24,7 @@ static const char *process_name(guint item, gpointer chooser)
 
 static char *process_haystack(guint item, gpointer chooser)
 {
-    const Process *process = process_at(chooser, item);
+    const PmonListedProcess *process = process_at(chooser, item);
     g_autofree char *text =
         g_strdup_printf("%s %d %s", process->name, process->pid, process->command);
     return g_utf8_strdown(text, -1);
@@ -80,7 +32,7 @@ static char *process_haystack(guint item, gpointer chooser)
 
 static PmonRowText describe_process(guint item, gpointer chooser)
 {
-    const Process *process = process_at(chooser, item);
+    const PmonListedProcess *process = process_at(chooser, item);
     return (PmonRowText){g_strdup(process->name), g_strdup_printf("%d", process->pid),
                          g_strdup(process->command)};
 }
@@ -119,7 +71,7 @@ void pmon_window_show_process_chooser(PmonWindow *self)
     Chooser *chooser = g_new(Chooser, 1);
     *chooser = (Chooser){
         self, .list = pmon_search_list_new(_("Search by name or number"), &source, chooser),
-        .processes = list_processes()};
+        .processes = pmon_list_processes()};
     GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", _("_Follow"), "use-underline", TRUE,
                                      "halign", GTK_ALIGN_END, NULL);
     gtk_widget_add_css_class(button, "suggested-action");

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "profile/files.h"
+#include "host/code_files.h"
 #include "profile/symbols.h"
 
 static int file_with(const char *bytes, gssize size)
@@ -93,7 +93,7 @@ static void test_damaged_files(void)
     g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));
     for (gsize kept = 0; kept < size; kept += 97) {
         int fd = file_with(bytes, kept);
-        g_autoptr(PmonSymbols) symbols = pmon_symbols_read_elf(fd, NULL, NULL);
+        g_autoptr(PmonSymbols) symbols = pmon_symbols_read_elf(fd, NULL, -1);
         close(fd);
         if (symbols)
             assert_name(symbols, 0, NULL);

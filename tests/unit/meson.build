@@ -1,4 +1,4 @@
-foreach name : ['attach', 'model', 'threads']
+foreach name : ['attach', 'model', 'process', 'threads']
   test(name,
     executable('test_' + name, 'test_' + name + '.c',
       include_directories: test_includes, dependencies: engine_dep),

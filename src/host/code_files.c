@@ -1,4 +1,4 @@
-#include "profile/files.h"
+#include "host/code_files.h"
 
 #include <fcntl.h>
 #include <linux/magic.h>
@@ -33,6 +33,18 @@ int pmon_open_regular(const char *path)
 {
     struct stat status;
     return open_regular(path, 0, &status);
+}
+
+int pmon_open_regular_under(int root, const char *path)
+{
+    g_autofree char *rooted = g_strdup_printf("/proc/self/fd/%d%s", root, path);
+    return pmon_open_regular(rooted);
+}
+
+int pmon_open_process_root(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/root", pid);
+    return open(path, O_PATH | O_CLOEXEC);
 }
 
 static gboolean is_same_inode(int fd, const struct stat *status, const PmonMapping *mapping)
@@ -108,4 +120,24 @@ int pmon_open_jit_map(pid_t pid, uid_t owner, gint64 started_us)
         close(fd);
     }
     return -1;
+}
+
+int pmon_open_kernel_symbols(void)
+{
+    return pmon_open_regular("/proc/kallsyms");
+}
+
+guint pmon_kernel_layout(void)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents("/proc/modules", &text, NULL, NULL))
+        return 0;
+    guint hash = 0;
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (GStrv line = lines; *line; line++) {
+        g_auto(GStrv) fields = g_strsplit(*line, " ", -1);
+        if (g_strv_length(fields) >= 6)
+            hash = hash * 31 + g_str_hash(fields[0]) + g_str_hash(fields[5]);
+    }
+    return hash;
 }

@@ -1,0 +1,167 @@
+#include "host/process.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "host/host.h"
+
+#define MAX_COMMAND_BYTES 300
+
+/* Fields of a stat file, counted from the one after the name. */
+enum { STAT_STATE, STAT_PARENT, STAT_START_TIME = 19, STAT_CPU = 36 };
+
+/* @length may be NULL. */
+static char *read_entry(pid_t pid, const char *name, gsize *length)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+    char *text;
+    return g_file_get_contents(path, &text, length, NULL) ? text : NULL;
+}
+
+static gint64 wall_time_of_boot(void)
+{
+    PmonKernel *kernel = pmon_kernel_real();
+    return g_get_real_time() - (kernel->now_ns(kernel) + kernel->asleep_ns(kernel)) / 1000;
+}
+
+gboolean pmon_process_facts(pid_t pid, PmonProcessFacts *facts)
+{
+    /* The process's own stat file would add up all of its threads. */
+    g_autofree char *name = g_strdup_printf("task/%d/stat", pid);
+    g_autofree char *text = read_entry(pid, name, NULL);
+    char *open = text ? strchr(text, '(') : NULL, *close = open ? strrchr(open, ')') : NULL;
+    if (!close || !close[1])
+        return FALSE;
+    *close = '\0';
+    g_auto(GStrv) fields = g_strsplit(close + 2, " ", STAT_CPU + 2);
+    if (g_strv_length(fields) <= STAT_CPU)
+        return FALSE;
+    guint64 started = g_ascii_strtoull(fields[STAT_START_TIME], NULL, 10);
+    *facts = (PmonProcessFacts){
+        .parent = g_ascii_strtoll(fields[STAT_PARENT], NULL, 10),
+        .started = started,
+        .started_us = wall_time_of_boot() + started * (G_USEC_PER_SEC / sysconf(_SC_CLK_TCK)),
+        .cpu = g_ascii_strtoll(fields[STAT_CPU], NULL, 10),
+        .is_running = *fields[STAT_STATE] == 'R',
+    };
+    g_strlcpy(facts->name, open + 1, sizeof facts->name);
+    return TRUE;
+}
+
+static GArray *list_ids(const char *folder)
+{
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+    g_auto(GStrv) names = pmon_list_folder(folder);
+    for (GStrv name = names; *name; name++) {
+        pid_t id = g_ascii_strtoll(*name, NULL, 10);
+        if (id > 0)
+            g_array_append_val(ids, id);
+    }
+    return ids;
+}
+
+GArray *pmon_process_ids(void)
+{
+    return list_ids("/proc");
+}
+
+GArray *pmon_process_threads(pid_t pid)
+{
+    g_autofree char *folder = g_strdup_printf("/proc/%d/task", pid);
+    return list_ids(folder);
+}
+
+PmonAccess pmon_process_access(pid_t pid, uid_t *owner)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/exe", pid);
+    char target;
+    struct stat status;
+    if (readlink(path, &target, 1) < 0 || lstat(path, &status))
+        return errno == EACCES || errno == EPERM ? PMON_ACCESS_DENIED : PMON_ACCESS_GONE;
+    *owner = status.st_uid;
+    return PMON_ACCESS_ALLOWED;
+}
+
+/* Reads a number, and steps over the one character that ends it. */
+static guint64 take_number(char **text, guint base)
+{
+    guint64 number = g_ascii_strtoull(*text, text, base);
+    if (**text)
+        ++*text;
+    return number;
+}
+
+char *pmon_mapping_path(const char *text, gsize max_length)
+{
+    static const char mark[] = " (deleted)";
+    char *path = g_strndup(text, strnlen(text, max_length));
+    if (g_str_has_suffix(path, mark))
+        path[strlen(path) - strlen(mark)] = '\0';
+    return path;
+}
+
+void pmon_process_mappings(pid_t pid, PmonMappingFunc func, gpointer data)
+{
+    g_autofree char *text = read_entry(pid, "maps", NULL);
+    gint64 wall_us = g_get_real_time();
+    /* "START-END rwxp OFFSET MAJOR:MINOR INODE PATH" */
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        PmonMapping mapping = {.wall_us = wall_us};
+        mapping.start = take_number(&line, 16);
+        mapping.end = take_number(&line, 16);
+        if (strnlen(line, 5) < 5 || line[2] != 'x')
+            continue;
+        line += 5;
+        mapping.offset = take_number(&line, 16);
+        guint major = take_number(&line, 16), minor = take_number(&line, 16);
+        mapping.device = makedev(major, minor);
+        mapping.inode = take_number(&line, 10);
+        g_autofree char *path = pmon_mapping_path(g_strchug(line), PATH_MAX);
+        mapping.path = path;
+        func(&mapping, data);
+    }
+}
+
+/* NULL for a kernel thread, and for a process that has ended. */
+static char *read_command(pid_t pid)
+{
+    gsize length;
+    g_autofree char *words = read_entry(pid, "cmdline", &length);
+    if (!words || !length)
+        return NULL;
+    length = MIN(length, MAX_COMMAND_BYTES);
+    for (gsize i = 0; i < length; i++)
+        words[i] = g_ascii_iscntrl(words[i]) ? ' ' : words[i];
+    return g_strchomp(g_utf8_make_valid(words, length));
+}
+
+static void listed_process_clear(gpointer data)
+{
+    PmonListedProcess *process = data;
+    g_free(process->name);
+    g_free(process->command);
+}
+
+GArray *pmon_list_processes(void)
+{
+    GArray *processes = g_array_new(FALSE, FALSE, sizeof(PmonListedProcess));
+    g_array_set_clear_func(processes, listed_process_clear);
+    g_autoptr(GArray) pids = pmon_process_ids();
+    for (guint i = pids->len; i-- > 0;) {
+        pid_t pid = g_array_index(pids, pid_t, i);
+        /* Whom we may not signal, we may not count either. */
+        g_autofree char *name =
+            pid != getpid() && kill(pid, 0) == 0 ? read_entry(pid, "comm", NULL) : NULL;
+        char *command = name ? read_command(pid) : NULL;
+        if (!command)
+            continue;
+        PmonListedProcess process = {
+            .pid = pid, .name = g_utf8_make_valid(g_strstrip(name), -1), .command = command};
+        g_array_append_val(processes, process);
+    }
+    return processes;
+}

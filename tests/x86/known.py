@@ -20,6 +20,7 @@ NETBURST = {0x26: 0x3b802, 0x2a: 0x3b803, 0x29: 0x3cc06, 9: 0x3a00c, 8: 0x3ac01,
 TOPDOWN = {0x8000: 102, 0x8100: 26, 0x8200: 51, 0x8300: 76}
 # Not the cores', and so the same for every target.
 OF_THE_PACKAGE = {"package-power", "memory-bandwidth"}
+UNKNOWN_TO_RAPL = {"graniterapids", "sierraforest"}  # Linux's driver does not list them
 
 
 def _formulas(section):
@@ -44,7 +45,7 @@ def _of_the_package(model, name):
     """None where the bed has no such device."""
     processor = MODELS[model]
     if name == "package-power":
-        return 25
+        return None if model in UNKNOWN_TO_RAPL else 25
     if processor.design == "amd":
         return 64e6 * 2 * (20 + 10)
     if "SERVER_MEMORY" in processor.settings:

@@ -58,7 +58,8 @@ def big_core(model, stepping, expected, bridge=0):
 def sixth_version_hybrid(model, efficiency_cores):
     """Ten general counters on a P core, and three fixed ones for top-down on an E core."""
     return intel(model, 1, (0x07300806, 7, 0x8603), "lunar, arrow and panther lake p",
-                 efficiency_cores, NATIVE_MODEL=[3], LEAF_23=[0x3ff, 0xf, 0xff, 0x77])
+                 efficiency_cores, capabilities=FULL_WIDTH_WRITES | TOPDOWN_METRICS,
+                 NATIVE_MODEL=[3], LEAF_23=[0x3ff, 0xf, 0xff, 0x77])
 
 
 MODELS = {

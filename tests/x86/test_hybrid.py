@@ -23,7 +23,7 @@ SCRIPT = f"""{POOLED}
     pmon record -I 10 -o moving.tsv -e {CACHES} -- {BOTH}
     pmon summary --json moving.tsv >summary.json
     pmon stat --json -o mixed.json -e {MIXED} -- {BOTH} 2>mixed.txt
-    pmon stat --json -o ratio.json -e 'x={{cpu_core/event=0xc0/}}/{{task-clock}},ipc' -- {BOTH}
+    pmon stat --json -o ratio.json -e 'x={{cpu_core/event=0xc0/}}/{{task-clock}}' -e ipc -- {BOTH}
     pmon stat -o mixed-table.txt -e flops -- {BOTH}
     pmon stat --json -o top-down.json -e topdown-retiring,dtlb-misses,task-clock -- {BOTH}
     taskset -c 0 pmon stat --json -o pinned.json -e flops,cpu_atom/event=0xc0/ -- known_loop 5000000

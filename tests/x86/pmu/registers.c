@@ -63,8 +63,8 @@ static bool intel_msr(Cpu *cpu, u32 msr, u64 *value, bool is_write)
     switch (msr) {
     case 0x329:
         return constant(cpu->counters[SLOTS].value ? TOPDOWN_SHARES : 0, value);
-    case 0x345:
-        return constant(model.capabilities, value);
+    case 0x345: /* a hybrid's E cores have no top-down register */
+        return constant(model.capabilities & ~(cpu->is_atom ? BIT(15) : 0), value);
     case 0x38d:
         return access_register(&cpu->fixed_select, value, is_write, ~0ULL);
     case 0x38e:

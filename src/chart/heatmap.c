@@ -99,7 +99,7 @@ void pmon_heatmap_append(PmonHeatmap *heatmap, const PmonFrame *frame)
         kept->max = fmaxf(kept->max, kept->values[row]);
     }
     heatmap->first_frame = MAX(heatmap->end_frame - PMON_HEATMAP_FRAMES, 0);
-    pmon_pages_drop_before(&heatmap->frames, heatmap->first_frame);
+    pmon_pages_drop_before(&heatmap->frames, heatmap->first_frame, heatmap->frame_size);
 }
 
 /* The first frame that ends after @time_ns. */

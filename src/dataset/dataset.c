@@ -1,12 +1,16 @@
 #include "dataset/dataset.h"
 
+#include "model/request.h"
+
 #define CELLS_PER_FLUSH 65536
+#define ROWS_THAT_TELL_THE_INTERVAL 15
 
 struct PmonDataset {
     PmonSink sink;
     PmonSchema *schema;
     PmonHistory *history; /* its series are in the order of a frame's cells */
     PmonCell *latest;
+    PmonFlow flow;
 };
 
 static guint n_cells(const PmonSchema *schema)
@@ -84,6 +88,43 @@ void pmon_dataset_free(PmonDataset *dataset)
 PmonSink *pmon_dataset_sink(PmonDataset *dataset)
 {
     return &dataset->sink;
+}
+
+void pmon_dataset_limit_growth(PmonDataset *dataset, gsize bytes)
+{
+    /* Whole rows get less than a third of a budget, and those that are there must stay whole. */
+    pmon_history_set_budget(dataset->history, 4 * pmon_history_bytes(dataset->history) + bytes);
+}
+
+void pmon_dataset_set_flow(PmonDataset *dataset, PmonFlow flow)
+{
+    dataset->flow = flow;
+}
+
+PmonFlow pmon_dataset_flow(const PmonDataset *dataset)
+{
+    return dataset->flow;
+}
+
+static int compare_lengths(const void *left, const void *right)
+{
+    return (*(const gint64 *)left > *(const gint64 *)right) -
+           (*(const gint64 *)left < *(const gint64 *)right);
+}
+
+guint pmon_dataset_interval_ms(const PmonDataset *dataset)
+{
+    const PmonHistory *history = dataset->history;
+    if (dataset->schema && dataset->schema->interval_ms)
+        return dataset->schema->interval_ms;
+    gint64 lengths_ns[ROWS_THAT_TELL_THE_INTERVAL], first = pmon_history_first_row(history);
+    guint count = MIN(pmon_history_end_row(history) - first, ROWS_THAT_TELL_THE_INTERVAL);
+    for (guint i = 0; i < count; i++) {
+        PmonRowTime time = pmon_history_row_time(history, first + i);
+        lengths_ns[i] = (time.end_ns - time.start_ns) / pmon_history_block_rows(history, first + i);
+    }
+    qsort(lengths_ns, count, sizeof *lengths_ns, compare_lengths);
+    return count ? MIN(llround((double)lengths_ns[count / 2] / PMON_NS_PER_MS), G_MAXINT) : 0;
 }
 
 const PmonSchema *pmon_dataset_schema(const PmonDataset *dataset)

@@ -1,44 +1,20 @@
 #include "dataset/history.h"
 
-#include "dataset/pages.h"
+#include "dataset/series.h"
 
-/* Each summary covers FAN rows, or FAN summaries of the level below. */
-#define FAN_BITS 4
-#define FAN (1 << FAN_BITS)
-#define LEVELS 6
 #define MAX_VERDICTS 1024
+/* Rows are merged and dropped by the page, and never the newest. */
+#define MIN_WHOLE_ROWS PMON_PAGE_ITEMS
 
-typedef struct {
-    gint64 end_ns, wall_us;
-} Stamp;
-
-typedef struct {
-    double min, max;
-    double sum, ns; /* of value times nanoseconds, and of nanoseconds */
-    guint64 rows;
-} Summary;
-
-#define NO_SUMMARY ((Summary){.min = INFINITY, .max = -INFINITY})
-
-/* The rare part of a cell. Zero is the usual case, which takes no memory. */
-typedef union {
-    float counted;   /* with a value: the share, if below 1 */
-    guint32 verdict; /* without: an index into the history's verdicts */
-} Note;
-
-typedef struct {
-    PmonPages values, notes, summaries[LEVELS];
-    gint64 first_row; /* earlier rows were cleared */
-    guint generation;
-} Series;
+/* The shares of the budget for whole rows and for blocks of 16. Four series need no merging. */
+static const double level_shares[PMON_THINNED_LEVELS] = {0.3, 0.5};
 
 struct PmonHistory {
-    guint n_columns;
-    gboolean bounded;
-    gint64 first_row, end_row;
-    gint64 first_ns, last_ns;
-    PmonPages stamps;
-    Series *series;
+    PmonRows rows;
+    PmonSeries *series;
+    guint n_series;
+    gint64 max_rows;
+    gsize budget;
     GArray *verdicts;
 };
 
@@ -48,123 +24,129 @@ static guint next_generation(void)
     return g_atomic_int_add(&generation, 1) + 1;
 }
 
-PmonHistory *pmon_history_new(guint n_columns, gboolean bounded)
+static PmonSeries empty_series(const PmonHistory *history)
 {
-    PmonHistory *history = g_new0(PmonHistory, 1);
-    history->n_columns = n_columns;
-    history->bounded = bounded;
-    history->series = g_new0(Series, n_columns);
-    for (guint column = 0; column < n_columns; column++)
-        history->series[column].generation = next_generation();
-    history->verdicts = g_array_new(FALSE, TRUE, sizeof(PmonVerdict));
-    g_array_set_size(history->verdicts, 1);
+    return (PmonSeries){.first_row = history->rows.end, .generation = next_generation()};
+}
+
+PmonHistory *pmon_history_new(guint n_series, gboolean bounded)
+{
+    PmonHistory *history = g_new(PmonHistory, 1);
+    *history = (PmonHistory){
+        .series = g_new(PmonSeries, n_series),
+        .n_series = n_series,
+        .max_rows = bounded ? PMON_HISTORY_ROWS : G_MAXINT64,
+        .budget = bounded ? PMON_HISTORY_BYTES : G_MAXSIZE,
+        .verdicts = g_array_new(FALSE, FALSE, sizeof(PmonVerdict)),
+    };
+    for (guint i = 0; i < n_series; i++)
+        history->series[i] = empty_series(history);
+    /* A series has this one for the time before it began. */
+    PmonVerdict not_watched = pmon_verdict(PMON_REASON_NOT_WATCHED);
+    g_array_append_val(history->verdicts, not_watched);
     return history;
-}
-
-void pmon_history_clear_column(PmonHistory *history, guint column)
-{
-    g_return_if_fail(column < history->n_columns);
-    Series *series = &history->series[column];
-    pmon_pages_clear(&series->values);
-    pmon_pages_clear(&series->notes);
-    for (int level = 0; level < LEVELS; level++)
-        pmon_pages_clear(&series->summaries[level]);
-    series->first_row = history->end_row;
-    series->generation = next_generation();
-}
-
-void pmon_history_arrange(PmonHistory *history, const guint *sources, guint n_series)
-{
-    Series *arranged = g_new0(Series, n_series);
-    for (guint i = 0; i < n_series; i++) {
-        arranged[i] = (Series){.first_row = history->end_row, .generation = next_generation()};
-        if (sources[i] == PMON_NO_SERIES)
-            continue;
-        arranged[i] = history->series[sources[i]];
-        history->series[sources[i]] = (Series){0};
-    }
-    for (guint i = 0; i < history->n_columns; i++)
-        pmon_history_clear_column(history, i);
-    g_free(history->series);
-    history->series = arranged;
-    history->n_columns = n_series;
 }
 
 void pmon_history_free(PmonHistory *history)
 {
-    if (!history)
-        return;
-    for (guint column = 0; column < history->n_columns; column++)
-        pmon_history_clear_column(history, column);
-    pmon_pages_clear(&history->stamps);
+    pmon_history_arrange(history, NULL, 0);
+    pmon_pages_clear(&history->rows.stamps);
     g_array_unref(history->verdicts);
-    g_free(history->series);
     g_free(history);
 }
 
-static const Stamp *stamp_of(const PmonHistory *history, gint64 row)
+void pmon_history_clear_column(PmonHistory *history, guint series)
 {
-    return pmon_pages_read(&history->stamps, row, sizeof(Stamp));
+    pmon_series_clear(&history->series[series]);
+    history->series[series] = empty_series(history);
 }
 
-static gint64 start_of(const PmonHistory *history, gint64 row)
+void pmon_history_arrange(PmonHistory *history, const guint *sources, guint n_series)
 {
-    return row == history->first_row ? history->first_ns : stamp_of(history, row - 1)->end_ns;
+    PmonSeries *arranged = g_new(PmonSeries, n_series);
+    for (guint i = 0; i < n_series; i++) {
+        arranged[i] = empty_series(history);
+        if (sources[i] == PMON_NO_SERIES)
+            continue;
+        arranged[i] = history->series[sources[i]];
+        history->series[sources[i]] = empty_series(history);
+    }
+    for (guint i = 0; i < history->n_series; i++)
+        pmon_series_clear(&history->series[i]);
+    g_free(history->series);
+    history->series = arranged;
+    history->n_series = n_series;
 }
 
-static double value_of(const Series *series, gint64 row)
+static gsize level_bytes(const PmonHistory *history, int level)
 {
-    const double *value = pmon_pages_read(&series->values, row, sizeof(double));
-    return value && row >= series->first_row ? *value : NAN;
+    gsize bytes = 0;
+    for (guint i = 0; i < history->n_series; i++)
+        bytes += pmon_series_bytes(&history->series[i], level);
+    return bytes;
 }
 
-static void merge(Summary *into, const Summary *part)
+gsize pmon_history_bytes(const PmonHistory *history)
 {
-    into->min = MIN(into->min, part->min);
-    into->max = MAX(into->max, part->max);
-    into->sum += part->sum;
-    into->ns += part->ns;
-    into->rows += part->rows;
+    gsize bytes = history->rows.stamps.bytes + history->n_series * sizeof(PmonSeries);
+    for (int level = 0; level <= PMON_SUMMARY_LEVELS; level++)
+        bytes += level_bytes(history, level);
+    return bytes;
 }
 
-/* Adds the items from @from to before @end of a level; level 0 is the rows themselves. */
-static void gather(const PmonHistory *history, const Series *series, int level, gint64 from,
-                   gint64 end, Summary *into)
+void pmon_history_set_budget(PmonHistory *history, gsize bytes)
 {
-    if (level > 0) {
-        for (gint64 i = from; i < end; i++)
-            merge(into, pmon_pages_read(&series->summaries[level - 1], i, sizeof(Summary)));
+    history->budget = bytes;
+}
+
+static void merge_oldest_page(PmonHistory *history, int level)
+{
+    gint64 row = history->rows.kept_from[level] += PMON_PAGE_ITEMS;
+    for (guint i = 0; i < history->n_series; i++) {
+        pmon_series_drop_before(&history->series[i], level, row);
+        history->series[i].generation = next_generation();
+    }
+}
+
+static void drop_oldest_page(PmonHistory *history)
+{
+    PmonRows *rows = &history->rows;
+    rows->first_ns = pmon_rows_start_ns(rows, rows->first + PMON_PAGE_ITEMS);
+    rows->first += PMON_PAGE_ITEMS;
+    pmon_pages_drop_before(&rows->stamps, rows->first, sizeof(PmonStamp));
+    for (int level = 0; level < PMON_THINNED_LEVELS; level++)
+        rows->kept_from[level] = MAX(rows->kept_from[level], rows->first);
+    for (guint i = 0; i < history->n_series; i++) {
+        for (int level = 0; level <= PMON_SUMMARY_LEVELS; level++)
+            pmon_series_drop_before(&history->series[i], level, rows->first);
+    }
+}
+
+/* Called before each new page, for which it leaves room. */
+static void keep_within_bounds(PmonHistory *history)
+{
+    PmonRows *rows = &history->rows;
+    if (rows->end - rows->first - PMON_PAGE_ITEMS >= history->max_rows)
+        drop_oldest_page(history);
+    if (history->budget == G_MAXSIZE)
         return;
+    gint64 newest = rows->end - MIN_WHOLE_ROWS;
+    for (int level = 0; level < PMON_THINNED_LEVELS; newest = rows->kept_from[level++]) {
+        while (rows->kept_from[level] < newest &&
+               level_bytes(history, level) > history->budget * level_shares[level])
+            merge_oldest_page(history, level);
     }
-    gint64 start_ns = from < end ? start_of(history, from) : 0;
-    for (gint64 row = from; row < end; row++) {
-        gint64 end_ns = stamp_of(history, row)->end_ns;
-        double value = value_of(series, row), ns = end_ns - start_ns;
-        if (!isnan(value))
-            merge(into, &(Summary){value, value, value * ns, ns, 1});
-        start_ns = end_ns;
-    }
-}
-
-/* Writes the summaries that the newest row completes. No query uses one that lacks rows. */
-static void summarise(const PmonHistory *history, Series *series)
-{
-    gint64 end = history->end_row, first = MAX(history->first_row, series->first_row);
-    for (int level = 0; level < LEVELS && end % FAN == 0; level++, end /= FAN) {
-        if ((end - FAN) << (FAN_BITS * level) < first)
-            return;
-        Summary summary = NO_SUMMARY;
-        gather(history, series, level, end - FAN, end, &summary);
-        *(Summary *)pmon_pages_write(&series->summaries[level], end / FAN - 1, sizeof summary) =
-            summary;
-    }
+    /* A series may begin a page of values, one of notes and several of summaries at once. */
+    gsize room = (gsize)history->n_series * PMON_PAGE_ITEMS * sizeof(PmonSummary);
+    while (rows->first < rows->end - MIN_WHOLE_ROWS &&
+           pmon_history_bytes(history) + room > history->budget)
+        drop_oldest_page(history);
 }
 
 static guint32 verdict_index(PmonHistory *history, PmonVerdict verdict)
 {
     for (guint i = history->verdicts->len; i-- > 0;) {
-        const PmonVerdict *known = &g_array_index(history->verdicts, PmonVerdict, i);
-        if (known->reason == verdict.reason && known->status == verdict.status)
+        if (pmon_verdict_equal(g_array_index(history->verdicts, PmonVerdict, i), verdict))
             return i;
     }
     if (history->verdicts->len == MAX_VERDICTS)
@@ -173,190 +155,205 @@ static guint32 verdict_index(PmonHistory *history, PmonVerdict verdict)
     return history->verdicts->len - 1;
 }
 
-static void store_cell(PmonHistory *history, Series *series, gint64 row, PmonCell cell)
+static void add_row(PmonHistory *history, PmonStamp stamp, const PmonCell *cells, guint n_cells)
 {
-    Note note = {0};
-    if (!isfinite(cell.value)) {
-        cell.value = NAN;
-        note.verdict = verdict_index(history, cell.verdict);
-    } else if (cell.counted < 1) {
-        note.counted = cell.counted;
+    PmonRows *rows = &history->rows;
+    if (rows->end % PMON_PAGE_ITEMS == 0)
+        keep_within_bounds(history);
+    *(PmonStamp *)pmon_pages_write(&rows->stamps, rows->end++, sizeof stamp) = stamp;
+    rows->last_ns = stamp.end_ns;
+    for (guint i = 0; i < history->n_series; i++) {
+        gboolean has_value = i < n_cells && isfinite(cells[i].value);
+        PmonNote note = {0};
+        if (has_value && cells[i].counted < 1)
+            note.counted = cells[i].counted;
+        else if (!has_value && i < n_cells)
+            note.verdict = verdict_index(history, cells[i].verdict);
+        pmon_series_append(&history->series[i], rows, has_value ? cells[i].value : NAN, note);
     }
-    *(double *)pmon_pages_write(&series->values, row, sizeof(double)) = cell.value;
-    if (note.verdict)
-        *(Note *)pmon_pages_write(&series->notes, row, sizeof note) = note;
-}
-
-static void drop_oldest_page(PmonHistory *history)
-{
-    gint64 first = history->first_row + PMON_PAGE_ITEMS;
-    history->first_ns = start_of(history, first);
-    history->first_row = first;
-    pmon_pages_drop_before(&history->stamps, first);
-    for (guint column = 0; column < history->n_columns; column++) {
-        Series *series = &history->series[column];
-        pmon_pages_drop_before(&series->values, first);
-        pmon_pages_drop_before(&series->notes, first);
-        for (int level = 0; level < LEVELS; level++)
-            pmon_pages_drop_before(&series->summaries[level], first >> (FAN_BITS * (level + 1)));
-    }
-}
-
-static void add_row(PmonHistory *history, Stamp stamp, const PmonCell *cells, guint n_cells)
-{
-    gint64 row = history->end_row++;
-    *(Stamp *)pmon_pages_write(&history->stamps, row, sizeof stamp) = stamp;
-    history->last_ns = stamp.end_ns;
-    for (guint column = 0; column < history->n_columns; column++) {
-        Series *series = &history->series[column];
-        store_cell(history, series, row,
-                   column < n_cells ? cells[column] : pmon_cell_gap(PMON_REASON_NOT_WATCHED));
-        summarise(history, series);
-    }
-    if (history->bounded &&
-        history->end_row - history->first_row >= PMON_HISTORY_ROWS + PMON_PAGE_ITEMS)
-        drop_oldest_page(history);
 }
 
 void pmon_history_append(PmonHistory *history, const PmonFrame *frame)
 {
+    PmonRows *rows = &history->rows;
     if (frame->end_ns <= frame->start_ns)
         return;
     if (pmon_history_is_empty(history))
-        history->first_ns = history->last_ns = frame->start_ns;
-    if (frame->end_ns <= history->last_ns)
+        rows->first_ns = rows->last_ns = frame->start_ns;
+    if (frame->end_ns <= rows->last_ns)
         return;
-    if (frame->start_ns > history->last_ns) {
+    if (frame->start_ns > rows->last_ns) {
         gint64 wall_us = frame->wall_us - (frame->end_ns - frame->start_ns) / 1000;
-        add_row(history, (Stamp){frame->start_ns, wall_us}, NULL, 0);
+        add_row(history, (PmonStamp){frame->start_ns, wall_us}, NULL, 0);
     }
-    add_row(history, (Stamp){frame->end_ns, frame->wall_us}, frame->cells,
+    add_row(history, (PmonStamp){frame->end_ns, frame->wall_us}, frame->cells,
             frame->n_entities * frame->n_columns);
 }
 
 guint pmon_history_n_columns(const PmonHistory *history)
 {
-    return history->n_columns;
+    return history->n_series;
 }
 
 gboolean pmon_history_is_empty(const PmonHistory *history)
 {
-    return history->end_row == 0;
+    return history->rows.end == 0;
 }
 
 gint64 pmon_history_first_ns(const PmonHistory *history)
 {
-    return history->first_ns;
+    return history->rows.first_ns;
 }
 
 gint64 pmon_history_last_ns(const PmonHistory *history)
 {
-    return history->last_ns;
+    return history->rows.last_ns;
 }
 
 gint64 pmon_history_first_row(const PmonHistory *history)
 {
-    return history->first_row;
+    return history->rows.first;
 }
 
 gint64 pmon_history_end_row(const PmonHistory *history)
 {
-    return history->end_row;
+    return history->rows.end;
 }
 
-guint pmon_history_generation(const PmonHistory *history, guint column)
+guint pmon_history_generation(const PmonHistory *history, guint series)
 {
-    return history->series[column].generation;
+    return history->series[series].generation;
 }
 
 gint64 pmon_history_seek(const PmonHistory *history, gint64 time_ns)
 {
-    gint64 low = history->first_row, high = history->end_row;
+    const PmonRows *rows = &history->rows;
+    gint64 low = rows->first, high = rows->end;
     while (low < high) {
         gint64 middle = low + (high - low) / 2;
-        if (stamp_of(history, middle)->end_ns > time_ns)
+        if (pmon_rows_stamp(rows, middle)->end_ns > time_ns)
             high = middle;
         else
             low = middle + 1;
     }
-    return low;
+    return pmon_rows_block_start(rows, low);
+}
+
+gint64 pmon_history_seek_end(const PmonHistory *history, gint64 time_ns)
+{
+    const PmonRows *rows = &history->rows;
+    if (time_ns <= rows->first_ns)
+        return rows->first;
+    return MIN(pmon_rows_block_end(rows, pmon_history_seek(history, time_ns - 1)), rows->end);
 }
 
 gboolean pmon_history_row_at(const PmonHistory *history, gint64 time_ns, gint64 *row)
 {
-    if (pmon_history_is_empty(history) || time_ns < history->first_ns || time_ns > history->last_ns)
+    const PmonRows *rows = &history->rows;
+    if (pmon_history_is_empty(history) || time_ns < rows->first_ns || time_ns > rows->last_ns)
         return FALSE;
-    *row = pmon_history_seek(history, MIN(time_ns, history->last_ns - 1));
+    *row = pmon_history_seek(history, MIN(time_ns, rows->last_ns - 1));
     return TRUE;
 }
 
 PmonRowTime pmon_history_row_time(const PmonHistory *history, gint64 row)
 {
-    const Stamp *stamp = stamp_of(history, row);
-    return (PmonRowTime){start_of(history, row), stamp->end_ns, stamp->wall_us};
+    const PmonRows *rows = &history->rows;
+    const PmonStamp *stamp = pmon_rows_stamp(rows, pmon_rows_block_end(rows, row) - 1);
+    return (PmonRowTime){pmon_rows_start_ns(rows, pmon_rows_block_start(rows, row)), stamp->end_ns,
+                         stamp->wall_us};
 }
 
-PmonCell pmon_history_cell(const PmonHistory *history, gint64 row, guint column)
+guint pmon_history_block_rows(const PmonHistory *history, gint64 row)
 {
-    const Series *series = &history->series[column];
-    const Note *stored = pmon_pages_read(&series->notes, row, sizeof(Note));
-    Note note = stored ? *stored : (Note){0};
-    double value = value_of(series, row);
+    return 1U << (PMON_FAN_BITS * pmon_rows_level(&history->rows, row));
+}
+
+gboolean pmon_history_snap(const PmonHistory *history, gint64 *from_ns, gint64 *to_ns)
+{
+    gint64 from = pmon_history_seek(history, *from_ns),
+           end = pmon_history_seek_end(history, *to_ns);
+    if (*from_ns >= *to_ns || from >= end)
+        return FALSE;
+    *from_ns = pmon_history_row_time(history, from).start_ns;
+    *to_ns = pmon_history_row_time(history, end - 1).end_ns;
+    return TRUE;
+}
+
+static double mean_of(const PmonSummary *summary)
+{
+    /* Rounding must not put the mean of equal values beside them. */
+    return CLAMP(summary->sum / summary->ns, summary->min, summary->max);
+}
+
+PmonCell pmon_history_cell(const PmonHistory *history, gint64 row, guint series)
+{
+    const PmonSeries *own = &history->series[series];
+    double value = pmon_series_value(own, row), covered = 1;
+    PmonNote note = pmon_series_note(own, row);
+    if (pmon_history_block_rows(history, row) > 1) {
+        PmonSummary block = pmon_series_summary(own, &history->rows, row, row + 1);
+        PmonRowTime time = pmon_history_row_time(history, row);
+        value = block.rows ? mean_of(&block) : NAN;
+        covered = block.ns / (time.end_ns - time.start_ns);
+        note = block.note;
+    }
     if (isnan(value))
         return pmon_cell_absent(g_array_index(history->verdicts, PmonVerdict, note.verdict));
-    return (PmonCell){.value = value, .counted = note.counted > 0 ? note.counted : 1};
+    return (PmonCell){.value = value, .counted = covered * (note.counted > 0 ? note.counted : 1)};
 }
 
-PmonStats pmon_history_row_stats(const PmonHistory *history, guint column, gint64 from_row,
+PmonStats pmon_history_row_stats(const PmonHistory *history, guint series, gint64 from_row,
                                  gint64 end_row)
 {
-    const Series *series = &history->series[column];
-    gint64 from = MAX(from_row, MAX(history->first_row, series->first_row));
-    gint64 end = MIN(end_row, history->end_row);
-    Summary all = NO_SUMMARY;
-    for (int level = 0; from < end; level++) {
-        gint64 upper_from = (from + FAN - 1) / FAN, upper_end = end / FAN;
-        if (level == LEVELS || upper_from >= upper_end) {
-            gather(history, series, level, from, end, &all);
-            break;
-        }
-        gather(history, series, level, from, upper_from * FAN, &all);
-        gather(history, series, level, upper_end * FAN, end, &all);
-        from = upper_from;
-        end = upper_end;
-    }
+    PmonSummary all =
+        pmon_series_summary(&history->series[series], &history->rows, from_row, end_row);
     if (!all.rows)
-        return (PmonStats){NAN, NAN, NAN, NAN};
-    /* Rounding must not put the mean of equal values beside them. */
-    double mean = CLAMP(all.sum / all.ns, all.min, all.max);
-    return (PmonStats){all.min, mean, all.max, all.sum / 1e9, all.ns / 1e9, all.rows};
+        return PMON_NO_STATS;
+    return (PmonStats){
+        .min = all.min,
+        .mean = mean_of(&all),
+        .max = all.max,
+        .total = all.sum / 1e9,
+        .seconds = all.ns / 1e9,
+        .rows = all.rows,
+        .least_counted = all.note.counted > 0 ? all.note.counted : 1,
+    };
 }
 
-/* The row after the last one that starts before @time_ns. */
-static gint64 end_of_period(const PmonHistory *history, gint64 time_ns)
+PmonStats pmon_history_stats(const PmonHistory *history, guint series, gint64 from_ns, gint64 to_ns)
 {
-    if (time_ns <= history->first_ns)
-        return history->first_row;
-    gint64 last = pmon_history_seek(history, time_ns - 1);
-    return MIN(last + 1, history->end_row);
+    return pmon_history_row_stats(history, series, pmon_history_seek(history, from_ns),
+                                  pmon_history_seek_end(history, to_ns));
 }
 
-PmonStats pmon_history_stats(const PmonHistory *history, guint column, gint64 from_ns, gint64 to_ns)
+PmonStats pmon_stats_pool(PmonStats left, PmonStats right)
 {
-    return pmon_history_row_stats(history, column, pmon_history_seek(history, from_ns),
-                                  end_of_period(history, to_ns));
+    if (!left.rows || !right.rows)
+        return left.rows ? left : right;
+    PmonStats both = {
+        .min = MIN(left.min, right.min),
+        .max = MAX(left.max, right.max),
+        .total = left.total + right.total,
+        .seconds = left.seconds + right.seconds,
+        .rows = left.rows + right.rows,
+        .least_counted = MIN(left.least_counted, right.least_counted),
+    };
+    both.mean = CLAMP(both.total / both.seconds, both.min, both.max);
+    return both;
 }
 
 gboolean pmon_history_foreach(const PmonHistory *history, gint64 from_ns, gint64 to_ns,
                               PmonHistoryFunc func, gpointer data)
 {
-    g_autofree PmonCell *cells = g_new(PmonCell, history->n_columns);
-    gint64 end = end_of_period(history, to_ns);
-    for (gint64 row = pmon_history_seek(history, from_ns); row < end; row++) {
+    g_autofree PmonCell *cells = g_new(PmonCell, history->n_series);
+    gint64 end = pmon_history_seek_end(history, to_ns);
+    for (gint64 row = pmon_history_seek(history, from_ns); row < end;
+         row = pmon_rows_block_end(&history->rows, row)) {
         PmonRowTime time = pmon_history_row_time(history, row);
-        for (guint column = 0; column < history->n_columns; column++)
-            cells[column] = pmon_history_cell(history, row, column);
-        PmonFrame frame = {time.start_ns, time.end_ns, time.wall_us, 1, history->n_columns, cells};
+        for (guint i = 0; i < history->n_series; i++)
+            cells[i] = pmon_history_cell(history, row, i);
+        PmonFrame frame = {time.start_ns, time.end_ns, time.wall_us, 1, history->n_series, cells};
         if (!func(&frame, data))
             return FALSE;
     }

@@ -1,2 +1,2 @@
-engine_sources += files('dataset.c', 'history.c', 'pages.c')
-engine_sources += files('ranking.c', 'sample_names.c', 'sample_store.c', 'samples.c')
+engine_sources += files('dataset.c', 'history.c', 'pages.c', 'ranking.c', 'sample_names.c',
+  'sample_store.c', 'samples.c', 'series.c')

@@ -50,8 +50,8 @@ static void add_loss(PmonCollector *collector, const PmonRecord *record, gint64 
 {
     PmonSampleLoss loss = {
         .from_ns = record->time_ns + asleep_ns,
-        .to_ns = record->hole.end_ns + asleep_ns,
-        .count = record->hole.lost,
+        .to_ns = record->missing.end_ns + asleep_ns,
+        .count = record->missing.count,
         .reason = pmon_verdict(PMON_REASON_SAMPLES_LOST).reason,
     };
     pmon_outbox_add_loss(collector->parts.outbox, loss);

@@ -14,7 +14,7 @@ typedef struct {
     PmonMapping mapping;
     pid_t mapper;
     PmonModule *module; /* found at the first sample */
-    gboolean settled;   /* found through the mapper, and not a child that may have been gone */
+    gboolean is_certain;   /* found through the mapper, and not a child that may have been gone */
 } Region;
 
 typedef struct {
@@ -307,12 +307,12 @@ static PmonOutboxLocation *locate_address(Process *process, guint64 address)
             continue;
         if (holds_generated_code(mapping))
             return pmon_module_locate(jit_module(process), address);
-        if (!region->module || (!region->settled && process->pid == region->mapper)) {
+        if (!region->module || (!region->is_certain && process->pid == region->mapper)) {
             PmonModule *module =
                 pmon_modules_for_mapping(process->table->modules, process->pid, mapping);
             g_clear_pointer(&region->module, pmon_module_unref);
             region->module = module;
-            region->settled = process->pid == region->mapper;
+            region->is_certain = process->pid == region->mapper;
         }
         return pmon_module_locate(region->module, address - mapping->start + mapping->offset);
     }

@@ -99,8 +99,8 @@ static gboolean parse_notice(const struct perf_event_header *raw, gsize size, Pm
         return task->pid == task->tid;
     case PERF_RECORD_THROTTLE:
         record->kind = PMON_RECORD_THROTTLE;
-        record->hole.end_ns = record->time_ns + THROTTLE_NS;
-        record->hole.lost = 0;
+        record->missing.end_ns = record->time_ns + THROTTLE_NS;
+        record->missing.count = 0;
         return TRUE;
     default:
         return FALSE;
@@ -127,7 +127,7 @@ void pmon_records_parse(GArray *records, const struct perf_event_header *raw, gi
 
 void pmon_records_add_loss(GArray *records, gint64 from_ns, gint64 to_ns, guint64 lost)
 {
-    PmonRecord record = {PMON_RECORD_LOSS, .time_ns = from_ns, .hole = {to_ns, lost}};
+    PmonRecord record = {PMON_RECORD_LOSS, .time_ns = from_ns, .missing = {to_ns, lost}};
     g_array_append_val(records, record);
 }
 

@@ -37,8 +37,8 @@ typedef struct {
         char name[16];
         struct {
             gint64 end_ns;
-            guint64 lost; /* 0 when unknown */
-        } hole;
+            guint64 count; /* 0 when unknown */
+        } missing;
     };
 } PmonRecord;
 

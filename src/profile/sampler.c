@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "profile/taps.h"
+#include "profile/descriptors.h"
 
 /* A little off 1 kHz, so as not to keep step with timers. */
 #define FREQUENCY_HZ 997
@@ -15,20 +15,20 @@
 
 typedef struct {
     gint64 from_ns, to_ns; /* on the frames' clock; the last ends at G_MAXINT64 unless paused */
-    PmonTap tap;
+    PmonEventRole role;
 } Span;
 
 struct PmonSampler {
     const PmonMachine *machine;
     const PmonTarget *target;
     pthread_mutex_t lock;
-    PmonTaps *taps;
+    PmonDescriptors *descriptors;
     guint hertz;
     const PmonReason *slowed; /* why that is lower than usual, or NULL */
     const char *event_name;
     gboolean has_event, is_scarce;
-    gboolean user_only[PMON_N_TAPS];
-    PmonTap tap;
+    gboolean user_only[PMON_N_ROLES];
+    PmonEventRole role;
     gboolean paused;
     const PmonReason *fallback;
     GArray *spans; /* those not yet reported whole */
@@ -73,7 +73,7 @@ static struct perf_event_attr sampling_attr(const PmonCode *code, guint hertz)
     return attr;
 }
 
-static PmonVerdict open_tap(PmonSampler *sampler, PmonTap tap, const PmonCode *const *wanted,
+static PmonVerdict open_role(PmonSampler *sampler, PmonEventRole role, const PmonCode *const *wanted,
                             gboolean user_only)
 {
     guint n_types = sampler->machine->types->len;
@@ -86,10 +86,10 @@ static PmonVerdict open_tap(PmonSampler *sampler, PmonTap tap, const PmonCode *c
         codes[i].exclude_kernel |= user_only;
         attrs[i] = sampling_attr(&codes[i], sampler->hertz);
     }
-    sampler->user_only[tap] = user_only;
-    PmonVerdict verdict = pmon_taps_open(sampler->taps, tap, codes, attrs);
+    sampler->user_only[role] = user_only;
+    PmonVerdict verdict = pmon_descriptors_open(sampler->descriptors, role, codes, attrs);
     if (verdict.status == PMON_STATUS_DENIED && can_narrow)
-        return open_tap(sampler, tap, wanted, TRUE);
+        return open_role(sampler, role, wanted, TRUE);
     return verdict;
 }
 
@@ -121,16 +121,16 @@ static PmonVerdict open_event(PmonSampler *sampler, const PmonCode *const *codes
         return pmon_verdict(PMON_REASON_SAMPLE_NOT_EVERYWHERE);
     if (codes[0]->pmu_class == PMON_PMU_OTHER || codes[0]->needs_slots)
         return pmon_verdict(PMON_REASON_SAMPLE_UNTRACEABLE);
-    return open_tap(sampler, PMON_TAP_EVENT, codes, FALSE);
+    return open_role(sampler, PMON_ROLE_EVENT, codes, FALSE);
 }
 
-static PmonVerdict open_taps(PmonSampler *sampler, const PmonSampledEvent *event)
+static PmonVerdict open_all(PmonSampler *sampler, const PmonSampledEvent *event)
 {
     static const PmonCode cpu_time = {
         "software", PMON_PMU_SOFTWARE, PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_CPU_CLOCK}};
     PmonVerdict verdict;
-    sampler->taps = pmon_taps_new(sampler->machine, sampler->target, &verdict);
-    if (!sampler->taps)
+    sampler->descriptors = pmon_descriptors_new(sampler->machine, sampler->target, &verdict);
+    if (!sampler->descriptors)
         return verdict;
 
     guint n_types = sampler->machine->types->len;
@@ -138,7 +138,7 @@ static PmonVerdict open_taps(PmonSampler *sampler, const PmonSampledEvent *event
     g_autofree const PmonCode **codes =
         has_codes ? complete_codes(sampler, event->codes) : g_new0(const PmonCode *, n_types);
     if (codes[0] && is_clock(codes[0]))
-        return open_tap(sampler, PMON_TAP_CPU_TIME, codes, FALSE);
+        return open_role(sampler, PMON_ROLE_CPU_TIME, codes, FALSE);
     if (event) {
         verdict = has_codes ? open_event(sampler, codes) : event->verdict;
         sampler->has_event = codes[0] && verdict.status == PMON_STATUS_OK;
@@ -149,18 +149,18 @@ static PmonVerdict open_taps(PmonSampler *sampler, const PmonSampledEvent *event
     }
     for (guint i = 0; i < n_types; i++)
         codes[i] = &cpu_time;
-    return open_tap(sampler, PMON_TAP_CPU_TIME, codes, FALSE);
+    return open_role(sampler, PMON_ROLE_CPU_TIME, codes, FALSE);
 }
 
-static void start(PmonSampler *sampler, PmonTap tap)
+static void start(PmonSampler *sampler, PmonEventRole role)
 {
     if (sampler->spans->len == MAX_SPANS)
         g_array_remove_index(sampler->spans, 0);
-    Span span = {now(sampler), G_MAXINT64, tap};
+    Span span = {now(sampler), G_MAXINT64, role};
     g_array_append_val(sampler->spans, span);
     sampler->counted_ns = span.from_ns;
-    sampler->tap = tap;
-    pmon_taps_switch(sampler->taps, tap, TRUE);
+    sampler->role = role;
+    pmon_descriptors_switch(sampler->descriptors, role, TRUE);
 }
 
 static Span *last_span(const PmonSampler *sampler)
@@ -171,14 +171,14 @@ static Span *last_span(const PmonSampler *sampler)
 /* Unpinned events take no counter from anyone, and only their times show that they got none. */
 static void check_counter(PmonSampler *sampler)
 {
-    if (sampler->paused || sampler->tap != PMON_TAP_EVENT || !sampler->is_scarce)
+    if (sampler->paused || sampler->role != PMON_ROLE_EVENT || !sampler->is_scarce)
         return;
-    PmonService service = pmon_taps_service(sampler->taps);
+    PmonService service = pmon_descriptors_service(sampler->descriptors);
     if (service == PMON_SERVICE_STARVED) {
-        pmon_taps_switch(sampler->taps, PMON_TAP_EVENT, FALSE);
+        pmon_descriptors_switch(sampler->descriptors, PMON_ROLE_EVENT, FALSE);
         last_span(sampler)->to_ns = sampler->counted_ns;
         sampler->fallback = fallback_reason(pmon_verdict(PMON_REASON_SAMPLE_NO_COUNTER));
-        start(sampler, PMON_TAP_CPU_TIME);
+        start(sampler, PMON_ROLE_CPU_TIME);
         return;
     }
     if (service == PMON_SERVICE_COUNTED) {
@@ -195,7 +195,7 @@ static void resume(PmonSampler *sampler)
     sampler->check_step_ns = FIRST_CHECK_NS;
     if (sampler->has_event)
         sampler->fallback = NULL;
-    start(sampler, sampler->has_event ? PMON_TAP_EVENT : PMON_TAP_CPU_TIME);
+    start(sampler, sampler->has_event ? PMON_ROLE_EVENT : PMON_ROLE_CPU_TIME);
     check_counter(sampler);
 }
 
@@ -225,14 +225,14 @@ PmonSampler *pmon_sampler_new(const PmonMachine *machine, const PmonTarget *targ
     choose_rate(sampler);
     /* A thread born meanwhile may or may not have inherited the events, so start over. */
     for (int attempt = 1;; attempt++) {
-        *refusal = open_taps(sampler, event);
+        *refusal = open_all(sampler, event);
         if (refusal->status != PMON_STATUS_OK) {
             pmon_sampler_free(sampler);
             return NULL;
         }
-        if (attempt == OPEN_ATTEMPTS || !pmon_taps_missed_threads(sampler->taps))
+        if (attempt == OPEN_ATTEMPTS || !pmon_descriptors_missed_threads(sampler->descriptors))
             break;
-        pmon_taps_free(sampler->taps);
+        pmon_descriptors_free(sampler->descriptors);
     }
     resume(sampler);
     sampler->started_ns = last_span(sampler)->from_ns;
@@ -242,21 +242,21 @@ PmonSampler *pmon_sampler_new(const PmonMachine *machine, const PmonTarget *targ
 
 void pmon_sampler_free(PmonSampler *sampler)
 {
-    g_clear_pointer(&sampler->taps, pmon_taps_free);
+    g_clear_pointer(&sampler->descriptors, pmon_descriptors_free);
     g_array_unref(sampler->spans);
     g_free(sampler);
 }
 
 static PmonSampling describe(const PmonSampler *sampler)
 {
-    gboolean by_cpu_time = sampler->tap == PMON_TAP_CPU_TIME;
+    gboolean by_cpu_time = sampler->role == PMON_ROLE_CPU_TIME;
     return (PmonSampling){
         .started_ns = sampler->started_ns,
         .event = sampler->event_name,
         .hertz = by_cpu_time || sampler->is_scarce ? sampler->hertz : 0,
         .paused = sampler->paused,
         .by_cpu_time = by_cpu_time,
-        .user_only = sampler->user_only[sampler->tap],
+        .user_only = sampler->user_only[sampler->role],
         .fallback = sampler->fallback,
         .slowed = sampler->slowed,
     };
@@ -283,7 +283,7 @@ void pmon_sampler_set_paused(PmonSampler *sampler, gboolean paused)
     pthread_mutex_lock(&sampler->lock);
     if (paused && !sampler->paused) {
         check_counter(sampler);
-        pmon_taps_switch(sampler->taps, sampler->tap, FALSE);
+        pmon_descriptors_switch(sampler->descriptors, sampler->role, FALSE);
         last_span(sampler)->to_ns = now(sampler);
         sampler->paused = TRUE;
     } else if (!paused && sampler->paused) {
@@ -309,9 +309,9 @@ void pmon_sampler_drain(PmonSampler *sampler, GArray *records)
 {
     pthread_mutex_lock(&sampler->lock);
     guint first = records->len;
-    pmon_taps_drain(sampler->taps, records);
+    pmon_descriptors_drain(sampler->descriptors, records);
     if (now(sampler) >= sampler->next_revival_ns) {
-        pmon_taps_revive(sampler->taps, records);
+        pmon_descriptors_revive(sampler->descriptors, records);
         sampler->next_revival_ns = now(sampler) + CHECK_NS;
     }
     if (now(sampler) >= sampler->next_check_ns)
@@ -326,7 +326,7 @@ void pmon_sampler_drain(PmonSampler *sampler, GArray *records)
 
 int pmon_sampler_fd(const PmonSampler *sampler)
 {
-    return pmon_taps_fd(sampler->taps);
+    return pmon_descriptors_fd(sampler->descriptors);
 }
 
 void pmon_sampler_report(PmonSampler *sampler, PmonSampleBatch *batch, gint64 until_ns)
@@ -341,8 +341,8 @@ void pmon_sampler_report(PmonSampler *sampler, PmonSampleBatch *batch, gint64 un
         PmonSampledSpan told = {
             .from_ns = span->from_ns,
             .to_ns = MIN(span->to_ns, until_ns),
-            .by_cpu_time = span->tap == PMON_TAP_CPU_TIME,
-            .user_only = sampler->user_only[span->tap],
+            .by_cpu_time = span->role == PMON_ROLE_CPU_TIME,
+            .user_only = sampler->user_only[span->role],
         };
         g_array_append_val(batch->spans, told);
         n_whole += span->to_ns <= until_ns;

@@ -1,14 +1,14 @@
 # Programs to be profiled. The two at a fixed address differ only in a function's name.
 unsanitized = ['b_sanitize=none']
-subject_library = shared_library('subject', 'subject_library.c', override_options: unsanitized)
-subjects = [two_functions, subject_library]
+profiled_library = shared_library('profiled', 'profiled_library.c', override_options: unsanitized)
+programs = [two_functions, profiled_library]
 foreach name, variant : {
-  'subject': {'work': 'plain_work', 'pie': true, 'id': 'sha1'},
-  'subject_no_id': {'work': 'plain_work', 'pie': true, 'id': 'none'},
-  'subject_one': {'work': 'first_work', 'pie': false, 'id': 'sha1'},
-  'subject_two': {'work': 'other_work', 'pie': false, 'id': 'sha1'},
+  'profiled': {'work': 'plain_work', 'pie': true, 'id': 'sha1'},
+  'profiled_no_id': {'work': 'plain_work', 'pie': true, 'id': 'none'},
+  'profiled_one': {'work': 'first_work', 'pie': false, 'id': 'sha1'},
+  'profiled_two': {'work': 'other_work', 'pie': false, 'id': 'sha1'},
 }
-  subjects += executable(name, 'subject.c',
+  programs += executable(name, 'profiled.c',
     c_args: '-DWORK=' + variant['work'],
     pie: variant['pie'],
     link_args: ['-Wl,--build-id=' + variant['id'], variant['pie'] ? [] : '-no-pie'],
@@ -21,5 +21,5 @@ foreach name : ['counters', 'names', 'shares', 'samples', 'symbols']
   test('profile-' + name,
     executable('test_' + name, 'test_' + name + '.c',
       link_with: profile_rig, dependencies: engine_dep),
-    depends: subjects, env: test_env, protocol: 'tap', timeout: 300)
+    depends: programs, env: test_env, protocol: 'tap', timeout: 300)
 endforeach

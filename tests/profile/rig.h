@@ -18,9 +18,9 @@ typedef struct {
 /* Adds a test, which is skipped where this user may not sample. */
 void rig_add(const char *path, void (*test)(Rig *rig));
 
-/* Runs a shell script in the folder, with $BUILT where the subjects are. TRUE if it succeeds. */
+/* Runs a shell script in the folder, with $BUILT where the programs are. TRUE if it succeeds. */
 gboolean rig_shell(Rig *rig, const char *script);
-/* Starts such a script, and returns when it reaches a subject's first "wait". */
+/* Starts such a script, and returns when it reaches a program's first "wait". */
 void rig_start(Rig *rig, const char *script);
 /* Lets the child run to its next "wait". */
 void rig_step(Rig *rig);
@@ -47,7 +47,7 @@ const PmonRankedProcess *rig_process(const Rig *rig, pid_t pid, const char *name
 /* The samples of all functions whose name and module match these glob patterns. */
 guint64 rig_samples(const GPtrArray *functions, const char *name, const char *module);
 
-/* A subject's step takes about 60 samples. A busy host's lost timer ticks make them fewer. */
+/* A program's step takes about 60 samples. A busy host's lost timer ticks make them fewer. */
 #define assert_ran(functions, name, module)                                                        \
     g_assert_cmpuint(rig_samples(functions, name, module), >=, 10)
 #define assert_absent(functions, name) g_assert_cmpuint(rig_samples(functions, name, "*"), ==, 0)

@@ -94,7 +94,7 @@ static void assert_fell_back(Rig *rig, const char *cause)
 static void test_counter_lost_and_regained(Rig *rig)
 {
     bend(rig);
-    rig_start(rig, "exec \"$BUILT/subject_one\" wait work wait method");
+    rig_start(rig, "exec \"$BUILT/profiled_one\" wait work wait method");
     bent.starved = TRUE;
     rig_watch(rig, PMON_TARGET_CPUS, &cycles);
     assert_fell_back(rig, "No counter is free");
@@ -108,11 +108,11 @@ static void test_counter_lost_and_regained(Rig *rig)
     rig_end(rig);
 
     g_assert_true(rig_rank(rig, PMON_SAMPLES_START, between_ns)->by_cpu_time);
-    assert_ran(rig_process(rig, rig->pid, "subject_one")->functions, "first_work", "*");
+    assert_ran(rig_process(rig, rig->pid, "profiled_one")->functions, "first_work", "*");
     g_assert_false(rig_rank(rig, between_ns, PMON_SAMPLES_END)->by_cpu_time);
-    assert_ran(rig_process(rig, rig->pid, "subject_one")->functions, "shapes::*", "*");
+    assert_ran(rig_process(rig, rig->pid, "profiled_one")->functions, "shapes::*", "*");
     g_assert_nonnull(strstr(rig_rank_all(rig)->caveat, "is left out"));
-    assert_absent(rig_process(rig, rig->pid, "subject_one")->functions,
+    assert_absent(rig_process(rig, rig->pid, "profiled_one")->functions,
                   rig->ranking->by_cpu_time ? "shapes::*" : "first_work");
 
     pmon_profiler_pause(rig->profiler);
@@ -125,7 +125,7 @@ static void test_process_without_counter(Rig *rig)
 {
     bend(rig);
     bent.starved = TRUE;
-    rig_start(rig, "exec \"$BUILT/subject\" wait fork work wait method");
+    rig_start(rig, "exec \"$BUILT/profiled\" wait fork work wait method");
     rig_watch(rig, PMON_TARGET_PROCESS, &cycles);
     rig_step(rig);
     rig_rank_all(rig);
@@ -133,7 +133,7 @@ static void test_process_without_counter(Rig *rig)
     rig_end(rig);
     g_assert_true(rig_rank_all(rig)->by_cpu_time);
     g_assert_true(rig->ranking->incomplete);
-    assert_ran(rig->ranking->functions, "shapes::*", "subject");
+    assert_ran(rig->ranking->functions, "shapes::*", "profiled");
 }
 
 static void test_event_that_cannot_sample(Rig *rig)
@@ -148,7 +148,7 @@ static void test_event_that_cannot_sample(Rig *rig)
 
 static void test_every_switch(Rig *rig)
 {
-    rig_start(rig, "exec \"$BUILT/subject\" wait wait");
+    rig_start(rig, "exec \"$BUILT/profiled\" wait wait");
     rig_watch(rig, PMON_TARGET_PROCESS, &switches);
     rig_step(rig);
     while (!rig_rank_all(rig)->samples)
@@ -162,21 +162,21 @@ static void test_user_mode_only(Rig *rig)
 {
     bend(rig);
     bent.user_mode_only = TRUE;
-    rig_start(rig, "exec \"$BUILT/subject\" wait work kernel");
+    rig_start(rig, "exec \"$BUILT/profiled\" wait work kernel");
     g_assert_cmpint(rig_try_watch(rig, PMON_TARGET_CPUS, NULL).status, ==, PMON_STATUS_DENIED);
     rig_watch(rig, PMON_TARGET_PROCESS, &switches);
     assert_fell_back(rig, "counter");
     g_assert_true(rig_sampling(rig).user_only);
     rig_end(rig);
     g_assert_true(rig_rank_all(rig)->user_only);
-    assert_ran(rig->ranking->functions, "plain_work", "subject");
+    assert_ran(rig->ranking->functions, "plain_work", "profiled");
     g_assert_cmpuint(rig_samples(rig->ranking->functions, "*", "[kernel]"), ==, 0);
 }
 
 static void test_refusals(Rig *rig)
 {
     bend(rig);
-    rig_start(rig, "exec \"$BUILT/subject\" wait");
+    rig_start(rig, "exec \"$BUILT/profiled\" wait");
     rig_end(rig);
     g_assert_cmpint(rig_try_watch(rig, PMON_TARGET_PROCESS, NULL).status, ==, PMON_STATUS_OFFLINE);
     g_assert_cmpint(rig_try_watch(rig, PMON_TARGET_THREAD, NULL).status, ==, PMON_STATUS_INVALID);
@@ -191,8 +191,8 @@ static void test_small_ring_overflows(Rig *rig)
     bend(rig);
     bent.max_ring = MAX(16 << 10, sysconf(_SC_PAGESIZE)) + sysconf(_SC_PAGESIZE);
     rig_start(rig, "exec taskset -c \"$(cut -d ' ' -f 39 /proc/self/stat)\" sh -ec '"
-                   "\"$BUILT/subject\" wait; \"$BUILT/../workloads/two_functions\" -f 100000; "
-                   "exec \"$BUILT/subject\" wait \"$BUILT/../workloads/two_functions\" -f 1000'");
+                   "\"$BUILT/profiled\" wait; \"$BUILT/../workloads/two_functions\" -f 100000; "
+                   "exec \"$BUILT/profiled\" wait \"$BUILT/../workloads/two_functions\" -f 1000'");
     rig_watch(rig, PMON_TARGET_PROCESS,
               &(PmonCode){
                   "software", PMON_PMU_SOFTWARE, PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_PAGE_FAULTS}});
@@ -208,7 +208,7 @@ static void test_small_ring_overflows(Rig *rig)
 static void test_frozen_cpu_is_reopened(Rig *rig)
 {
     bend(rig);
-    rig_start(rig, "exec \"$BUILT/subject\" wait work wait");
+    rig_start(rig, "exec \"$BUILT/profiled\" wait work wait");
     rig_watch(rig, PMON_TARGET_CPUS, NULL);
     bent.n_trackers = 0;
     bent.frozen = TRUE;
@@ -218,7 +218,7 @@ static void test_frozen_cpu_is_reopened(Rig *rig)
     g_assert_true(rig_rank_all(rig)->incomplete);
     rig_step(rig);
     rig_rank_all(rig);
-    assert_ran(rig_process(rig, rig->pid, "subject")->functions, "plain_work", "subject");
+    assert_ran(rig_process(rig, rig->pid, "profiled")->functions, "plain_work", "profiled");
     rig_end(rig);
 }
 
@@ -238,10 +238,10 @@ static void test_ordinary_user(Rig *rig)
         g_test_skip("Only root can be two users.");
         return;
     }
-    rig_start(rig, "chmod 755 .; cp \"$BUILT/subject_one\" \"$BUILT/libsubject.so\" .; "
-                   "cp \"$BUILT/subject_two\" roots; exec ./roots wait work wait "
+    rig_start(rig, "chmod 755 .; cp \"$BUILT/profiled_one\" \"$BUILT/libprofiled.so\" .; "
+                   "cp \"$BUILT/profiled_two\" roots; exec ./roots wait work wait "
                    "\"$(command -v setpriv)\" --reuid=65534 --regid=65534 --clear-groups "
-                   "./subject_one work library ./libsubject.so kernel wait");
+                   "./profiled_one work library ./libprofiled.so kernel wait");
     static PmonOpener opener = {open_as_root};
     pmon_host_set_opener(rig->host, &opener);
     gid_t group = getegid();
@@ -259,9 +259,9 @@ static void test_ordinary_user(Rig *rig)
     prctl(PR_SET_DUMPABLE, 1);
     rig_end(rig);
 
-    const GPtrArray *own = rig_process(rig, rig->pid, "subject_one")->functions;
-    assert_ran(own, "first_work", "subject_one");
-    assert_ran(own, "library_work", "libsubject.so");
+    const GPtrArray *own = rig_process(rig, rig->pid, "profiled_one")->functions;
+    assert_ran(own, "first_work", "profiled_one");
+    assert_ran(own, "library_work", "libprofiled.so");
     assert_ran(own, sees_kernel ? "*" : "[kernel]", "[kernel]");
     const GPtrArray *foreign = rig_process(rig, rig->pid, "roots")->functions;
     assert_ran(foreign, "roots", "[unknown]");

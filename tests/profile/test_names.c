@@ -35,25 +35,25 @@ static gboolean has_namespaces(Rig *rig)
 static void test_running_program(Rig *rig)
 {
     const GPtrArray *functions = profile(
-        rig, "exec \"$BUILT/subject\" wait work method vdso library \"$BUILT/libsubject.so\"");
-    assert_ran(functions, "plain_work", "subject");
-    assert_ran(functions, "shapes::Circle::draw(int)", "subject");
-    assert_ran(functions, "library_work", "libsubject.so");
+        rig, "exec \"$BUILT/profiled\" wait work method vdso library \"$BUILT/libprofiled.so\"");
+    assert_ran(functions, "plain_work", "profiled");
+    assert_ran(functions, "shapes::Circle::draw(int)", "profiled");
+    assert_ran(functions, "library_work", "libprofiled.so");
     assert_ran(functions, "*", "[vdso]");
 }
 
 static void test_threads(Rig *rig)
 {
     const GPtrArray *functions =
-        profile(rig, "exec \"$BUILT/subject\" thread wait work thread method");
-    assert_ran(functions, "plain_work", "subject");
-    assert_ran(functions, "shapes::*", "subject");
+        profile(rig, "exec \"$BUILT/profiled\" thread wait work thread method");
+    assert_ran(functions, "plain_work", "profiled");
+    assert_ran(functions, "shapes::*", "profiled");
     g_assert_cmpuint(rig->ranking->processes->len, ==, 1);
 }
 
 static void test_kernel(Rig *rig)
 {
-    const GPtrArray *functions = profile(rig, "exec \"$BUILT/subject\" wait kernel");
+    const GPtrArray *functions = profile(rig, "exec \"$BUILT/profiled\" wait kernel");
     assert_ran(functions, "*", "[kernel]");
     if (rig_shell(rig, "grep -qv '^00000000' /proc/kallsyms"))
         g_assert_cmpuint(rig_samples(functions, "[kernel]", "*"), <, rig->ranking->samples / 2);
@@ -61,39 +61,39 @@ static void test_kernel(Rig *rig)
 
 static void test_fork_and_exec(Rig *rig)
 {
-    profile(rig, "exec \"$BUILT/subject_one\" wait fork work \"$BUILT/subject_two\" work");
-    const PmonRankedProcess *before = rig_process(rig, 0, "subject_one");
-    const PmonRankedProcess *after = rig_process(rig, before->pid, "subject_two");
+    profile(rig, "exec \"$BUILT/profiled_one\" wait fork work \"$BUILT/profiled_two\" work");
+    const PmonRankedProcess *before = rig_process(rig, 0, "profiled_one");
+    const PmonRankedProcess *after = rig_process(rig, before->pid, "profiled_two");
     g_assert_cmpint(before->pid, !=, rig->pid);
-    assert_ran(before->functions, "first_work", "subject_one");
+    assert_ran(before->functions, "first_work", "profiled_one");
     assert_absent(before->functions, "other_work");
-    assert_ran(after->functions, "other_work", "subject_two");
+    assert_ran(after->functions, "other_work", "profiled_two");
     assert_absent(after->functions, "first_work");
 }
 
 static void test_reused_pid(Rig *rig)
 {
     if (!rig_profile(rig, PMON_TARGET_PROCESS,
-                     "exec \"$BUILT/subject_one\" wait reuse \"$BUILT/subject_two\"")) {
+                     "exec \"$BUILT/profiled_one\" wait reuse \"$BUILT/profiled_two\"")) {
         g_test_skip("This user cannot choose a process ID.");
         return;
     }
-    const PmonRankedProcess *second = rig_process(rig, 0, "subject_two");
-    assert_ran(second->functions, "other_work", "subject_two");
+    const PmonRankedProcess *second = rig_process(rig, 0, "profiled_two");
+    assert_ran(second->functions, "other_work", "profiled_two");
     assert_absent(second->functions, "first_work");
-    assert_ran(rig_process(rig, second->pid, "subject_one")->functions, "first_work", "*");
+    assert_ran(rig_process(rig, second->pid, "profiled_one")->functions, "first_work", "*");
 }
 
 static void test_debug_link(Rig *rig)
 {
     assert_ran(
-        profile(rig, "cp \"$BUILT/subject\" program; " SPLIT_DEBUG_FILE "exec ./program wait work"),
+        profile(rig, "cp \"$BUILT/profiled\" program; " SPLIT_DEBUG_FILE "exec ./program wait work"),
         "plain_work", "program");
 }
 
 static void test_debug_link_by_checksum(Rig *rig)
 {
-    g_assert_true(rig_shell(rig, "cp \"$BUILT/subject_no_id\" program; " SPLIT_DEBUG_FILE));
+    g_assert_true(rig_shell(rig, "cp \"$BUILT/profiled_no_id\" program; " SPLIT_DEBUG_FILE));
     assert_ran(profile(rig, "exec ./program wait work"), "plain_work", "program");
     assert_absent(profile(rig, "echo >> .debug/program.debug; exec ./program wait work"),
                   "plain_work");
@@ -102,8 +102,8 @@ static void test_debug_link_by_checksum(Rig *rig)
 static void test_wrong_debug_file(Rig *rig)
 {
     const GPtrArray *functions =
-        profile(rig, "cp \"$BUILT/subject_one\" program; " SPLIT_DEBUG_FILE
-                     "cp \"$BUILT/subject_two\" .debug/program.debug; exec ./program wait work");
+        profile(rig, "cp \"$BUILT/profiled_one\" program; " SPLIT_DEBUG_FILE
+                     "cp \"$BUILT/profiled_two\" .debug/program.debug; exec ./program wait work");
     assert_ran(functions, "program+0x*", "program");
     assert_absent(functions, "*_work");
 }
@@ -118,10 +118,10 @@ static void test_debug_file_by_build_id(Rig *rig)
     }
     assert_ran(
         profile_alive(rig,
-                      "objcopy --strip-all \"$BUILT/subject\" program; "
+                      "objcopy --strip-all \"$BUILT/profiled\" program; "
                       "id=$(readelf -n program | sed -n 's|.*Build ID: \\(..\\)|\\1/|p'); "
                       "mkdir -p \"debug/.build-id/${id%/*}\"; "
-                      "objcopy --only-keep-debug \"$BUILT/subject\" \"debug/.build-id/$id.debug\"; "
+                      "objcopy --only-keep-debug \"$BUILT/profiled\" \"debug/.build-id/$id.debug\"; "
                       "exec unshare -Urm sh -ec "
                       "'mount --bind debug /usr/lib/debug; exec ./program wait work wait'"),
         "plain_work", "program");
@@ -130,15 +130,15 @@ static void test_debug_file_by_build_id(Rig *rig)
 static void test_missing_symbol(Rig *rig)
 {
     const GPtrArray *functions = profile(
-        rig, "objcopy -N plain_work \"$BUILT/subject\" program; exec ./program wait work method");
+        rig, "objcopy -N plain_work \"$BUILT/profiled\" program; exec ./program wait work method");
     assert_ran(functions, "program+0x*", "program");
     assert_ran(functions, "shapes::*", "program");
 }
 
 static void test_replaced_before_sampling(Rig *rig)
 {
-    rig_start(rig, "cp \"$BUILT/subject_one\" program; exec ./program wait work wait");
-    g_assert_true(rig_shell(rig, "rm program; cp \"$BUILT/subject_two\" program"));
+    rig_start(rig, "cp \"$BUILT/profiled_one\" program; exec ./program wait work wait");
+    g_assert_true(rig_shell(rig, "rm program; cp \"$BUILT/profiled_two\" program"));
     rig_watch(rig, PMON_TARGET_PROCESS, NULL);
     rig_step(rig);
     assert_ran(rig_rank_all(rig)->functions, "first_work", "program");
@@ -148,8 +148,8 @@ static void test_replaced_before_sampling(Rig *rig)
 
 static void test_overwritten_between_runs(Rig *rig)
 {
-    rig_start(rig, "cp \"$BUILT/subject_one\" program; ./program wait work wait; "
-                   "cp \"$BUILT/subject_two\" program; ./program work wait; rm program");
+    rig_start(rig, "cp \"$BUILT/profiled_one\" program; ./program wait work wait; "
+                   "cp \"$BUILT/profiled_two\" program; ./program work wait; rm program");
     rig_watch(rig, PMON_TARGET_CPUS, NULL);
     for (int run = 0; run < 2; run++) {
         rig_step(rig);
@@ -165,18 +165,18 @@ static void test_mount_namespace(Rig *rig)
     if (!has_namespaces(rig))
         return;
     const GPtrArray *functions = profile_alive(
-        rig, "mkdir bin; cp \"$BUILT/subject_two\" bin/program; exec unshare -Urm sh -ec '"
-             "mount -t tmpfs none bin; cp \"$BUILT/subject_one\" bin/program; "
-             "cp \"$BUILT/libsubject.so\" bin; "
-             "exec bin/program wait work library bin/libsubject.so wait'");
+        rig, "mkdir bin; cp \"$BUILT/profiled_two\" bin/program; exec unshare -Urm sh -ec '"
+             "mount -t tmpfs none bin; cp \"$BUILT/profiled_one\" bin/program; "
+             "cp \"$BUILT/libprofiled.so\" bin; "
+             "exec bin/program wait work library bin/libprofiled.so wait'");
     assert_ran(functions, "first_work", "program");
-    assert_ran(functions, "library_work", "libsubject.so");
+    assert_ran(functions, "library_work", "libprofiled.so");
     assert_absent(functions, "other_work");
 }
 
 static void test_jit(Rig *rig)
 {
-    profile_alive(rig, "exec \"$BUILT/subject\" wait jit 'LazyCompile:*fib app.js:1' wait");
+    profile_alive(rig, "exec \"$BUILT/profiled\" wait jit 'LazyCompile:*fib app.js:1' wait");
     g_autofree char *map = g_strdup_printf("/tmp/perf-%d.map", rig->pid);
     g_assert_no_errno(g_unlink(map));
     assert_ran(rig_rank_all(rig)->functions, "LazyCompile:*fib app.js:1", "[jit]");
@@ -186,7 +186,7 @@ static void test_stale_jit_map(Rig *rig)
 {
     const GPtrArray *functions =
         profile(rig, "echo '1 7fffffffffffffff stale' > /tmp/perf-$$.map; "
-                     "touch -d yesterday /tmp/perf-$$.map; exec \"$BUILT/subject\" wait jit ''");
+                     "touch -d yesterday /tmp/perf-$$.map; exec \"$BUILT/profiled\" wait jit ''");
     g_autofree char *map = g_strdup_printf("/tmp/perf-%d.map", rig->pid);
     g_assert_no_errno(g_unlink(map));
     assert_ran(functions, "[jit]+0x*", "[jit]");
@@ -198,15 +198,15 @@ static void test_jit_in_container(Rig *rig)
     if (!has_namespaces(rig))
         return;
     assert_ran(profile_alive(rig,
-                             "cp \"$BUILT/subject\" .; \"$BUILT/subject\" wait; "
+                             "cp \"$BUILT/profiled\" .; \"$BUILT/profiled\" wait; "
                              "exec unshare -Urmpf sh -ec "
-                             "'mount -n -c -t tmpfs none /tmp; exec ./subject jit inner wait'"),
+                             "'mount -n -c -t tmpfs none /tmp; exec ./profiled jit inner wait'"),
                "inner", "[jit]");
 }
 
 static void test_untrusted_names(Rig *rig)
 {
-    profile(rig, "name=$(printf 'a\\033[2J\\377'); cp \"$BUILT/subject\" \"$name\"; "
+    profile(rig, "name=$(printf 'a\\033[2J\\377'); cp \"$BUILT/profiled\" \"$name\"; "
                  "exec \"./$name\" wait work rename \"b$name\" method");
     g_assert_cmpuint(rig->ranking->processes->len, ==, 1);
     assert_ran(rig_process(rig, rig->pid, "ba\uFFFD[2J\uFFFD")->functions, "plain_work",

@@ -4,7 +4,7 @@
 #include "rig.h"
 
 #define RUN(arguments)                                                                             \
-    "exec \"$BUILT/subject\" wait \"$BUILT/../workloads/two_functions\" " arguments
+    "exec \"$BUILT/profiled\" wait \"$BUILT/../workloads/two_functions\" " arguments
 
 static const PmonCode page_faults = {
     "software", PMON_PMU_SOFTWARE, PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_PAGE_FAULTS}};
@@ -27,7 +27,7 @@ static void assert_three_to_one(const GPtrArray *functions, double whole)
 static void test_command(Rig *rig)
 {
     g_assert_true(rig_profile(rig, PMON_TARGET_COMMAND,
-                              "exec \"$BUILT/subject\" wait work "
+                              "exec \"$BUILT/profiled\" wait work "
                               "\"$BUILT/../workloads/two_functions\" 1500"));
     assert_three_to_one(rig->ranking->functions, 100);
     assert_absent(rig->ranking->functions, "plain_work");
@@ -69,15 +69,15 @@ static void test_only_watched_cpus(Rig *rig)
 
     /* The program is loaded on the other CPU, and only then comes over. */
     g_autofree char *script =
-        g_strdup_printf("exec taskset -c %d \"$BUILT/subject\" method wait work", cpus[1]);
+        g_strdup_printf("exec taskset -c %d \"$BUILT/profiled\" method wait work", cpus[1]);
     rig_start(rig, script);
     CPU_ZERO(&allowed);
     CPU_SET(cpus[0], &allowed);
     g_assert_no_errno(sched_setaffinity(rig->pid, sizeof allowed, &allowed));
     rig_end(rig);
     rig_rank_all(rig);
-    assert_ran(rig_process(rig, rig->pid, "subject")->functions, "plain_work", "subject");
-    assert_absent(rig_process(rig, rig->pid, "subject")->functions, "shapes::*");
+    assert_ran(rig_process(rig, rig->pid, "profiled")->functions, "plain_work", "profiled");
+    assert_absent(rig_process(rig, rig->pid, "profiled")->functions, "shapes::*");
 }
 
 static void check_phases(Rig *rig, const PmonCode *code, const char *script)
@@ -118,7 +118,7 @@ static void test_faults(Rig *rig)
 
 static void test_burst_after_quiet(Rig *rig)
 {
-    rig_start(rig, "cp \"$BUILT/../workloads/two_functions\" small; \"$BUILT/subject\" wait; "
+    rig_start(rig, "cp \"$BUILT/../workloads/two_functions\" small; \"$BUILT/profiled\" wait; "
                    "\"$BUILT/../workloads/two_functions\" -f 30000; sleep 0.3; "
                    "exec ./small -f 8000");
     rig_watch(rig, PMON_TARGET_PROCESS, &page_faults);
@@ -135,7 +135,7 @@ static void test_burst_after_quiet(Rig *rig)
 
 static void test_pause(Rig *rig)
 {
-    rig_start(rig, "exec \"$BUILT/subject\" wait fork work wait method wait vdso");
+    rig_start(rig, "exec \"$BUILT/profiled\" wait fork work wait method wait vdso");
     rig_watch(rig, PMON_TARGET_PROCESS, NULL);
     rig_step(rig);
     pmon_profiler_pause(rig->profiler);
@@ -147,7 +147,7 @@ static void test_pause(Rig *rig)
     rig_end(rig);
 
     g_assert_true(rig_rank_all(rig)->incomplete);
-    assert_ran(rig->ranking->functions, "plain_work", "subject");
+    assert_ran(rig->ranking->functions, "plain_work", "profiled");
     assert_absent(rig->ranking->functions, "shapes::*");
     assert_ran(rig->ranking->functions, "*", "[vdso]");
     g_assert_false(rig_rank(rig, resumed_ns, PMON_SAMPLES_END)->incomplete);
@@ -168,7 +168,7 @@ static void await(GAsyncResult **result)
 
 static void test_async(Rig *rig)
 {
-    rig_start(rig, "exec \"$BUILT/subject\" wait work wait");
+    rig_start(rig, "exec \"$BUILT/profiled\" wait work wait");
     rig_watch(rig, PMON_TARGET_PROCESS, NULL);
     rig_step(rig);
     g_autoptr(GAsyncResult) first = NULL;
@@ -181,7 +181,7 @@ static void test_async(Rig *rig)
     pmon_profiler_take(rig->profiler, pmon_samples_sink(rig->samples));
     g_autoptr(PmonRanking) ranking =
         pmon_samples_rank(rig->samples, PMON_SAMPLES_START, PMON_SAMPLES_END);
-    assert_ran(ranking->functions, "plain_work", "subject");
+    assert_ran(ranking->functions, "plain_work", "profiled");
     rig_end(rig);
 }
 
@@ -209,7 +209,7 @@ static void test_freed_while_settling(Rig *rig)
 
 static void test_after_the_profiler(Rig *rig)
 {
-    rig_start(rig, "cp \"$BUILT/subject\" program; exec ./program wait work wait method");
+    rig_start(rig, "cp \"$BUILT/profiled\" program; exec ./program wait work wait method");
     rig_watch(rig, PMON_TARGET_PROCESS, NULL);
     rig_step(rig);
     gint64 between_ns = rig_now(rig);
@@ -227,7 +227,7 @@ static void test_after_the_profiler(Rig *rig)
 
 static void test_sink_that_joins_late(Rig *rig)
 {
-    rig_start(rig, "exec \"$BUILT/subject\" wait work wait work");
+    rig_start(rig, "exec \"$BUILT/profiled\" wait work wait work");
     gint64 early_ns = rig_now(rig);
     rig_watch(rig, PMON_TARGET_PROCESS, NULL);
     rig_step(rig);
@@ -235,7 +235,7 @@ static void test_sink_that_joins_late(Rig *rig)
     g_autoptr(PmonSamples) late = rig->samples = pmon_samples_new();
     rig_end(rig);
     g_assert_cmpstr(rig_rank_all(rig)->caveat, ==, NULL);
-    assert_ran(rig_process(rig, rig->pid, "subject")->functions, "plain_work", "subject");
+    assert_ran(rig_process(rig, rig->pid, "profiled")->functions, "plain_work", "profiled");
     g_assert_true(rig_rank(rig, early_ns, PMON_SAMPLES_END)->incomplete);
 }
 

@@ -87,7 +87,7 @@ static void test_damaged_files(void)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(program);
-    g_autofree char *path = g_build_filename(folder, "libsubject.so", NULL);
+    g_autofree char *path = g_build_filename(folder, "libprofiled.so", NULL);
     g_autofree char *bytes = NULL;
     gsize size;
     g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));

@@ -1,4 +1,4 @@
-/* subject STEP...: takes the steps in order. See run_step() for what they are. */
+/* profiled STEP...: takes the steps in order. See run_step() for what they are. */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/sched.h>

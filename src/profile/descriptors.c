@@ -1,0 +1,368 @@
+#include "profile/descriptors.h"
+
+#include <errno.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+#include "host/perf_ring.h"
+#include "host/refusal.h"
+#include "host/threads.h"
+
+/* A user may lock 516 KiB of rings for each CPU, and the graphs need some of that. */
+#define RING_BYTES (256 << 10)
+#define MIN_RING_BYTES (16 << 10)
+#define WAKE_BYTES (32 << 10)
+/* A ring with less room than the largest record may have dropped one. */
+#define MAX_RECORD_BYTES (PATH_MAX + 128)
+/* A task that has run this long without a counter is not just between two CPUs. */
+#define STARVED_NS PMON_NS_PER_MS
+
+typedef struct {
+    guint64 value, enabled_ns, running_ns;
+} Times;
+
+typedef struct {
+    int cpu;
+    guint type;
+    gboolean watched;
+    GArray *points;           /* of PmonAttachPoint: the CPU, or each thread on it */
+    GArray *fds[PMON_N_ROLES]; /* one for each point; the first tracker owns the ring */
+    PmonPerfRing *ring;
+    gsize ring_size;
+    gint64 last_record_ns;
+    gint64 alive_ns;      /* when its events are last known to have worked */
+    Times tracker, event; /* as last judged */
+} Site;
+
+struct PmonDescriptors {
+    const PmonMachine *machine;
+    const PmonTarget *target;
+    PmonKernel *kernel;
+    GArray *threads; /* of pid_t, when the target is a program; else NULL */
+    GArray *sites;
+    struct perf_event_attr *attrs[PMON_N_ROLES]; /* NULL for a role that is not open */
+    gboolean on[PMON_N_ROLES];
+    gint64 revived_ns;
+    int epoll;
+};
+
+#define FOR_EACH_SITE(site, descriptors)                                                                  \
+    for (Site *site = (Site *)(descriptors)->sites->data, *end = site + (descriptors)->sites->len; site < end;   \
+         site++)
+
+static gboolean watches_cpus(const PmonDescriptors *descriptors)
+{
+    return descriptors->target->kind == PMON_TARGET_CPUS;
+}
+
+static int fd_at(const Site *site, PmonEventRole role, guint index)
+{
+    return g_array_index(site->fds[role], int, index);
+}
+
+static void close_role(PmonDescriptors *descriptors, Site *site, PmonEventRole role)
+{
+    if (role == PMON_ROLE_TRACKER)
+        g_clear_pointer(&site->ring, pmon_perf_ring_free);
+    for (guint i = 0; i < site->fds[role]->len; i++)
+        descriptors->kernel->close(descriptors->kernel, fd_at(site, role, i));
+    g_array_set_size(site->fds[role], 0);
+}
+
+static void close_site(PmonDescriptors *descriptors, Site *site)
+{
+    for (int role = PMON_N_ROLES - 1; role >= 0; role--)
+        close_role(descriptors, site, role);
+    site->tracker = site->event = (Times){0};
+}
+
+static int map_ring(PmonDescriptors *descriptors, Site *site, int fd)
+{
+    for (gsize size = RING_BYTES; size >= MIN_RING_BYTES; size /= 2) {
+        site->ring = pmon_perf_ring_new(descriptors->machine->host, fd, size);
+        if (site->ring) {
+            site->ring_size = MAX(size, (gsize)sysconf(_SC_PAGESIZE));
+            site->last_record_ns = pmon_host_now(descriptors->machine->host);
+            /* By edge, since the descriptor of a thread that has ended stays ready. */
+            epoll_ctl(descriptors->epoll, EPOLL_CTL_ADD, fd, &(struct epoll_event){EPOLLIN | EPOLLET});
+            return 0;
+        }
+    }
+    return -ENOBUFS;
+}
+
+/* Returns 0 or -errno. */
+static int open_role(PmonDescriptors *descriptors, Site *site, PmonEventRole role)
+{
+    if (role != PMON_ROLE_TRACKER && (!site->watched || !site->ring))
+        return 0;
+    struct perf_event_attr attr = descriptors->attrs[role][site->type];
+    attr.sample_type |= PMON_SAMPLE_FIELDS;
+    attr.sample_id_all = 1;
+    attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    attr.disabled = !descriptors->on[role];
+    for (guint i = 0; i < site->points->len; i++) {
+        PmonAttachPoint point = g_array_index(site->points, PmonAttachPoint, i);
+        attr.inherit = pmon_attach_follows_program(point);
+        int fd = pmon_perf_open(descriptors->machine->host, &attr, point, -1);
+        if (fd == -ESRCH)
+            continue;
+        if (fd < 0)
+            return fd;
+        g_array_append_val(site->fds[role], fd);
+        int result = site->ring ? descriptors->kernel->ioctl(descriptors->kernel, fd, PERF_EVENT_IOC_SET_OUTPUT,
+                                                      fd_at(site, PMON_ROLE_TRACKER, 0))
+                                : map_ring(descriptors, site, fd);
+        if (result < 0)
+            return result;
+    }
+    return site->fds[role]->len ? 0 : -ESRCH;
+}
+
+static PmonVerdict explain(const PmonDescriptors *descriptors, const PmonCode *code, int cpu, int error)
+{
+    if (error == ENOBUFS)
+        return pmon_verdict(PMON_REASON_SAMPLE_NO_MEMORY);
+    if (error == EOPNOTSUPP)
+        return pmon_verdict(PMON_REASON_CANNOT_SAMPLE);
+    PmonAttachPoint point = watches_cpus(descriptors) ? PMON_AT_CPU(cpu) : PMON_AT_THREAD_ON_CPU(descriptors->target->pid, cpu);
+    return pmon_perf_explain(descriptors->machine, code, point, error);
+}
+
+PmonVerdict pmon_descriptors_open(PmonDescriptors *descriptors, PmonEventRole role, const PmonCode *codes,
+                           const struct perf_event_attr *attrs)
+{
+    descriptors->attrs[role] = g_memdup2(attrs, descriptors->machine->types->len * sizeof *attrs);
+    PmonVerdict refusal = pmon_verdict(PMON_REASON_CPUS_OFFLINE);
+    gboolean opened = FALSE;
+    FOR_EACH_SITE (site, descriptors) {
+        int result = open_role(descriptors, site, role);
+        opened |= site->watched && site->fds[role]->len;
+        if (result == 0 || (result == -ENODEV && role == PMON_ROLE_TRACKER))
+            continue;
+        refusal = explain(descriptors, &codes[site->type], site->cpu, -result);
+        opened = FALSE;
+        break;
+    }
+    if (opened)
+        return PMON_VERDICT_OK;
+    FOR_EACH_SITE (site, descriptors)
+        close_role(descriptors, site, role);
+    g_clear_pointer(&descriptors->attrs[role], g_free);
+    return refusal;
+}
+
+static PmonVerdict open_trackers(PmonDescriptors *descriptors)
+{
+    guint n_types = descriptors->machine->types->len;
+    g_autofree PmonCode *codes = g_new(PmonCode, n_types);
+    g_autofree struct perf_event_attr *attrs = g_new(struct perf_event_attr, n_types);
+    for (guint i = 0; i < n_types; i++) {
+        codes[i] = (PmonCode){"software",
+                              PMON_PMU_SOFTWARE,
+                              PERF_TYPE_SOFTWARE,
+                              {PERF_COUNT_SW_DUMMY},
+                              .exclude_kernel = TRUE};
+        /* No build IDs: many kernels then garble the records of other profilers that run. */
+        attrs[i] = pmon_perf_attr(&codes[i]);
+        attrs[i].mmap = attrs[i].mmap2 = attrs[i].comm = attrs[i].comm_exec = attrs[i].task = 1;
+        attrs[i].watermark = 1;
+        attrs[i].wakeup_watermark = WAKE_BYTES;
+    }
+    descriptors->on[PMON_ROLE_TRACKER] = TRUE;
+    return pmon_descriptors_open(descriptors, PMON_ROLE_TRACKER, codes, attrs);
+}
+
+static void add_site(PmonDescriptors *descriptors, int cpu)
+{
+    Site site = {
+        .cpu = cpu,
+        .type = pmon_machine_core_of(descriptors->machine, cpu)->type->index,
+        .watched = !watches_cpus(descriptors) || pmon_cpus_has(descriptors->target->cpus, cpu),
+        .points = g_array_new(FALSE, FALSE, sizeof(PmonAttachPoint)),
+        .alive_ns = descriptors->revived_ns,
+    };
+    if (watches_cpus(descriptors))
+        g_array_append_vals(site.points, &PMON_AT_CPU(cpu), 1);
+    for (guint i = 0; descriptors->threads && i < descriptors->threads->len; i++) {
+        PmonAttachPoint point = PMON_AT_THREAD_ON_CPU(g_array_index(descriptors->threads, pid_t, i), cpu);
+        g_array_append_val(site.points, point);
+    }
+    for (int role = 0; role < PMON_N_ROLES; role++)
+        site.fds[role] = g_array_new(FALSE, FALSE, sizeof(int));
+    g_array_append_val(descriptors->sites, site);
+}
+
+PmonDescriptors *pmon_descriptors_new(const PmonMachine *machine, const PmonTarget *target, PmonVerdict *refusal)
+{
+    g_autoptr(GArray) threads = target->kind == PMON_TARGET_CPUS ? NULL : pmon_target_threads(target);
+    if (threads && (guint64)threads->len * machine->online->len * PMON_N_ROLES > PMON_MAX_SAMPLING_DESCRIPTORS) {
+        *refusal = pmon_verdict(PMON_REASON_SAMPLE_TOO_MANY_THREADS, PMON_DECIMAL(target->pid));
+        return NULL;
+    }
+    PmonDescriptors *descriptors = g_new(PmonDescriptors, 1);
+    *descriptors = (PmonDescriptors){
+        .machine = machine,
+        .target = target,
+        .kernel = machine->host->kernel,
+        .threads = g_steal_pointer(&threads),
+        .sites = g_array_new(FALSE, FALSE, sizeof(Site)),
+        .revived_ns = pmon_host_now(machine->host),
+        .epoll = epoll_create1(EPOLL_CLOEXEC),
+    };
+    /* Every CPU is tracked: a process may map its code on one and run it on another. */
+    for (guint i = 0; i < machine->online->len; i++)
+        add_site(descriptors, pmon_cpus_at(machine->online, i));
+    *refusal = open_trackers(descriptors);
+    if (refusal->status != PMON_STATUS_OK)
+        g_clear_pointer(&descriptors, pmon_descriptors_free);
+    return descriptors;
+}
+
+void pmon_descriptors_free(PmonDescriptors *descriptors)
+{
+    FOR_EACH_SITE (site, descriptors) {
+        close_site(descriptors, site);
+        for (int role = 0; role < PMON_N_ROLES; role++)
+            g_array_unref(site->fds[role]);
+        g_array_unref(site->points);
+    }
+    for (int role = 0; role < PMON_N_ROLES; role++)
+        g_free(descriptors->attrs[role]);
+    g_array_unref(descriptors->sites);
+    g_clear_pointer(&descriptors->threads, g_array_unref);
+    close(descriptors->epoll);
+    g_free(descriptors);
+}
+
+gboolean pmon_descriptors_missed_threads(const PmonDescriptors *descriptors)
+{
+    if (watches_cpus(descriptors))
+        return FALSE;
+    g_autoptr(GArray) now = pmon_target_threads(descriptors->target);
+    const pid_t *known = (const pid_t *)descriptors->threads->data;
+    for (guint i = 0, k = 0; i < now->len; i++) {
+        while (k < descriptors->threads->len && known[k] != g_array_index(now, pid_t, i))
+            k++;
+        if (k == descriptors->threads->len)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static Times read_times(const PmonDescriptors *descriptors, const Site *site, PmonEventRole role)
+{
+    Times sum = {0}, times;
+    for (guint i = 0; i < site->fds[role]->len; i++) {
+        if (descriptors->kernel->read(descriptors->kernel, fd_at(site, role, i), &times, sizeof times) ==
+            sizeof times) {
+            sum.enabled_ns += times.enabled_ns;
+            sum.running_ns += times.running_ns;
+        }
+    }
+    return sum;
+}
+
+void pmon_descriptors_switch(PmonDescriptors *descriptors, PmonEventRole role, gboolean on)
+{
+    descriptors->on[role] = on;
+    FOR_EACH_SITE (site, descriptors) {
+        if (on && role == PMON_ROLE_EVENT)
+            site->event = read_times(descriptors, site, role);
+        for (guint i = 0; i < site->fds[role]->len; i++)
+            descriptors->kernel->ioctl(descriptors->kernel, fd_at(site, role, i),
+                                on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+    }
+}
+
+PmonService pmon_descriptors_service(PmonDescriptors *descriptors)
+{
+    /* Every watched CPU needs a counter. A task's events are all enabled wherever it runs, but only
+     * that of its present CPU counts. */
+    gboolean counted = FALSE, starved = FALSE;
+    g_autofree Times *now = g_new(Times, descriptors->sites->len);
+    Times *times = now;
+    FOR_EACH_SITE (site, descriptors) {
+        *times = read_times(descriptors, site, PMON_ROLE_EVENT);
+        if (times->running_ns > site->event.running_ns)
+            counted = TRUE;
+        else if (times->enabled_ns > site->event.enabled_ns + (watches_cpus(descriptors) ? 0 : STARVED_NS))
+            starved = TRUE;
+        times++;
+    }
+    if (starved && (watches_cpus(descriptors) || !counted))
+        return PMON_SERVICE_STARVED;
+    if (!counted)
+        return PMON_SERVICE_UNKNOWN;
+    times = now;
+    FOR_EACH_SITE (site, descriptors)
+        site->event = *times++;
+    return PMON_SERVICE_COUNTED;
+}
+
+typedef struct {
+    Site *site;
+    GArray *records;
+    gsize bytes;
+} Drain;
+
+static void take_record(const struct perf_event_header *raw, gpointer data)
+{
+    Drain *drain = data;
+    drain->bytes += raw->size;
+    pmon_records_parse(drain->records, raw, &drain->site->last_record_ns);
+}
+
+static void drain_site(PmonDescriptors *descriptors, Site *site, GArray *records)
+{
+    if (!site->ring)
+        return;
+    Drain drain = {site, records};
+    pmon_perf_ring_drain(site->ring, take_record, &drain);
+    /* The kernel reports a loss only with its next record, which may never come. */
+    if (drain.bytes + MAX_RECORD_BYTES > site->ring_size)
+        pmon_records_add_loss(records, site->last_record_ns, pmon_host_now(descriptors->machine->host), 0);
+}
+
+void pmon_descriptors_drain(PmonDescriptors *descriptors, GArray *records)
+{
+    struct epoll_event ready[64];
+    while (epoll_wait(descriptors->epoll, ready, G_N_ELEMENTS(ready), 0) == G_N_ELEMENTS(ready))
+        continue;
+    FOR_EACH_SITE (site, descriptors)
+        drain_site(descriptors, site, records);
+}
+
+void pmon_descriptors_revive(PmonDescriptors *descriptors, GArray *records)
+{
+    /* A task's events survive. A CPU's stay frozen, even after it has come back. */
+    if (!watches_cpus(descriptors))
+        return;
+    const PmonHost *host = descriptors->machine->host;
+    gint64 since_ns = descriptors->revived_ns;
+    descriptors->revived_ns = pmon_host_now(host);
+    FOR_EACH_SITE (site, descriptors) {
+        Times before = site->tracker;
+        site->tracker = read_times(descriptors, site, PMON_ROLE_TRACKER);
+        if (site->tracker.enabled_ns > before.enabled_ns) {
+            site->alive_ns = since_ns;
+            continue;
+        }
+        drain_site(descriptors, site, records);
+        close_site(descriptors, site);
+        if (!pmon_host_read_number(host, 1, "/sys/devices/system/cpu/cpu%d/online", site->cpu))
+            continue;
+        int result = 0;
+        for (int role = 0; role < PMON_N_ROLES && result == 0; role++)
+            result = descriptors->attrs[role] ? open_role(descriptors, site, role) : 0;
+        if (result < 0)
+            close_site(descriptors, site);
+        pmon_records_add_loss(records, site->alive_ns, pmon_host_now(host), 0);
+        site->alive_ns = descriptors->revived_ns;
+    }
+}
+
+int pmon_descriptors_fd(const PmonDescriptors *descriptors)
+{
+    return descriptors->epoll;
+}

@@ -1,0 +1,39 @@
+/* The descriptors and rings behind a profile. Not thread-safe.
+ *
+ * Each CPU has one ring. An event that counts nothing owns it and reports forks, execs and mappings
+ * even while sampling is paused. Sampling events are opened once and then switched on and off,
+ * since opening them again would lose the children that have inherited them. */
+#pragma once
+
+#include "host/perf.h"
+#include "model/reason.h"
+#include "model/request.h"
+#include "profile/records.h"
+
+#define PMON_MAX_SAMPLING_DESCRIPTORS 65536
+
+/* What a perf event is opened for. */
+typedef enum { PMON_ROLE_TRACKER, PMON_ROLE_CPU_TIME, PMON_ROLE_EVENT, PMON_N_ROLES } PmonEventRole;
+
+typedef struct PmonDescriptors PmonDescriptors;
+
+/* Opens the trackers. @target is borrowed. */
+PmonDescriptors *pmon_descriptors_new(const PmonMachine *machine, const PmonTarget *target, PmonVerdict *refusal);
+void pmon_descriptors_free(PmonDescriptors *descriptors);
+
+/* Opens the events of @role, switched off, everywhere or nowhere. Both arrays go by core type, and are copied. */
+PmonVerdict pmon_descriptors_open(PmonDescriptors *descriptors, PmonEventRole role, const PmonCode *codes,
+                           const struct perf_event_attr *attrs);
+/* TRUE if the target has a thread that it did not have when the trackers were opened. */
+gboolean pmon_descriptors_missed_threads(const PmonDescriptors *descriptors);
+void pmon_descriptors_switch(PmonDescriptors *descriptors, PmonEventRole role, gboolean on);
+
+typedef enum { PMON_SERVICE_UNKNOWN, PMON_SERVICE_COUNTED, PMON_SERVICE_STARVED } PmonService;
+/* Whether the event had a counter since the last answer. Unknown until the target has run. */
+PmonService pmon_descriptors_service(PmonDescriptors *descriptors);
+/* Reopens what CPU hotplug or a suspend has killed, and adds a loss to @records for it. */
+void pmon_descriptors_revive(PmonDescriptors *descriptors, GArray *records);
+
+void pmon_descriptors_drain(PmonDescriptors *descriptors, GArray *records);
+/* Becomes readable when a ring is filling up, and stays so until the next drain. */
+int pmon_descriptors_fd(const PmonDescriptors *descriptors);

@@ -25,7 +25,7 @@ typedef struct {
     int cpu;
     guint type;
     gboolean watched;
-    GArray *points;           /* of PmonAttachPoint: the CPU, or each thread on it */
+    GArray *points;            /* of PmonAttachPoint: the CPU, or each thread on it */
     GArray *fds[PMON_N_ROLES]; /* one for each point; the first tracker owns the ring */
     PmonPerfRing *ring;
     gsize ring_size;
@@ -46,9 +46,9 @@ struct PmonDescriptors {
     int epoll;
 };
 
-#define FOR_EACH_SITE(site, descriptors)                                                                  \
-    for (Site *site = (Site *)(descriptors)->sites->data, *end = site + (descriptors)->sites->len; site < end;   \
-         site++)
+#define FOR_EACH_SITE(site, descriptors)                                                           \
+    for (Site *site = (Site *)(descriptors)->sites->data, *end = site + (descriptors)->sites->len; \
+         site < end; site++)
 
 static gboolean watches_cpus(const PmonDescriptors *descriptors)
 {
@@ -84,7 +84,8 @@ static int map_ring(PmonDescriptors *descriptors, Site *site, int fd)
             site->ring_size = MAX(size, (gsize)sysconf(_SC_PAGESIZE));
             site->last_record_ns = pmon_host_now(descriptors->machine->host);
             /* By edge, since the descriptor of a thread that has ended stays ready. */
-            epoll_ctl(descriptors->epoll, EPOLL_CTL_ADD, fd, &(struct epoll_event){EPOLLIN | EPOLLET});
+            epoll_ctl(descriptors->epoll, EPOLL_CTL_ADD, fd,
+                      &(struct epoll_event){EPOLLIN | EPOLLET});
             return 0;
         }
     }
@@ -110,8 +111,9 @@ static int open_role(PmonDescriptors *descriptors, Site *site, PmonEventRole rol
         if (fd < 0)
             return fd;
         g_array_append_val(site->fds[role], fd);
-        int result = site->ring ? descriptors->kernel->ioctl(descriptors->kernel, fd, PERF_EVENT_IOC_SET_OUTPUT,
-                                                      fd_at(site, PMON_ROLE_TRACKER, 0))
+        int result = site->ring ? descriptors->kernel->ioctl(descriptors->kernel, fd,
+                                                             PERF_EVENT_IOC_SET_OUTPUT,
+                                                             fd_at(site, PMON_ROLE_TRACKER, 0))
                                 : map_ring(descriptors, site, fd);
         if (result < 0)
             return result;
@@ -119,18 +121,21 @@ static int open_role(PmonDescriptors *descriptors, Site *site, PmonEventRole rol
     return site->fds[role]->len ? 0 : -ESRCH;
 }
 
-static PmonVerdict explain(const PmonDescriptors *descriptors, const PmonCode *code, int cpu, int error)
+static PmonVerdict explain(const PmonDescriptors *descriptors, const PmonCode *code, int cpu,
+                           int error)
 {
     if (error == ENOBUFS)
         return pmon_verdict(PMON_REASON_SAMPLE_NO_MEMORY);
     if (error == EOPNOTSUPP)
         return pmon_verdict(PMON_REASON_CANNOT_SAMPLE);
-    PmonAttachPoint point = watches_cpus(descriptors) ? PMON_AT_CPU(cpu) : PMON_AT_THREAD_ON_CPU(descriptors->target->pid, cpu);
+    PmonAttachPoint point = watches_cpus(descriptors)
+                                ? PMON_AT_CPU(cpu)
+                                : PMON_AT_THREAD_ON_CPU(descriptors->target->pid, cpu);
     return pmon_perf_explain(descriptors->machine, code, point, error);
 }
 
-PmonVerdict pmon_descriptors_open(PmonDescriptors *descriptors, PmonEventRole role, const PmonCode *codes,
-                           const struct perf_event_attr *attrs)
+PmonVerdict pmon_descriptors_open(PmonDescriptors *descriptors, PmonEventRole role,
+                                  const PmonCode *codes, const struct perf_event_attr *attrs)
 {
     descriptors->attrs[role] = g_memdup2(attrs, descriptors->machine->types->len * sizeof *attrs);
     PmonVerdict refusal = pmon_verdict(PMON_REASON_CPUS_OFFLINE);
@@ -185,7 +190,8 @@ static void add_site(PmonDescriptors *descriptors, int cpu)
     if (watches_cpus(descriptors))
         g_array_append_vals(site.points, &PMON_AT_CPU(cpu), 1);
     for (guint i = 0; descriptors->threads && i < descriptors->threads->len; i++) {
-        PmonAttachPoint point = PMON_AT_THREAD_ON_CPU(g_array_index(descriptors->threads, pid_t, i), cpu);
+        PmonAttachPoint point =
+            PMON_AT_THREAD_ON_CPU(g_array_index(descriptors->threads, pid_t, i), cpu);
         g_array_append_val(site.points, point);
     }
     for (int role = 0; role < PMON_N_ROLES; role++)
@@ -193,10 +199,13 @@ static void add_site(PmonDescriptors *descriptors, int cpu)
     g_array_append_val(descriptors->sites, site);
 }
 
-PmonDescriptors *pmon_descriptors_new(const PmonMachine *machine, const PmonTarget *target, PmonVerdict *refusal)
+PmonDescriptors *pmon_descriptors_new(const PmonMachine *machine, const PmonTarget *target,
+                                      PmonVerdict *refusal)
 {
-    g_autoptr(GArray) threads = target->kind == PMON_TARGET_CPUS ? NULL : pmon_target_threads(target);
-    if (threads && (guint64)threads->len * machine->online->len * PMON_N_ROLES > PMON_MAX_SAMPLING_DESCRIPTORS) {
+    g_autoptr(GArray) threads =
+        target->kind == PMON_TARGET_CPUS ? NULL : pmon_target_threads(target);
+    if (threads && (guint64)threads->len * machine->online->len * PMON_N_ROLES >
+                       PMON_MAX_SAMPLING_DESCRIPTORS) {
         *refusal = pmon_verdict(PMON_REASON_SAMPLE_TOO_MANY_THREADS, PMON_DECIMAL(target->pid));
         return NULL;
     }
@@ -254,8 +263,8 @@ static Times read_times(const PmonDescriptors *descriptors, const Site *site, Pm
 {
     Times sum = {0}, times;
     for (guint i = 0; i < site->fds[role]->len; i++) {
-        if (descriptors->kernel->read(descriptors->kernel, fd_at(site, role, i), &times, sizeof times) ==
-            sizeof times) {
+        if (descriptors->kernel->read(descriptors->kernel, fd_at(site, role, i), &times,
+                                      sizeof times) == sizeof times) {
             sum.enabled_ns += times.enabled_ns;
             sum.running_ns += times.running_ns;
         }
@@ -271,7 +280,7 @@ void pmon_descriptors_switch(PmonDescriptors *descriptors, PmonEventRole role, g
             site->event = read_times(descriptors, site, role);
         for (guint i = 0; i < site->fds[role]->len; i++)
             descriptors->kernel->ioctl(descriptors->kernel, fd_at(site, role, i),
-                                on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+                                       on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
     }
 }
 
@@ -286,7 +295,8 @@ PmonService pmon_descriptors_service(PmonDescriptors *descriptors)
         *times = read_times(descriptors, site, PMON_ROLE_EVENT);
         if (times->running_ns > site->event.running_ns)
             counted = TRUE;
-        else if (times->enabled_ns > site->event.enabled_ns + (watches_cpus(descriptors) ? 0 : STARVED_NS))
+        else if (times->enabled_ns >
+                 site->event.enabled_ns + (watches_cpus(descriptors) ? 0 : STARVED_NS))
             starved = TRUE;
         times++;
     }
@@ -321,7 +331,8 @@ static void drain_site(PmonDescriptors *descriptors, Site *site, GArray *records
     pmon_perf_ring_drain(site->ring, take_record, &drain);
     /* The kernel reports a loss only with its next record, which may never come. */
     if (drain.bytes + MAX_RECORD_BYTES > site->ring_size)
-        pmon_records_add_loss(records, site->last_record_ns, pmon_host_now(descriptors->machine->host), 0);
+        pmon_records_add_loss(records, site->last_record_ns,
+                              pmon_host_now(descriptors->machine->host), 0);
 }
 
 void pmon_descriptors_drain(PmonDescriptors *descriptors, GArray *records)

@@ -18,12 +18,14 @@ typedef enum { PMON_ROLE_TRACKER, PMON_ROLE_CPU_TIME, PMON_ROLE_EVENT, PMON_N_RO
 typedef struct PmonDescriptors PmonDescriptors;
 
 /* Opens the trackers. @target is borrowed. */
-PmonDescriptors *pmon_descriptors_new(const PmonMachine *machine, const PmonTarget *target, PmonVerdict *refusal);
+PmonDescriptors *pmon_descriptors_new(const PmonMachine *machine, const PmonTarget *target,
+                                      PmonVerdict *refusal);
 void pmon_descriptors_free(PmonDescriptors *descriptors);
 
-/* Opens the events of @role, switched off, everywhere or nowhere. Both arrays go by core type, and are copied. */
-PmonVerdict pmon_descriptors_open(PmonDescriptors *descriptors, PmonEventRole role, const PmonCode *codes,
-                           const struct perf_event_attr *attrs);
+/* Opens the events of @role, switched off, everywhere or nowhere. Both arrays go by core type, and
+ * are copied. */
+PmonVerdict pmon_descriptors_open(PmonDescriptors *descriptors, PmonEventRole role,
+                                  const PmonCode *codes, const struct perf_event_attr *attrs);
 /* TRUE if the target has a thread that it did not have when the trackers were opened. */
 gboolean pmon_descriptors_missed_threads(const PmonDescriptors *descriptors);
 void pmon_descriptors_switch(PmonDescriptors *descriptors, PmonEventRole role, gboolean on);

@@ -13,8 +13,8 @@
 typedef struct {
     PmonMapping mapping;
     pid_t mapper;
-    PmonModule *module; /* found at the first sample */
-    gboolean is_certain;   /* found through the mapper, and not a child that may have been gone */
+    PmonModule *module;  /* found at the first sample */
+    gboolean is_certain; /* found through the mapper, and not a child that may have been gone */
 } Region;
 
 typedef struct {

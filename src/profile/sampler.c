@@ -73,8 +73,8 @@ static struct perf_event_attr sampling_attr(const PmonCode *code, guint hertz)
     return attr;
 }
 
-static PmonVerdict open_role(PmonSampler *sampler, PmonEventRole role, const PmonCode *const *wanted,
-                            gboolean user_only)
+static PmonVerdict open_role(PmonSampler *sampler, PmonEventRole role,
+                             const PmonCode *const *wanted, gboolean user_only)
 {
     guint n_types = sampler->machine->types->len;
     g_autofree PmonCode *codes = g_new(PmonCode, n_types);

@@ -72,6 +72,12 @@ def test_publishing_needs_only_libc(prefix):
     assert re.findall(r"NEEDED.*\[(lib.*)\]", dynamic) == ["libc.so.6"]
 
 
+def test_counting_needs_none_of_the_profilers_libraries(prefix):
+    dynamic = run("readelf", "-d", prefix.libraries / "libperfmonitor.so")
+    needed = set(re.findall(r"NEEDED.*\[(lib.*?)\.so", dynamic))
+    assert "libc" in needed and not needed & {"libelf", "libdw", "libz"}
+
+
 def test_counting_links_nothing_that_takes_over_the_process(prefix):
     imported = run("nm", "-D", "--undefined-only", prefix.libraries / "libperfmonitor.so")
     assert not set(re.findall(r"\w+", imported)) & {

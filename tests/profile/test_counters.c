@@ -146,6 +146,21 @@ static void test_event_that_cannot_sample(Rig *rig)
     assert_fell_back(rig, "not traced to the code");
 }
 
+static void test_spec_that_cannot_be_sampled(Rig *rig)
+{
+    PmonCatalog *catalog = pmon_catalog_new(rig->machine, NULL);
+    PmonTarget target = {.kind = PMON_TARGET_CPUS, .cpus = rig->machine->online};
+    PmonSampledEvent *event = pmon_sampled_event_new(catalog, &target, "os.cpu.interrupts");
+    PmonVerdict refusal;
+    rig->profiler = pmon_profiler_new(rig->machine, &target, event, &refusal);
+    pmon_sampled_event_free(event);
+    pmon_catalog_free(catalog);
+    assert_fell_back(rig, "os.cpu.interrupts has no single event");
+    PmonSampling sampling = rig_sampling(rig);
+    g_assert_cmpstr(sampling.event, ==, "os.cpu.interrupts");
+    g_assert_cmpint(sampling.fallback->cause->code, ==, PMON_REASON_SAMPLE_NO_SINGLE_EVENT);
+}
+
 static void test_every_switch(Rig *rig)
 {
     rig_start(rig, "exec \"$BUILT/profiled\" wait wait");
@@ -274,6 +289,7 @@ int main(int argc, char **argv)
     rig_add("/counters/lost-and-regained", test_counter_lost_and_regained);
     rig_add("/counters/process-without-counter", test_process_without_counter);
     rig_add("/counters/event-that-cannot-sample", test_event_that_cannot_sample);
+    rig_add("/counters/spec-that-cannot-be-sampled", test_spec_that_cannot_be_sampled);
     rig_add("/counters/every-switch", test_every_switch);
     rig_add("/counters/user-mode-only", test_user_mode_only);
     rig_add("/counters/refusals", test_refusals);

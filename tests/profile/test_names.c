@@ -86,9 +86,9 @@ static void test_reused_pid(Rig *rig)
 
 static void test_debug_link(Rig *rig)
 {
-    assert_ran(
-        profile(rig, "cp \"$BUILT/profiled\" program; " SPLIT_DEBUG_FILE "exec ./program wait work"),
-        "plain_work", "program");
+    assert_ran(profile(rig, "cp \"$BUILT/profiled\" program; " SPLIT_DEBUG_FILE
+                            "exec ./program wait work"),
+               "plain_work", "program");
 }
 
 static void test_debug_link_by_checksum(Rig *rig)
@@ -116,15 +116,15 @@ static void test_debug_file_by_build_id(Rig *rig)
         g_test_skip("There is no /usr/lib/debug to mount over.");
         return;
     }
-    assert_ran(
-        profile_alive(rig,
-                      "objcopy --strip-all \"$BUILT/profiled\" program; "
-                      "id=$(readelf -n program | sed -n 's|.*Build ID: \\(..\\)|\\1/|p'); "
-                      "mkdir -p \"debug/.build-id/${id%/*}\"; "
-                      "objcopy --only-keep-debug \"$BUILT/profiled\" \"debug/.build-id/$id.debug\"; "
-                      "exec unshare -Urm sh -ec "
-                      "'mount --bind debug /usr/lib/debug; exec ./program wait work wait'"),
-        "plain_work", "program");
+    assert_ran(profile_alive(
+                   rig,
+                   "objcopy --strip-all \"$BUILT/profiled\" program; "
+                   "id=$(readelf -n program | sed -n 's|.*Build ID: \\(..\\)|\\1/|p'); "
+                   "mkdir -p \"debug/.build-id/${id%/*}\"; "
+                   "objcopy --only-keep-debug \"$BUILT/profiled\" \"debug/.build-id/$id.debug\"; "
+                   "exec unshare -Urm sh -ec "
+                   "'mount --bind debug /usr/lib/debug; exec ./program wait work wait'"),
+               "plain_work", "program");
 }
 
 static void test_missing_symbol(Rig *rig)

@@ -80,6 +80,28 @@ static void test_only_watched_cpus(Rig *rig)
     assert_absent(rig_process(rig, rig->pid, "profiled")->functions, "shapes::*");
 }
 
+static void test_every_cpu(Rig *rig)
+{
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    const PmonCpus *online = rig->machine->online;
+    rig_watch(rig, PMON_TARGET_CPUS, NULL);
+    /* At most about eight of them, the last included. */
+    for (int i = online->len - 1; i >= 0; i -= 1 + online->len / 8) {
+        int cpu = pmon_cpus_at(online, i);
+        if (!CPU_ISSET(cpu, &allowed))
+            continue;
+        g_autofree char *script =
+            g_strdup_printf("exec taskset -c %d \"$BUILT/profiled\" wait work", cpu);
+        rig_start(rig, script);
+        rig_end(rig);
+        rig_rank_all(rig);
+        assert_ran(rig_process(rig, rig->pid, "profiled")->functions, "plain_work", "profiled");
+    }
+    if (!rig->pid)
+        g_test_skip("This process may run on none of the CPUs that were tried.");
+}
+
 static void check_phases(Rig *rig, const PmonCode *code, const char *script)
 {
     rig_start(rig, script);
@@ -245,6 +267,7 @@ int main(int argc, char **argv)
     rig_add("/shares/command", test_command);
     rig_add("/shares/cpus", test_cpus);
     rig_add("/shares/only-watched-cpus", test_only_watched_cpus);
+    rig_add("/shares/every-cpu", test_every_cpu);
     rig_add("/shares/phases", test_phases);
     rig_add("/shares/fault-phases", test_fault_phases);
     rig_add("/shares/faults", test_faults);

@@ -14,6 +14,12 @@ struct pmon_csv {
     gboolean has_failed;
 };
 
+static void destroy_csv(gpointer csv)
+{
+    g_clear_pointer(&((pmon_csv *)csv)->writer, pmon_writer_free);
+    g_free(csv);
+}
+
 pmon_csv *pmon_csv_new(pmon_set *set, int fd)
 {
     if (pmon_api_refuse(pmon_api_check_set(set)) ||
@@ -22,14 +28,8 @@ pmon_csv *pmon_csv_new(pmon_set *set, int fd)
         return NULL;
     pmon_csv *csv = g_new(pmon_csv, 1);
     *csv = (pmon_csv){set, fd};
-    g_hash_table_add(set->writers, csv);
+    pmon_api_own(set, csv, destroy_csv);
     return csv;
-}
-
-void pmon_api_destroy_csv(gpointer csv)
-{
-    g_clear_pointer(&((pmon_csv *)csv)->writer, pmon_writer_free);
-    g_free(csv);
 }
 
 void pmon_csv_free(pmon_csv *csv)
@@ -37,7 +37,7 @@ void pmon_csv_free(pmon_csv *csv)
     if (!csv)
         return;
     pmon_api_lock();
-    g_hash_table_remove(csv->set->writers, csv);
+    pmon_api_release(csv->set, csv);
     pmon_api_unlock();
 }
 

@@ -154,10 +154,27 @@ static gboolean start(pmon_set *set, const char *const *specs, pmon_target targe
     return check_specs(set, error);
 }
 
-static void destroy(pmon_set *set)
+void pmon_api_own(pmon_set *set, gpointer object, GDestroyNotify destroy)
 {
-    g_hash_table_unref(set->writers);
-    g_hash_table_unref(set->snapshots);
+    g_hash_table_insert(set->owned, object, destroy);
+}
+
+static void destroy_owned(gpointer object, gpointer destroy, gpointer unused)
+{
+    ((GDestroyNotify)destroy)(object);
+}
+
+void pmon_api_release(pmon_set *set, gpointer object)
+{
+    gpointer destroy;
+    if (g_hash_table_steal_extended(set->owned, object, NULL, &destroy))
+        destroy_owned(object, destroy, NULL);
+}
+
+static void free_set(pmon_set *set)
+{
+    g_hash_table_foreach(set->owned, destroy_owned, NULL);
+    g_hash_table_unref(set->owned);
     g_clear_pointer(&set->opened, pmon_schema_unref);
     g_clear_pointer(&set->meter, pmon_meter_free);
     g_clear_pointer(&set->context, pmon_context_free);
@@ -171,15 +188,14 @@ pmon_set *pmon_open(const char *const *specs, pmon_target target, int index, uns
     pmon_api_lock();
     pmon_set *set = g_new(pmon_set, 1);
     *set = (pmon_set){
-        .snapshots = g_hash_table_new_full(NULL, NULL, pmon_api_destroy_snapshot, NULL),
-        .writers = g_hash_table_new_full(NULL, NULL, pmon_api_destroy_csv, NULL),
+        .owned = g_hash_table_new(NULL, NULL),
         .forks = pmon_api_forks,
     };
     GError *error = NULL;
     if (!start(set, specs, target, index, flags, &error)) {
         pmon_api_refuse(error->message);
         g_error_free(error);
-        g_clear_pointer(&set, destroy);
+        g_clear_pointer(&set, free_set);
     }
     pmon_api_unlock();
     return set;
@@ -190,7 +206,7 @@ void pmon_close(pmon_set *set)
     if (!set)
         return;
     pmon_api_lock();
-    destroy(set);
+    free_set(set);
     pmon_api_unlock();
 }
 

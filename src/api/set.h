@@ -9,8 +9,8 @@ struct pmon_set {
     PmonContext *context;
     PmonMeter *meter;
     PmonSchema *opened; /* the meter's first schema, whose strings last as long as the set */
-    GHashTable *snapshots, *writers; /* those still to be freed */
-    guint forks;                     /* pmon_api_forks when it was opened */
+    GHashTable *owned;  /* its snapshots and CSV writers, each with its GDestroyNotify */
+    guint forks;        /* pmon_api_forks when it was opened */
 };
 
 struct pmon_snapshot {
@@ -35,5 +35,6 @@ const char *pmon_api_check_period(const pmon_snapshot *from, const pmon_snapshot
 /* Fails with @objection if there is one. Returns whether there is. */
 gboolean pmon_api_refuse(const char *objection);
 
-void pmon_api_destroy_snapshot(gpointer snapshot);
-void pmon_api_destroy_csv(gpointer csv);
+/* @object is destroyed when it is released, or else when the set is closed. */
+void pmon_api_own(pmon_set *set, gpointer object, GDestroyNotify destroy);
+void pmon_api_release(pmon_set *set, gpointer object);

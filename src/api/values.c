@@ -26,13 +26,19 @@ const char *pmon_api_check_period(const pmon_snapshot *from, const pmon_snapshot
     return check_snapshot(from);
 }
 
+static void destroy_snapshot(gpointer snapshot)
+{
+    g_free(((pmon_snapshot *)snapshot)->readings);
+    g_free(snapshot);
+}
+
 pmon_snapshot *pmon_snapshot_new(pmon_set *set)
 {
     if (pmon_api_refuse(pmon_api_check_set(set)))
         return NULL;
     pmon_snapshot *snapshot = g_new(pmon_snapshot, 1);
     *snapshot = (pmon_snapshot){set, pmon_meter_new_snapshot(set->meter)};
-    g_hash_table_add(set->snapshots, snapshot);
+    pmon_api_own(set, snapshot, destroy_snapshot);
     pmon_meter_take_snapshot(set->meter, snapshot->readings);
     return snapshot;
 }
@@ -48,16 +54,10 @@ int pmon_snapshot_take(pmon_snapshot *snapshot)
     return 0;
 }
 
-void pmon_api_destroy_snapshot(gpointer snapshot)
-{
-    g_free(((pmon_snapshot *)snapshot)->readings);
-    g_free(snapshot);
-}
-
 void pmon_snapshot_free(pmon_snapshot *snapshot)
 {
     if (snapshot)
-        g_hash_table_remove(snapshot->set->snapshots, snapshot);
+        pmon_api_release(snapshot->set, snapshot);
 }
 
 double pmon_seconds(const pmon_snapshot *from, const pmon_snapshot *to)

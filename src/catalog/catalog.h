@@ -3,6 +3,7 @@
 
 #include "catalog/entry.h"
 #include "catalog/measure.h"
+#include "catalog/user_files.h"
 #include "host/machine.h"
 
 typedef struct PmonCatalog PmonCatalog;
@@ -12,14 +13,15 @@ PmonCatalog *pmon_catalog_new(const PmonMachine *machine, const char *config_dir
 void pmon_catalog_free(PmonCatalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonCatalog, pmon_catalog_free)
 
-/* The name of the core's PMU, "cpu" if the kernel has none. */
-const char *pmon_core_pmu_name(const PmonCoreType *type);
-
 const PmonMachine *pmon_catalog_machine(const PmonCatalog *catalog);
 const char *pmon_catalog_config_dir(const PmonCatalog *catalog);
+PmonUserFiles *pmon_catalog_user_files(PmonCatalog *catalog);
 
 /* Always gives a measure; its verdict is INVALID for a spec that is wrong or unknown. */
 PmonMeasure *pmon_catalog_resolve(PmonCatalog *catalog, const PmonCoreType *type, const char *spec);
+/* The same, but an unknown spec's reason has no nearest names, which take a whole listing. */
+PmonMeasure *pmon_catalog_resolve_quietly(PmonCatalog *catalog, const PmonCoreType *type,
+                                          const char *spec);
 /* One of the kernel's generic events, whatever the user's metrics are called. */
 PmonMeasure *pmon_catalog_resolve_kernel_event(PmonCatalog *catalog, const PmonCoreType *type,
                                                const char *name);

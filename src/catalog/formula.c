@@ -1,21 +1,26 @@
-/* Expressions: numbers, {specs}, + - * / and parentheses. */
+#include "catalog/formula.h"
+
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "catalog/resolver.h"
-
 typedef struct {
-    const PmonResolver *resolver;
+    PmonOperandFunc resolve;
+    gconstpointer data;
     PmonMeasure *measure;
     const char *text, *at;
-    guint depth;
+    guint offset, depth;
 } Parser;
 
 static gboolean parse_sum(Parser *parser);
 
+static guint offset_of(const Parser *parser, const char *place)
+{
+    return parser->offset + g_utf8_pointer_to_offset(parser->text, place);
+}
+
 static gboolean fail(Parser *parser, const char *cause)
 {
-    pmon_resolver_blame(parser->resolver, parser->measure, parser->text, parser->at, "%s", cause);
+    pmon_measure_blame(parser->measure, offset_of(parser, parser->at), cause);
     return FALSE;
 }
 
@@ -38,12 +43,10 @@ static gboolean parse_event(Parser *parser)
     if (!end || *end != '}')
         return fail(parser, _("this { is not closed."));
     parser->at = end + 1;
-    if (!parser->resolver->catalog)
+    if (!parser->resolve)
         return TRUE;
-    PmonResolver inner = *parser->resolver;
-    inner.offset += g_utf8_pointer_to_offset(parser->text, start);
     g_autofree char *spec = g_strndup(start, end - start);
-    g_autoptr(PmonMeasure) part = pmon_resolve(&inner, spec);
+    g_autoptr(PmonMeasure) part = parser->resolve(spec, offset_of(parser, start), parser->data);
     /* A part that is refused may have no steps, and must still count towards the limit. */
     if (!part->steps->len)
         pmon_measure_add_step(part, (PmonStep){PMON_STEP_NUMBER});
@@ -109,10 +112,15 @@ static gboolean parse_sum(Parser *parser)
     return good;
 }
 
-void pmon_resolve_expression(const PmonResolver *resolver, const char *expression,
-                             PmonMeasure *measure)
+void pmon_formula_parse(const char *expression, guint offset, PmonOperandFunc resolve,
+                        gconstpointer data, PmonMeasure *measure)
 {
-    Parser parser = {resolver, measure, expression, expression};
+    Parser parser = {.resolve = resolve,
+                     .data = data,
+                     .measure = measure,
+                     .text = expression,
+                     .at = expression,
+                     .offset = offset};
     if (!parse_sum(&parser))
         return;
     if (peek(&parser))

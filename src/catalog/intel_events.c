@@ -1,7 +1,7 @@
 /* Specs from Intel's lists: EVENT.MASK, with the modifiers :c=N, :i, :e and :t for core events. */
 #include <glib/gi18n-lib.h>
 
-#include "catalog/intel_shelf.h"
+#include "catalog/kinds.h"
 #include "catalog/pmu_format.h"
 #include "model/text.h"
 
@@ -26,8 +26,8 @@ static const char *clock_pmu(const PmonMachine *machine, const PmonIntelEvent *e
 {
     static const char *const pmus[] = {"uncore_clock", "uncore_cncu", "uncore_cbox_0"};
     gboolean is_arbiter =
-        pmon_text_equal(event->unit, "ARB") || pmon_text_equal(event->unit, "iMPH-U");
-    gboolean is_clock = pmon_text_equal(event->unit, "NCU") ||
+        pmon_text_equal(event->box, "ARB") || pmon_text_equal(event->box, "iMPH-U");
+    gboolean is_clock = pmon_text_equal(event->box, "NCU") ||
                         (is_arbiter && event->config == PMON_INTEL_UNCORE_FIXED);
     for (guint i = 0; is_clock && i < G_N_ELEMENTS(pmus); i++) {
         if (has_pmu(machine, pmus[i]))
@@ -36,7 +36,7 @@ static const char *clock_pmu(const PmonMachine *machine, const PmonIntelEvent *e
     return NULL;
 }
 
-static char *pmu_of_unit(const PmonMachine *machine, const PmonIntelEvent *event)
+static char *pmu_of_box(const PmonMachine *machine, const PmonIntelEvent *event)
 {
     static const char *const renamed[][2] = {
         {"CBO", "cbox"},    {"HAC_CBO", "hac_cbox"}, {"SBO", "sbox"},
@@ -46,11 +46,11 @@ static char *pmu_of_unit(const PmonMachine *machine, const PmonIntelEvent *event
     const char *clock = clock_pmu(machine, event);
     if (clock)
         return g_strdup(clock);
-    g_autofree char *lower = g_ascii_strdown(event->unit, -1);
+    g_autofree char *lower = g_ascii_strdown(event->box, -1);
     g_autofree char *own = g_strconcat("uncore_", lower, NULL);
     /* Some processors keep Intel's name: MDF is mdf before Xeon 6. */
     for (guint i = 0; i < G_N_ELEMENTS(renamed); i++) {
-        if (pmon_text_equal(event->unit, renamed[i][0]) && !has_pmu(machine, own))
+        if (pmon_text_equal(event->box, renamed[i][0]) && !has_pmu(machine, own))
             return g_strconcat("uncore_", renamed[i][1], NULL);
     }
     return g_steal_pointer(&own);
@@ -59,7 +59,7 @@ static char *pmu_of_unit(const PmonMachine *machine, const PmonIntelEvent *event
 static void add_uncore(const PmonResolver *resolver, const PmonIntelEvent *event,
                        PmonMeasure *measure)
 {
-    g_autofree char *name = pmu_of_unit(resolver->machine, event);
+    g_autofree char *name = pmu_of_box(resolver->machine, event);
     g_autoptr(GPtrArray) boxes = pmon_pmu_boxes(resolver->machine, name);
     if (!boxes->len) {
         pmon_measure_refuse(measure, pmon_pmu_missing(resolver->machine, name));
@@ -105,18 +105,18 @@ static void add_core(const PmonResolver *resolver, const PmonIntelEvent *event, 
 
 /* A list for this core is preferred. */
 static const PmonIntelEvent *find(const PmonResolver *resolver, const char *lower,
-                                  const PmonShelvedList **from)
+                                  const PmonLoadedList **from)
 {
-    const GArray *lists = pmon_intel_shelf_lists(resolver->catalog->shelf);
+    const GArray *lists = pmon_intel_lists_all(resolver->intel_lists);
     const PmonIntelEvent *found = NULL;
     for (guint i = 0; i < lists->len; i++) {
-        const PmonShelvedList *shelved = &g_array_index(lists, PmonShelvedList, i);
-        const PmonIntelEvent *event = g_hash_table_lookup(shelved->list->by_name, lower);
+        const PmonLoadedList *loaded = &g_array_index(lists, PmonLoadedList, i);
+        const PmonIntelEvent *event = g_hash_table_lookup(loaded->list->by_name, lower);
         gboolean fits =
-            event && pmon_shelved_list_fits(shelved, resolver->type).status == PMON_STATUS_OK;
+            event && pmon_loaded_list_fits(loaded, resolver->type).status == PMON_STATUS_OK;
         if (event && (fits || !found)) {
             found = event;
-            *from = shelved;
+            *from = loaded;
         }
         if (fits)
             break;
@@ -130,9 +130,9 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
         return FALSE;
     /* Names may hold colons of their own, so the longest one wins. */
     g_autofree char *lower = g_ascii_strdown(spec, -1);
-    const PmonShelvedList *shelved = NULL;
+    const PmonLoadedList *loaded = NULL;
     const PmonIntelEvent *event;
-    while (!(event = find(resolver, lower, &shelved))) {
+    while (!(event = find(resolver, lower, &loaded))) {
         char *colon = strrchr(lower, ':');
         if (!colon)
             return FALSE;
@@ -141,7 +141,7 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
     const char *rest = spec + strlen(lower);
     if (event->refusal.reason)
         pmon_measure_refuse(measure, event->refusal);
-    else if (!event->unit)
+    else if (!event->box)
         add_core(resolver, event, spec, rest, measure);
     else if (*rest)
         pmon_resolver_blame(resolver, measure, spec, rest,
@@ -149,11 +149,11 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
     else
         add_uncore(resolver, event, measure);
 
-    g_autofree char *title = shelved->list->is_experimental
+    g_autofree char *title = loaded->list->is_experimental
                                  ? g_strdup_printf(_("%s (experimental)"), measure->column.title)
                                  : NULL;
     pmon_measure_describe(measure, title, "1/s", event->description);
-    PmonVerdict fit = pmon_shelved_list_fits(shelved, resolver->type);
+    PmonVerdict fit = pmon_loaded_list_fits(loaded, resolver->type);
     if (fit.status != PMON_STATUS_OK && measure->verdict.status == PMON_STATUS_UNSUPPORTED)
         measure->verdict = fit;
     else if (fit.status != PMON_STATUS_OK)
@@ -161,10 +161,9 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
     return TRUE;
 }
 
-static void list_one(const PmonResolver *resolver, const PmonShelvedList *shelved,
-                     GPtrArray *entries)
+static void list_one(const PmonResolver *resolver, const PmonLoadedList *loaded, GPtrArray *entries)
 {
-    PmonVerdict fit = pmon_shelved_list_fits(shelved, resolver->type);
+    PmonVerdict fit = pmon_loaded_list_fits(loaded, resolver->type);
     g_autoptr(GHashTable) probes = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) choices = NULL;
     for (guint i = 0; i < G_N_ELEMENTS(modifiers); i++)
@@ -172,16 +171,16 @@ static void list_one(const PmonResolver *resolver, const PmonShelvedList *shelve
                          (PmonChoice){modifiers[i].choice.name, _(modifiers[i].choice.description),
                                       modifiers[i].choice.takes_number});
     const char *family = _("Intel's lists");
-    for (guint i = 0; i < shelved->list->events->len; i++) {
-        const PmonIntelEvent *event = &g_array_index(shelved->list->events, PmonIntelEvent, i);
-        g_autofree char *pmu = event->unit ? pmu_of_unit(resolver->machine, event)
-                                           : g_strdup(pmon_core_pmu_name(resolver->type));
+    for (guint i = 0; i < loaded->list->events->len; i++) {
+        const PmonIntelEvent *event = &g_array_index(loaded->list->events, PmonIntelEvent, i);
+        g_autofree char *pmu = event->box ? pmu_of_box(resolver->machine, event)
+                                          : g_strdup(pmon_core_pmu_name(resolver->type));
         PmonEntry *entry =
             pmon_entries_add(entries, g_strdup(event->name), family, pmu, event->description);
-        entry->scope = event->unit ? PMON_SCOPE_PACKAGE : PMON_SCOPE_THREAD;
-        entry->is_experimental = shelved->list->is_experimental;
-        entry->has_modes = !event->unit;
-        entry->modifiers = event->unit ? NULL : g_array_ref(choices);
+        entry->scope = event->box ? PMON_SCOPE_PACKAGE : PMON_SCOPE_THREAD;
+        entry->is_experimental = loaded->list->is_experimental;
+        entry->has_modes = !event->box;
+        entry->modifiers = event->box ? NULL : g_array_ref(choices);
         entry->verdict = event->refusal.reason ? event->refusal : fit;
         if (!event->refusal.reason && !g_hash_table_contains(probes, entry->pmu))
             g_hash_table_insert(probes, (gpointer)entry->pmu,
@@ -192,9 +191,9 @@ static void list_one(const PmonResolver *resolver, const PmonShelvedList *shelve
 
 static void list(const PmonResolver *resolver, GPtrArray *entries)
 {
-    const GArray *lists = pmon_intel_shelf_lists(resolver->catalog->shelf);
+    const GArray *lists = pmon_intel_lists_all(resolver->intel_lists);
     for (guint i = 0; i < lists->len; i++)
-        list_one(resolver, &g_array_index(lists, PmonShelvedList, i), entries);
+        list_one(resolver, &g_array_index(lists, PmonLoadedList, i), entries);
 }
 
 const PmonSpecKind pmon_kind_intel = {resolve, list};

@@ -133,18 +133,18 @@ static void add_event(PmonIntelList *list, JsonObject *object)
     g_autofree char *name = g_strstrip(g_utf8_make_valid(text_field(&fields, "EventName"), -1));
     if (!*name)
         return;
-    const char *unit = text_field(&fields, "Unit");
+    const char *box = text_field(&fields, "Unit");
     PmonIntelEvent event = {
         .name = g_string_chunk_insert(list->strings, name),
         .description =
             g_string_chunk_insert(list->strings, text_field(&fields, "BriefDescription")),
-        .unit = *unit ? g_strstrip(g_string_chunk_insert(list->strings, unit)) : NULL,
+        .box = *box ? g_strstrip(g_string_chunk_insert(list->strings, box)) : NULL,
         .config = number_field(&fields, "EventCode", 8) | number_field(&fields, "UMask", 8) << 8 |
                   number_field(&fields, "EdgeDetect", 1) << 18 |
                   number_field(&fields, "Invert", 1) << 23 |
                   number_field(&fields, "CounterMask", 8) << 24,
     };
-    (event.unit ? encode_uncore : encode_core)(&fields, &event);
+    (event.box ? encode_uncore : encode_core)(&fields, &event);
     JsonNode *code = member(object, "EventCode");
     if (!*text_field(&fields, "EventCode") &&
         !(code && json_node_get_value_type(code) == G_TYPE_INT64))

@@ -9,7 +9,7 @@
 
 typedef struct {
     const char *name, *description;
-    const char *unit;    /* of an uncore event, else NULL */
+    const char *box;     /* the kind that counts an uncore event, such as "iMC"; else NULL */
     PmonVerdict refusal; /* why it cannot be encoded, else OK */
     guint64 config, config1;
     /* Their places differ by box, so sysfs has to give them. */

@@ -1,8 +1,8 @@
 /* The kernel's generic hardware, cache and software events, under perf's names. */
 #include <glib/gi18n-lib.h>
 
+#include "catalog/kinds.h"
 #include "catalog/models.h"
-#include "catalog/resolver.h"
 #include "model/text.h"
 
 enum { FEATURED = 1, KERNEL_ONLY = 2, NANOSECONDS = 4 };

@@ -4,7 +4,6 @@
 #include <linux/perf_event.h>
 #include <perfmon/pfmlib_perf_event.h>
 
-#include "catalog/catalog.h"
 #include "host/late.h"
 #include "model/text.h"
 
@@ -26,11 +25,6 @@ static const struct {
     {"amd64_fam19h_zen3_l3", "UNC_L3_REQUESTS", 0, 0x30000, 0x30000, 0},
     {"amd64_fam19h_zen3_l3", "UNC_L3_MISSES", 0, G_MAXUINT64, 0, 0x104},
 };
-
-void pmon_catalog_allow_other_processors(void)
-{
-    g_setenv("LIBPFM_ENCODE_INACTIVE", "1", FALSE);
-}
 
 static struct {
     typeof(pfm_get_event_attr_info) *get_event_attr_info;

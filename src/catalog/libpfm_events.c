@@ -1,6 +1,7 @@
 /* Specs in libpfm4's syntax: [pmu::]EVENT[:MASK...][:modifier[=N]...]. */
 #include <glib/gi18n-lib.h>
 
+#include "catalog/kinds.h"
 #include "catalog/libpfm.h"
 #include "catalog/models.h"
 #include "catalog/pmu_format.h"
@@ -214,8 +215,7 @@ static void list(const PmonResolver *resolver, GPtrArray *entries)
     }
 }
 
-GPtrArray *pmon_catalog_list_qualified(PmonCatalog *catalog, const PmonCoreType *type,
-                                       const char *pattern)
+GPtrArray *pmon_libpfm_list_qualified(const PmonResolver *resolver, const char *pattern)
 {
     const char *separator = strstr(pattern, "::");
     g_autofree char *name = separator ? g_strstrip(g_strndup(pattern, separator - pattern)) : NULL;
@@ -224,7 +224,7 @@ GPtrArray *pmon_catalog_list_qualified(PmonCatalog *catalog, const PmonCoreType 
         return NULL;
     GPtrArray *entries = pmon_entries_new();
     g_autofree char *prefix = g_strconcat(pmu->name, "::", NULL);
-    list_pmu(&(PmonResolver){catalog, catalog->machine, type}, pmu, prefix, pmu->name, entries);
+    list_pmu(resolver, pmu, prefix, pmu->name, entries);
     return entries;
 }
 

@@ -1,5 +1,7 @@
 #include "catalog/measure.h"
 
+#include <glib/gi18n-lib.h>
+
 static void event_free(gpointer data)
 {
     PmonEvent *event = data;
@@ -186,4 +188,32 @@ char *pmon_measure_format_codes(const PmonMeasure *measure)
         append_event(text, event);
     }
     return g_string_free(text, FALSE);
+}
+
+void pmon_measure_blame(PmonMeasure *measure, guint offset, const char *cause)
+{
+    pmon_measure_refuse(measure,
+                        pmon_verdict_invalid(_("At character %ld: %s"), (long)offset + 1, cause));
+}
+
+gboolean pmon_is_mode_letters(const char *text)
+{
+    return *text && strlen(text) <= 2 && !text[strspn(text, "ukUK")];
+}
+
+void pmon_measure_set_modes(PmonMeasure *measure, const char *letters)
+{
+    for (guint i = 0; i < measure->events->len; i++) {
+        const PmonEvent *event = measure->events->pdata[i];
+        if (!event->codes->len || pmon_event_code(event, 0)->pmu_class == PMON_PMU_OTHER) {
+            pmon_measure_refuse(
+                measure,
+                pmon_verdict_invalid(_("%s cannot tell user mode from kernel mode."), event->name));
+            return;
+        }
+        if (pmon_event_code(event, 0)->kernel_only && !strpbrk(letters, "kK"))
+            pmon_measure_refuse(measure, pmon_verdict(PMON_REASON_KERNEL_MODE_ONLY, event->name));
+        pmon_event_code(event, 0)->exclude_user = !strpbrk(letters, "uU");
+        pmon_event_code(event, 0)->exclude_kernel = !strpbrk(letters, "kK");
+    }
 }

@@ -70,6 +70,11 @@ void pmon_measure_splice(PmonMeasure *measure, PmonMeasure *part);
 /* Keeps the gravest objection. Both return TRUE, for a resolver that knew the spec. */
 gboolean pmon_measure_refuse(PmonMeasure *measure, PmonVerdict verdict);
 gboolean pmon_measure_refuse_foreign(PmonMeasure *measure, PmonVerdict verdict);
+/* Refuses it as invalid, naming the character that has @offset others before it. */
+void pmon_measure_blame(PmonMeasure *measure, guint offset, const char *cause);
+/* Sets the modes of every counter from perf's letters, "u", "k" or "uk". */
+void pmon_measure_set_modes(PmonMeasure *measure, const char *letters);
+gboolean pmon_is_mode_letters(const char *text);
 /* Whether the two do the same arithmetic, so that their events can be added one to one. */
 gboolean pmon_measure_same_shape(const PmonMeasure *left, const PmonMeasure *right);
 

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "catalog/formula.h"
 #include "catalog/models.h"
 #include "catalog/suggest.h"
 #include "model/text.h"
@@ -114,16 +115,16 @@ static gboolean applies(const PmonKeyFile *file, const PmonCoreType *type)
     return !patterns || pmon_model_matches(patterns, type);
 }
 
-static gboolean complain(PmonCatalog *catalog, const PmonKeyFile *file, const char *group,
+static gboolean complain(PmonUserFiles *user, const PmonKeyFile *file, const char *group,
                          const char *key, char *cause)
 {
     g_autofree char *place = pmon_key_file_place(file, group, key);
-    pmon_catalog_add_problem(catalog, "%s: %s", place, cause);
+    pmon_user_files_report(user, "%s: %s", place, cause);
     g_free(cause);
     return FALSE;
 }
 
-static gboolean check_keys(PmonCatalog *catalog, const PmonKeyFile *file, const char *group,
+static gboolean check_keys(PmonUserFiles *user, const PmonKeyFile *file, const char *group,
                            const char *const *allowed)
 {
     g_auto(GStrv) keys = g_key_file_get_keys(file->keys, group, NULL, NULL);
@@ -131,75 +132,75 @@ static gboolean check_keys(PmonCatalog *catalog, const PmonKeyFile *file, const 
         if (pmon_text_find((char **)allowed, *key))
             continue;
         g_autofree char *hint = pmon_suggest((char **)allowed, *key);
-        return complain(catalog, file, group, *key,
+        return complain(user, file, group, *key,
                         g_strdup_printf(_("“%s” is not a key of a metric file.%s"), *key, hint));
     }
     return TRUE;
 }
 
-static gboolean check_word(PmonCatalog *catalog, const PmonKeyFile *file, const char *group,
+static gboolean check_word(PmonUserFiles *user, const PmonKeyFile *file, const char *group,
                            const char *key, const char *const *words)
 {
     g_autofree char *value = pmon_key_file_get(file, group, key);
     if (!value || pmon_text_find((char **)words, value))
         return TRUE;
     g_autofree char *choices = g_strjoinv(", ", (char **)words);
-    return complain(catalog, file, group, key,
+    return complain(user, file, group, key,
                     g_strdup_printf(_("%s must be one of: %s."), key, choices));
 }
 
-static gboolean check_formula(PmonCatalog *catalog, const PmonKeyFile *file, const char *group,
+static gboolean check_formula(PmonUserFiles *user, const PmonKeyFile *file, const char *group,
                               const char *key)
 {
     g_autofree char *value = pmon_key_file_get(file, group, key);
     if (value && strlen(value) > PMON_MAX_SPEC_LENGTH)
         return complain(
-            catalog, file, group, key,
+            user, file, group, key,
             g_strdup_printf(_("A spec may be at most %d bytes long."), PMON_MAX_SPEC_LENGTH));
     g_auto(GStrv) alternatives = g_strsplit(value ? value : "", "|", -1);
-    PmonResolver syntax_only = {0};
+    guint offset = 0;
     for (char **alternative = alternatives; *alternative; alternative++) {
         g_autoptr(PmonMeasure) trial = pmon_measure_new(group);
-        pmon_resolve_expression(&syntax_only, *alternative, trial);
-        syntax_only.offset += g_utf8_strlen(*alternative, -1) + 1;
+        pmon_formula_parse(*alternative, offset, NULL, NULL, trial);
+        offset += g_utf8_strlen(*alternative, -1) + 1;
         if (trial->verdict.status != PMON_STATUS_OK)
-            return complain(catalog, file, group, key,
+            return complain(user, file, group, key,
                             g_strdup(pmon_reason_text(trial->verdict.reason)));
     }
     return TRUE;
 }
 
-static gboolean check_metric(PmonCatalog *catalog, const PmonKeyFile *file, const char *group)
+static gboolean check_metric(PmonUserFiles *user, const PmonKeyFile *file, const char *group)
 {
     if (group[strspn(group, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.")])
         return complain(
-            catalog, file, group, NULL,
+            user, file, group, NULL,
             g_strdup(_("A metric's name may hold only letters, digits, “-”, “_” and “.”.")));
-    if (!check_keys(catalog, file, group, metric_keys))
+    if (!check_keys(user, file, group, metric_keys))
         return FALSE;
     g_autofree char *formula = pmon_key_file_get(file, group, "Formula");
     if (!formula || !*formula)
-        return complain(catalog, file, group, NULL, g_strdup(_("This metric has no Formula.")));
-    return check_formula(catalog, file, group, "Formula") &&
-           check_formula(catalog, file, group, "FormulaSmt") &&
-           check_word(catalog, file, group, "Combine", combine_words) &&
-           check_word(catalog, file, group, "Axis", axis_words);
+        return complain(user, file, group, NULL, g_strdup(_("This metric has no Formula.")));
+    return check_formula(user, file, group, "Formula") &&
+           check_formula(user, file, group, "FormulaSmt") &&
+           check_word(user, file, group, "Combine", combine_words) &&
+           check_word(user, file, group, "Axis", axis_words);
 }
 
 /* Drops the metrics that are wrong. FALSE if the file as a whole cannot be used. */
-static gboolean check_file(PmonCatalog *catalog, PmonKeyFile *file)
+static gboolean check_file(PmonUserFiles *user, PmonKeyFile *file)
 {
     gsize n_groups;
     g_auto(GStrv) groups = g_key_file_get_groups(file->keys, &n_groups);
     if (n_groups > MAX_USER_METRICS)
         return complain(
-            catalog, file, groups[MAX_USER_METRICS], NULL,
+            user, file, groups[MAX_USER_METRICS], NULL,
             g_strdup_printf(_("A file may define at most %d metrics."), MAX_USER_METRICS));
     for (char **group = groups; *group; group++) {
         if (pmon_text_equal(*group, PROCESSOR)) {
-            if (!check_keys(catalog, file, *group, processor_keys))
+            if (!check_keys(user, file, *group, processor_keys))
                 return FALSE;
-        } else if (!check_metric(catalog, file, *group)) {
+        } else if (!check_metric(user, file, *group)) {
             g_key_file_remove_group(file->keys, *group, NULL);
         }
     }
@@ -211,36 +212,36 @@ static gboolean check_file(PmonCatalog *catalog, PmonKeyFile *file)
     for (char **name = names; *name; name++)
         (*name)[strlen(*name) - strlen(SUFFIX)] = '\0';
     g_autofree char *hint = pmon_suggest(names, parent);
-    return complain(catalog, file, PROCESSOR, "Inherits",
+    return complain(user, file, PROCESSOR, "Inherits",
                     g_strdup_printf(_("There is no built-in processor “%s”.%s"), parent, hint));
 }
 
-static GPtrArray *load_users(PmonCatalog *catalog)
+static GPtrArray *load_users(PmonUserFiles *user)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func((GDestroyNotify)pmon_key_file_free);
-    g_auto(GStrv) names = pmon_list_folder(catalog->config_dir);
+    g_auto(GStrv) names = pmon_list_folder(user->folder);
     for (char **name = names; *name; name++) {
         if (!pmon_text_ends(*name, SUFFIX))
             continue;
-        g_autofree char *path = g_build_filename(catalog->config_dir, *name, NULL);
+        g_autofree char *path = g_build_filename(user->folder, *name, NULL);
         g_autoptr(GError) error = NULL;
         g_autoptr(PmonKeyFile) file = pmon_key_file_load(path, &error);
         if (!file)
-            pmon_catalog_add_problem(catalog, "%s", error->message);
-        else if (check_file(catalog, file))
+            pmon_user_files_report(user, "%s", error->message);
+        else if (check_file(user, file))
             g_ptr_array_add(files, g_steal_pointer(&file));
     }
     return files;
 }
 
-PmonMetricFiles *pmon_metric_files_load(PmonCatalog *catalog)
+PmonMetricFiles *pmon_metric_files_load(const PmonMachine *machine, PmonUserFiles *user)
 {
-    g_autoptr(GPtrArray) users = load_users(catalog);
+    g_autoptr(GPtrArray) users = load_users(user);
     PmonMetricFiles *files = g_new(PmonMetricFiles, 1);
     files->by_type = g_array_new(FALSE, FALSE, sizeof(MetricSet));
     g_array_set_clear_func(files->by_type, set_clear);
-    for (guint t = 0; t < catalog->machine->types->len; t++) {
-        const PmonCoreType *type = catalog->machine->types->pdata[t];
+    for (guint t = 0; t < machine->types->len; t++) {
+        const PmonCoreType *type = machine->types->pdata[t];
         MetricSet set = {g_ptr_array_new_with_free_func(metric_free),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
         g_autoptr(PmonKeyFile) built_in = load_built_in(pmon_model_lookup("Metrics", type));

@@ -1,7 +1,10 @@
 /* The built-in and the user's metric files, merged for each core type. */
 #pragma once
 
-#include "catalog/resolver.h"
+#include "catalog/user_files.h"
+#include "host/machine.h"
+
+typedef struct PmonMetricFiles PmonMetricFiles;
 
 typedef enum {
     PMON_METRIC_TITLE,
@@ -23,8 +26,8 @@ typedef struct {
     char *place;                      /* file and line of a user's formula; NULL for a built-in */
 } PmonMetric;
 
-/* What is wrong in the user's files goes to the catalog's problems. */
-PmonMetricFiles *pmon_metric_files_load(PmonCatalog *catalog);
+/* What is wrong in the user's files is reported to @user. */
+PmonMetricFiles *pmon_metric_files_load(const PmonMachine *machine, PmonUserFiles *user);
 void pmon_metric_files_free(PmonMetricFiles *files);
 /* An array of PmonMetric, in the order of the files. Some have no formula for this type. */
 const GPtrArray *pmon_metric_files_for(const PmonMetricFiles *files, const PmonCoreType *type);

@@ -1,7 +1,7 @@
 /* Named metrics: formulas from the metric files. */
 #include <glib/gi18n-lib.h>
 
-#include "catalog/metric_files.h"
+#include "catalog/kinds.h"
 #include "model/text.h"
 
 /* Alternatives within alternatives multiply, and only this bounds their number. */
@@ -49,12 +49,11 @@ static PmonMeasure *resolve_formula(const PmonResolver *resolver, const PmonMetr
     if (!formula || !pmon_machine_has_smt(resolver->machine, resolver->type))
         formula = metric->values[PMON_METRIC_FORMULA];
     g_auto(GStrv) alternatives = g_strsplit(formula ? formula : "", "|", -1);
-    PmonResolver inner = {resolver->catalog,
-                          resolver->machine,
-                          resolver->type,
-                          call,
-                          .in_built_in = !metric->place,
-                          .is_quiet = resolver->is_quiet || g_strv_length(alternatives) > 1};
+    PmonResolver inner = *resolver;
+    inner.call = call;
+    inner.offset = 0;
+    inner.in_built_in = !metric->place;
+    inner.is_quiet |= g_strv_length(alternatives) > 1;
     g_autoptr(PmonMeasure) first = NULL;
     for (guint i = 0; alternatives[i]; i++) {
         g_autoptr(PmonMeasure) part = pmon_measure_new(metric->name);
@@ -147,9 +146,8 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
 {
     /* A user's metric called "cycles" must not change what the built-in ones count. */
     const PmonMetric *metric =
-        resolver->in_built_in
-            ? NULL
-            : pmon_metric_files_find(resolver->catalog->metrics, resolver->type, spec);
+        resolver->in_built_in ? NULL
+                              : pmon_metric_files_find(resolver->metrics, resolver->type, spec);
     if (metric)
         resolve_metric(resolver, metric, measure);
     return metric != NULL;
@@ -157,7 +155,7 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
 
 static void list(const PmonResolver *resolver, GPtrArray *entries)
 {
-    const GPtrArray *metrics = pmon_metric_files_for(resolver->catalog->metrics, resolver->type);
+    const GPtrArray *metrics = pmon_metric_files_for(resolver->metrics, resolver->type);
     for (guint i = 0; i < metrics->len; i++) {
         const PmonMetric *metric = metrics->pdata[i];
         g_autoptr(PmonMeasure) measure = pmon_resolve(resolver, metric->name);

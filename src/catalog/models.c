@@ -2,7 +2,6 @@
 
 #include <fnmatch.h>
 
-#include "catalog/resolver.h"
 #include "model/text.h"
 
 PmonKeyFile *pmon_built_in_file(const char *path)

@@ -1,7 +1,7 @@
 /* Specs for OS counters: "os.net.rx-bytes", or with a device, "os.net.rx-bytes@eth0". */
 #include <glib/gi18n-lib.h>
 
-#include "catalog/resolver.h"
+#include "catalog/kinds.h"
 #include "model/text.h"
 
 static gboolean has_devices(const PmonOsCounter *counter)
@@ -68,14 +68,13 @@ static void add_entry(GPtrArray *entries, const PmonOsCounter *counter, const ch
     entry->probe = device ? g_intern_string(counter->name) : NULL;
 }
 
-static GStrv list_devices(const PmonHost *host, const char *file, const char *pattern)
+/* @text is NULL for a file that cannot be read. */
+static GStrv list_devices(const char *text, const char *pattern)
 {
-    g_autofree char *text = pmon_host_read(host, "%s", file);
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, valid, 0, &match); g_match_info_matches(match);
+    for (g_regex_match(regex, text ? text : "", 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         g_strv_builder_add(names, name);
@@ -86,9 +85,10 @@ static GStrv list_devices(const PmonHost *host, const char *file, const char *pa
 static void list(const PmonResolver *resolver, GPtrArray *entries)
 {
     const PmonHost *host = resolver->machine->host;
-    g_auto(GStrv) interfaces = list_devices(host, "/proc/net/dev", "^ *([^\\s:|]+):");
-    g_auto(GStrv) disks =
-        list_devices(host, "/proc/diskstats", "^ *\\d+ +\\d+ +(?!loop|ram)(\\S+)");
+    g_autofree char *net_dev = pmon_host_read(host, "/proc/net/dev");
+    g_autofree char *diskstats = pmon_host_read(host, "/proc/diskstats");
+    g_auto(GStrv) interfaces = list_devices(net_dev, "^ *([^\\s:|]+):");
+    g_auto(GStrv) disks = list_devices(diskstats, "^ *\\d+ +\\d+ +(?!loop|ram)(\\S+)");
     for (const PmonOsCounter *counter = pmon_os_counters; counter->name; counter++) {
         add_entry(entries, counter, NULL);
         for (char **device = counter->layout == PMON_OS_DISKS ? disks : interfaces;

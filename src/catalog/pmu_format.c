@@ -84,11 +84,6 @@ PmonScope pmon_pmu_scope(const PmonMachine *machine, const PmonPmu *pmu)
     return g_str_has_suffix(pmu->name, "_core") ? PMON_SCOPE_CORE : PMON_SCOPE_PACKAGE;
 }
 
-const char *pmon_core_pmu_name(const PmonCoreType *type)
-{
-    return type->pmu ? type->pmu->name : g_intern_static_string("cpu");
-}
-
 PmonEvent *pmon_resolver_add_core_code(const PmonResolver *resolver, PmonMeasure *measure,
                                        guint64 config, guint64 config1)
 {

@@ -16,6 +16,9 @@ GPtrArray *pmon_pmu_boxes(const PmonMachine *machine, const char *name);
 /* "uncore_imc" for "uncore_imc_3". */
 char *pmon_pmu_family(const char *name);
 PmonScope pmon_pmu_scope(const PmonMachine *machine, const PmonPmu *pmu);
+/* Makes the measure one counter of the core's PMU. */
+PmonEvent *pmon_resolver_add_core_code(const PmonResolver *resolver, PmonMeasure *measure,
+                                       guint64 config, guint64 config1);
 /* Makes the measure one event, counted with @config on each of @boxes. */
 PmonEvent *pmon_resolver_add_boxes(const PmonResolver *resolver, PmonMeasure *measure,
                                    const GPtrArray *boxes, const guint64 config[3]);

@@ -1,10 +1,8 @@
 #include "catalog/presets.h"
 
-#include <errno.h>
 #include <glib/gi18n-lib.h>
 
 #include "catalog/models.h"
-#include "catalog/resolver.h"
 #include "model/error.h"
 #include "model/text.h"
 
@@ -34,7 +32,7 @@ static PmonKeyFile *load_users(const char *path, GError **error)
                                                  : pmon_key_file_parse(path, "", error);
 }
 
-static void add_users(PmonCatalog *catalog, const PmonKeyFile *file, const char *group,
+static void add_users(PmonUserFiles *user, const PmonKeyFile *file, const char *group,
                       GPtrArray *presets)
 {
     g_auto(GStrv) specs = g_new0(char *, PMON_GRAPHS + 1);
@@ -43,7 +41,7 @@ static void add_users(PmonCatalog *catalog, const PmonKeyFile *file, const char 
         specs[i] = pmon_key_file_get(file, group, key);
         if (!specs[i]) {
             g_autofree char *place = pmon_key_file_place(file, group, NULL);
-            pmon_catalog_add_problem(catalog, _("%s: this preset has no %s."), place, key);
+            pmon_user_files_report(user, _("%s: this preset has no %s."), place, key);
             return;
         }
     }
@@ -74,16 +72,17 @@ GPtrArray *pmon_presets_load(PmonCatalog *catalog)
             add_built_in(built_in, *group, _(title), presets);
     }
 
-    g_autofree char *path = g_build_filename(catalog->config_dir, FILE_NAME, NULL);
+    PmonUserFiles *user = pmon_catalog_user_files(catalog);
+    g_autofree char *path = g_build_filename(user->folder, FILE_NAME, NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(PmonKeyFile) file = load_users(path, &error);
     if (!file) {
-        pmon_catalog_add_problem(catalog, "%s", error->message);
+        pmon_user_files_report(user, "%s", error->message);
         return presets;
     }
     g_auto(GStrv) names = g_key_file_get_groups(file->keys, NULL);
     for (char **name = names; *name; name++)
-        add_users(catalog, file, *name, presets);
+        add_users(user, file, *name, presets);
     return presets;
 }
 
@@ -98,7 +97,8 @@ gboolean pmon_presets_save(PmonCatalog *catalog, const char *name, const char *c
         g_utf8_strlen(group, -1) > MAX_NAME_LENGTH)
         return pmon_fail(error, _("A preset's name has 1 to %d characters and no square brackets."),
                          MAX_NAME_LENGTH);
-    g_autofree char *path = g_build_filename(catalog->config_dir, FILE_NAME, NULL);
+    PmonUserFiles *user = pmon_catalog_user_files(catalog);
+    g_autofree char *path = g_build_filename(user->folder, FILE_NAME, NULL);
     g_autoptr(PmonKeyFile) file = load_users(path, error);
     if (!file)
         return FALSE;
@@ -108,9 +108,7 @@ gboolean pmon_presets_save(PmonCatalog *catalog, const char *name, const char *c
         g_autofree char *key = g_strdup_printf("Graph%u", i + 1);
         pmon_key_file_set(file, group, key, specs[i]);
     }
-    if (g_mkdir_with_parents(catalog->config_dir, 0700))
-        return pmon_fail(error, _("Cannot create %s: %s."), catalog->config_dir, g_strerror(errno));
-    return pmon_key_file_save(file, path, 0644, error);
+    return pmon_user_files_make_folder(user, error) && pmon_key_file_save(file, path, 0644, error);
 }
 
 GStrv pmon_first_run_specs(gboolean for_program)

@@ -5,7 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <pwd.h>
 
-#include "catalog/resolver.h"
+#include "catalog/kinds.h"
 #include "host/segment.h"
 #include "model/text.h"
 

@@ -1,22 +1,18 @@
-/* What the kinds of spec share. Not for use outside catalog/. */
+/* From a spec to a measure, by asking each kind of spec in turn. Private to this folder. */
 #pragma once
 
-#include "catalog/catalog.h"
+#include "catalog/entry.h"
+#include "catalog/intel_lists.h"
+#include "catalog/measure.h"
+#include "catalog/metric_files.h"
 
-typedef struct PmonMetricFiles PmonMetricFiles;
-typedef struct PmonIntelShelf PmonIntelShelf;
+typedef struct PmonSpecKind PmonSpecKind;
 typedef struct PmonMetricCall PmonMetricCall;
 
-struct PmonCatalog {
-    const PmonMachine *machine;
-    char *config_dir;
-    GQueue problems;
-    PmonMetricFiles *metrics;
-    PmonIntelShelf *shelf;
-};
-
 typedef struct {
-    PmonCatalog *catalog;
+    const PmonSpecKind *const *kinds; /* the first that knows a spec wins; NULL ends them */
+    const PmonMetricFiles *metrics;
+    PmonIntelLists *intel_lists;
     const PmonMachine *machine;
     const PmonCoreType *type;
     const PmonMetricCall *call; /* the metric whose formula this is, or NULL */
@@ -25,31 +21,19 @@ typedef struct {
     gboolean is_quiet;          /* nobody will read the nearest names, which take a whole listing */
 } PmonResolver;
 
-/* A kind of spec. resolve() returns FALSE, and leaves the measure alone, for a spec that it does
- * not know. */
-typedef struct {
+struct PmonSpecKind {
+    /* Returns FALSE, and leaves the measure alone, for a spec that it does not know. */
     gboolean (*resolve)(const PmonResolver *resolver, const char *spec, PmonMeasure *measure);
     void (*list)(const PmonResolver *resolver, GPtrArray *entries);
     gboolean has_featured;
-} PmonSpecKind;
-
-extern const PmonSpecKind pmon_kind_metric, pmon_kind_kernel, pmon_kind_libpfm, pmon_kind_sysfs,
-    pmon_kind_intel, pmon_kind_libpfm_dotted, pmon_kind_tracepoint, pmon_kind_os,
-    pmon_kind_published;
+};
 
 PmonMeasure *pmon_resolve(const PmonResolver *resolver, const char *text);
-/* Appends @expression to @measure. Without a catalog in @resolver it checks the syntax alone. */
+/* Appends @expression to @measure. */
 void pmon_resolve_expression(const PmonResolver *resolver, const char *expression,
                              PmonMeasure *measure);
+/* An array of PmonEntry, of every kind. */
+GPtrArray *pmon_resolver_list(const PmonResolver *resolver, gboolean featured_only);
 /* Refuses the measure as invalid, naming the character at @where within @spec. Returns TRUE. */
 gboolean pmon_resolver_blame(const PmonResolver *resolver, PmonMeasure *measure, const char *spec,
                              const char *where, const char *format, ...) G_GNUC_PRINTF(5, 6);
-
-/* Makes the measure one counter of the core's PMU. */
-PmonEvent *pmon_resolver_add_core_code(const PmonResolver *resolver, PmonMeasure *measure,
-                                       guint64 config, guint64 config1);
-/* Sets the modes of every counter in @measure from perf's letters, "u", "k" or "uk". */
-void pmon_measure_set_modes(PmonMeasure *measure, const char *letters);
-gboolean pmon_is_mode_letters(const char *text);
-
-void pmon_catalog_add_problem(PmonCatalog *catalog, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -2,6 +2,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "catalog/kinds.h"
 #include "catalog/pmu_format.h"
 #include "catalog/suggest.h"
 #include "model/text.h"

@@ -1,29 +1,11 @@
 /* Tracepoints, "system:name", where tracefs can be read. */
-#include <errno.h>
 #include <glib/gi18n-lib.h>
-#include <unistd.h>
 
-#include "catalog/resolver.h"
+#include "catalog/kinds.h"
+#include "host/perf.h"
 #include "model/text.h"
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-"
-
-/* The folder of events, or NULL with the reason in @verdict. */
-static const char *find_tracefs(const PmonHost *host, PmonVerdict *verdict)
-{
-    static const char *const folders[] = {"/sys/kernel/tracing/events",
-                                          "/sys/kernel/debug/tracing/events"};
-    gboolean forbidden = FALSE;
-    for (guint i = 0; i < G_N_ELEMENTS(folders); i++) {
-        g_autofree char *path = pmon_host_path(host, "%s", folders[i]);
-        if (access(path, R_OK | X_OK) == 0)
-            return folders[i];
-        forbidden |= errno == EACCES;
-    }
-    *verdict =
-        forbidden ? pmon_verdict(PMON_REASON_TRACEFS_DENIED) : pmon_verdict(PMON_REASON_NO_TRACEFS);
-    return NULL;
-}
 
 /* Without tracefs, this tells a tracepoint from a mistyped event with a unit mask. */
 static gboolean is_common_system(const char *system)
@@ -46,7 +28,7 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
         return FALSE;
     g_autofree char *typed_system = g_strndup(spec, colon - spec);
     PmonVerdict verdict;
-    const char *folder = find_tracefs(host, &verdict);
+    const char *folder = pmon_perf_find_tracefs(host, &verdict);
     if (!folder) {
         if (!is_common_system(typed_system))
             return FALSE;
@@ -74,7 +56,7 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
 static void list(const PmonResolver *resolver, GPtrArray *entries)
 {
     PmonVerdict verdict;
-    const char *folder = find_tracefs(resolver->machine->host, &verdict);
+    const char *folder = pmon_perf_find_tracefs(resolver->machine->host, &verdict);
     g_autofree char *text =
         folder ? pmon_host_read(resolver->machine->host, "%s/../available_events", folder) : NULL;
     g_auto(GStrv) specs = pmon_text_lines(text ? text : "");

@@ -242,3 +242,8 @@ gboolean pmon_machine_has_smt(const PmonMachine *machine, const PmonCoreType *ty
     }
     return FALSE;
 }
+
+const char *pmon_core_pmu_name(const PmonCoreType *type)
+{
+    return type->pmu ? type->pmu->name : g_intern_static_string("cpu");
+}

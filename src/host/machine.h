@@ -50,3 +50,6 @@ const PmonCore *pmon_machine_core_of(const PmonMachine *machine, int cpu);
 /* NULL, with a usage error that lists the choices, when there is no such core. */
 const PmonCore *pmon_machine_core(const PmonMachine *machine, int index, GError **error);
 gboolean pmon_machine_has_smt(const PmonMachine *machine, const PmonCoreType *type);
+
+/* The name of the core's PMU, "cpu" if the kernel has none. Interned. */
+const char *pmon_core_pmu_name(const PmonCoreType *type);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 struct perf_event_attr pmon_perf_attr(const PmonCode *code)
 {
@@ -81,4 +82,20 @@ int pmon_perf_paranoid(const PmonHost *host)
 int pmon_perf_watchdog(const PmonHost *host)
 {
     return pmon_host_read_number(host, PMON_UNKNOWN_SETTING, "/proc/sys/kernel/nmi_watchdog");
+}
+
+const char *pmon_perf_find_tracefs(const PmonHost *host, PmonVerdict *verdict)
+{
+    static const char *const folders[] = {"/sys/kernel/tracing/events",
+                                          "/sys/kernel/debug/tracing/events"};
+    gboolean forbidden = FALSE;
+    for (guint i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *path = pmon_host_path(host, "%s", folders[i]);
+        if (access(path, R_OK | X_OK) == 0)
+            return folders[i];
+        forbidden |= errno == EACCES;
+    }
+    *verdict =
+        forbidden ? pmon_verdict(PMON_REASON_TRACEFS_DENIED) : pmon_verdict(PMON_REASON_NO_TRACEFS);
+    return NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "host/attach.h"
 #include "model/code.h"
+#include "model/reason.h"
 
 #define PMON_UNKNOWN_SETTING G_MININT
 
@@ -23,3 +24,6 @@ int pmon_perf_validate(const PmonHost *host, const PmonCode *codes, guint count,
 /* kernel.perf_event_paranoid and kernel.nmi_watchdog, or PMON_UNKNOWN_SETTING. */
 int pmon_perf_paranoid(const PmonHost *host);
 int pmon_perf_watchdog(const PmonHost *host);
+
+/* The folder of tracepoints under the host's root, or NULL with the reason in @verdict. */
+const char *pmon_perf_find_tracefs(const PmonHost *host, PmonVerdict *verdict);

@@ -1,5 +1,5 @@
 /* The conversation with a running helper. */
-#include "host/unlock_private.h"
+#include "host/unlock.h"
 
 #include <glib-unix.h>
 #include <poll.h>

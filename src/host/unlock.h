@@ -40,6 +40,8 @@ void pmon_unlock_start_async(PmonUnlockKind kind, gboolean in_terminal, GCancell
 PmonUnlock *pmon_unlock_start_finish(GAsyncResult *result, GError **error);
 /* Blocks, and may ask in the terminal. */
 PmonUnlock *pmon_unlock_start(PmonUnlockKind kind, GError **error);
+/* The last step of starting: takes over @socket, on which the helper has said hello. */
+PmonUnlock *pmon_unlock_new(int socket);
 
 /* Lives as long as @unlock. Besides the kernel's errors it gives -EPERM for what the helper
  * refuses, -EMFILE, and -EPIPE once the helper is gone or has been silent for five seconds. */

@@ -1,7 +1,6 @@
-/* The password prompt in a terminal. pkexec has one of its own, but in several releases of polkit,
- * Debian 12's among them, that one rejects the right password ("No session for cookie"). */
-#include "host/unlock_private.h"
+#include "host/unlock_agent.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <sys/prctl.h>
@@ -36,4 +35,15 @@ void pmon_unlock_agent_stop(GSubprocess *agent)
     /* SIGTERM lets it turn the terminal's echo back on. */
     g_subprocess_send_signal(agent, SIGTERM);
     g_object_unref(agent);
+}
+
+gboolean pmon_unlock_wait_for_input(int fd, GCancellable *cancellable, GError **error)
+{
+    GPollFD inputs[2] = {{fd, G_IO_IN}};
+    gboolean can_cancel = g_cancellable_make_pollfd(cancellable, &inputs[1]);
+    while (g_poll(inputs, can_cancel ? 2 : 1, -1) < 0 && errno == EINTR)
+        continue;
+    if (can_cancel)
+        g_cancellable_release_fd(cancellable);
+    return !g_cancellable_set_error_if_cancelled(cancellable, error);
 }

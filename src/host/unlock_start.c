@@ -1,5 +1,5 @@
 /* Starting the helper through pkexec, and the true cause when that fails. */
-#include "host/unlock_private.h"
+#include "host/unlock.h"
 
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
@@ -10,6 +10,7 @@
 #include "helper/message.h"
 #include "helper/protocol.h"
 #include "host/install.h"
+#include "host/unlock_agent.h"
 
 #define PKEXEC_DISMISSED 126
 #define PKEXEC_FAILED 127
@@ -105,17 +106,6 @@ static GSubprocess *spawn(PmonUnlockKind kind, int socket, int messages, GError 
     g_subprocess_launcher_unsetenv(launcher, "SHELL");
     return g_subprocess_launcher_spawn(launcher, error, "pkexec", "--disable-internal-agent",
                                        helper, mode, NULL);
-}
-
-gboolean pmon_unlock_wait_for_input(int fd, GCancellable *cancellable, GError **error)
-{
-    GPollFD inputs[2] = {{fd, G_IO_IN}};
-    gboolean can_cancel = g_cancellable_make_pollfd(cancellable, &inputs[1]);
-    while (g_poll(inputs, can_cancel ? 2 : 1, -1) < 0 && errno == EINTR)
-        continue;
-    if (can_cancel)
-        g_cancellable_release_fd(cancellable);
-    return !g_cancellable_set_error_if_cancelled(cancellable, error);
 }
 
 static gboolean wait_for_hello(GSubprocess *process, int socket, int messages, gboolean in_terminal,

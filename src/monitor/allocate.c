@@ -1,5 +1,5 @@
-/* Hands out counters, first column first. Only the kernel knows what fits: open, verify by reading,
- * and take back what does not. */
+#include "monitor/allocate.h"
+
 #include <errno.h>
 #include <glib/gi18n-lib.h>
 

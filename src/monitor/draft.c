@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "host/refusal.h"
+#include "source/polled.h"
 
 void pmon_drafts_init(PmonDrafts *drafts, PmonPlan *plan)
 {

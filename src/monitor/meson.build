@@ -1,3 +1,4 @@
 engine_sources += files(
-  'allocate.c', 'arithmetic.c', 'assembler.c', 'binding.c', 'crowding.c', 'describe.c', 'draft.c', 'lane.c',
-  'meter.c', 'monitor.c', 'plan.c', 'probe.c', 'ring.c', 'shortage.c', 'track.c', 'trial.c')
+  'allocate.c', 'arithmetic.c', 'assembler.c', 'binding.c', 'crowding.c', 'describe.c', 'draft.c',
+  'lane.c', 'meter.c', 'monitor.c', 'plan.c', 'planner.c', 'probe.c', 'ring.c', 'shortage.c',
+  'track.c', 'trial.c')

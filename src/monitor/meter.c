@@ -1,7 +1,9 @@
 #include "monitor/meter.h"
 
+#include "monitor/allocate.h"
 #include "monitor/arithmetic.h"
 #include "monitor/describe.h"
+#include "monitor/planner.h"
 #include "source/perf_group.h"
 
 #define SHORTEST_SUSPEND_NS (50 * PMON_NS_PER_MS)

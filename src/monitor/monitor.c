@@ -1,9 +1,11 @@
 #include "monitor/monitor.h"
 
+#include "monitor/allocate.h"
 #include "monitor/assembler.h"
 #include "monitor/crowding.h"
 #include "monitor/describe.h"
 #include "monitor/lane.h"
+#include "monitor/planner.h"
 
 #define RETRY_NS (500 * PMON_NS_PER_MS)
 /* The main loop looks this long after a deadline, when the lanes are done. */

@@ -82,19 +82,6 @@ typedef struct PmonPlan {
     guint n_turns; /* with sharing, how many sets of groups take turns */
 } PmonPlan;
 
-/* Resolves the request's specs. Opens nothing. */
-PmonPlan *pmon_plan_new(PmonCatalog *catalog, const PmonRequest *request);
-void pmon_plan_free(PmonPlan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonPlan, pmon_plan_free)
-
-/* Gives counters to the columns that lack them, first column first, until @max_columns count. New
- * streams go to the end of plan->streams; those that run are not touched. */
-void pmon_plan_allocate(PmonPlan *plan, guint max_columns);
-/* The same for every column, but a probe that evicts nobody goes first. */
-void pmon_plan_retry(PmonPlan *plan);
-/* Closes a stream whose reading had @state. */
-void pmon_plan_drop(PmonPlan *plan, PmonStream *stream, PmonReadingState state);
-
 /* Gives columns the unit and description that their program has published since. Returns whether
  * any changed; the strings that those had are then gone. */
 gboolean pmon_plan_learn_columns(PmonPlan *plan);

@@ -3,7 +3,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "host/refusal.h"
-#include "monitor/plan.h"
+#include "monitor/allocate.h"
+#include "monitor/planner.h"
 #include "source/perf_group.h"
 
 #define MAX_COUNTERS 64

@@ -1,16 +1,15 @@
-/* Reads OS counters: each file once per reading, however many slots use it. */
+#include "source/os_source.h"
+
 #include <errno.h>
 #include <glib/gi18n-lib.h>
 
+#include "host/os_table.h"
 #include "model/request.h"
 #include "model/text.h"
-#include "source/os_table.h"
-#include "source/source.h"
 
 #define MIN_PERIOD_NS (10 * PMON_NS_PER_MS)
 
 typedef struct {
-    char *path;
     PmonOsTable table;
     int error;
 } File;
@@ -179,7 +178,7 @@ static void os_read(PmonSource *base, PmonReading *reading)
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, source->files);
     for (File *file; g_hash_table_iter_next(&iter, NULL, (gpointer *)&file);)
-        file->error = pmon_os_table_read(&file->table, file->path);
+        file->error = pmon_os_table_read(&file->table);
     *reading = (PmonReading){0};
     for (guint i = 0; i < base->n_slots; i++)
         *pmon_polled_slot(reading, i) = read_slot(&g_array_index(source->slots, Slot, i));
@@ -189,7 +188,6 @@ static void file_free(gpointer data)
 {
     File *file = data;
     pmon_os_table_clear(&file->table);
-    g_free(file->path);
     g_free(file);
 }
 
@@ -198,14 +196,12 @@ static File *file_for(OsSource *source, const PmonOsCounter *counter, PmonAttach
     g_autoptr(GString) name = g_string_new(counter->file);
     g_autofree char *number = g_strdup_printf("%d", at.cpu);
     g_string_replace(name, "*", number, 1);
-    g_autofree char *path = pmon_host_path(source->host, "%s", name->str);
-    File *file = g_hash_table_lookup(source->files, path);
+    File *file = g_hash_table_lookup(source->files, name->str);
     if (!file) {
         file = g_new0(File, 1);
-        file->path = g_steal_pointer(&path);
-        pmon_os_table_init(&file->table);
-        file->error = pmon_os_table_read(&file->table, file->path);
-        g_hash_table_insert(source->files, file->path, file);
+        pmon_os_table_init(&file->table, source->host, name->str);
+        file->error = pmon_os_table_read(&file->table);
+        g_hash_table_insert(source->files, g_strdup(name->str), file);
     }
     return file;
 }
@@ -220,15 +216,15 @@ static void slot_clear(gpointer data)
 static PmonVerdict explain_absence(const Slot *slot, const PmonEvent *event, PmonAttachPoint at)
 {
     if (slot->file->error == EACCES || slot->file->error == EPERM)
-        return pmon_verdict(PMON_REASON_CANNOT_READ, slot->file->path,
+        return pmon_verdict(PMON_REASON_CANNOT_READ, slot->file->table.path,
                             g_strerror(slot->file->error));
     if (slot->file->error)
-        return pmon_verdict(PMON_REASON_NO_SUCH_FILE, slot->file->path);
+        return pmon_verdict(PMON_REASON_NO_SUCH_FILE, slot->file->table.path);
     if (event->instance)
         return pmon_verdict(PMON_REASON_NO_SUCH_DEVICE, event->instance);
     if (at.kind == PMON_ATTACH_CPU)
         return pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(at.cpu));
-    return pmon_verdict(PMON_REASON_NOT_IN_FILE, slot->file->path);
+    return pmon_verdict(PMON_REASON_NOT_IN_FILE, slot->file->table.path);
 }
 
 static int os_add(PmonSource *base, const PmonEvent *event, PmonAttachPoint at,
@@ -272,7 +268,7 @@ PmonSource *pmon_os_source_new(const PmonMachine *machine)
     *source = (OsSource){
         .base = {&ops, .min_period_ns = MIN_PERIOD_NS},
         .host = machine->host,
-        .files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, file_free),
+        .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, file_free),
         .slots = g_array_new(FALSE, FALSE, sizeof(Slot)),
     };
     g_array_set_clear_func(source->slots, slot_clear);

@@ -4,9 +4,6 @@
 
 #include "source/source.h"
 
-/* The most members that a timer adds to the end of its group. */
-#define PMON_TIMER_MEMBERS 2
-
 typedef struct PmonPerfTimer PmonPerfTimer;
 
 /* Lowers @batch to what is safe. NULL where the kernel does not allow it. */

@@ -1,11 +1,11 @@
-/* Reads what applications publish: each program's segment once per reading. */
+#include "source/published_source.h"
+
 #include <glib/gi18n-lib.h>
 #include <pthread.h>
 #include <unistd.h>
 
 #include "catalog/published_events.h"
 #include "host/segment.h"
-#include "source/source.h"
 
 #define N_STATES (PMON_SEGMENT_OTHER_VERSION + 1)
 

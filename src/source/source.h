@@ -6,6 +6,9 @@
 #include "model/frame.h"
 #include "model/reading.h"
 
+/* The most members that a timer adds to the end of a perf group. */
+#define PMON_TIMER_MEMBERS 2
+
 typedef struct PmonSource PmonSource;
 typedef void (*PmonReadingFunc)(PmonReading *reading, gpointer data);
 
@@ -49,14 +52,6 @@ struct PmonSource {
     gint64 min_period_ns; /* it is not worth reading more often */
 };
 
-/* The source for every event of a kind other than PMON_SOURCE_PERF. It starts with no slots. */
-PmonSource *pmon_polled_source_new(PmonSourceKind kind, const PmonMachine *machine);
-PmonSource *pmon_os_source_new(const PmonMachine *machine);
-PmonSource *pmon_published_source_new(const PmonMachine *machine);
-
-/* The size of a PmonReading of this source. */
-gsize pmon_source_reading_size(const PmonSource *source);
-
 static inline gboolean pmon_source_is_polled(const PmonSource *source)
 {
     return source->ops->add != NULL;
@@ -65,4 +60,12 @@ static inline gboolean pmon_source_is_polled(const PmonSource *source)
 static inline PmonPolledSlot *pmon_polled_slot(const PmonReading *reading, guint slot)
 {
     return (PmonPolledSlot *)reading->words + slot;
+}
+
+/* The size of a PmonReading of this source. */
+static inline gsize pmon_source_reading_size(const PmonSource *source)
+{
+    if (pmon_source_is_polled(source))
+        return sizeof(PmonReading) + source->n_slots * sizeof(PmonPolledSlot);
+    return sizeof(PmonReading) + (source->n_slots + PMON_TIMER_MEMBERS) * sizeof(guint64);
 }

@@ -1,6 +1,8 @@
 #include "ui/core_load.h"
 
+#include "monitor/allocate.h"
 #include "monitor/arithmetic.h"
+#include "monitor/planner.h"
 
 #define PERIOD_S 2
 

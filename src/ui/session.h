@@ -2,12 +2,12 @@
  * and changes them only through the functions. */
 #pragma once
 
+#include "dataset/ranking.h"
 #include "host/program.h"
 #include "host/unlock.h"
 #include "monitor/monitor.h"
-#include "monitor/plan.h"
+#include "monitor/planner.h"
 #include "monitor/probe.h"
-#include "dataset/ranking.h"
 #include "profile/profiler.h"
 #include "recording/reader.h"
 #include "settings/claim.h"

@@ -1,9 +1,9 @@
 /* The built-in data files, which the product reads without checking. */
 #include "bench.h"
 
+#include "catalog/formula.h"
 #include "catalog/models.h"
 #include "catalog/presets.h"
-#include "catalog/resolver.h"
 
 #define MAX_FAMILY_SIZE 12
 
@@ -24,7 +24,7 @@ static void check_metric(const PmonKeyFile *common, const PmonKeyFile *file, con
         g_auto(GStrv) parts = g_strsplit(g_str_has_prefix(*key, "Formula") ? value : "", "|", -1);
         for (char **part = parts; *part; part++) {
             g_autoptr(PmonMeasure) trial = pmon_measure_new(metric);
-            pmon_resolve_expression(&(PmonResolver){0}, *part, trial);
+            pmon_formula_parse(*part, 0, NULL, NULL, trial);
             g_assert_cmpstr(pmon_reason_text(trial->verdict.reason), ==, NULL);
         }
     }

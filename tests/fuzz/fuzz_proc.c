@@ -1,6 +1,6 @@
 /* The files behind OS counters. Each is given the input, which then changes between readings. */
 #include "rig.h"
-#include "source/source.h"
+#include "source/os_source.h"
 
 static void write_all(const uint8_t *data, size_t size)
 {

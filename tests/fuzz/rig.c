@@ -3,8 +3,6 @@
 #include <ftw.h>
 #include <stdio.h>
 
-#include "catalog/resolver.h"
-
 #define HEADING "\n== "
 
 static char *folder;
@@ -93,12 +91,13 @@ void fuzz_resolve(PmonCatalog *catalog, const char *spec)
 {
     const PmonCore *core = pmon_machine_core(pmon_catalog_machine(catalog), 0, NULL);
     /* Finding the nearest names takes a whole listing, so only a few specs ask for them. */
-    PmonResolver resolver = {catalog, catalog->machine, core->type,
-                             .is_quiet = g_str_hash(spec) % 256 != 0};
-    g_autoptr(PmonMeasure) measure = pmon_resolve(&resolver, spec);
+    g_autoptr(PmonMeasure) measure = g_str_hash(spec) % 256
+                                         ? pmon_catalog_resolve_quietly(catalog, core->type, spec)
+                                         : pmon_catalog_resolve(catalog, core->type, spec);
     if (measure->verdict.status != PMON_STATUS_OK) {
-        g_assert_true(*measure->verdict.reason);
-        g_assert_true(g_utf8_validate(measure->verdict.reason, -1, NULL));
+        const char *reason = pmon_reason_text(measure->verdict.reason);
+        g_assert_true(*reason);
+        g_assert_true(g_utf8_validate(reason, -1, NULL));
         return;
     }
     /* The arithmetic runs these steps on a stack of fixed size, without checking. */

@@ -1,18 +1,20 @@
 /* The text of a /proc file, split into lines and fields. Its buffers are reused. */
 #pragma once
 
-#include <glib.h>
+#include "host/host.h"
 
 typedef struct {
+    char *path;
     GString *text;
     GArray *fields;      /* of const char *, into text */
     GArray *line_starts; /* of guint, into fields, with one more for the end */
 } PmonOsTable;
 
-void pmon_os_table_init(PmonOsTable *table);
+/* For the file @name under the host's root, which is yet to be read. */
+void pmon_os_table_init(PmonOsTable *table, const PmonHost *host, const char *name);
 void pmon_os_table_clear(PmonOsTable *table);
 /* Returns 0, or errno with the table left empty. */
-int pmon_os_table_read(PmonOsTable *table, const char *path);
+int pmon_os_table_read(PmonOsTable *table);
 
 guint pmon_os_table_lines(const PmonOsTable *table);
 guint pmon_os_table_width(const PmonOsTable *table, guint line);

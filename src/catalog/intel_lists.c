@@ -1,39 +1,40 @@
-#include "catalog/intel_shelf.h"
+#include "catalog/intel_lists.h"
 
-#include <errno.h>
 #include <glib/gi18n-lib.h>
 
 #include "catalog/models.h"
-#include "model/error.h"
 #include "model/text.h"
 
 #define MAPFILE "mapfile.csv"
 
-struct PmonIntelShelf {
-    PmonCatalog *catalog;
-    GArray *lists;
+struct PmonIntelLists {
+    const PmonMachine *machine;
+    PmonUserFiles *user;
+    GArray *loaded;
     gboolean has_read_config;
 };
 
 enum { MAP_MODEL, MAP_PATH, MAP_KIND, MAP_ROLE, N_MAP_COLUMNS };
 
-static void shelved_clear(gpointer data)
+static void loaded_clear(gpointer data)
 {
-    pmon_intel_list_free(((PmonShelvedList *)data)->list);
+    pmon_intel_list_free(((PmonLoadedList *)data)->list);
 }
 
-PmonIntelShelf *pmon_intel_shelf_new(PmonCatalog *catalog)
+PmonIntelLists *pmon_intel_lists_new(const PmonMachine *machine, PmonUserFiles *user)
 {
-    PmonIntelShelf *shelf = g_new(PmonIntelShelf, 1);
-    *shelf = (PmonIntelShelf){catalog, g_array_new(FALSE, FALSE, sizeof(PmonShelvedList))};
-    g_array_set_clear_func(shelf->lists, shelved_clear);
-    return shelf;
+    PmonIntelLists *lists = g_new(PmonIntelLists, 1);
+    *lists = (PmonIntelLists){.machine = machine,
+                              .user = user,
+                              .loaded = g_array_new(FALSE, FALSE, sizeof(PmonLoadedList))};
+    g_array_set_clear_func(lists->loaded, loaded_clear);
+    return lists;
 }
 
-void pmon_intel_shelf_free(PmonIntelShelf *shelf)
+void pmon_intel_lists_free(PmonIntelLists *lists)
 {
-    g_array_unref(shelf->lists);
-    g_free(shelf);
+    g_array_unref(lists->loaded);
+    g_free(lists);
 }
 
 static guint64 types_matching(const PmonMachine *machine, const char *patterns)
@@ -45,7 +46,8 @@ static guint64 types_matching(const PmonMachine *machine, const char *patterns)
 }
 
 /* Picks our columns out of a line. A line of headings says where they are from then on. */
-static void pick_columns(GStrv cells, guint places[N_MAP_COLUMNS], const char *row[N_MAP_COLUMNS])
+static void pick_columns(GStrv cells, guint places[N_MAP_COLUMNS],
+                         const char *fields[N_MAP_COLUMNS])
 {
     static const char *const headings[] = {"Family-model", "Filename", "EventType",
                                            "Core Role Name"};
@@ -55,13 +57,13 @@ static void pick_columns(GStrv cells, guint places[N_MAP_COLUMNS], const char *r
             if (pmon_text_equal(g_strstrip(cells[i]), headings[column]))
                 places[column] = i;
         }
-        row[column] = places[column] < n_cells ? cells[places[column]] : "";
+        fields[column] = places[column] < n_cells ? cells[places[column]] : "";
     }
 }
 
-static guint64 types_of_row(const PmonMachine *machine, const char *const *row)
+static guint64 types_of_line(const PmonMachine *machine, const char *const *fields)
 {
-    const char *model = row[MAP_MODEL], *role = row[MAP_ROLE];
+    const char *model = fields[MAP_MODEL], *role = fields[MAP_ROLE];
     /* With its efficiency cores turned off, a hybrid processor calls its one PMU "cpu". */
     g_autofree char *patterns =
         pmon_text_equal(role, "Core")   ? g_strdup_printf("%s@cpu_core;%s@cpu", model, model)
@@ -72,7 +74,7 @@ static guint64 types_of_row(const PmonMachine *machine, const char *const *row)
 }
 
 /* Maps each event list's path, as the map file gives it, to the core types here that it is for. */
-static GHashTable *read_mapfile(PmonCatalog *catalog, const char *folder)
+static GHashTable *read_mapfile(PmonIntelLists *lists, const char *folder)
 {
     static const char *const kinds[] = {"core", "hybridcore", "uncore", "uncore experimental",
                                         NULL};
@@ -86,32 +88,32 @@ static GHashTable *read_mapfile(PmonCatalog *catalog, const char *folder)
     guint places[N_MAP_COLUMNS] = {0, 2, 3, 6};
     for (char **line = lines; *line; line++) {
         g_auto(GStrv) cells = g_strsplit_set(g_strdelimit(*line, "\"", ' '), ",;\t|", -1);
-        const char *row[N_MAP_COLUMNS];
-        pick_columns(cells, places, row);
-        if (!pmon_text_find((char **)kinds, row[MAP_KIND]))
+        const char *fields[N_MAP_COLUMNS];
+        pick_columns(cells, places, fields);
+        if (!pmon_text_find((char **)kinds, fields[MAP_KIND]))
             continue;
-        gsize types = GPOINTER_TO_SIZE(g_hash_table_lookup(map, row[MAP_PATH])) |
-                      types_of_row(catalog->machine, row);
-        g_hash_table_insert(map, g_strdup(row[MAP_PATH]), GSIZE_TO_POINTER(types));
+        gsize types = GPOINTER_TO_SIZE(g_hash_table_lookup(map, fields[MAP_PATH])) |
+                      types_of_line(lists->machine, fields);
+        g_hash_table_insert(map, g_strdup(fields[MAP_PATH]), GSIZE_TO_POINTER(types));
     }
     if (error)
-        pmon_catalog_add_problem(catalog, "%s", error->message);
+        pmon_user_files_report(lists->user, "%s", error->message);
     else if (!g_hash_table_size(map))
-        pmon_catalog_add_problem(
-            catalog, _("%s names no event list. Use the file from Intel's repository."), path);
+        pmon_user_files_report(
+            lists->user, _("%s names no event list. Use the file from Intel's repository."), path);
     return map;
 }
 
 /* A list does not say which processor it is for; its file name does, through Intel's map file if
  * one is near, else through our own table. A name that neither knows is taken on trust. */
-static guint64 types_of_list(PmonCatalog *catalog, const PmonIntelList *list)
+static guint64 types_of_list(PmonIntelLists *lists, const PmonIntelList *list)
 {
     g_autofree char *folder = g_path_get_dirname(list->path);
     g_autofree char *repository = g_build_filename(folder, "..", "..", NULL);
     g_autofree char *suffix = g_strconcat("/", list->file_name, NULL);
     const char *folders[] = {folder, repository};
     for (guint i = 0; i < G_N_ELEMENTS(folders); i++) {
-        g_autoptr(GHashTable) map = read_mapfile(catalog, folders[i]);
+        g_autoptr(GHashTable) map = read_mapfile(lists, folders[i]);
         GHashTableIter iter;
         g_hash_table_iter_init(&iter, map);
         for (gpointer path, types; g_hash_table_iter_next(&iter, &path, &types);) {
@@ -124,28 +126,28 @@ static guint64 types_of_list(PmonCatalog *catalog, const PmonIntelList *list)
         *end = '\0';
         g_autofree char *patterns = pmon_model_patterns("IntelLists", stem);
         if (patterns)
-            return types_matching(catalog->machine, patterns);
+            return types_matching(lists->machine, patterns);
     }
-    return types_matching(catalog->machine, "GenuineIntel-*");
+    return types_matching(lists->machine, "GenuineIntel-*");
 }
 
 /* Takes @list, in place of an earlier one from the same path. */
-static void shelve(PmonIntelShelf *shelf, PmonIntelList *list, guint64 types)
+static void keep(PmonIntelLists *lists, PmonIntelList *list, guint64 types)
 {
-    for (guint i = 0; i < shelf->lists->len; i++) {
-        if (g_str_equal(g_array_index(shelf->lists, PmonShelvedList, i).list->path, list->path))
-            g_array_remove_index(shelf->lists, i);
+    for (guint i = 0; i < lists->loaded->len; i++) {
+        if (g_str_equal(g_array_index(lists->loaded, PmonLoadedList, i).list->path, list->path))
+            g_array_remove_index(lists->loaded, i);
     }
-    PmonShelvedList shelved = {list, types};
-    g_array_append_val(shelf->lists, shelved);
+    PmonLoadedList loaded = {list, types};
+    g_array_append_val(lists->loaded, loaded);
 }
 
-static PmonIntelList *load_or_report(PmonCatalog *catalog, const char *path)
+static PmonIntelList *load_or_report(PmonIntelLists *lists, const char *path)
 {
     g_autoptr(GError) error = NULL;
     PmonIntelList *list = pmon_intel_list_load(path, &error);
     if (!list)
-        pmon_catalog_add_problem(catalog, "%s", error->message);
+        pmon_user_files_report(lists->user, "%s", error->message);
     return list;
 }
 
@@ -154,9 +156,9 @@ static gint compare_paths(gconstpointer left, gconstpointer right)
     return strcmp(left, right);
 }
 
-static void read_repository(PmonIntelShelf *shelf, const char *folder)
+static void read_repository(PmonIntelLists *lists, const char *folder)
 {
-    g_autoptr(GHashTable) map = read_mapfile(shelf->catalog, folder);
+    g_autoptr(GHashTable) map = read_mapfile(lists, folder);
     g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(map), compare_paths);
     for (GList *item = paths; item; item = item->next) {
         gsize types = GPOINTER_TO_SIZE(g_hash_table_lookup(map, item->data));
@@ -164,83 +166,75 @@ static void read_repository(PmonIntelShelf *shelf, const char *folder)
         g_autofree char *nested = g_build_filename(folder, item->data, NULL);
         g_autofree char *flat = g_build_filename(folder, name, NULL);
         const char *path = g_file_test(nested, G_FILE_TEST_EXISTS) ? nested : flat;
-        PmonIntelList *list = types && g_file_test(path, G_FILE_TEST_EXISTS)
-                                  ? load_or_report(shelf->catalog, path)
-                                  : NULL;
+        PmonIntelList *list =
+            types && g_file_test(path, G_FILE_TEST_EXISTS) ? load_or_report(lists, path) : NULL;
         if (list)
-            shelve(shelf, list, types);
+            keep(lists, list, types);
     }
 }
 
-const GArray *pmon_intel_shelf_lists(PmonIntelShelf *shelf)
+const GArray *pmon_intel_lists_all(PmonIntelLists *lists)
 {
-    if (shelf->has_read_config)
-        return shelf->lists;
-    shelf->has_read_config = TRUE;
-    const char *config_dir = shelf->catalog->config_dir;
-    read_repository(shelf, config_dir);
+    if (lists->has_read_config)
+        return lists->loaded;
+    lists->has_read_config = TRUE;
+    const char *config_dir = lists->user->folder;
+    read_repository(lists, config_dir);
     g_auto(GStrv) names = pmon_list_folder(config_dir);
     for (char **name = names; *name; name++) {
         g_autofree char *path = g_build_filename(config_dir, *name, NULL);
-        PmonIntelList *list =
-            pmon_text_ends(*name, ".json") ? load_or_report(shelf->catalog, path) : NULL;
+        PmonIntelList *list = pmon_text_ends(*name, ".json") ? load_or_report(lists, path) : NULL;
         if (list)
-            shelve(shelf, list, types_of_list(shelf->catalog, list));
+            keep(lists, list, types_of_list(lists, list));
         else
-            read_repository(shelf, path);
+            read_repository(lists, path);
     }
-    return shelf->lists;
+    return lists->loaded;
 }
 
-PmonVerdict pmon_shelved_list_fits(const PmonShelvedList *shelved, const PmonCoreType *type)
+PmonVerdict pmon_loaded_list_fits(const PmonLoadedList *loaded, const PmonCoreType *type)
 {
-    if (shelved->types >> type->index & 1)
+    if (loaded->types >> type->index & 1)
         return PMON_VERDICT_OK;
-    if (shelved->types)
-        return pmon_verdict(PMON_REASON_LIST_FOR_OTHER_TYPE, shelved->list->file_name,
+    if (loaded->types)
+        return pmon_verdict(PMON_REASON_LIST_FOR_OTHER_TYPE, loaded->list->file_name,
                             pmon_core_pmu_name(type));
-    return pmon_verdict(PMON_REASON_LIST_FOR_OTHER_PROCESSOR, shelved->list->file_name, type->id);
+    return pmon_verdict(PMON_REASON_LIST_FOR_OTHER_PROCESSOR, loaded->list->file_name, type->id);
 }
 
 /* Takes @list, and says at once if no core here can use it. */
-static void add_named(PmonCatalog *catalog, PmonIntelList *list, guint64 types)
+static void add_named(PmonIntelLists *lists, PmonIntelList *list, guint64 types)
 {
-    shelve(catalog->shelf, list, types);
+    keep(lists, list, types);
     if (!types)
-        pmon_catalog_add_problem(
-            catalog, "%s",
+        pmon_user_files_report(
+            lists->user, "%s",
             pmon_reason_text(
-                pmon_shelved_list_fits(&(PmonShelvedList){list}, catalog->machine->types->pdata[0])
+                pmon_loaded_list_fits(&(PmonLoadedList){list}, lists->machine->types->pdata[0])
                     .reason));
 }
 
-gboolean pmon_catalog_add_list(PmonCatalog *catalog, const char *path, GError **error)
+gboolean pmon_intel_lists_add(PmonIntelLists *lists, const char *path, GError **error)
 {
     PmonIntelList *list = pmon_intel_list_load(path, error);
     if (list)
-        add_named(catalog, list, types_of_list(catalog, list));
+        add_named(lists, list, types_of_list(lists, list));
     return list != NULL;
 }
 
-gboolean pmon_catalog_import_list(PmonCatalog *catalog, const char *path, GError **error)
+gboolean pmon_intel_lists_import(PmonIntelLists *lists, const char *path, GError **error)
 {
     g_autofree char *text = pmon_text_load(path, PMON_INTEL_LIST_LIMIT, error);
     g_autoptr(PmonIntelList) list = text ? pmon_intel_list_parse(path, text, error) : NULL;
     if (!list)
         return FALSE;
-    guint64 types = types_of_list(catalog, list);
+    guint64 types = types_of_list(lists, list);
     g_free(list->path);
-    list->path = g_strconcat(catalog->config_dir, "/", list->file_name,
+    list->path = g_strconcat(lists->user->folder, "/", list->file_name,
                              pmon_text_ends(path, ".json") ? "" : ".json", NULL);
-    if (g_mkdir_with_parents(catalog->config_dir, 0700))
-        return pmon_fail(error, _("Cannot create %s: %s."), catalog->config_dir, g_strerror(errno));
-    if (!g_file_set_contents(list->path, text, -1, error))
+    if (!pmon_user_files_make_folder(lists->user, error) ||
+        !g_file_set_contents(list->path, text, -1, error))
         return FALSE;
-    add_named(catalog, g_steal_pointer(&list), types);
+    add_named(lists, g_steal_pointer(&list), types);
     return TRUE;
-}
-
-void pmon_catalog_preload_lists(PmonCatalog *catalog)
-{
-    pmon_intel_shelf_lists(catalog->shelf);
 }

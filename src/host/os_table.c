@@ -1,4 +1,4 @@
-#include "source/os_table.h"
+#include "host/os_table.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,8 +7,9 @@
 #define SIZE_LIMIT (64 << 20)
 #define READ_SIZE 8192
 
-void pmon_os_table_init(PmonOsTable *table)
+void pmon_os_table_init(PmonOsTable *table, const PmonHost *host, const char *name)
 {
+    table->path = pmon_host_path(host, "%s", name);
     table->text = g_string_new(NULL);
     table->fields = g_array_new(FALSE, FALSE, sizeof(const char *));
     table->line_starts = g_array_new(FALSE, TRUE, sizeof(guint));
@@ -17,6 +18,7 @@ void pmon_os_table_init(PmonOsTable *table)
 
 void pmon_os_table_clear(PmonOsTable *table)
 {
+    g_free(table->path);
     g_string_free(table->text, TRUE);
     g_array_unref(table->fields);
     g_array_unref(table->line_starts);
@@ -61,11 +63,11 @@ static int read_text(GString *text, int fd)
     return EFBIG;
 }
 
-int pmon_os_table_read(PmonOsTable *table, const char *path)
+int pmon_os_table_read(PmonOsTable *table)
 {
     g_array_set_size(table->fields, 0);
     g_array_set_size(table->line_starts, 1);
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = open(table->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return errno;
     int error = read_text(table->text, fd);

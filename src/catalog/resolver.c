@@ -1,0 +1,135 @@
+#include "catalog/resolver.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "catalog/formula.h"
+#include "catalog/suggest.h"
+
+GPtrArray *pmon_resolver_list(const PmonResolver *resolver, gboolean featured_only)
+{
+    /* A listing does not depend on the spec or metric that led to it. */
+    PmonResolver lister = *resolver;
+    lister.call = NULL;
+    lister.offset = 0;
+    lister.is_quiet = TRUE;
+    GPtrArray *entries = pmon_entries_new();
+    for (const PmonSpecKind *const *kind = resolver->kinds; *kind; kind++) {
+        if ((*kind)->list && ((*kind)->has_featured || !featured_only))
+            (*kind)->list(&lister, entries);
+    }
+    for (guint i = entries->len; featured_only && i-- > 0;) {
+        if (!((PmonEntry *)entries->pdata[i])->is_featured)
+            g_ptr_array_remove_index(entries, i);
+    }
+    return entries;
+}
+
+gboolean pmon_resolver_blame(const PmonResolver *resolver, PmonMeasure *measure, const char *spec,
+                             const char *where, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *cause = g_strdup_vprintf(format, args);
+    va_end(args);
+    pmon_measure_blame(measure, resolver->offset + g_utf8_pointer_to_offset(spec, where), cause);
+    return TRUE;
+}
+
+static void refuse_unknown(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
+{
+    if (resolver->in_built_in) {
+        pmon_measure_refuse(measure, pmon_verdict(PMON_REASON_NO_SUCH_EVENT, spec));
+        return;
+    }
+    g_autoptr(GPtrArray) entries =
+        resolver->is_quiet ? pmon_entries_new() : pmon_resolver_list(resolver, FALSE);
+    g_autofree char *hint = pmon_suggest_entries(entries, spec);
+    pmon_measure_refuse(measure, pmon_verdict_invalid(_("Unknown event “%s”.%s"), spec, hint));
+}
+
+static void resolve_event(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
+{
+    g_autofree char *name = g_strdup(spec);
+    g_autoptr(GString) modes = g_string_new(NULL);
+    for (char *colon; (colon = strrchr(name, ':')) && pmon_is_mode_letters(colon + 1);
+         *colon = '\0')
+        g_string_append(modes, colon + 1);
+    const PmonSpecKind *const *kind = resolver->kinds;
+    while (*kind && !(*kind)->resolve(resolver, name, measure))
+        kind++;
+    if (!*kind)
+        refuse_unknown(resolver, name, measure);
+    if (!modes->len)
+        return;
+    pmon_measure_set_modes(measure, modes->str);
+    if (modes->len == 1 && !g_str_equal(measure->column.title, spec)) {
+        g_autofree char *title = g_strdup_printf(
+            g_ascii_tolower(*modes->str) == 'u' ? _("%s, user mode") : _("%s, kernel mode"),
+            measure->column.title);
+        pmon_measure_describe(measure, title, NULL, NULL);
+    }
+}
+
+static void resolve_formula(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
+{
+    const char *equals = strchr(spec, '=');
+    if (!equals || equals == spec || equals > strchr(spec, '{')) {
+        pmon_resolver_blame(
+            resolver, measure, spec, spec,
+            _("a formula starts with a label, as in mpki=1000*{cache-misses}/{instructions}."));
+        return;
+    }
+    g_free(measure->column.name);
+    measure->column.name = g_strstrip(g_strndup(spec, equals - spec));
+    measure->column.formula = g_strstrip(g_strdup(equals + 1));
+    pmon_measure_describe(measure, measure->column.name, NULL, NULL);
+    PmonResolver inner = *resolver;
+    inner.offset += g_utf8_pointer_to_offset(spec, equals + 1);
+    pmon_resolve_expression(&inner, equals + 1, measure);
+}
+
+static gboolean check_text(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
+{
+    if (!*spec)
+        return !pmon_resolver_blame(resolver, measure, spec, spec, _("an event name is missing."));
+    if (strlen(spec) > PMON_MAX_SPEC_LENGTH)
+        return !pmon_measure_refuse(
+            measure,
+            pmon_verdict_invalid(_("A spec may be at most %d bytes long."), PMON_MAX_SPEC_LENGTH));
+    for (const char *at = spec; *at; at++) {
+        if (g_ascii_iscntrl(*at))
+            return !pmon_resolver_blame(
+                resolver, measure, spec, at,
+                _("a tab, line break or other control character is not allowed."));
+    }
+    return TRUE;
+}
+
+PmonMeasure *pmon_resolve(const PmonResolver *resolver, const char *text)
+{
+    g_autofree char *spec = g_strstrip(g_utf8_make_valid(text, -1));
+    PmonMeasure *measure = pmon_measure_new(spec);
+    if (!check_text(resolver, spec, measure))
+        return measure;
+    if (strchr(spec, '{'))
+        resolve_formula(resolver, spec, measure);
+    else
+        resolve_event(resolver, spec, measure);
+    for (guint i = 0; i < measure->events->len; i++)
+        measure->column.scope =
+            MAX(measure->column.scope, ((PmonEvent *)measure->events->pdata[i])->scope);
+    return measure;
+}
+
+static PmonMeasure *resolve_operand(const char *spec, guint offset, gconstpointer resolver)
+{
+    PmonResolver inner = *(const PmonResolver *)resolver;
+    inner.offset = offset;
+    return pmon_resolve(&inner, spec);
+}
+
+void pmon_resolve_expression(const PmonResolver *resolver, const char *expression,
+                             PmonMeasure *measure)
+{
+    pmon_formula_parse(expression, resolver->offset, resolve_operand, resolver, measure);
+}

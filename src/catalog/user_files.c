@@ -1,0 +1,35 @@
+#include "catalog/user_files.h"
+
+#include <errno.h>
+#include <glib/gi18n-lib.h>
+
+#include "model/error.h"
+
+void pmon_user_files_init(PmonUserFiles *files, const char *folder)
+{
+    *files = (PmonUserFiles){
+        .folder = folder ? g_strdup(folder)
+                         : g_build_filename(g_get_user_config_dir(), "perfmonitor", NULL),
+    };
+}
+
+void pmon_user_files_clear(PmonUserFiles *files)
+{
+    g_queue_clear_full(&files->problems, g_free);
+    g_free(files->folder);
+}
+
+void pmon_user_files_report(PmonUserFiles *files, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *problem = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_queue_push_tail(&files->problems, g_utf8_make_valid(problem, -1));
+}
+
+gboolean pmon_user_files_make_folder(const PmonUserFiles *files, GError **error)
+{
+    return g_mkdir_with_parents(files->folder, 0700) == 0 ||
+           pmon_fail(error, _("Cannot create %s: %s."), files->folder, g_strerror(errno));
+}

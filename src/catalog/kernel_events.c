@@ -1,4 +1,6 @@
 /* The kernel's generic hardware, cache and software events, under perf's names. */
+#include "catalog/kernel_events.h"
+
 #include <glib/gi18n-lib.h>
 
 #include "catalog/kinds.h"
@@ -151,14 +153,32 @@ static void add_code(const PmonResolver *resolver, PmonMeasure *measure, const K
                           known->flags & NANOSECONDS ? "ns/s" : NULL, _(known->explanation));
 }
 
-static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
+static const KernelEvent *find_event(const char *name)
 {
     for (const KernelEvent *known = events; known < events + G_N_ELEMENTS(events); known++) {
-        if (pmon_text_equal(spec, known->name) ||
-            (known->alias && pmon_text_equal(spec, known->alias))) {
-            add_code(resolver, measure, known);
-            return TRUE;
-        }
+        if (pmon_text_equal(name, known->name) ||
+            (known->alias && pmon_text_equal(name, known->alias)))
+            return known;
+    }
+    return NULL;
+}
+
+gboolean pmon_kernel_event_describe(const char *name, const char **title, const char **explanation)
+{
+    const KernelEvent *known = find_event(name);
+    if (!known)
+        return FALSE;
+    *title = _(known->title);
+    *explanation = _(known->explanation);
+    return TRUE;
+}
+
+static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
+{
+    const KernelEvent *named = find_event(spec);
+    if (named) {
+        add_code(resolver, measure, named);
+        return TRUE;
     }
     for (guint i = 0; i < N_CACHE_EVENTS; i++) {
         KernelEvent known = {.type = PERF_TYPE_HW_CACHE, .explanation = CACHE_EXPLANATION};

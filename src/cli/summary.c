@@ -1,18 +1,60 @@
 #include <glib/gi18n-lib.h>
 
 #include "cli/cli.h"
+#include "dataset/dataset.h"
+#include "model/text.h"
 #include "model/unit.h"
 #include "recording/reader.h"
 
-static PmonStats stats_of(const PmonRecording *recording, guint column)
+/* One entity's part of a column. */
+typedef struct {
+    char *name;
+    const char *unit;
+    PmonStats stats; /* with a total only for a count */
+} Series;
+
+typedef struct {
+    gulong n_rows;
+    double seconds;
+    GArray *series;
+} Summary;
+
+static void series_clear(gpointer series)
 {
-    return pmon_history_stats(recording->history, column, G_MININT64, G_MAXINT64);
+    g_free(((Series *)series)->name);
 }
 
-static double seconds_of(const PmonRecording *recording)
+static char *name_of(const PmonColumn *column, const PmonEntity *entity)
 {
-    const PmonHistory *history = recording->history;
-    return (pmon_history_last_ns(history) - pmon_history_first_ns(history)) / 1e9;
+    const char *mode = column->user_only ? ":u" : "";
+    if (entity->kind == PMON_ENTITY_WHOLE)
+        return g_strconcat(column->name, mode, NULL);
+    return g_strdup_printf("%s%s (%s %d)", column->name, mode,
+                           entity->kind == PMON_ENTITY_CPU ? "cpu" : "core", entity->id);
+}
+
+static GArray *list_series(const PmonDataset *dataset)
+{
+    const PmonSchema *schema = pmon_dataset_schema(dataset);
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(Series));
+    g_array_set_clear_func(list, series_clear);
+    for (guint entity = 0; entity < schema->n_entities; entity++) {
+        for (guint i = 0; i < schema->n_columns; i++) {
+            const PmonColumn *column = &schema->columns[i];
+            Series series = {
+                .name = name_of(column, &schema->entities[entity]),
+                .unit = column->unit,
+                .stats = pmon_history_stats(pmon_dataset_history(dataset),
+                                            pmon_dataset_series(dataset, entity, i), G_MININT64,
+                                            G_MAXINT64),
+            };
+            /* The unit decides, as it is all that every format has. */
+            if (!pmon_text_ends(column->unit, "/s"))
+                series.stats.total = NAN;
+            g_array_append_val(list, series);
+        }
+    }
+    return list;
 }
 
 static void set_number(JsonObject *object, const char *key, double value)
@@ -23,25 +65,24 @@ static void set_number(JsonObject *object, const char *key, double value)
         json_object_set_null_member(object, key);
 }
 
-static GString *to_json(const PmonRecording *recording)
+static GString *to_json(const Summary *summary)
 {
     JsonArray *columns = json_array_new();
-    for (guint i = 0; i < recording->n_columns; i++) {
-        const PmonColumn *column = &recording->columns[i];
-        PmonStats stats = stats_of(recording, i);
+    for (guint i = 0; i < summary->series->len; i++) {
+        const Series *series = &g_array_index(summary->series, Series, i);
         JsonObject *object = json_object_new();
-        json_object_set_string_member(object, "name", column->name);
-        json_object_set_string_member(object, "unit", column->unit);
-        json_object_set_int_member(object, "values", stats.rows);
-        set_number(object, "min", stats.min);
-        set_number(object, "mean", stats.mean);
-        set_number(object, "max", stats.max);
-        set_number(object, "total", column->is_count ? stats.total : NAN);
+        json_object_set_string_member(object, "name", series->name);
+        json_object_set_string_member(object, "unit", series->unit);
+        json_object_set_int_member(object, "values", series->stats.rows);
+        set_number(object, "min", series->stats.min);
+        set_number(object, "mean", series->stats.mean);
+        set_number(object, "max", series->stats.max);
+        set_number(object, "total", series->stats.total);
         json_array_add_object_element(columns, object);
     }
     JsonObject *root = json_object_new();
-    json_object_set_int_member(root, "rows", recording->n_rows);
-    set_number(root, "seconds", seconds_of(recording));
+    json_object_set_int_member(root, "rows", summary->n_rows);
+    set_number(root, "seconds", summary->seconds);
     json_object_set_array_member(root, "columns", columns);
     return pmon_cli_json_text(root);
 }
@@ -59,25 +100,27 @@ static void append_figure(GString *text, double value)
     append_cell(text, cell->str);
 }
 
-static GString *to_text(const PmonRecording *recording)
+static GString *to_text(const Summary *summary)
 {
     GString *text = g_string_new(NULL);
-    gulong rows = recording->n_rows;
+    gulong rows = summary->n_rows;
     g_string_printf(
         text, g_dngettext(GETTEXT_PACKAGE, "%lu row over %.3f s", "%lu rows over %.3f s", rows),
-        rows, seconds_of(recording));
+        rows, summary->seconds);
     g_string_append(text, "\n\n");
     const char *headings[] = {_("min"), _("mean"), _("max"), _("total")};
     for (guint i = 0; i < G_N_ELEMENTS(headings); i++)
         append_cell(text, headings[i]);
     g_string_append_c(text, '\n');
-    for (guint i = 0; i < recording->n_columns; i++) {
-        PmonStats stats = stats_of(recording, i);
-        append_figure(text, stats.min);
-        append_figure(text, stats.mean);
-        append_figure(text, stats.max);
-        append_figure(text, recording->columns[i].is_count ? stats.total : NAN);
-        g_autofree char *heading = pmon_column_heading(&recording->columns[i]);
+    for (guint i = 0; i < summary->series->len; i++) {
+        const Series *series = &g_array_index(summary->series, Series, i);
+        append_figure(text, series->stats.min);
+        append_figure(text, series->stats.mean);
+        append_figure(text, series->stats.max);
+        append_figure(text, series->stats.total);
+        g_autofree char *heading = *series->unit
+                                       ? g_strdup_printf("%s [%s]", series->name, series->unit)
+                                       : g_strdup(series->name);
         /* A file's text must not steer the terminal. */
         for (char *c = heading; *c; c++)
             *c = g_ascii_iscntrl(*c) ? ' ' : *c;
@@ -89,17 +132,29 @@ static GString *to_text(const PmonRecording *recording)
 int pmon_command_summary(char **argv, GError **error)
 {
     PmonSyntax syntax = {
-        "FILE",           N_("Show each column's minimum, mean over time, maximum and total."),
-        .min_words = 1,   .max_words = 1,
-        .has_json = TRUE, .only_reads_files = TRUE};
+        .arguments = "FILE",
+        .summary = N_("Show each column's minimum, mean over time, maximum and total."),
+        .min_words = 1,
+        .max_words = 1,
+        .has_json = TRUE,
+        .only_reads_files = TRUE,
+    };
     g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
     if (!cli)
         return PMON_EXIT_FAILURE;
-    const char *path = g_str_equal(cli->words[0], "-") ? "/dev/stdin" : cli->words[0];
-    g_autoptr(PmonRecording) recording = pmon_recording_open(path, error);
-    if (!recording)
+    g_autoptr(PmonDataset) dataset = pmon_dataset_new(FALSE);
+    g_autoptr(PmonReader) reader = pmon_reader_new(cli->words[0], pmon_dataset_sink(dataset));
+    if (!pmon_reader_read_all(reader, error))
         return PMON_EXIT_FAILURE;
-    if (recording->warning)
-        pmon_cli_say("%s", recording->warning);
-    return pmon_cli_print((cli->json ? to_json : to_text)(recording), error);
+    g_autofree char *warnings = pmon_reader_take_warnings(reader);
+    if (warnings)
+        pmon_cli_say("%s", warnings);
+    const PmonHistory *history = pmon_dataset_history(dataset);
+    g_autoptr(GArray) series = list_series(dataset);
+    Summary summary = {
+        .n_rows = pmon_reader_n_rows(reader),
+        .seconds = (pmon_history_last_ns(history) - pmon_history_first_ns(history)) / 1e9,
+        .series = series,
+    };
+    return pmon_cli_print((cli->json ? to_json : to_text)(&summary), error);
 }

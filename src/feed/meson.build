@@ -1,1 +1,1 @@
-engine_sources += files('context.c', 'feed.c', 'local.c')
+engine_sources += files('context.c', 'feed.c', 'file.c', 'local.c')

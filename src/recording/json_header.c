@@ -1,7 +1,13 @@
 #include "recording/json_header.h"
 
+#include <glib/gi18n-lib.h>
+
+#include "model/request.h"
+#include "recording/header.h"
 #include "recording/json_reasons.h"
 #include "recording/json_values.h"
+
+#define VERSION 1
 
 static const char *const axis_names[] = {
     [PMON_AXIS_RATE] = "rate", [PMON_AXIS_SHARE] = "share", [PMON_AXIS_SUCCESS] = "success"};
@@ -82,7 +88,7 @@ char *pmon_json_header_print(const PmonSchema *schema)
     for (guint i = 0; i < schema->n_columns; i++)
         json_array_add_object_element(columns, column_to_json(&schema->columns[i]));
     json_object_set_string_member(header, "format", "perfmonitor");
-    json_object_set_int_member(header, "version", PMON_RECORDING_VERSION);
+    json_object_set_int_member(header, "version", VERSION);
     json_object_set_string_member(header, "processor", schema->processor);
     json_object_set_array_member(header, "cpus", cpus_to_json(schema->cpus));
     json_object_set_array_member(header, "columns", columns);
@@ -93,4 +99,162 @@ char *pmon_json_header_print(const PmonSchema *schema)
     if (pmon_schema_is_split(schema))
         json_object_set_array_member(header, "entities", entities_to_json(schema));
     return pmon_json_print_object(header);
+}
+
+static void take_text(char **text, JsonObject *object, const char *name)
+{
+    if (!pmon_json_string(object, name))
+        return;
+    g_free(*text);
+    *text = g_utf8_make_valid(pmon_json_string(object, name), -1);
+}
+
+static PmonVerdict verdict_member(JsonObject *object, const char *name)
+{
+    JsonObject *member = pmon_json_as_object(json_object_get_member(object, name));
+    if (!member)
+        return PMON_VERDICT_OK;
+    JsonObject *reason = pmon_json_as_object(json_object_get_member(member, "reason"));
+    return pmon_verdict_from_file(pmon_json_string(member, "status"),
+                                  pmon_reason_from_json(reason));
+}
+
+/* NULL if it lists none. */
+static PmonCpus *cpus_member(JsonObject *object)
+{
+    JsonArray *list = pmon_json_as_array(json_object_get_member(object, "cpus"));
+    g_autoptr(PmonCpus) cpus = pmon_cpus_new();
+    for (guint i = 0; list && i < json_array_get_length(list); i++) {
+        int cpu = pmon_json_as_index(json_array_get_element(list, i), PMON_MAX_CPUS - 1);
+        if (cpu >= 0)
+            pmon_cpus_add(cpus, cpu);
+    }
+    return cpus->len ? g_steal_pointer(&cpus) : NULL;
+}
+
+static void read_meaning(PmonColumn *column, JsonObject *object)
+{
+    take_text(&column->spec, object, "spec");
+    take_text(&column->title, object, "title");
+    take_text(&column->formula, object, "formula");
+    take_text(&column->explanation, object, "explanation");
+    take_text(&column->codes, object, "codes");
+    g_autofree char *itself = g_strdup_printf("{%s}", column->spec);
+    if (!g_strcmp0(column->formula, itself))
+        g_clear_pointer(&column->formula, g_free);
+    /* A mode that the spec did not ask for is the kernel's doing. */
+    column->user_only =
+        g_str_has_suffix(column->name, ":u") && !g_str_has_prefix(column->spec, column->name);
+    if (column->user_only)
+        column->name[strlen(column->name) - strlen(":u")] = '\0';
+    for (PmonScope scope = PMON_SCOPE_THREAD; scope <= PMON_SCOPE_SYSTEM; scope++)
+        if (!g_strcmp0(pmon_json_string(object, "scope"), pmon_scope_name(scope)))
+            column->scope = scope;
+    for (PmonAxis axis = 0; axis < G_N_ELEMENTS(axis_names); axis++)
+        if (!g_strcmp0(pmon_json_string(object, "axis"), axis_names[axis]))
+            column->axis = axis;
+    column->is_count = pmon_json_boolean(object, "is_count", column->is_count);
+    column->not_own = pmon_json_boolean(object, "whole_machine", FALSE);
+}
+
+static gboolean read_column(PmonSchema *schema, JsonObject *object, const PmonLines *lines,
+                            GError **error)
+{
+    if (!object || !pmon_json_string(object, "name"))
+        return pmon_lines_fail(lines, error, _("A column has no name."));
+    const char *unit = pmon_json_string(object, "unit");
+    PmonColumn *column = pmon_header_add_column(schema, pmon_json_string(object, "name"),
+                                                unit ? unit : "", lines, error);
+    if (!column)
+        return FALSE;
+    read_meaning(column, object);
+    g_autofree char *types = NULL;
+    take_text(&types, object, "core_types");
+    column->core_types = g_intern_string(types);
+    column->takes_turns = pmon_json_boolean(object, "in_turns", !types && schema->share);
+    schema->share |= column->takes_turns;
+    column->verdict = verdict_member(object, "uncounted");
+    column->left_out = verdict_member(object, "left_out");
+    return TRUE;
+}
+
+static gboolean read_entity(JsonObject *object, PmonEntity *entity)
+{
+    if (!object)
+        return FALSE;
+    int cpu = pmon_json_as_index(json_object_get_member(object, "cpu"), PMON_MAX_CPUS - 1);
+    int core = pmon_json_as_index(json_object_get_member(object, "core"), PMON_MAX_CPUS - 1);
+    if (cpu < 0 && core < 0)
+        return FALSE;
+    *entity = (PmonEntity){
+        .kind = cpu < 0 ? PMON_ENTITY_CORE : PMON_ENTITY_CPU,
+        .id = cpu < 0 ? core : cpu,
+        .core = core < 0 ? PMON_NO_CORE : core,
+        .cpus = cpus_member(object),
+    };
+    return TRUE;
+}
+
+/* The rows decide which there are, so one that makes no sense is only left out. */
+static void read_entities(PmonSchema *schema, JsonObject *header)
+{
+    JsonArray *list = pmon_json_as_array(json_object_get_member(header, "entities"));
+    guint count =
+        MIN(list ? json_array_get_length(list) : 0, PMON_MAX_FILE_CELLS / schema->n_columns);
+    schema->entities = g_renew(PmonEntity, schema->entities, count);
+    schema->verdicts = g_new0(PmonVerdict, (gsize)count * schema->n_columns);
+    g_autofree gboolean *is_listed = g_new0(gboolean, PMON_MAX_CPUS);
+    for (guint i = 0; i < count; i++) {
+        PmonEntity *entity = &schema->entities[schema->n_entities];
+        if (!read_entity(pmon_json_as_object(json_array_get_element(list, i)), entity))
+            continue;
+        if (entity->kind != schema->entities[0].kind || is_listed[entity->id]) {
+            g_clear_pointer(&entity->cpus, g_array_unref);
+            continue;
+        }
+        is_listed[entity->id] = TRUE;
+        schema->n_entities++;
+    }
+}
+
+static gboolean is_newer(JsonObject *header)
+{
+    JsonNode *version = json_object_get_member(header, "version");
+    return !g_strcmp0(pmon_json_string(header, "format"), "perfmonitor") && version &&
+           JSON_NODE_HOLDS_VALUE(version) && json_node_get_double(version) > VERSION;
+}
+
+PmonSchema *pmon_json_header_read(const PmonLines *lines, GError **error)
+{
+    if (!pmon_header_check_text(lines, error))
+        return NULL;
+    g_autoptr(JsonObject) header = pmon_json_parse_object(lines->text);
+    if (header && is_newer(header)) {
+        pmon_lines_fail(lines, error,
+                        _("The recording has a newer format. Open it with a newer PerfMonitor."));
+        return NULL;
+    }
+    JsonArray *columns =
+        header ? pmon_json_as_array(json_object_get_member(header, "columns")) : NULL;
+    if (!columns || !json_array_get_length(columns)) {
+        pmon_lines_fail(lines, error,
+                        _("This is not a recording: JSON Lines must start with an object "
+                          "that lists the columns, all on one line."));
+        return NULL;
+    }
+    g_autoptr(PmonSchema) schema = pmon_schema_new(0, 0);
+    schema->share = pmon_json_boolean(header, "share", FALSE);
+    for (guint i = 0; i < json_array_get_length(columns); i++) {
+        if (!read_column(schema, pmon_json_as_object(json_array_get_element(columns, i)), lines,
+                         error))
+            return NULL;
+    }
+    read_entities(schema, header);
+    take_text(&schema->processor, header, "processor");
+    take_text(&schema->command, header, "command");
+    schema->cpus = cpus_member(header);
+    int interval_ms =
+        pmon_json_as_index(json_object_get_member(header, "interval_ms"), PMON_MAX_INTERVAL_MS);
+    schema->interval_ms = MAX(interval_ms, 0);
+    return g_steal_pointer(&schema);
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "model/schema.h"
-
-#define PMON_RECORDING_VERSION 1
+#include "recording/lines.h"
 
 /* Without a line ending. */
 char *pmon_json_header_print(const PmonSchema *schema);
+/* Reads the current line. */
+PmonSchema *pmon_json_header_read(const PmonLines *lines, GError **error);

@@ -1,109 +1,151 @@
 #include "recording/lines.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <gio/gunixinputstream.h>
 #include <glib/gi18n-lib.h>
 
 #include "model/error.h"
 
 #define PEEK_SIZE 32768
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-static gboolean fill(PmonLines *lines, GError **error)
+PmonLines *pmon_lines_new(const char *name)
 {
-    gsize got, kept = lines->filled - lines->next;
-    memmove(lines->buffer, lines->buffer + lines->next, kept);
-    if (!g_input_stream_read_all(lines->stream, lines->buffer + kept, PMON_LINE_LIMIT - kept, &got,
-                                 NULL, error)) {
-        g_prefix_error(error, "%s: ", lines->name);
-        return FALSE;
-    }
-    lines->next = 0;
-    lines->filled = kept + got;
-    lines->buffer[lines->filled] = '\0';
-    lines->drained = lines->filled < PMON_LINE_LIMIT;
-    return TRUE;
-}
-
-/* Excel's tab-separated "Unicode text" is UTF-16, and says so in its byte-order mark. */
-static GInputStream *decode(GInputStream *raw)
-{
-    GInputStream *buffered = g_buffered_input_stream_new(raw);
-    guint8 mark[2] = {0};
-    g_buffered_input_stream_fill(G_BUFFERED_INPUT_STREAM(buffered), -1, NULL, NULL);
-    g_buffered_input_stream_peek(G_BUFFERED_INPUT_STREAM(buffered), mark, 0, sizeof mark);
-    if (MIN(mark[0], mark[1]) != 0xfe || MAX(mark[0], mark[1]) != 0xff)
-        return buffered;
-    g_autoptr(GCharsetConverter) converter = g_charset_converter_new("UTF-8", "UTF-16", NULL);
-    GInputStream *text = g_converter_input_stream_new(buffered, G_CONVERTER(converter));
-    g_object_unref(buffered);
-    return text;
-}
-
-PmonLines *pmon_lines_open(const char *path, GError **error)
-{
-    g_autoptr(PmonLines) lines = g_new0(PmonLines, 1);
-    lines->name = g_filename_display_name(path);
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (fd < 0) {
-        pmon_fail(error, _("Cannot open %s: %s."), lines->name, g_strerror(errno));
-        return NULL;
-    }
-    g_autoptr(GInputStream) raw = g_unix_input_stream_new(fd, TRUE);
-    lines->stream = decode(raw);
-    lines->buffer = g_malloc(PMON_LINE_LIMIT + 1);
-    if (!fill(lines, error))
-        return NULL;
-    if (g_str_has_prefix(lines->buffer, "\xef\xbb\xbf"))
-        lines->next = 3;
-    return g_steal_pointer(&lines);
+    PmonLines *lines = g_new(PmonLines, 1);
+    *lines = (PmonLines){
+        .name = g_strdup(name),
+        .undecoded = g_string_new(NULL),
+        .buffer = g_string_new(NULL),
+        .line = g_string_new(NULL),
+        .warnings = g_string_new(NULL),
+    };
+    return lines;
 }
 
 void pmon_lines_free(PmonLines *lines)
 {
-    g_clear_object(&lines->stream);
-    g_free(lines->buffer);
+    g_string_free(lines->undecoded, TRUE);
+    g_string_free(lines->buffer, TRUE);
+    g_string_free(lines->line, TRUE);
+    g_string_free(lines->warnings, TRUE);
     g_free(lines->name);
     g_free(lines);
 }
 
+/* Excel's tab-separated "Unicode text" is UTF-16, and says so in its byte-order mark. */
+static const char *encoding_of(const GString *start)
+{
+    if (start->len == 1 && (guchar)start->str[0] >= 0xfe)
+        return NULL;
+    return g_str_has_prefix(start->str, "\xff\xfe")   ? "UTF-16LE"
+           : g_str_has_prefix(start->str, "\xfe\xff") ? "UTF-16BE"
+           : start->len                               ? "UTF-8"
+                                                      : NULL;
+}
+
+gboolean pmon_lines_add(PmonLines *lines, const char *bytes, gsize length, GError **error)
+{
+    GString *raw = g_string_append_len(lines->undecoded, bytes, (gssize)length);
+    lines->encoding = lines->encoding ? lines->encoding : encoding_of(raw);
+    if (!lines->encoding)
+        return TRUE;
+    gsize used = raw->len, made = raw->len;
+    g_autofree char *decoded = NULL;
+    if (!g_str_equal(lines->encoding, "UTF-8")) {
+        decoded =
+            g_convert(raw->str, (gssize)raw->len, "UTF-8", lines->encoding, &used, &made, NULL);
+        if (!decoded)
+            return pmon_lines_fail(
+                lines, error,
+                _("The UTF-16 text is damaged from about here. Save the file as UTF-8."));
+    }
+    g_string_erase(lines->buffer, 0, (gssize)lines->next.offset);
+    lines->next.offset = 0;
+    g_string_append_len(lines->buffer, decoded ? decoded : raw->str, (gssize)made);
+    g_string_erase(raw, 0, (gssize)used);
+    return TRUE;
+}
+
+/* Moves @place past the line that it is in, and returns the length of that without the ending. */
+static gsize pass_line(const GString *buffer, PmonLinesPlace *place)
+{
+    const char *start = buffer->str + place->offset;
+    gsize length = strcspn(start, "\r\n");
+    const char *end = start + length;
+    gboolean is_crlf = end[0] == '\r' && end[1] == '\n';
+    place->offset += length + (*end != '\0') + is_crlf;
+    place->is_in_line = *end == '\0';
+    place->is_after_cr = *end == '\r' && !is_crlf;
+    return length;
+}
+
+/* Skips what belongs to the line before. */
+static void find_start(PmonLines *lines)
+{
+    PmonLinesPlace *next = &lines->next;
+    if (next->is_in_line)
+        pass_line(lines->buffer, next);
+    if (next->is_after_cr && lines->buffer->str[next->offset] == '\n') {
+        next->offset++;
+        next->is_after_cr = FALSE;
+    }
+    if (!next->number && g_str_has_prefix(lines->buffer->str + next->offset, BYTE_ORDER_MARK))
+        next->offset += strlen(BYTE_ORDER_MARK);
+}
+
 gboolean pmon_lines_next(PmonLines *lines, GError **error)
 {
-    gsize length = strcspn(lines->buffer + lines->next, "\r\n");
-    /* Two bytes for the ending, and one to tell whether more follows. */
-    if (!lines->drained && lines->next + length + 3 > lines->filled) {
-        if (!fill(lines, error))
-            return FALSE;
-        length = strcspn(lines->buffer, "\r\n");
-    }
-    char *start = lines->buffer + lines->next, *end = start + length;
-    char *limit = lines->buffer + lines->filled;
-    lines->text = start < limit ? start : NULL;
-    if (!lines->text)
+    find_start(lines);
+    lines->text = NULL;
+    lines->current = lines->next;
+    if (lines->next.offset == lines->buffer->len)
         return TRUE;
-    lines->number++;
-    if (!lines->drained && end + 3 > limit)
+    gsize length = pass_line(lines->buffer, &lines->next);
+    lines->number = ++lines->next.number;
+    lines->ended = !lines->next.is_in_line;
+    lines->last = lines->next.offset == lines->buffer->len;
+    if (length > PMON_LINE_LIMIT)
         return pmon_lines_fail(lines, error,
-                               _("The line is longer than 1 MiB, so this is not a "
-                                 "recording."));
-    if (end < limit && !*end)
+                               _("The line is longer than 1 MiB, so this is not a recording."));
+    if (!lines->ended && !lines->last)
         return pmon_lines_fail(lines, error,
                                _("This is not plain text. If it is a spreadsheet, save it as CSV; "
                                  "if it is compressed, unpack it."));
-    lines->ended = end < limit;
-    lines->next += length + lines->ended + (end[0] == '\r' && end[1] == '\n');
-    lines->last = lines->next == lines->filled;
-    *end = '\0';
+    if (lines->last && lines->more < (lines->ended ? PMON_MORE_LATER : PMON_MORE_PERHAPS)) {
+        pmon_lines_put_back(lines);
+        return TRUE;
+    }
+    g_string_truncate(lines->line, 0);
+    g_string_append_len(lines->line, lines->buffer->str + lines->current.offset, (gssize)length);
+    lines->text = lines->line->str;
     return TRUE;
+}
+
+void pmon_lines_put_back(PmonLines *lines)
+{
+    lines->next = lines->current;
+    lines->text = NULL;
+}
+
+void pmon_lines_put_back_cut_off(PmonLines *lines)
+{
+    if (lines->more == PMON_MORE_NEVER && lines->cut_off_number != lines->number) {
+        lines->cut_off_number = lines->number;
+        pmon_lines_warn(lines, _("Line %lu is cut off, and was left out."), (gulong)lines->number);
+    }
+    pmon_lines_put_back(lines);
 }
 
 GStrv pmon_lines_peek(const PmonLines *lines)
 {
-    g_autofree char *ahead = g_strndup(lines->buffer + lines->next, PEEK_SIZE);
+    g_autofree char *ahead = g_strndup(lines->buffer->str + lines->next.offset, PEEK_SIZE);
     gsize length = strlen(ahead);
     while (length && !strchr("\r\n", ahead[length - 1]))
         ahead[--length] = '\0';
     return g_strsplit_set(ahead, "\r\n", -1);
+}
+
+gboolean pmon_lines_can_peek(const PmonLines *lines)
+{
+    return lines->more != PMON_MORE_NOW || lines->buffer->len - lines->next.offset >= PEEK_SIZE;
 }
 
 gboolean pmon_lines_fail(const PmonLines *lines, GError **error, const char *format, ...)
@@ -115,4 +157,21 @@ gboolean pmon_lines_fail(const PmonLines *lines, GError **error, const char *for
     g_autofree char *valid = g_utf8_make_valid(cause, -1);
     return pmon_fail(error, _("%s, line %lu: %s"), lines->name, (gulong)MAX(lines->number, 1),
                      valid);
+}
+
+void pmon_lines_warn(PmonLines *lines, const char *format, ...)
+{
+    if (lines->warnings->len)
+        g_string_append_c(lines->warnings, ' ');
+    va_list args;
+    va_start(args, format);
+    g_string_append_vprintf(lines->warnings, format, args);
+    va_end(args);
+}
+
+char *pmon_lines_take_warnings(PmonLines *lines)
+{
+    char *text = lines->warnings->len ? g_strdup(lines->warnings->str) : NULL;
+    g_string_truncate(lines->warnings, 0);
+    return text;
 }

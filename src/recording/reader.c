@@ -1,243 +1,198 @@
 #include "recording/reader.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <glib/gi18n-lib.h>
+#include <unistd.h>
 
 #include "model/error.h"
-#include "model/request.h"
-#include "model/text.h"
-#include "recording/cells.h"
-#include "recording/rows.h"
+#include "recording/json_header.h"
+#include "recording/json_rows.h"
+#include "recording/table_rows.h"
 
-#define MAX_ELAPSED_S 1e9
-#define MAX_SERIES 16384
-#define MAX_VALUES 250000000
-/* A first row this many times as long as the next two follows rows that were deleted. */
-#define LATE_START 10
+#define READ_SIZE 65536
+#define HEADER_LINES 100 /* where a table's header is looked for */
 
-PmonColumn *pmon_rows_add_event(PmonRows *rows, const char *name, const char *unit, GError **error)
+struct PmonReader {
+    char *path;
+    PmonSink *sink;
+    PmonLines *lines;
+    guint64 first_line; /* the first that is not blank; 0 until there is one */
+    /* After the header: the rows, and one of the two formats. */
+    PmonRows *rows;
+    PmonTableRows *table;
+    PmonJsonRows *json;
+};
+
+static gboolean is_standard_input(const char *path)
 {
-    if (rows->events->len == PMON_MAX_COLUMNS) {
-        pmon_lines_fail(rows->lines, error, _("A recording can have at most %d events."),
-                        PMON_MAX_COLUMNS);
-        return NULL;
+    return g_str_equal(path, "-");
+}
+
+PmonReader *pmon_reader_new(const char *path, PmonSink *sink)
+{
+    g_autofree char *name =
+        is_standard_input(path) ? g_strdup(_("Standard input")) : g_filename_display_name(path);
+    PmonReader *reader = g_new(PmonReader, 1);
+    *reader = (PmonReader){.path = g_strdup(path), .sink = sink, .lines = pmon_lines_new(name)};
+    return reader;
+}
+
+void pmon_reader_free(PmonReader *reader)
+{
+    g_clear_pointer(&reader->table, pmon_table_rows_free);
+    g_clear_pointer(&reader->json, pmon_json_rows_free);
+    g_clear_pointer(&reader->rows, pmon_rows_free);
+    pmon_lines_free(reader->lines);
+    g_free(reader->path);
+    g_free(reader);
+}
+
+static gboolean fail_without_header(PmonReader *reader, GError **error)
+{
+    if (!reader->first_line)
+        return pmon_fail(error, _("%s is empty, so it is not a recording."), reader->lines->name);
+    reader->lines->number = reader->first_line;
+    return pmon_lines_fail(reader->lines, error,
+                           _("This is not a recording: there is no header with an elapsed_s "
+                             "column, here or in the first %d lines."),
+                           HEADER_LINES);
+}
+
+static gboolean begin_json(PmonReader *reader, GError **error)
+{
+    g_autoptr(PmonSchema) header = pmon_json_header_read(reader->lines, error);
+    if (!header)
+        return FALSE;
+    reader->json = pmon_json_rows_new(header, reader->lines);
+    reader->rows = pmon_rows_new(reader->lines, header, reader->sink);
+    return TRUE;
+}
+
+static gboolean begin_table(PmonReader *reader, char separator, GError **error)
+{
+    PmonTableHeader *header = pmon_table_header_read(reader->lines, separator, error);
+    if (!header)
+        return FALSE;
+    reader->rows = pmon_rows_new(reader->lines, header->schema, reader->sink);
+    reader->table = pmon_table_rows_new(header, reader->lines);
+    return TRUE;
+}
+
+static gboolean seek_header(PmonReader *reader, GError **error)
+{
+    PmonLines *lines = reader->lines;
+    if (!lines->ended && lines->more != PMON_MORE_NEVER) {
+        pmon_lines_put_back(lines);
+        return TRUE;
     }
-    PmonColumn column = {
-        .spec = g_strdup(name),
-        .name = g_strdup(name),
-        .title = g_strdup(name),
-        .unit = g_strdup(unit),
-        .explanation = g_strdup(""),
-        .is_count = pmon_text_ends(unit, "/s"),
-    };
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    if (g_str_equal(unit, "%"))
-        column.axis = strstr(lower, "success") ? PMON_AXIS_SUCCESS : PMON_AXIS_SHARE;
-    g_array_append_val(rows->events, column);
-    return &g_array_index(rows->events, PmonColumn, rows->events->len - 1);
+    char first = lines->text[strspn(lines->text, " \t")];
+    if (!first)
+        return TRUE;
+    reader->first_line = reader->first_line ? reader->first_line : lines->number;
+    if (first == '{' && lines->number == reader->first_line)
+        return begin_json(reader, error);
+    if (lines->number > HEADER_LINES)
+        return fail_without_header(reader, error);
+    char separator = pmon_table_header_separator(lines->text);
+    if (!separator)
+        return TRUE;
+    if (pmon_lines_can_peek(lines))
+        return begin_table(reader, separator, error);
+    pmon_lines_put_back(lines);
+    return TRUE;
 }
 
-void pmon_rows_warn(PmonRows *rows, const char *format, ...)
+static gboolean read_lines(PmonReader *reader, GError **error)
 {
-    va_list args;
-    va_start(args, format);
-    g_autofree char *sentence = g_strdup_vprintf(format, args);
-    va_end(args);
-    g_autofree char *before = rows->recording->warning;
-    rows->recording->warning = g_strconcat(before ? before : "", before ? " " : "", sentence, NULL);
+    do {
+        if (!pmon_lines_next(reader->lines, error))
+            return FALSE;
+        if (!reader->lines->text)
+            break;
+        gboolean is_read = reader->table  ? pmon_table_rows_read(reader->table, reader->rows, error)
+                           : reader->json ? pmon_json_rows_read(reader->json, reader->rows, error)
+                                          : seek_header(reader, error);
+        if (!is_read)
+            return FALSE;
+    } while (reader->lines->text);
+    return TRUE;
 }
 
-void pmon_rows_warn_cut_off(PmonRows *rows)
+gboolean pmon_reader_add(PmonReader *reader, const char *bytes, gsize length, PmonMore more,
+                         GError **error)
 {
-    pmon_rows_warn(rows, _("Line %lu is cut off, and was left out."), (gulong)rows->lines->number);
+    reader->lines->more = more;
+    gboolean is_read =
+        pmon_lines_add(reader->lines, bytes, length, error) && read_lines(reader, error);
+    /* The rows before a damaged one are sound. */
+    if (reader->rows)
+        pmon_rows_catch_up(reader->rows, is_read ? more : PMON_MORE_NEVER);
+    if (is_read && !reader->rows && more == PMON_MORE_NEVER)
+        return fail_without_header(reader, error);
+    return is_read;
 }
 
-static void add_cpu_to(char **text, int cpu)
+gssize pmon_reader_add_from(PmonReader *reader, int fd, GError **error)
 {
-    g_autofree char *plain = *text;
-    *text = g_strdup_printf("%s (cpu %d)", plain, cpu);
-}
-
-static void make_columns(PmonRows *rows)
-{
-    PmonRecording *recording = rows->recording;
-    guint n_events = rows->events->len;
-    recording->n_columns = n_events * MAX(rows->cpus->len, 1);
-    recording->columns = g_new0(PmonColumn, recording->n_columns);
-    recording->history = pmon_history_new(recording->n_columns, FALSE);
-    for (guint i = 0; i < recording->n_columns; i++) {
-        PmonColumn *column = &recording->columns[i];
-        pmon_column_copy(column, &g_array_index(rows->events, PmonColumn, i % n_events));
-        if (rows->cpus->len) {
-            add_cpu_to(&column->name, g_array_index(rows->cpus, int, i / n_events));
-            add_cpu_to(&column->title, g_array_index(rows->cpus, int, i / n_events));
+    char bytes[READ_SIZE];
+    gssize length;
+    while ((length = read(fd, bytes, sizeof bytes)) < 0) {
+        if (errno == EAGAIN) {
+            g_poll(&(GPollFD){.fd = fd, .events = G_IO_IN}, 1, -1);
+        } else if (errno != EINTR) {
+            pmon_fail(error, _("Cannot read %s: %s."), reader->lines->name, g_strerror(errno));
+            return -1;
         }
     }
+    return pmon_reader_add(reader, bytes, length, PMON_MORE_NOW, error) ? length : -1;
 }
 
-typedef struct {
-    PmonHistory *history;
-    gint64 start_ns;
-} Restart;
-
-static gboolean copy_restarted(const PmonFrame *frame, gpointer data)
+void pmon_reader_send_held(PmonReader *reader)
 {
-    Restart *restart = data;
-    PmonFrame copy = *frame;
-    if (pmon_history_is_empty(restart->history))
-        copy.start_ns = restart->start_ns;
-    pmon_history_append(restart->history, &copy);
-    return TRUE;
+    if (reader->rows)
+        pmon_rows_catch_up(reader->rows, PMON_MORE_PERHAPS);
 }
 
-/* A file gives only the ends of its rows, and the first may not have begun at 0. */
-static void settle_first_row(PmonRows *rows)
+int pmon_reader_open(const PmonReader *reader, int flags, GError **error)
 {
-    PmonHistory *history = rows->recording->history;
-    PmonRowTime second = pmon_history_row_time(history, 1);
-    gint64 step_ns = second.end_ns - second.start_ns;
-    gint64 longest_ns = MAX(step_ns, rows->end_ns - second.end_ns);
-    gboolean late = rows->n_frames == 3 && second.start_ns / LATE_START > longest_ns;
-    if (!late && second.start_ns > 0)
-        return;
-    Restart restart = {pmon_history_new(rows->recording->n_columns, FALSE),
-                       second.start_ns - step_ns};
-    pmon_history_foreach(history, G_MININT64, G_MAXINT64, copy_restarted, &restart);
-    pmon_history_free(history);
-    rows->recording->history = restart.history;
-    if (late)
-        pmon_rows_warn(rows, _("The rows start late, so the first counts as long as the second."));
+    int fd = is_standard_input(reader->path)
+                 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                 : open(reader->path, O_RDONLY | O_CLOEXEC | O_NOCTTY | flags);
+    if (fd < 0)
+        pmon_fail(error, _("Cannot open %s: %s."), reader->lines->name, g_strerror(errno));
+    return fd;
 }
 
-static void finish_frame(PmonRows *rows)
+gboolean pmon_reader_read_all(PmonReader *reader, GError **error)
 {
-    PmonRecording *recording = rows->recording;
-    if (!recording->history)
-        make_columns(rows);
-    PmonCell *cells = (PmonCell *)rows->cells->data;
-    PmonFrame frame = {
-        .start_ns = MIN(pmon_history_last_ns(recording->history), rows->end_ns - 1),
-        .end_ns = rows->end_ns,
-        .wall_us = rows->wall_zero_us + rows->end_ns / 1000,
-        .n_entities = 1,
-        .n_columns = recording->n_columns,
-        .cells = cells,
-    };
-    pmon_history_append(recording->history, &frame);
-    for (guint i = 0; rows->cpus->len && i < rows->cells->len; i++)
-        cells[i] = pmon_cell_gap(PMON_REASON_NOT_RECORDED);
-    rows->n_frames++;
-    if (rows->n_frames == 2 || rows->n_frames == 3)
-        settle_first_row(rows);
-}
-
-/* The first frame's rows say which CPUs there are. */
-static gboolean place_cpu(PmonRows *rows, double number, guint *place, GError **error)
-{
-    if (!(number >= 0 && number < PMON_MAX_CPUS) || number != floor(number))
-        return pmon_lines_fail(rows->lines, error, _("The cpu column needs a CPU's number."));
-    int cpu = number;
-    guint count = rows->cpus->len, tried = 0;
-    while (tried < count && g_array_index(rows->cpus, int, (rows->next_cpu + tried) % count) != cpu)
-        tried++;
-    *place = tried < count ? (rows->next_cpu + tried) % count : count;
-    rows->next_cpu = *place + 1;
-    if (*place == count) {
-        if (rows->n_frames)
-            return pmon_lines_fail(rows->lines, error,
-                                   _("CPU %d is missing from the first interval."), cpu);
-        if ((count + 1) * rows->events->len > MAX_SERIES)
-            return pmon_lines_fail(rows->lines, error, _("Events times CPUs can be at most %d."),
-                                   MAX_SERIES);
-        g_array_append_val(rows->cpus, cpu);
-        g_array_set_size(rows->given, count + 1);
-    }
-    guint64 *given = &g_array_index(rows->given, guint64, *place);
-    if (*given > rows->n_frames)
-        return pmon_lines_fail(rows->lines, error,
-                               _("CPU %d has two rows with this elapsed_s. Remove the repeated "
-                                 "row, or save elapsed_s with all six decimals."),
-                               cpu);
-    *given = rows->n_frames + 1;
-    return TRUE;
-}
-
-gboolean pmon_rows_add(PmonRows *rows, const PmonRow *row, GError **error)
-{
-    PmonRecording *recording = rows->recording;
-    if (!(row->elapsed_s >= 0 && row->elapsed_s <= MAX_ELAPSED_S))
-        return pmon_lines_fail(rows->lines, error,
-                               _("elapsed_s needs the seconds since the recording began. Remove "
-                                 "rows that were added, such as totals or notes."));
-    gint64 end_ns = llround(row->elapsed_s * 1e9), wall_us;
-    if (!recording->n_rows) {
-        recording->has_wall_time = row->time && pmon_cell_time(row->time, &wall_us);
-        rows->wall_zero_us = recording->has_wall_time ? wall_us - end_ns / 1000 : 0;
-    } else if (end_ns < rows->end_ns) {
-        return pmon_lines_fail(rows->lines, error,
-                               _("elapsed_s goes back in time. Sort the rows by it, and keep each "
-                                 "recording in a file of its own."));
-    } else if (end_ns > rows->end_ns) {
-        finish_frame(rows);
-    } else if (!row->has_cpu) {
-        return pmon_lines_fail(rows->lines, error,
-                               _("elapsed_s is the same as in the row before. Remove the repeated "
-                                 "row, or save elapsed_s with all six decimals."));
-    }
-    if (rows->n_frames * recording->n_columns > MAX_VALUES)
-        return pmon_lines_fail(rows->lines, error,
-                               _("A recording can have at most %d million values. Split the file."),
-                               MAX_VALUES / 1000000);
-    rows->end_ns = end_ns;
-    guint place = 0, n_events = rows->events->len;
-    if (row->has_cpu && !place_cpu(rows, row->cpu, &place, error))
+    int fd = pmon_reader_open(reader, 0, error);
+    if (fd < 0)
         return FALSE;
-    if (rows->cells->len < (place + 1) * n_events)
-        g_array_set_size(rows->cells, (place + 1) * n_events);
-    memcpy(&g_array_index(rows->cells, PmonCell, place * n_events), row->cells,
-           n_events * sizeof(PmonCell));
-    recording->n_rows++;
-    return TRUE;
+    gssize length;
+    do
+        length = pmon_reader_add_from(reader, fd, error);
+    while (length > 0);
+    close(fd);
+    return length == 0 && pmon_reader_add(reader, "", 0, PMON_MORE_NEVER, error);
 }
 
-static gboolean read_file(PmonRows *rows, GError **error)
+const char *pmon_reader_name(const PmonReader *reader)
 {
-    PmonLines *lines = rows->lines;
-    do {
-        if (!pmon_lines_next(lines, error))
-            return FALSE;
-    } while (lines->text && !lines->text[strspn(lines->text, " \t")]);
-    if (!lines->text)
-        return pmon_fail(error, _("%s is empty, so it is not a recording."), lines->name);
-    gboolean json = lines->text[strspn(lines->text, " \t")] == '{';
-    if (!(json ? pmon_read_json_lines : pmon_read_table)(rows, error))
-        return FALSE;
-    (rows->recording->n_rows ? finish_frame : make_columns)(rows);
-    return TRUE;
+    return reader->lines->name;
 }
 
-PmonRecording *pmon_recording_open(const char *path, GError **error)
+gboolean pmon_reader_has_header(const PmonReader *reader)
 {
-    g_autoptr(PmonLines) lines = pmon_lines_open(path, error);
-    if (!lines)
-        return NULL;
-    g_autoptr(PmonRecording) recording = g_new0(PmonRecording, 1);
-    g_autoptr(GArray) events = g_array_new(FALSE, TRUE, sizeof(PmonColumn));
-    g_autoptr(GArray) cpus = g_array_new(FALSE, TRUE, sizeof(int));
-    g_autoptr(GArray) cells = g_array_new(FALSE, TRUE, sizeof(PmonCell));
-    g_autoptr(GArray) given = g_array_new(FALSE, TRUE, sizeof(guint64));
-    g_array_set_clear_func(events, (GDestroyNotify)pmon_column_clear);
-    PmonRows rows = {lines, events, recording, cpus, cells, given};
-    return read_file(&rows, error) ? g_steal_pointer(&recording) : NULL;
+    return reader->rows != NULL;
 }
 
-void pmon_recording_free(PmonRecording *recording)
+guint64 pmon_reader_n_rows(const PmonReader *reader)
 {
-    if (!recording)
-        return;
-    for (guint i = 0; i < recording->n_columns; i++)
-        pmon_column_clear(&recording->columns[i]);
-    pmon_history_free(recording->history);
-    g_free(recording->columns);
-    g_free(recording->warning);
-    g_free(recording);
+    return reader->rows ? pmon_rows_count(reader->rows) : 0;
+}
+
+char *pmon_reader_take_warnings(PmonReader *reader)
+{
+    return pmon_lines_take_warnings(reader->lines);
 }

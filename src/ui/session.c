@@ -6,6 +6,7 @@
 
 #include "host/placement.h"
 #include "model/error.h"
+#include "recording/reader.h"
 
 #define MIN_FRAME_MS 34
 #define DOZE_MS 1000
@@ -411,18 +412,48 @@ void pmon_session_show_column(PmonSession *session, guint graph, guint column)
     pmon_session_notify(session, PMON_SESSION_STATE);
 }
 
+static PmonRecording *flatten(PmonDataset *dataset, guint64 n_rows)
+{
+    const PmonSchema *schema = pmon_dataset_schema(dataset);
+    guint count = schema->n_entities * schema->n_columns;
+    PmonRecording *file = g_new(PmonRecording, 1);
+    *file =
+        (PmonRecording){dataset, g_new(PmonColumn, count), count, n_rows, schema->has_wall_time};
+    for (guint i = 0; i < count; i++) {
+        PmonColumn column = schema->columns[i % schema->n_columns];
+        int cpu = schema->entities[i / schema->n_columns].id;
+        g_autofree char *name = g_strdup_printf("%s (cpu %d)", column.name, cpu);
+        if (pmon_schema_is_split(schema))
+            column.name = column.title = name;
+        pmon_column_copy(&file->columns[i], &column);
+    }
+    return file;
+}
+
+static void file_free(PmonRecording *file)
+{
+    for (guint i = 0; i < file->n_columns; i++)
+        pmon_column_clear(&file->columns[i]);
+    pmon_dataset_free(file->dataset);
+    g_free(file->columns);
+    g_free(file);
+}
+
 gboolean pmon_session_open_file(PmonSession *session, const char *path, GError **error)
 {
-    session->file = pmon_recording_open(path, error);
-    if (!session->file)
+    g_autoptr(PmonDataset) dataset = pmon_dataset_new(FALSE);
+    g_autoptr(PmonReader) reader = pmon_reader_new(path, pmon_dataset_sink(dataset));
+    if (!pmon_reader_read_all(reader, error))
         return FALSE;
+    session->history = (PmonHistory *)pmon_dataset_history(dataset);
+    session->file = flatten(g_steal_pointer(&dataset), pmon_reader_n_rows(reader));
     session->file_name = g_filename_display_basename(path);
-    session->history = session->file->history;
     session->n_graphs = MIN(session->file->n_columns, PMON_GRAPHS);
     for (guint i = 0; i < session->n_graphs; i++)
         pmon_session_show_column(session, i, i);
-    if (session->file->warning)
-        pmon_session_tell(session, g_strdup(session->file->warning), FALSE, NULL);
+    char *warnings = pmon_reader_take_warnings(reader);
+    if (warnings)
+        pmon_session_tell(session, warnings, FALSE, NULL);
     return TRUE;
 }
 
@@ -480,7 +511,7 @@ void pmon_session_free(PmonSession *session)
     g_clear_handle_id(&session->program_watch, g_source_remove);
     g_clear_pointer(&session->program, pmon_program_free);
     if (session->file)
-        pmon_recording_free(session->file);
+        file_free(session->file);
     else
         g_clear_pointer(&session->history, pmon_history_free);
     for (guint i = 0; i < PMON_GRAPHS; i++) {

@@ -2,6 +2,7 @@
  * and changes them only through the functions. */
 #pragma once
 
+#include "dataset/dataset.h"
 #include "dataset/ranking.h"
 #include "host/program.h"
 #include "host/unlock.h"
@@ -9,7 +10,6 @@
 #include "monitor/planner.h"
 #include "monitor/probe.h"
 #include "profile/profiler.h"
-#include "recording/reader.h"
 #include "settings/claim.h"
 #include "settings/settings.h"
 #include "sink/recorder.h"
@@ -38,6 +38,15 @@ typedef struct {
     char *codes;                   /* what the kernel is asked for */
     char *one_run;                 /* a spec from the command line, which outranks the settings */
 } PmonGraphState;
+
+/* An open file, with a column for each of its events and entities. */
+typedef struct {
+    PmonDataset *dataset;
+    PmonColumn *columns;
+    guint n_columns;
+    guint64 n_rows;
+    gboolean has_wall_time;
+} PmonRecording;
 
 typedef struct {
     char *record_dir, *settings_dir, *sysroot;

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "recording/reader.h"
 #include "recording/writer.h"
 
 void rig_init(int *argc, char ***argv)
@@ -95,4 +96,35 @@ char *rig_write(PmonFormat format, const PmonSchema *schema, const PmonFrame *fr
     g_assert_cmpint(pread(fd, text, size, 0), ==, size);
     close(fd);
     return text;
+}
+
+PmonDataset *rig_parse(const char *text, gssize length, char **warnings, GError **error)
+{
+    g_autoptr(PmonDataset) dataset = pmon_dataset_new(FALSE);
+    g_autoptr(PmonReader) reader = pmon_reader_new("recording", pmon_dataset_sink(dataset));
+    if (!pmon_reader_add(reader, text, length < 0 ? strlen(text) : (gsize)length, PMON_MORE_NEVER,
+                         error))
+        return NULL;
+    if (warnings)
+        *warnings = pmon_reader_take_warnings(reader);
+    return g_steal_pointer(&dataset);
+}
+
+const char *rig_rows(const PmonDataset *dataset)
+{
+    const PmonHistory *history = pmon_dataset_history(dataset);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (gint64 row = 0; row < pmon_history_end_row(history); row++) {
+        g_string_append_printf(text, "%s%g", row ? " " : "",
+                               pmon_history_row_time(history, row).end_ns / 1e6);
+        for (guint series = 0; series < pmon_history_n_columns(history); series++) {
+            double value = pmon_history_cell(history, row, series).value;
+            g_string_append_c(text, series ? ',' : ':');
+            if (isnan(value))
+                g_string_append_c(text, '-');
+            else
+                g_string_append_printf(text, "%g", value);
+        }
+    }
+    return g_intern_string(text->str);
 }

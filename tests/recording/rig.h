@@ -23,3 +23,8 @@ PmonSchema *rig_schema(PmonEntityKind kind, const char *ids, const char *const *
 PmonFrame rig_frame(const PmonSchema *schema, gint64 start_ms, const PmonCell *cells);
 /* What the writer makes of them. */
 char *rig_write(PmonFormat format, const PmonSchema *schema, const PmonFrame *frames, guint count);
+
+/* Reads @length bytes of @text as a whole file. NULL on failure. @warnings may be NULL. */
+PmonDataset *rig_parse(const char *text, gssize length, char **warnings, GError **error);
+/* Every row's end in ms and its values, as in "100:1,- 200:2,3". Interned. */
+const char *rig_rows(const PmonDataset *dataset);

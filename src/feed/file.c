@@ -1,0 +1,259 @@
+#include "feed/file.h"
+
+#include <fcntl.h>
+#include <gio/gio.h>
+#include <glib-unix.h>
+#include <glib/gi18n-lib.h>
+#include <sys/stat.h>
+
+#include "feed/provider.h"
+#include "model/error.h"
+#include "recording/reader.h"
+
+/* A writer that adds nothing for this long, on top of two intervals, is taken to have finished. */
+#define QUIET_MS 2000
+#define CHANGE_NOTICE_MS 50
+#define TAIL_SIZE 128
+
+typedef struct {
+    PmonFeed feed;
+    char *path;
+    PmonReader *reader; /* NULL while stopped */
+    int fd;
+    gboolean is_pipe;
+    guint reading, quiet_timer;
+    guint64 n_rows; /* as of the last delivery */
+
+    /* Of a regular file. */
+    char *real_path;
+    GFileMonitor *monitor;
+    GBytes *tail; /* the last bytes that were read, by which one knows that it has only grown */
+} File;
+
+static gboolean say_more(File *file, PmonMore more, GError **error)
+{
+    return pmon_reader_add(file->reader, "", 0, more, error);
+}
+
+static void let_go(File *file)
+{
+    if (!file->reader)
+        return;
+    g_clear_handle_id(&file->reading, g_source_remove);
+    g_clear_handle_id(&file->quiet_timer, g_source_remove);
+    if (file->monitor) {
+        g_signal_handlers_disconnect_by_data(file->monitor, file);
+        g_file_monitor_cancel(file->monitor);
+    }
+    g_clear_object(&file->monitor);
+    g_clear_pointer(&file->real_path, g_free);
+    g_clear_pointer(&file->tail, g_bytes_unref);
+    g_clear_pointer(&file->reader, pmon_reader_free);
+    if (file->fd >= 0)
+        close(file->fd);
+    file->feed.is_flowing = FALSE;
+}
+
+/* The listener may stop the feed, so this comes last. @failure is NULL if there was none. */
+static void report(File *file, gboolean is_over, const GError *failure)
+{
+    g_autofree char *warnings = pmon_reader_take_warnings(file->reader);
+    file->n_rows = pmon_reader_n_rows(file->reader);
+    if (is_over || failure)
+        let_go(file);
+    if (warnings)
+        pmon_feed_tell(&file->feed, warnings, FALSE);
+    if (failure)
+        pmon_feed_tell(&file->feed, failure->message, TRUE);
+    pmon_feed_end_delivery(&file->feed);
+}
+
+static guint quiet_ms(const File *file)
+{
+    return QUIET_MS + 2 * (file->feed.schema ? file->feed.schema->interval_ms : 0);
+}
+
+static gboolean on_quiet(gpointer data)
+{
+    File *file = data;
+    file->quiet_timer = 0;
+    if (file->reading && !file->is_pipe)
+        return G_SOURCE_REMOVE;
+    g_autoptr(GError) error = NULL;
+    /* A pipe's writer will finish its line or close the pipe. A file's may be gone. */
+    say_more(file, file->is_pipe ? PMON_MORE_LATER : PMON_MORE_NEVER, &error);
+    if (file->is_pipe && !error)
+        pmon_reader_send_held(file->reader);
+    file->feed.is_flowing = FALSE;
+    report(file, FALSE, error);
+    return G_SOURCE_REMOVE;
+}
+
+static void await_quiet(File *file)
+{
+    g_clear_handle_id(&file->quiet_timer, g_source_remove);
+    file->quiet_timer = g_timeout_add(quiet_ms(file), on_quiet, file);
+}
+
+static GBytes *read_tail(const File *file)
+{
+    char bytes[TAIL_SIZE];
+    off_t end = lseek(file->fd, 0, SEEK_CUR), start = MAX(end - TAIL_SIZE, 0);
+    gssize length = pread(file->fd, bytes, end - start, start);
+    return g_bytes_new(bytes, MAX(length, 0));
+}
+
+static void keep_tail(File *file)
+{
+    g_clear_pointer(&file->tail, g_bytes_unref);
+    file->tail = read_tail(file);
+}
+
+static gboolean check_only_grown(const File *file, GError **error)
+{
+    const char *name = pmon_reader_name(file->reader);
+    struct stat opened, named;
+    if (fstat(file->fd, &opened) == 0 && stat(file->real_path, &named) == 0 &&
+        (opened.st_ino != named.st_ino || opened.st_dev != named.st_dev))
+        return pmon_fail(error, _("%s was replaced. Open it again to see what it holds now."),
+                         name);
+    g_autoptr(GBytes) tail = read_tail(file);
+    return g_bytes_equal(tail, file->tail) ||
+           pmon_fail(error,
+                     _("%s was truncated or overwritten. Open it again to see what it holds now."),
+                     name);
+}
+
+static gboolean has_input(int fd)
+{
+    return g_poll(&(GPollFD){.fd = fd, .events = G_IO_IN}, 1, 0) > 0;
+}
+
+/* One read at a time, so that a fast writer does not hold up the main loop. */
+static gboolean on_readable(int fd, GIOCondition condition, gpointer data)
+{
+    File *file = data;
+    g_autoptr(GError) error = NULL;
+    gssize length = -1;
+    if (file->is_pipe || check_only_grown(file, &error))
+        length = pmon_reader_add_from(file->reader, fd, &error);
+    else
+        pmon_reader_send_held(file->reader);
+    gboolean is_over = file->is_pipe && length == 0;
+    gboolean must_wait = length == 0 || (length > 0 && !has_input(fd));
+    if (must_wait)
+        say_more(file, is_over ? PMON_MORE_NEVER : PMON_MORE_LATER, &error);
+    if (!file->is_pipe)
+        keep_tail(file);
+    if (!file->is_pipe && must_wait)
+        g_clear_handle_id(&file->reading, g_source_remove);
+    file->feed.is_flowing |= pmon_reader_n_rows(file->reader) > file->n_rows;
+    await_quiet(file);
+    report(file, is_over, error);
+    return G_SOURCE_CONTINUE;
+}
+
+static void start_reading(File *file)
+{
+    /* Below the priority of drawing. */
+    if (!file->reading)
+        file->reading =
+            g_unix_fd_add_full(G_PRIORITY_DEFAULT_IDLE, file->fd, G_IO_IN, on_readable, file, NULL);
+}
+
+static void on_changed(File *file)
+{
+    start_reading(file);
+}
+
+/* Returns why it cannot, or NULL. */
+static char *follow(File *file)
+{
+    /* A monitor watches a name in its folder, so it would not see through a link. */
+    file->real_path = realpath(g_str_equal(file->path, "-") ? "/dev/stdin" : file->path, NULL);
+    if (!file->real_path)
+        return NULL;
+    g_autoptr(GFile) location = g_file_new_for_path(file->real_path);
+    g_autoptr(GError) error = NULL;
+    file->monitor = g_file_monitor_file(location, G_FILE_MONITOR_NONE, NULL, &error);
+    if (!file->monitor)
+        return g_strdup_printf(_("Rows that are added later will not be shown: %s"),
+                               error->message);
+    g_file_monitor_set_rate_limit(file->monitor, CHANGE_NOTICE_MS);
+    g_signal_connect_swapped(file->monitor, "changed", G_CALLBACK(on_changed), file);
+    return NULL;
+}
+
+static gboolean was_written_lately(const File *file)
+{
+    struct stat status;
+    return fstat(file->fd, &status) == 0 && g_get_real_time() / 1000 -
+                                                    status.st_mtim.tv_sec * 1000 -
+                                                    status.st_mtim.tv_nsec / 1000000 <
+                                                quiet_ms(file);
+}
+
+static gboolean read_what_is_there(File *file, GError **error)
+{
+    gssize length;
+    do
+        length = pmon_reader_add_from(file->reader, file->fd, error);
+    while (length > 0);
+    if (length < 0 || !say_more(file, PMON_MORE_PERHAPS, error))
+        return FALSE;
+    keep_tail(file);
+    if (!pmon_reader_has_header(file->reader) || !was_written_lately(file))
+        return say_more(file, PMON_MORE_NEVER, error);
+    await_quiet(file);
+    return TRUE;
+}
+
+static gboolean start(PmonFeed *feed, const PmonRequest *request, GError **error)
+{
+    File *file = (File *)feed;
+    file->reader = pmon_reader_new(file->path, &feed->outlet);
+    file->n_rows = 0;
+    /* Opening a named pipe would wait for its writer. */
+    file->fd = pmon_reader_open(file->reader, O_NONBLOCK, error);
+    if (file->fd < 0) {
+        let_go(file);
+        return FALSE;
+    }
+    struct stat status;
+    file->is_pipe =
+        fstat(file->fd, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+    if (file->is_pipe) {
+        start_reading(file);
+        return TRUE;
+    }
+    g_autofree char *hindrance = follow(file);
+    if (!read_what_is_there(file, error)) {
+        let_go(file);
+        return FALSE;
+    }
+    report(file, FALSE, NULL);
+    if (hindrance)
+        pmon_feed_tell(feed, hindrance, FALSE);
+    return TRUE;
+}
+
+static void stop(PmonFeed *feed)
+{
+    File *file = (File *)feed;
+    if (file->reader && say_more(file, PMON_MORE_LATER, NULL))
+        pmon_reader_send_held(file->reader);
+    let_go(file);
+}
+
+static void clear(PmonFeed *feed)
+{
+    g_free(((File *)feed)->path);
+}
+
+PmonFeed *pmon_file_feed_new(const char *path)
+{
+    static const PmonFeedOps ops = {.start = start, .stop = stop, .clear = clear};
+    File *file = pmon_feed_alloc(sizeof(File), &ops);
+    file->path = g_strdup(path);
+    return &file->feed;
+}

@@ -1,0 +1,217 @@
+/* Rows come by the million, so they are scanned in place, without building a tree for each. */
+#include "recording/json_rows.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "model/request.h"
+#include "recording/cells.h"
+#include "recording/json_reasons.h"
+
+/* The members of one row. */
+typedef struct {
+    PmonRow row;
+    gboolean has_values;
+    char *statuses, *reasons; /* where they begin in the line, or NULL */
+} Members;
+
+struct PmonJsonRows {
+    PmonLines *lines;
+    guint n_columns;
+    PmonEntityKind listed_kind; /* what a row that names an entity is about */
+    PmonEntityKind first_kind;
+    PmonJsonReasons *reasons;
+    double values[PMON_MAX_COLUMNS], counted[PMON_MAX_COLUMNS];
+    PmonCell cells[PMON_MAX_COLUMNS];
+};
+
+static gboolean take(char **at, char expected)
+{
+    while (**at == ' ' || **at == '\t')
+        ++*at;
+    if (**at != expected)
+        return FALSE;
+    *at += expected != '\0';
+    return TRUE;
+}
+
+/* The closing quote, or else the end of the line. */
+static char *end_of_string(char *inside)
+{
+    while (*inside && *inside != '"')
+        inside += *inside == '\\' && inside[1] ? 2 : 1;
+    return inside;
+}
+
+/* Ends the string in place; escapes stay as they are. NULL if there is none. */
+static char *take_string(char **at)
+{
+    if (!take(at, '"'))
+        return NULL;
+    char *start = *at, *end = end_of_string(start);
+    if (!*end)
+        return NULL;
+    *end = '\0';
+    *at = end + 1;
+    return start;
+}
+
+/* Or null, as NAN. */
+static gboolean take_number(char **at, double *value)
+{
+    take(at, '\0');
+    char *start = *at;
+    while (g_ascii_isalnum(**at) || **at == '.' || **at == '-' || **at == '+')
+        ++*at;
+    char after = **at;
+    **at = '\0';
+    gboolean read = *start && pmon_cell_number(start, &(char){'.'}, value) == PMON_NUMBER_OK;
+    **at = after;
+    return read;
+}
+
+static gboolean take_numbers(char **at, double *values, guint count)
+{
+    for (guint i = 0; i < count; i++)
+        if (!take(at, i ? ',' : '[') || !take_number(at, &values[i]))
+            return FALSE;
+    return take(at, ']');
+}
+
+/* Stops at the comma or bracket that follows it, and changes nothing. */
+static gboolean skip_value(char **at)
+{
+    for (int depth = 0; **at; ++*at) {
+        if (**at == '"')
+            *at = end_of_string(*at + 1);
+        if (!**at)
+            break;
+        if (!depth && (**at == ',' || **at == '}' || **at == ']'))
+            return TRUE;
+        depth += (**at == '[' || **at == '{') - (**at == ']' || **at == '}');
+    }
+    return FALSE;
+}
+
+static gboolean is_closed(char *at)
+{
+    if (!g_str_has_suffix(at, "}"))
+        return FALSE;
+    take(&at, '{');
+    do {
+        if (!skip_value(&at))
+            return FALSE;
+    } while (take(&at, ','));
+    return TRUE;
+}
+
+static gboolean take_member(char **at, PmonJsonRows *json, Members *members)
+{
+    const char *key = take_string(at);
+    if (!key || !take(at, ':'))
+        return FALSE;
+    if (g_str_equal(key, "elapsed_s"))
+        return take_number(at, &members->row.elapsed_s);
+    if (g_str_equal(key, "values"))
+        return members->has_values = take_numbers(at, json->values, json->n_columns);
+    if (g_str_equal(key, "counted"))
+        return members->row.has_counted = take_numbers(at, json->counted, json->n_columns);
+    if (g_str_equal(key, json->listed_kind == PMON_ENTITY_CORE ? "core" : "cpu")) {
+        members->row.kind = json->listed_kind;
+        return take_number(at, &members->row.id);
+    }
+    if (g_str_equal(key, "time"))
+        members->row.time = take_string(at);
+    else if (g_str_equal(key, "statuses"))
+        members->statuses = *at;
+    else if (g_str_equal(key, "reasons"))
+        members->reasons = *at;
+    return skip_value(at);
+}
+
+static gboolean scan_row(char *at, PmonJsonRows *json, Members *members)
+{
+    if (!take(&at, '{'))
+        return FALSE;
+    do {
+        if (!take_member(&at, json, members))
+            return FALSE;
+    } while (take(&at, ','));
+    return take(&at, '}') && take(&at, '\0') && members->has_values;
+}
+
+/* The next element of a list, ended in place. @at begins before the list, and is NULL after it. */
+static char *take_element(char **at, gboolean is_first)
+{
+    char *start = *at, *end = NULL;
+    if (start && (!is_first || take(&start, '[')))
+        end = start;
+    *at = NULL;
+    if (!end || !skip_value(&end))
+        return NULL;
+    if (*end == ',')
+        *at = end + 1;
+    *end = '\0';
+    return g_strstrip(start);
+}
+
+static void make_cells(PmonJsonRows *json, Members *members)
+{
+    guint n_to_explain = 0;
+    for (guint i = 0; i < json->n_columns; i++) {
+        gboolean is_partial = members->row.has_counted && !isnan(json->counted[i]);
+        json->cells[i] = (PmonCell){.value = json->values[i],
+                                    .counted = is_partial ? json->counted[i] / 100 : 1};
+        n_to_explain = isnan(json->values[i]) ? i + 1 : n_to_explain;
+    }
+    for (guint i = 0; i < n_to_explain; i++) {
+        char *status = take_element(&members->statuses, i == 0);
+        char *reason = take_element(&members->reasons, i == 0);
+        if (isnan(json->values[i]))
+            json->cells[i] = pmon_cell_absent(pmon_verdict_from_file(
+                status ? take_string(&status) : NULL,
+                reason && *reason == '{' ? pmon_json_reasons_parse(json->reasons, reason) : NULL));
+    }
+}
+
+gboolean pmon_json_rows_read(PmonJsonRows *json, PmonRows *rows, GError **error)
+{
+    PmonLines *lines = json->lines;
+    if (!*g_strchomp(lines->text)) {
+        if (!lines->ended)
+            pmon_lines_put_back(lines);
+        return TRUE;
+    }
+    if (lines->last && !is_closed(lines->text)) {
+        pmon_lines_put_back_cut_off(lines);
+        return TRUE;
+    }
+    Members members = {.row = {.elapsed_s = NAN, .id = NAN, .cells = json->cells}};
+    if (!scan_row(lines->text, json, &members))
+        return pmon_lines_fail(lines, error,
+                               _("A row must be one JSON object whose “values” has a number "
+                                 "or null for each of the %u columns."),
+                               json->n_columns);
+    if (!pmon_rows_count(rows))
+        json->first_kind = members.row.kind;
+    if (members.row.kind != json->first_kind)
+        return pmon_lines_fail(lines, error, _("Either every row has “%s”, or none."),
+                               json->listed_kind == PMON_ENTITY_CORE ? "core" : "cpu");
+    make_cells(json, &members);
+    return pmon_rows_add(rows, &members.row, error);
+}
+
+PmonJsonRows *pmon_json_rows_new(const PmonSchema *header, PmonLines *lines)
+{
+    PmonJsonRows *json = g_new0(PmonJsonRows, 1);
+    json->lines = lines;
+    json->n_columns = header->n_columns;
+    json->listed_kind = header->n_entities ? header->entities[0].kind : PMON_ENTITY_CPU;
+    json->reasons = pmon_json_reasons_new();
+    return json;
+}
+
+void pmon_json_rows_free(PmonJsonRows *json)
+{
+    pmon_json_reasons_free(json->reasons);
+    g_free(json);
+}

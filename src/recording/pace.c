@@ -1,0 +1,71 @@
+#include "recording/pace.h"
+
+#include "model/request.h"
+
+/* A first frame this many times as long as the next two follows rows that were deleted. */
+#define LATE_START 10
+/* In a stream, a first frame that ends by then is shown without waiting for the next two. */
+#define EARLY_END_NS (2 * PMON_NS_PER_S)
+/* Frames are alike if their lengths differ by at most one part in this many. */
+#define JITTER 10
+
+static gint64 length_ns(const PmonPace *pace, guint frame)
+{
+    return pace->ends_ns[frame] - (frame ? pace->ends_ns[frame - 1] : 0);
+}
+
+gboolean pmon_pace_add(PmonPace *pace, gint64 end_ns)
+{
+    if (pace->count == PMON_PACE_FRAMES)
+        return FALSE;
+    pace->ends_ns[pace->count++] = end_ns;
+    return TRUE;
+}
+
+gboolean pmon_pace_knows_start(const PmonPace *pace, PmonMore more)
+{
+    if (!pace->count)
+        return FALSE;
+    if (pace->count >= 3 || more >= PMON_MORE_PERHAPS)
+        return TRUE;
+    if (more == PMON_MORE_NOW)
+        return FALSE;
+    return pace->count == 1 ? pace->ends_ns[0] > 0 && pace->ends_ns[0] <= EARLY_END_NS
+                            : pace->ends_ns[0] / LATE_START <= length_ns(pace, 1);
+}
+
+gboolean pmon_pace_starts_late(const PmonPace *pace)
+{
+    return pace->count >= 3 &&
+           pace->ends_ns[0] / LATE_START > MAX(length_ns(pace, 1), length_ns(pace, 2));
+}
+
+gint64 pmon_pace_start_ns(const PmonPace *pace)
+{
+    if (pace->ends_ns[0] > 0 && !pmon_pace_starts_late(pace))
+        return 0;
+    return pace->ends_ns[0] - (pace->count > 1 ? length_ns(pace, 1) : 1);
+}
+
+guint pmon_pace_interval_ms(const PmonPace *pace)
+{
+    guint most = 0;
+    gint64 mean_ns = 0;
+    for (guint frame = 0; frame < pace->count; frame++) {
+        gint64 own_ns = length_ns(pace, frame), sum_ns = 0;
+        guint alike = 0;
+        for (guint other = 0; other < pace->count; other++) {
+            if (ABS(length_ns(pace, other) - own_ns) <= own_ns / JITTER) {
+                sum_ns += length_ns(pace, other);
+                alike++;
+            }
+        }
+        if (alike > most) {
+            most = alike;
+            mean_ns = sum_ns / alike;
+        }
+    }
+    gint64 interval_ms = (mean_ns + PMON_NS_PER_MS / 2) / PMON_NS_PER_MS;
+    gboolean is_usual = most >= 2 && 2 * most > pace->count;
+    return is_usual && interval_ms <= PMON_MAX_INTERVAL_MS ? interval_ms : 0;
+}

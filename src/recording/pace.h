@@ -1,0 +1,23 @@
+/* What the ends of a file's first frames tell of its timing. A file has no starts: a frame lasts
+ * from the one before, and the first may not have begun at 0. */
+#pragma once
+
+#include "recording/lines.h"
+
+#define PMON_PACE_FRAMES 15
+
+/* Starts as all zero. */
+typedef struct {
+    gint64 ends_ns[PMON_PACE_FRAMES];
+    guint count;
+} PmonPace;
+
+/* FALSE, and without effect, once it has enough. */
+gboolean pmon_pace_add(PmonPace *pace, gint64 end_ns);
+/* Whether it is time to settle the first frame's start, given what is to come. */
+gboolean pmon_pace_knows_start(const PmonPace *pace, PmonMore more);
+/* Whether rows before the first were deleted. */
+gboolean pmon_pace_starts_late(const PmonPace *pace);
+gint64 pmon_pace_start_ns(const PmonPace *pace);
+/* The length that most frames have; 0 if there is none. */
+guint pmon_pace_interval_ms(const PmonPace *pace);

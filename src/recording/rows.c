@@ -1,0 +1,272 @@
+#include "recording/rows.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "recording/cells.h"
+#include "recording/header.h"
+#include "recording/pace.h"
+
+#define MAX_ELAPSED_S 1e9
+#define MAX_VALUES 250000000
+
+struct PmonRows {
+    PmonLines *lines;
+    PmonSink *sink;
+    PmonSchema *header; /* with what the rows have added to it */
+    gboolean is_schema_sent;
+    gboolean tells_interval; /* the header does, so the pace need not */
+
+    GArray *entities; /* those of the first frame, in the file's order */
+    GArray *given;    /* for each, the number of the last frame that had its row */
+    guint next_entity;
+
+    guint64 n_rows, n_frames; /* the frame in hand included */
+    GArray *cells;            /* of the frame in hand */
+    guint n_given;
+    gboolean is_finished;
+    gint64 end_ns, wall_zero_us;
+
+    PmonPace pace;
+    GPtrArray *held; /* the first frames' cells, until their start is known; then NULL */
+    gint64 sent_ns;
+};
+
+PmonRows *pmon_rows_new(PmonLines *lines, const PmonSchema *header, PmonSink *sink)
+{
+    PmonRows *rows = g_new(PmonRows, 1);
+    *rows = (PmonRows){
+        .lines = lines,
+        .sink = sink,
+        .header = pmon_schema_copy(header),
+        .tells_interval = header->interval_ms > 0,
+        .entities = g_array_new(FALSE, TRUE, sizeof(PmonEntity)),
+        .given = g_array_new(FALSE, TRUE, sizeof(guint64)),
+        .cells = g_array_new(FALSE, TRUE, sizeof(PmonCell)),
+        .held = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+    };
+    return rows;
+}
+
+void pmon_rows_free(PmonRows *rows)
+{
+    pmon_schema_unref(rows->header);
+    g_array_unref(rows->entities);
+    g_array_unref(rows->given);
+    g_array_unref(rows->cells);
+    g_clear_pointer(&rows->held, g_ptr_array_unref);
+    g_free(rows);
+}
+
+guint64 pmon_rows_count(const PmonRows *rows)
+{
+    return rows->n_rows;
+}
+
+static void send_schema(PmonRows *rows)
+{
+    if (rows->is_schema_sent)
+        return;
+    g_autoptr(PmonSchema) schema = pmon_header_make_schema(
+        rows->header, (const PmonEntity *)rows->entities->data, rows->entities->len);
+    rows->is_schema_sent = TRUE;
+    pmon_sink_schema(rows->sink, schema);
+}
+
+static void fill_with_gaps(GArray *cells, guint count)
+{
+    guint first = cells->len;
+    g_array_set_size(cells, count);
+    for (guint i = first; i < count; i++)
+        g_array_index(cells, PmonCell, i) = pmon_cell_gap(PMON_REASON_NOT_RECORDED);
+}
+
+static void send_frame(PmonRows *rows, gint64 end_ns, GArray *cells)
+{
+    fill_with_gaps(cells, rows->entities->len * rows->header->n_columns);
+    send_schema(rows);
+    PmonFrame frame = {
+        .start_ns = rows->sent_ns,
+        .end_ns = end_ns,
+        .wall_us = rows->wall_zero_us + end_ns / 1000,
+        .n_entities = rows->entities->len,
+        .n_columns = rows->header->n_columns,
+        .cells = (const PmonCell *)cells->data,
+    };
+    rows->sent_ns = end_ns;
+    pmon_sink_frame(rows->sink, &frame);
+}
+
+static void send_held_frames(PmonRows *rows, PmonMore more)
+{
+    if (!rows->held || !pmon_pace_knows_start(&rows->pace, more))
+        return;
+    g_autoptr(GPtrArray) held = g_steal_pointer(&rows->held);
+    if (pmon_pace_starts_late(&rows->pace))
+        pmon_lines_warn(rows->lines,
+                        _("The rows start late, so the first counts as long as the second."));
+    rows->sent_ns = pmon_pace_start_ns(&rows->pace);
+    for (guint i = 0; i < held->len; i++)
+        send_frame(rows, rows->pace.ends_ns[i], held->pdata[i]);
+}
+
+static void finish_frame(PmonRows *rows)
+{
+    if (rows->is_finished || !rows->n_given)
+        return;
+    rows->is_finished = TRUE;
+    if (pmon_pace_add(&rows->pace, rows->end_ns) && !rows->tells_interval) {
+        guint interval_ms = pmon_pace_interval_ms(&rows->pace);
+        rows->is_schema_sent &= interval_ms == rows->header->interval_ms;
+        rows->header->interval_ms = interval_ms;
+    }
+    if (!rows->held) {
+        send_frame(rows, rows->end_ns, rows->cells);
+        return;
+    }
+    g_ptr_array_add(rows->held, g_array_copy(rows->cells));
+    send_held_frames(rows, PMON_MORE_NOW);
+}
+
+static void begin_frame(PmonRows *rows, gint64 end_ns)
+{
+    finish_frame(rows);
+    g_array_set_size(rows->cells, 0);
+    rows->end_ns = end_ns;
+    rows->n_frames++;
+    rows->n_given = 0;
+    rows->is_finished = FALSE;
+}
+
+/* The first frame's rows say which entities there are. */
+static gboolean add_entity(PmonRows *rows, PmonEntityKind kind, int id, GError **error)
+{
+    if (rows->n_frames > 1)
+        return pmon_lines_fail(rows->lines, error,
+                               kind == PMON_ENTITY_CPU
+                                   ? _("CPU %d is missing from the first interval.")
+                                   : _("Core %d is missing from the first interval."),
+                               id);
+    if ((rows->entities->len + 1) * rows->header->n_columns > PMON_MAX_FILE_CELLS)
+        return pmon_lines_fail(rows->lines, error, _("Events times CPUs can be at most %d."),
+                               PMON_MAX_FILE_CELLS);
+    PmonEntity entity = {.kind = kind, .id = id, .core = PMON_NO_CORE};
+    g_array_append_val(rows->entities, entity);
+    g_array_set_size(rows->given, rows->entities->len);
+    rows->is_schema_sent = FALSE;
+    return TRUE;
+}
+
+static gboolean place_row(PmonRows *rows, const PmonRow *row, guint *place, GError **error)
+{
+    double number = row->kind == PMON_ENTITY_WHOLE ? 0 : row->id;
+    if (!(number >= 0 && number < PMON_MAX_CPUS) || number != floor(number))
+        return pmon_lines_fail(rows->lines, error,
+                               row->kind == PMON_ENTITY_CPU
+                                   ? _("The cpu column needs a CPU's number.")
+                                   : _("The core_index column needs a core's number."));
+    int id = (int)number;
+    guint count = rows->entities->len, tried = 0;
+    while (tried < count &&
+           g_array_index(rows->entities, PmonEntity, (rows->next_entity + tried) % count).id != id)
+        tried++;
+    *place = tried < count ? (rows->next_entity + tried) % count : count;
+    rows->next_entity = *place + 1;
+    if (*place == count && !add_entity(rows, row->kind, id, error))
+        return FALSE;
+    guint64 *given = &g_array_index(rows->given, guint64, *place);
+    if (*given < rows->n_frames) {
+        *given = rows->n_frames;
+        return TRUE;
+    }
+    if (row->kind == PMON_ENTITY_WHOLE)
+        return pmon_lines_fail(rows->lines, error,
+                               _("elapsed_s is the same as in the row before. Remove the repeated "
+                                 "row, or save elapsed_s with all six decimals."));
+    return pmon_lines_fail(rows->lines, error,
+                           row->kind == PMON_ENTITY_CPU
+                               ? _("CPU %d has two rows with this elapsed_s. Remove the repeated "
+                                   "row, or save elapsed_s with all six decimals.")
+                               : _("Core %d has two rows with this elapsed_s. Remove the repeated "
+                                   "row, or save elapsed_s with all six decimals."),
+                           id);
+}
+
+static void learn_from_first_row(PmonRows *rows, const PmonRow *row, gint64 end_ns)
+{
+    PmonSchema *header = rows->header;
+    gint64 wall_us;
+    header->has_wall_time = row->time && pmon_cell_time(row->time, &wall_us);
+    rows->wall_zero_us = header->has_wall_time ? wall_us - end_ns / 1000 : 0;
+    /* Older headers do not say so; but only core types are another cause to count for a part. */
+    gboolean has_core_types = FALSE;
+    for (guint i = 0; i < header->n_columns; i++)
+        has_core_types |= header->columns[i].core_types != NULL;
+    header->share |= row->has_counted && !has_core_types;
+    for (guint i = 0; i < header->n_columns; i++)
+        header->columns[i].takes_turns |= header->share && !header->columns[i].core_types;
+}
+
+static void store_cells(PmonRows *rows, const PmonRow *row, guint place)
+{
+    guint n_columns = rows->header->n_columns;
+    fill_with_gaps(rows->cells, MAX(rows->cells->len, place * n_columns));
+    g_array_set_size(rows->cells, MAX(rows->cells->len, (place + 1) * n_columns));
+    for (guint i = 0; i < n_columns; i++) {
+        g_array_index(rows->cells, PmonCell, place * n_columns + i) = row->cells[i];
+        /* A column that had no counter at first has got one. */
+        if (rows->header->columns[i].verdict.reason && !isnan(row->cells[i].value)) {
+            rows->header->columns[i].verdict = PMON_VERDICT_OK;
+            rows->is_schema_sent = FALSE;
+        }
+    }
+}
+
+gboolean pmon_rows_add(PmonRows *rows, const PmonRow *row, GError **error)
+{
+    if (!(row->elapsed_s >= 0 && row->elapsed_s <= MAX_ELAPSED_S))
+        return pmon_lines_fail(rows->lines, error,
+                               _("elapsed_s needs the seconds since the recording began. Remove "
+                                 "rows that were added, such as totals or notes."));
+    gint64 end_ns = llround(row->elapsed_s * 1e9);
+    if (end_ns < rows->end_ns)
+        return pmon_lines_fail(rows->lines, error,
+                               _("elapsed_s goes back in time. Sort the rows by it, and keep each "
+                                 "recording in a file of its own."));
+    if (!rows->n_rows)
+        learn_from_first_row(rows, row, end_ns);
+    if (!rows->n_rows || end_ns > rows->end_ns)
+        begin_frame(rows, end_ns);
+    if ((rows->n_frames - 1) * rows->entities->len * rows->header->n_columns > MAX_VALUES)
+        return pmon_lines_fail(rows->lines, error,
+                               _("A recording can have at most %d million values. Split the file."),
+                               MAX_VALUES / 1000000);
+    guint place = 0;
+    if (!place_row(rows, row, &place, error))
+        return FALSE;
+    store_cells(rows, row, place);
+    rows->n_rows++;
+    rows->n_given++;
+    return TRUE;
+}
+
+/* Whether the frame in hand should not wait for more rows. */
+static gboolean is_frame_due(const PmonRows *rows, PmonMore more)
+{
+    if (more == PMON_MORE_NEVER)
+        return TRUE;
+    if (rows->n_frames != 1)
+        return rows->n_given == rows->entities->len;
+    gboolean is_split = rows->entities->len &&
+                        g_array_index(rows->entities, PmonEntity, 0).kind != PMON_ENTITY_WHOLE;
+    return !is_split || more == PMON_MORE_PERHAPS || rows->n_given == rows->header->n_entities;
+}
+
+void pmon_rows_catch_up(PmonRows *rows, PmonMore more)
+{
+    if (more == PMON_MORE_NOW)
+        return;
+    if (is_frame_due(rows, more))
+        finish_frame(rows);
+    send_held_frames(rows, more);
+    send_schema(rows);
+}

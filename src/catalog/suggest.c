@@ -11,19 +11,20 @@
 /* Edits between two names, where swapping neighbours is one edit. */
 static guint distance(const char *a, guint a_length, const char *b, guint b_length)
 {
-    guint rows[3][MAX_COMPARED + 1];
+    guint costs[3][MAX_COMPARED + 1];
     for (guint j = 0; j <= b_length; j++)
-        rows[0][j] = j;
+        costs[0][j] = j;
     for (guint i = 1; i <= a_length; i++) {
-        guint *row = rows[i % 3], *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
-        row[0] = i;
+        guint *present = costs[i % 3], *above = costs[(i + 2) % 3], *two_above = costs[(i + 1) % 3];
+        present[0] = i;
         for (guint j = 1; j <= b_length; j++) {
-            row[j] = MIN(MIN(row[j - 1], above[j]) + 1, above[j - 1] + (a[i - 1] != b[j - 1]));
+            present[j] =
+                MIN(MIN(present[j - 1], above[j]) + 1, above[j - 1] + (a[i - 1] != b[j - 1]));
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                row[j] = MIN(row[j], two_above[j - 2] + 1);
+                present[j] = MIN(present[j], two_above[j - 2] + 1);
         }
     }
-    return rows[a_length % 3][b_length];
+    return costs[a_length % 3][b_length];
 }
 
 static guint score(const char *name, const char *typed)

@@ -23,8 +23,8 @@ void pmon_placement_for_reading(const PmonMachine *machine, const PmonCpus *watc
     CpuMask mask = initial_cpus;
     for (guint i = 0; watched && i < watched->len; i++) {
         const PmonCore *core = pmon_machine_core_of(machine, pmon_cpus_at(watched, i));
-        for (guint unit = 0; core && unit < core->cpus->len; unit++)
-            CPU_CLR_S(pmon_cpus_at(core->cpus, unit), sizeof mask, mask.words);
+        for (guint sibling = 0; core && sibling < core->cpus->len; sibling++)
+            CPU_CLR_S(pmon_cpus_at(core->cpus, sibling), sizeof mask, mask.words);
     }
     if (!CPU_COUNT_S(sizeof mask, mask.words)) {
         if (at.kind == PMON_ATTACH_CPU && CPU_ISSET_S(at.cpu, sizeof mask, initial_cpus.words))

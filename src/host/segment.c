@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#define MAX_SIZE PMON_SEGMENT_SIZE(PMON_SEGMENT_ROWS)
+#define MAX_SIZE PMON_SEGMENT_SIZE(PMON_SEGMENT_BLOCKS)
 
 PmonSegmentState pmon_segment_parse(PmonSegmentCopy *copy, void *buffer, gsize size)
 {
@@ -14,10 +14,10 @@ PmonSegmentState pmon_segment_parse(PmonSegmentCopy *copy, void *buffer, gsize s
     if (header->version != PMON_SEGMENT_VERSION)
         return PMON_SEGMENT_OTHER_VERSION;
     if (size < PMON_SEGMENT_SIZE(1) || size > MAX_SIZE ||
-        (size - sizeof(PmonSegment)) % sizeof(PmonSegmentRow))
+        (size - sizeof(PmonSegment)) % sizeof(PmonSegmentBlock))
         return PMON_SEGMENT_DAMAGED;
     copy->bytes = buffer;
-    copy->n_rows = (size - sizeof(PmonSegment)) / sizeof(PmonSegmentRow);
+    copy->n_blocks = (size - sizeof(PmonSegment)) / sizeof(PmonSegmentBlock);
     return PMON_SEGMENT_READ;
 }
 
@@ -35,9 +35,9 @@ const char *pmon_segment_name(const PmonSegmentCopy *copy, guint index)
 static gboolean add_cells(const PmonSegmentCopy *copy, guint index, PmonSegmentSum *sum)
 {
     gboolean is_running = FALSE;
-    for (guint row = 0; row < copy->n_rows; row++) {
-        const PmonSegmentCell *cell = &copy->bytes->rows[row].cells[index];
-        gboolean is_live = copy->is_live[row] && cell->is_declared;
+    for (guint block = 0; block < copy->n_blocks; block++) {
+        const PmonSegmentCell *cell = &copy->bytes->blocks[block].cells[index];
+        gboolean is_live = copy->is_live[block] && cell->is_declared;
         if (copy->bytes->declarations[index].kind == PMON_SEGMENT_COUNTER)
             sum->total += cell->value;
         else if (is_live)
@@ -85,9 +85,11 @@ static PmonSegmentState read_open_file(PmonSegmentFile *file, int fd)
     /* Locks first: a process that is found gone has left its last counts in what is read next. */
     gboolean has_process = FALSE;
     memset(file->copy.is_live, 0, sizeof file->copy.is_live);
-    for (guint row = 0;
-         row < PMON_SEGMENT_ROWS && pmon_segment_is_locked(fd, PMON_LOCK_LIVE(row), 0); row++)
-        has_process |= file->copy.is_live[row] = pmon_segment_is_locked(fd, PMON_LOCK_LIVE(row), 1);
+    for (guint block = 0;
+         block < PMON_SEGMENT_BLOCKS && pmon_segment_is_locked(fd, PMON_LOCK_LIVE(block), 0);
+         block++)
+        has_process |= file->copy.is_live[block] =
+            pmon_segment_is_locked(fd, PMON_LOCK_LIVE(block), 1);
     gssize size = pread(fd, file->buffer, MAX_SIZE + 1, 0);
     file->copy.inode = status.st_ino;
     PmonSegmentState state = pmon_segment_parse(&file->copy, file->buffer, MAX(size, 0));

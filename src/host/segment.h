@@ -16,9 +16,9 @@ typedef enum {
 /* A segment at one moment. It is a copy, since a mapping would fault when the file is cut short. */
 typedef struct {
     PmonSegment *bytes;
-    guint n_rows;
+    guint n_blocks;
     guint64 inode;
-    bool is_live[PMON_SEGMENT_ROWS];
+    bool is_live[PMON_SEGMENT_BLOCKS];
 } PmonSegmentCopy;
 
 /* One name, over all processes. */
@@ -29,7 +29,7 @@ typedef struct {
     guint64 level; /* as a gauge, without them; the bits of a gint64 */
 } PmonSegmentSum;
 
-/* Checks any @size bytes, aligned as by malloc(), and sets @copy's bytes and rows to them. */
+/* Checks any @size bytes, aligned as by malloc(), and sets @copy's bytes and blocks to them. */
 PmonSegmentState pmon_segment_parse(PmonSegmentCopy *copy, void *buffer, gsize size);
 /* The name at @index, or NULL if there is no sound declaration. */
 const char *pmon_segment_name(const PmonSegmentCopy *copy, guint index);

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     gint64 start_ns, end_ns; /* on a clock that also runs during suspend */
-    gint64 wall_us;          /* the end, since the Unix epoch */
+    gint64 wall_us;          /* the end, in Unix time */
     guint n_entities, n_columns;
     const PmonCell *cells; /* entity by entity, in the order of the schema */
 } PmonFrame;

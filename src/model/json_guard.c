@@ -1,18 +1,18 @@
 #include "model/json_guard.h"
 
-#define UNIT_LENGTH 6 /* \uXXXX */
+#define ESCAPE_LENGTH 6 /* \uXXXX */
 
-static int code_unit(const char *text)
+static int escaped_code(const char *text)
 {
     if (text[0] != '\\' || text[1] != 'u')
         return -1;
-    int unit = 0;
-    for (int i = 2; i < UNIT_LENGTH; i++) {
+    int code = 0;
+    for (int i = 2; i < ESCAPE_LENGTH; i++) {
         if (!g_ascii_isxdigit(text[i]))
             return -1;
-        unit = unit * 16 + g_ascii_xdigit_value(text[i]);
+        code = code * 16 + g_ascii_xdigit_value(text[i]);
     }
-    return unit;
+    return code;
 }
 
 /* 0 for an escape that JSON does not have, or half a surrogate pair. */
@@ -20,11 +20,11 @@ static int escape_length(const char *text)
 {
     if (text[1] && strchr("\"\\/bfnrt", text[1]))
         return 2;
-    int unit = code_unit(text);
-    if (unit < 0xd800 || unit > 0xdfff)
-        return unit < 0 ? 0 : UNIT_LENGTH;
-    int low = code_unit(text + UNIT_LENGTH);
-    return unit < 0xdc00 && low >= 0xdc00 && low <= 0xdfff ? 2 * UNIT_LENGTH : 0;
+    int code = escaped_code(text);
+    if (code < 0xd800 || code > 0xdfff)
+        return code < 0 ? 0 : ESCAPE_LENGTH;
+    int low = escaped_code(text + ESCAPE_LENGTH);
+    return code < 0xdc00 && low >= 0xdc00 && low <= 0xdfff ? 2 * ESCAPE_LENGTH : 0;
 }
 
 gboolean pmon_json_is_shallow(const char *text, int max_depth)

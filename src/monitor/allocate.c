@@ -288,10 +288,10 @@ static void allocate_for_hybrid(Round *round, PmonBinding *binding, PmonColumn *
     }
 }
 
-static void allocate_cell(Round *round, guint row, guint column)
+static void allocate_cell(Round *round, guint entity, guint column)
 {
     PmonPlan *plan = round->plan;
-    PmonBinding *binding = pmon_plan_binding(plan, row, column);
+    PmonBinding *binding = pmon_plan_binding(plan, entity, column);
     if (pmon_parts_alternate(plan, binding) && !plan->wants_every_type)
         allocate_for_hybrid(round, binding, &plan->columns[column]);
     else
@@ -329,8 +329,8 @@ static void run_round(PmonPlan *plan, gboolean is_retry, guint max_columns)
     pmon_drafts_init(&round.drafts, plan);
     for (guint column = 0, counting = 0; column < plan->n_columns && counting < max_columns;
          column++) {
-        for (guint row = 0; row < plan->n_entities; row++)
-            allocate_cell(&round, row, column);
+        for (guint entity = 0; entity < plan->n_entities; entity++)
+            allocate_cell(&round, entity, column);
         counting += pmon_plan_verdict(plan, column).status == PMON_STATUS_OK;
     }
     pmon_trial_free(round.trial);

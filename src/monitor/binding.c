@@ -136,7 +136,7 @@ static void add_uncore(const Builder *builder, guint index, const PmonEvent *eve
     }
 }
 
-/* Returns how many counters the event has in the whole row. */
+/* Returns how many counters the event has in the whole entity. */
 static guint add_per_cpu(const Builder *builder, guint index, const PmonEvent *event)
 {
     const PmonMachine *machine = builder->plan->machine;
@@ -173,7 +173,7 @@ static void add_event(const Builder *builder, guint index)
     PmonPart *part = builder->part;
     const PmonEvent *event = part->measure->events->pdata[index];
     const PmonCode *code = event->codes->len ? pmon_event_code(event, 0) : NULL;
-    guint first = part->inputs->len, units = 1;
+    guint first = part->inputs->len, n_counters = 1;
     if (code && pmon_plan_follows_program(builder->plan) && pmon_event_follows_programs(event))
         add_on_programs(builder, index, code);
     else if (code && code->domains)
@@ -181,11 +181,11 @@ static void add_event(const Builder *builder, guint index)
     else if (!code && event->scope == PMON_SCOPE_SYSTEM)
         add_input(builder, index, NULL, PMON_AT_SYSTEM, TRUE);
     else
-        units = add_per_cpu(builder, index, event);
+        n_counters = add_per_cpu(builder, index, event);
     if (part->inputs->len == first)
         part->verdict = pmon_verdict(PMON_REASON_NO_DOMAIN, event->name);
     for (guint i = first; event->is_mean && i < part->inputs->len; i++)
-        pmon_part_input(part, i)->weight /= units;
+        pmon_part_input(part, i)->weight /= n_counters;
 }
 
 static PmonVerdict check_measure(const PmonMachine *machine, const PmonMeasure *measure)
@@ -257,7 +257,7 @@ static void put_usable_part_first(const PmonPlan *plan, PmonBinding *binding)
     }
 }
 
-/* A part for each type of core in the row, by its first CPU. */
+/* A part for each type of core in the entity, by its first CPU. */
 static void add_parts(PmonPlan *plan, PmonBinding *binding, guint column, const PmonCpus *cpus)
 {
     const PmonMachine *machine = plan->machine;
@@ -319,8 +319,8 @@ static void reconcile_parts(const PmonPlan *plan, PmonBinding *binding)
     }
 }
 
-/* With a row for each CPU, what a whole core or package counts stands in its first row only. */
-static gboolean stands_in_earlier_row(const Builder *builder)
+/* With an entity for each CPU, what a whole core or package counts stands in its first only. */
+static gboolean stands_in_earlier_entity(const Builder *builder)
 {
     const PmonMeasure *measure = builder->part->measure;
     PmonScope narrowest = measure->column.scope;
@@ -334,10 +334,10 @@ static gboolean stands_in_earlier_row(const Builder *builder)
     return domain_among(builder->plan->machine, narrowest, cpu, all, earlier);
 }
 
-void pmon_binding_init(PmonPlan *plan, guint row, guint column)
+void pmon_binding_init(PmonPlan *plan, guint entity, guint column)
 {
-    PmonBinding *binding = pmon_plan_binding(plan, row, column);
-    const PmonCpus *cpus = plan->entity_cpus->pdata[row];
+    PmonBinding *binding = pmon_plan_binding(plan, entity, column);
+    const PmonCpus *cpus = plan->entity_cpus->pdata[entity];
     add_parts(plan, binding, column, cpus);
     merge_common_parts(binding);
     if (pmon_parts_alternate(plan, binding))
@@ -345,9 +345,9 @@ void pmon_binding_init(PmonPlan *plan, guint row, guint column)
     if (binding->n_parts > 1)
         reconcile_parts(plan, binding);
     for (PmonPart *part = binding->parts; part < binding->parts + binding->n_parts; part++) {
-        Builder builder = {.plan = plan, .part = part, .entity = row, .cpus = cpus};
+        Builder builder = {.plan = plan, .part = part, .entity = entity, .cpus = cpus};
         if (!part->verdict.reason && plan->split == PMON_SPLIT_PER_CPU &&
-            stands_in_earlier_row(&builder))
+            stands_in_earlier_entity(&builder))
             part->verdict = pmon_verdict(PMON_REASON_COUNTED_ELSEWHERE);
         for (guint i = 0; !part->verdict.reason && i < part->measure->events->len; i++)
             add_event(&builder, i);

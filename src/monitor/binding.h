@@ -4,7 +4,7 @@
 #include "monitor/plan.h"
 
 /* The column's measures must be resolved. */
-void pmon_binding_init(PmonPlan *plan, guint row, guint column);
+void pmon_binding_init(PmonPlan *plan, guint entity, guint column);
 void pmon_binding_clear(PmonBinding *binding);
 /* Sets the verdict from those of the parts. */
 void pmon_binding_judge(const PmonPlan *plan, PmonBinding *binding);

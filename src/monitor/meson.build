@@ -1,4 +1,4 @@
 engine_sources += files(
-  'allocate.c', 'arithmetic.c', 'assembler.c', 'binding.c', 'crowding.c', 'describe.c', 'draft.c',
-  'lane.c', 'meter.c', 'monitor.c', 'plan.c', 'planner.c', 'probe.c', 'ring.c', 'shortage.c',
+  'allocate.c', 'arithmetic.c', 'assembler.c', 'backend.c', 'binding.c', 'crowding.c', 'describe.c',
+  'draft.c', 'meter.c', 'monitor.c', 'plan.c', 'planner.c', 'probe.c', 'ring.c', 'shortage.c',
   'track.c', 'trial.c')

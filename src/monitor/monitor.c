@@ -2,13 +2,13 @@
 
 #include "monitor/allocate.h"
 #include "monitor/assembler.h"
+#include "monitor/backend.h"
 #include "monitor/crowding.h"
 #include "monitor/describe.h"
-#include "monitor/lane.h"
 #include "monitor/planner.h"
 
 #define RETRY_NS (500 * PMON_NS_PER_MS)
-/* The main loop looks this long after a deadline, when the lanes are done. */
+/* The main loop looks this long after a deadline, when the backends are done. */
 #define POLL_DELAY_NS (3 * PMON_NS_PER_MS)
 
 struct PmonMonitor {
@@ -17,9 +17,9 @@ struct PmonMonitor {
     PmonFrameFunc on_frame;
     GSourceOnceFunc after_poll;
     gpointer data;
-    gint64 interval_ns, os_interval_ns, epoch_ns, retry_ns;
+    gint64 interval_ns, os_interval_ns, origin_ns, retry_ns;
     guint batch;
-    GHashTable *lanes; /* by attach point; NULL once finished */
+    GHashTable *backends; /* by attach point; NULL once finished */
     PmonAssembler assembler;
     PmonCrowding *crowding;
     GSource *timer;
@@ -35,16 +35,16 @@ static gint64 now_ns(const PmonMonitor *monitor)
     return pmon_host_now(monitor->plan->machine->host);
 }
 
-static PmonLane *lane_of(PmonMonitor *monitor, const PmonStream *stream)
+static PmonBackend *backend_of(PmonMonitor *monitor, const PmonStream *stream)
 {
     PmonAttachPoint at = stream->at.kind == PMON_ATTACH_CPU ? stream->at : PMON_AT_SYSTEM;
     g_autofree char *key = pmon_attach_key(at);
-    PmonLane *lane = g_hash_table_lookup(monitor->lanes, key);
-    if (!lane) {
-        lane = pmon_lane_new(monitor->plan, at, monitor->epoch_ns);
-        g_hash_table_insert(monitor->lanes, g_steal_pointer(&key), lane);
+    PmonBackend *backend = g_hash_table_lookup(monitor->backends, key);
+    if (!backend) {
+        backend = pmon_backend_new(monitor->plan, at, monitor->origin_ns);
+        g_hash_table_insert(monitor->backends, g_steal_pointer(&key), backend);
     }
-    return lane;
+    return backend;
 }
 
 /* The first readings come one after another, with no slower work between them. */
@@ -62,10 +62,10 @@ static void start_tracks(PmonMonitor *monitor, guint first, gboolean may_use_tim
         pmon_track_start(stream_at(monitor, i)->reader, may_use_timer);
 }
 
-static void add_to_lanes(PmonMonitor *monitor, guint first)
+static void add_to_backends(PmonMonitor *monitor, guint first)
 {
     for (guint i = first; i < monitor->plan->streams->len; i++)
-        pmon_lane_add(lane_of(monitor, stream_at(monitor, i)), stream_at(monitor, i)->reader);
+        pmon_backend_add(backend_of(monitor, stream_at(monitor, i)), stream_at(monitor, i)->reader);
 }
 
 PmonMonitor *pmon_monitor_new(PmonCatalog *catalog, const PmonRequest *request,
@@ -79,22 +79,22 @@ PmonMonitor *pmon_monitor_new(PmonCatalog *catalog, const PmonRequest *request,
         .interval_ns = request->interval_ms * PMON_NS_PER_MS,
         .os_interval_ns = request->os_interval_ms * PMON_NS_PER_MS,
         .batch = MAX(1, request->latency_ms / request->interval_ms),
-        .lanes =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)pmon_lane_free),
+        .backends = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                          (GDestroyNotify)pmon_backend_free),
     };
     monitor->crowding = pmon_crowding_new(monitor->plan);
     pmon_plan_allocate(monitor->plan, G_MAXUINT);
     start_tracks(monitor, 0, TRUE);
-    monitor->epoch_ns = now_ns(monitor);
+    monitor->origin_ns = now_ns(monitor);
     for (guint i = 0; i < monitor->plan->streams->len; i++) {
         PmonTrack *track = stream_at(monitor, i)->reader;
-        monitor->epoch_ns = MIN(monitor->epoch_ns, track->to->time_ns);
+        monitor->origin_ns = MIN(monitor->origin_ns, track->to->time_ns);
         track->has_joined = TRUE;
     }
-    monitor->retry_ns = monitor->epoch_ns + RETRY_NS;
+    monitor->retry_ns = monitor->origin_ns + RETRY_NS;
     pmon_assembler_init(&monitor->assembler, monitor->plan, monitor->interval_ns,
-                        monitor->epoch_ns);
-    add_to_lanes(monitor, 0);
+                        monitor->origin_ns);
+    add_to_backends(monitor, 0);
     return monitor;
 }
 
@@ -104,7 +104,7 @@ void pmon_monitor_free(PmonMonitor *monitor)
         g_source_destroy(monitor->timer);
         g_source_unref(monitor->timer);
     }
-    g_clear_pointer(&monitor->lanes, g_hash_table_unref);
+    g_clear_pointer(&monitor->backends, g_hash_table_unref);
     for (guint i = 0; i < monitor->plan->streams->len; i++)
         pmon_track_free(stream_at(monitor, i)->reader);
     pmon_assembler_clear(&monitor->assembler);
@@ -126,7 +126,7 @@ const PmonSchema *pmon_monitor_schema(PmonMonitor *monitor)
     g_autoptr(PmonSchema) outdated = monitor->schema;
     monitor->schema = pmon_plan_describe(monitor->plan);
     monitor->schema->interval_ms = monitor->interval_ns / PMON_NS_PER_MS;
-    monitor->schema->origin_ns = monitor->epoch_ns;
+    monitor->schema->origin_ns = monitor->origin_ns;
     return monitor->schema;
 }
 
@@ -140,8 +140,8 @@ PmonSchema *pmon_monitor_preview(PmonCatalog *catalog, const PmonRequest *reques
 
 static void drop_stream(PmonMonitor *monitor, PmonStream *stream, PmonReadingState state)
 {
-    if (monitor->lanes)
-        pmon_lane_remove(lane_of(monitor, stream), stream->reader);
+    if (monitor->backends)
+        pmon_backend_remove(backend_of(monitor, stream), stream->reader);
     pmon_track_free(stream->reader);
     pmon_plan_drop(monitor->plan, stream, state);
 }
@@ -177,7 +177,7 @@ static void deliver_frames(PmonMonitor *monitor, gboolean is_closing)
 
 void pmon_monitor_poll(PmonMonitor *monitor)
 {
-    if (!monitor->lanes)
+    if (!monitor->backends)
         return;
     deliver_frames(monitor, FALSE);
     if (now_ns(monitor) < monitor->retry_ns)
@@ -189,15 +189,15 @@ void pmon_monitor_poll(PmonMonitor *monitor)
     pmon_plan_retry(monitor->plan);
     /* A kernel timer started now would be out of step with the deadlines. */
     start_tracks(monitor, first, FALSE);
-    add_to_lanes(monitor, first);
+    add_to_backends(monitor, first);
     monitor->retry_ns = now_ns(monitor) + RETRY_NS * 9 / 10;
 }
 
 void pmon_monitor_finish(PmonMonitor *monitor)
 {
-    if (!monitor->lanes)
+    if (!monitor->backends)
         return;
-    g_clear_pointer(&monitor->lanes, g_hash_table_unref);
+    g_clear_pointer(&monitor->backends, g_hash_table_unref);
     /* First make room in the rings. */
     deliver_frames(monitor, FALSE);
     for (guint i = 0; i < monitor->plan->streams->len; i++)
@@ -216,7 +216,7 @@ guint pmon_monitor_drops(const PmonMonitor *monitor)
 static void schedule_poll(PmonMonitor *monitor)
 {
     gint64 step_ns = monitor->interval_ns * monitor->batch, now = now_ns(monitor);
-    gint64 deadline_ns = now - (now - monitor->epoch_ns) % step_ns;
+    gint64 deadline_ns = now - (now - monitor->origin_ns) % step_ns;
     gint64 next_ns = deadline_ns + POLL_DELAY_NS > now ? deadline_ns + POLL_DELAY_NS
                                                        : deadline_ns + step_ns + POLL_DELAY_NS;
     if (next_ns - now > RETRY_NS * 11 / 10)

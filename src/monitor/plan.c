@@ -3,8 +3,8 @@
 const PmonMeasure *pmon_plan_measure(const PmonPlan *plan, guint column)
 {
     const PmonMeasure *best = NULL;
-    for (guint row = 0; row < plan->n_entities; row++) {
-        const PmonBinding *binding = pmon_plan_binding(plan, row, column);
+    for (guint entity = 0; entity < plan->n_entities; entity++) {
+        const PmonBinding *binding = pmon_plan_binding(plan, entity, column);
         for (guint i = 0; i < binding->n_parts; i++) {
             const PmonMeasure *measure = binding->parts[i].measure;
             if (!best || measure->verdict.status < best->verdict.status)
@@ -42,8 +42,8 @@ gboolean pmon_plan_learn_columns(PmonPlan *plan)
 PmonVerdict pmon_plan_verdict(const PmonPlan *plan, guint column)
 {
     PmonVerdict verdict = pmon_plan_binding(plan, 0, column)->verdict;
-    for (guint row = 0; row < plan->n_entities; row++) {
-        PmonVerdict own = pmon_plan_binding(plan, row, column)->verdict;
+    for (guint entity = 0; entity < plan->n_entities; entity++) {
+        PmonVerdict own = pmon_plan_binding(plan, entity, column)->verdict;
         if (!own.reason)
             return own;
         /* A name that one core type lacks is no mistake if another knows it. */

@@ -86,16 +86,16 @@ typedef struct PmonPlan {
  * any changed; the strings that those had are then gone. */
 gboolean pmon_plan_learn_columns(PmonPlan *plan);
 
-/* OK if the column counts in any row; else why not. */
+/* OK if the column counts for any entity; else why not. */
 PmonVerdict pmon_plan_verdict(const PmonPlan *plan, guint column);
 /* Why a column with core_types is not counted on the others. */
 PmonVerdict pmon_plan_left_out(const PmonPlan *plan, guint column);
 /* The column's measure on the first watched core type that has one. */
 const PmonMeasure *pmon_plan_measure(const PmonPlan *plan, guint column);
 
-static inline PmonBinding *pmon_plan_binding(const PmonPlan *plan, guint row, guint column)
+static inline PmonBinding *pmon_plan_binding(const PmonPlan *plan, guint entity, guint column)
 {
-    return &plan->bindings[row * plan->n_columns + column];
+    return &plan->bindings[entity * plan->n_columns + column];
 }
 
 static inline PmonAttachPoint pmon_plan_point(const PmonPlan *plan, guint index)

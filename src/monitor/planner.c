@@ -27,8 +27,8 @@ static void resolve_column(PmonPlan *plan, PmonCatalog *catalog, guint column, c
         if (!*measure)
             *measure = pmon_catalog_resolve(catalog, type, spec);
     }
-    for (guint row = 0; row < plan->n_entities; row++)
-        pmon_binding_init(plan, row, column);
+    for (guint entity = 0; entity < plan->n_entities; entity++)
+        pmon_binding_init(plan, entity, column);
     const PmonMeasure *measure = pmon_plan_measure(plan, column);
     pmon_column_copy(&plan->columns[column], &measure->column);
     plan->columns[column].takes_turns = plan->share;

@@ -1,4 +1,5 @@
-/* A stream over time. A lane's thread collects its readings; the main thread turns them to values.
+/* A stream over time. A backend's thread collects its readings; the main thread turns them to
+ * values.
  */
 #pragma once
 

@@ -1,7 +1,7 @@
 /* A segment: the file that all of one user's processes of one program share with their monitors.
  *
- * Each process owns a row of cells. A row outlives its process and the next owner counts on from
- * there, so a counter's sum over the rows never falls, whoever comes and goes.
+ * Each process owns a block of cells. A block outlives its process and the next owner counts on
+ * from there, so a counter's sum over the blocks never falls, whoever comes and goes.
  *
  * Open-file-description locks tell who is there; the kernel drops them after a crash too. */
 #pragma once
@@ -18,13 +18,13 @@
 #define PMON_SEGMENT_MAGIC "PerfMon"
 #define PMON_SEGMENT_VERSION 1
 #define PMON_SEGMENT_COUNTERS 128
-#define PMON_SEGMENT_ROWS 256
+#define PMON_SEGMENT_BLOCKS 256
 #define PMON_SEGMENT_NAME_SIZE 64
 
 /* Bytes of the file that are locked. These and the file's name hold for every version. */
-#define PMON_LOCK_GATE 0                     /* while a process joins, or removes the file */
-#define PMON_LOCK_OWNED(row) (1 + 2 * (row)) /* the row is taken */
-#define PMON_LOCK_LIVE(row) (2 + 2 * (row))  /* and the last owner's gauges are gone from it */
+#define PMON_LOCK_GATE 0                         /* while a process joins, or removes the file */
+#define PMON_LOCK_OWNED(block) (1 + 2 * (block)) /* the block is taken */
+#define PMON_LOCK_LIVE(block) (2 + 2 * (block))  /* and the last owner's gauges are gone from it */
 
 enum { PMON_SEGMENT_COUNTER = 1, PMON_SEGMENT_GAUGE };
 
@@ -48,22 +48,22 @@ typedef struct {
 /* A cache line, so that threads that update different counters do not slow each other. */
 typedef struct {
     uint64_t value;
-    uint64_t is_declared; /* by the row's present owner */
+    uint64_t is_declared; /* by the block's present owner */
     uint64_t reserved[6];
 } PmonSegmentCell;
 
 typedef struct {
     PmonSegmentCell cells[PMON_SEGMENT_COUNTERS];
-} PmonSegmentRow;
+} PmonSegmentBlock;
 
-/* The file ends after the last row that was ever owned. */
+/* The file ends after the last block that was ever owned. */
 typedef struct {
     PmonSegmentHeader header;
     PmonSegmentDeclaration declarations[PMON_SEGMENT_COUNTERS];
-    PmonSegmentRow rows[];
+    PmonSegmentBlock blocks[];
 } PmonSegment;
 
-#define PMON_SEGMENT_SIZE(n_rows) (sizeof(PmonSegment) + (n_rows) * sizeof(PmonSegmentRow))
+#define PMON_SEGMENT_SIZE(n_blocks) (sizeof(PmonSegment) + (n_blocks) * sizeof(PmonSegmentBlock))
 
 _Static_assert(PMON_SEGMENT_SIZE(1) == 57408, "32-bit and 64-bit programs share this layout");
 

@@ -1,4 +1,4 @@
-publish_lib = shared_library('perfmonitor-publish', 'publish.c', 'seat.c',
+publish_lib = shared_library('perfmonitor-publish', 'publish.c', 'membership.c',
   include_directories: source_includes,
   dependencies: thread_dep,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',

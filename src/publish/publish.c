@@ -6,7 +6,7 @@
 
 #include "publish/perfmonitor/publish.h"
 
-#include "publish/seat.h"
+#include "publish/membership.h"
 
 /* What a pmon_counter or pmon_gauge points to. A fork moves the value, and the handle stays. */
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 
 struct pmon_publisher {
     pmon_publisher *next;
-    PmonSeat seat;
+    PmonMembership membership;
     uid_t user;
     char path[128];
     Handle handles[PMON_SEGMENT_COUNTERS];
@@ -44,7 +44,7 @@ static void *fail(int error)
 
 static void bind_handle(pmon_publisher *publisher, int index)
 {
-    PmonSegmentCell *cell = &publisher->seat.row->cells[index];
+    PmonSegmentCell *cell = &publisher->membership.block->cells[index];
     publisher->handles[index].value = &cell->value;
     __atomic_store_n(&cell->is_declared, true, __ATOMIC_RELAXED);
 }
@@ -53,36 +53,36 @@ static bool has_same_declarations(const pmon_publisher *publisher, const PmonSeg
 {
     for (int i = 0; i < PMON_SEGMENT_COUNTERS; i++) {
         if (publisher->handles[i].value &&
-            publisher->seat.segment->declarations[i].key != other->declarations[i].key)
+            publisher->membership.segment->declarations[i].key != other->declarations[i].key)
             return false;
     }
     return true;
 }
 
-/* A child that can get no row of its own goes on in its parent's, where its counts still add up. */
-static void move_to_own_row(pmon_publisher *publisher)
+/* A child that gets no block of its own goes on in its parent's, where its counts still add up. */
+static void move_to_own_block(pmon_publisher *publisher)
 {
-    PmonSeat seat;
-    if (geteuid() != publisher->user || pmon_seat_take(&seat, publisher->path))
+    PmonMembership membership;
+    if (geteuid() != publisher->user || pmon_membership_join(&membership, publisher->path))
         return;
-    if (!has_same_declarations(publisher, seat.segment)) {
-        pmon_seat_leave(&seat);
+    if (!has_same_declarations(publisher, membership.segment)) {
+        pmon_membership_leave(&membership);
         return;
     }
-    PmonSeat parents = publisher->seat;
-    publisher->seat = seat;
+    PmonMembership parents = publisher->membership;
+    publisher->membership = membership;
     for (int i = 0; i < PMON_SEGMENT_COUNTERS; i++) {
         if (publisher->handles[i].value)
             bind_handle(publisher, i);
     }
-    pmon_seat_leave(&parents);
+    pmon_membership_leave(&parents);
 }
 
 static void enter_child(void)
 {
     int saved = errno;
     for (pmon_publisher *publisher = publishers; publisher; publisher = publisher->next)
-        move_to_own_row(publisher);
+        move_to_own_block(publisher);
     errno = saved;
     unlock();
 }
@@ -105,8 +105,8 @@ pmon_publisher *pmon_publisher_open(const char *program)
              publisher->user, program);
     pthread_once(&once, watch_forks);
     lock();
-    pmon_seat_sweep();
-    int error = pmon_seat_take(&publisher->seat, publisher->path);
+    pmon_segments_sweep();
+    int error = pmon_membership_join(&publisher->membership, publisher->path);
     if (!error) {
         publisher->next = publishers;
         publishers = publisher;
@@ -127,8 +127,8 @@ void pmon_publisher_close(pmon_publisher *publisher)
     while (*link != publisher)
         link = &(*link)->next;
     *link = publisher->next;
-    pmon_seat_leave(&publisher->seat);
-    pmon_seat_sweep();
+    pmon_membership_leave(&publisher->membership);
+    pmon_segments_sweep();
     unlock();
     free(publisher);
 }
@@ -148,7 +148,7 @@ static int claim_place(PmonSegment *segment, uint64_t key)
 
 static Handle *add_declaration(pmon_publisher *publisher, const PmonSegmentDeclaration *wanted)
 {
-    PmonSegment *segment = publisher->seat.segment;
+    PmonSegment *segment = publisher->membership.segment;
     uint64_t name_hash = pmon_segment_hash(0, wanted->name);
     uint64_t key = pmon_segment_key(wanted);
     for (int i = 0; i < PMON_SEGMENT_COUNTERS; i++) {

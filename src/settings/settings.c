@@ -14,7 +14,7 @@
 #define GENERAL "General"
 #define RECENT "Recent"
 #define VERSION "1"
-#define MAX_UNITS 64
+#define MAX_SIBLINGS 64
 
 struct PmonSettings {
     PmonKeyFile *file;
@@ -68,11 +68,11 @@ static gboolean read_interval(const PmonKeyFile *file, guint64 *value)
                                       NULL);
 }
 
-static gboolean read_unit(const PmonKeyFile *file, gint64 *value)
+static gboolean read_sibling(const PmonKeyFile *file, gint64 *value)
 {
     g_autofree char *text = pmon_key_file_get(file, GENERAL, "HTAffinity");
     return !text || !*text || pmon_text_equal(text, "all") ||
-           g_ascii_string_to_signed(text, 10, 0, MAX_UNITS, value, NULL);
+           g_ascii_string_to_signed(text, 10, 0, MAX_SIBLINGS, value, NULL);
 }
 
 static gboolean read_share(const PmonKeyFile *file, gboolean *value)
@@ -95,7 +95,7 @@ static gboolean check_values(PmonKeyFile *file, GError **error)
         {"Interval", _("Interval is a whole number of milliseconds from 1 to 60000."),
          read_interval(file, &(guint64){0})},
         {"HTAffinity", _("HTAffinity is “all” or the index of a logical unit."),
-         read_unit(file, &(gint64){0})},
+         read_sibling(file, &(gint64){0})},
         {"ShareCounters", _("ShareCounters is true or false."),
          read_share(file, &(gboolean){FALSE})},
     };
@@ -214,11 +214,11 @@ guint pmon_settings_interval(const PmonSettings *settings)
     return interval_ms;
 }
 
-int pmon_settings_unit(const PmonSettings *settings)
+int pmon_settings_sibling(const PmonSettings *settings)
 {
-    gint64 unit = PMON_ALL_UNITS;
-    read_unit(settings->file, &unit);
-    return unit;
+    gint64 sibling = PMON_ALL_SIBLINGS;
+    read_sibling(settings->file, &sibling);
+    return sibling;
 }
 
 gboolean pmon_settings_share(const PmonSettings *settings)
@@ -249,10 +249,11 @@ void pmon_settings_set_interval(PmonSettings *settings, guint interval_ms)
     pmon_key_file_set(settings->file, GENERAL, "Interval", text);
 }
 
-void pmon_settings_set_unit(PmonSettings *settings, int unit)
+void pmon_settings_set_sibling(PmonSettings *settings, int sibling)
 {
-    g_autofree char *text = g_strdup_printf("%d", unit);
-    pmon_key_file_set(settings->file, GENERAL, "HTAffinity", unit == PMON_ALL_UNITS ? "all" : text);
+    g_autofree char *text = g_strdup_printf("%d", sibling);
+    pmon_key_file_set(settings->file, GENERAL, "HTAffinity",
+                      sibling == PMON_ALL_SIBLINGS ? "all" : text);
 }
 
 void pmon_settings_set_share(PmonSettings *settings, gboolean share)

@@ -3,7 +3,7 @@
 
 #include "model/request.h"
 
-#define PMON_ALL_UNITS (-1)
+#define PMON_ALL_SIBLINGS (-1)
 #define PMON_RECENT_EVENTS 5
 
 typedef struct PmonSettings PmonSettings;
@@ -21,14 +21,15 @@ char *pmon_settings_take_problem(PmonSettings *settings);
 /* NULL means automatic. */
 char *pmon_settings_event(const PmonSettings *settings, guint graph);
 guint pmon_settings_interval(const PmonSettings *settings);
-int pmon_settings_unit(const PmonSettings *settings);
+/* The index of a logical CPU among those of its core, or PMON_ALL_SIBLINGS. */
+int pmon_settings_sibling(const PmonSettings *settings);
 gboolean pmon_settings_share(const PmonSettings *settings);
 /* Newest first. */
 GStrv pmon_settings_recent(const PmonSettings *settings);
 
 void pmon_settings_set_event(PmonSettings *settings, guint graph, const char *spec);
 void pmon_settings_set_interval(PmonSettings *settings, guint interval_ms);
-void pmon_settings_set_unit(PmonSettings *settings, int unit);
+void pmon_settings_set_sibling(PmonSettings *settings, int sibling);
 void pmon_settings_set_share(PmonSettings *settings, gboolean share);
 void pmon_settings_add_recent(PmonSettings *settings, const char *spec);
 void pmon_settings_save(PmonSettings *settings);

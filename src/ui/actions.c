@@ -44,7 +44,7 @@ ACTION(remove_preset)
 
 ACTION(choose_unit)
 {
-    pmon_session_set_unit(session_of(data), MAX(g_variant_get_int32(value), PMON_ALL_UNITS));
+    pmon_session_set_unit(session_of(data), MAX(g_variant_get_int32(value), PMON_ALL_SIBLINGS));
 }
 
 ACTION(choose_core)

@@ -48,7 +48,7 @@ static GMenu *affinity_menu(const PmonCore *core)
         g_strdup_printf(core->cpus->len > 1 ? _("All units (logical CPUs %s)")
                                             : _("This core has one unit (logical CPU %s)"),
                         cpus);
-    pmon_menu_add(menu, all, "win.unit", g_variant_new_int32(PMON_ALL_UNITS));
+    pmon_menu_add(menu, all, "win.unit", g_variant_new_int32(PMON_ALL_SIBLINGS));
     for (guint unit = 0; core->cpus->len > 1 && unit < core->cpus->len; unit++) {
         g_autofree char *label =
             g_strdup_printf(_("Unit %u (logical CPU %d)"), unit, pmon_cpus_at(core->cpus, unit));

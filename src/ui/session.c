@@ -55,10 +55,10 @@ const PmonCoreType *pmon_session_core_type(const PmonSession *session)
 
 int pmon_session_unit(const PmonSession *session)
 {
-    int unit = pmon_settings_unit(session->settings);
+    int unit = pmon_settings_sibling(session->settings);
     return session->core && session->core->cpus->len > 1 && unit < (int)session->core->cpus->len
                ? unit
-               : PMON_ALL_UNITS;
+               : PMON_ALL_SIBLINGS;
 }
 
 guint pmon_session_latency(guint interval_ms)
@@ -177,7 +177,7 @@ static void choose_cpus(PmonSession *session)
 {
     g_clear_pointer(&session->cpus, g_array_unref);
     int unit = pmon_session_unit(session);
-    if (session->core && unit == PMON_ALL_UNITS) {
+    if (session->core && unit == PMON_ALL_SIBLINGS) {
         session->cpus = g_array_ref(session->core->cpus);
     } else if (session->core) {
         session->cpus = pmon_cpus_new();
@@ -298,7 +298,7 @@ void pmon_session_set_unit(PmonSession *session, int unit)
     gboolean differs = unit != pmon_session_unit(session);
     if (differs)
         start_afresh(session);
-    pmon_settings_set_unit(session->settings, unit);
+    pmon_settings_set_sibling(session->settings, unit);
     save_and_apply(session);
     if (differs)
         pmon_session_notify(session, PMON_SESSION_RESTART);

@@ -127,7 +127,7 @@ void pmon_session_apply(PmonSession *session, gboolean reconsider);
 
 PmonTarget pmon_session_target(const PmonSession *session);
 const PmonCoreType *pmon_session_core_type(const PmonSession *session);
-/* The present HT affinity: a unit's index, or PMON_ALL_UNITS. */
+/* The present HT affinity: a unit's index, or PMON_ALL_SIBLINGS. */
 int pmon_session_unit(const PmonSession *session);
 /* A latency at which frames arrive no more than 30 times a second. */
 guint pmon_session_latency(guint interval_ms);

@@ -41,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     PmonSegment *segment = g_malloc0(whole);
     segment->header = (PmonSegmentHeader){PMON_SEGMENT_MAGIC, PMON_SEGMENT_VERSION};
     memcpy(segment->declarations, data, MIN(size, sizeof segment->declarations));
-    memcpy(segment->rows, data, MIN(size, whole - sizeof *segment));
+    memcpy(segment->blocks, data, MIN(size, whole - sizeof *segment));
     read_everything(segment, whole);
     return 0;
 }

@@ -189,7 +189,7 @@ def test_a_segment_that_others_may_open_is_refused(program):
 
 
 @pytest.mark.full
-def test_no_more_processes_than_rows(program):
+def test_no_more_processes_than_blocks(program):
     for _ in range(256):
         program.start("set=1")
     assert program.stat("true")[1]["value"] == 256

@@ -36,7 +36,7 @@ Rig *rig_new(const char *machine, FakeClockKind clock)
     rig->host = pmon_host_new(rig->root, fake_kernel_get(rig->kernel));
     rig->machine = pmon_machine_read(rig->host, NULL);
     rig->catalog = pmon_catalog_new(rig->machine, rig->root);
-    rig->lanes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    rig->backends = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     rig->frames = g_array_new(FALSE, FALSE, sizeof(PmonFrame));
     g_array_set_clear_func(rig->frames, frame_clear);
     return rig;
@@ -46,7 +46,7 @@ void rig_free(Rig *rig)
 {
     g_clear_pointer(&rig->monitor, pmon_monitor_free);
     g_array_unref(rig->frames);
-    g_hash_table_unref(rig->lanes);
+    g_hash_table_unref(rig->backends);
     pmon_catalog_free(rig->catalog);
     pmon_machine_free(rig->machine);
     pmon_host_free(rig->host);
@@ -71,7 +71,7 @@ void rig_watch(Rig *rig, const char *cpus, PmonRequest request)
 {
     g_autoptr(PmonCpus) watched = pmon_cpus_parse(cpus);
     g_clear_pointer(&rig->monitor, pmon_monitor_free);
-    g_hash_table_remove_all(rig->lanes);
+    g_hash_table_remove_all(rig->backends);
     g_array_set_size(rig->frames, 0);
     request.target = (PmonTarget){watched ? PMON_TARGET_CPUS : PMON_TARGET_THREAD, watched};
     request.interval_ms = request.interval_ms ? request.interval_ms : PMON_DEFAULT_INTERVAL_MS;
@@ -84,10 +84,11 @@ void rig_stall(Rig *rig, guint duration_ms)
     const GPtrArray *streams = pmon_monitor_plan(rig->monitor)->streams;
     for (guint i = 0; i < streams->len; i++) {
         PmonAttachPoint at = ((PmonStream *)streams->pdata[i])->at;
-        g_hash_table_add(rig->lanes,
+        g_hash_table_add(rig->backends,
                          pmon_attach_key(at.kind == PMON_ATTACH_CPU ? at : PMON_AT_SYSTEM));
     }
-    fake_kernel_advance(rig->kernel, duration_ms * PMON_NS_PER_MS, g_hash_table_size(rig->lanes));
+    fake_kernel_advance(rig->kernel, duration_ms * PMON_NS_PER_MS,
+                        g_hash_table_size(rig->backends));
 }
 
 void rig_run(Rig *rig, guint duration_ms)
@@ -129,11 +130,11 @@ const PmonFrame *rig_frame(const Rig *rig, int index)
     return &g_array_index(rig->frames, PmonFrame, position);
 }
 
-PmonCell rig_last(const Rig *rig, guint row, guint column)
+PmonCell rig_last(const Rig *rig, guint entity, guint column)
 {
     const PmonFrame *frame = rig_frame(rig, -1);
-    g_assert_cmpuint(row, <, frame->n_entities);
-    return frame->cells[row * frame->n_columns + column];
+    g_assert_cmpuint(entity, <, frame->n_entities);
+    return frame->cells[entity * frame->n_columns + column];
 }
 
 double rig_seconds(const PmonFrame *frame)

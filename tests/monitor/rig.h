@@ -25,7 +25,7 @@ typedef struct {
     PmonMachine *machine;
     PmonCatalog *catalog;
     PmonMonitor *monitor;
-    GHashTable *lanes;
+    GHashTable *backends;
     GArray *frames;
 } Rig;
 
@@ -48,9 +48,9 @@ void rig_set_online(Rig *rig, int cpu, gboolean is_online);
 
 /* A negative @index counts from the end. */
 const PmonFrame *rig_frame(const Rig *rig, int index);
-PmonCell rig_last(const Rig *rig, guint row, guint column);
+PmonCell rig_last(const Rig *rig, guint entity, guint column);
 double rig_seconds(const PmonFrame *frame);
-/* What a column of row 0 went through, such as "ok offline gap ok". Interned. */
+/* What a column of entity 0 went through, such as "ok offline gap ok". Interned. */
 const char *rig_phases(const Rig *rig, guint column);
-/* Every value that is present in a column of row 0 is @rate. Returns the time that they cover. */
+/* Every value in a column of entity 0 is @rate, or absent. Returns the time that they cover. */
 double rig_assert_steady(const Rig *rig, guint column, double rate);

@@ -43,7 +43,7 @@ static void test_every_key(void)
                                              "größe=1000*{cache-misses}/{instructions:u}",
                                              "os.net.rx-bytes@eth0"});
     g_assert_cmpuint(pmon_settings_interval(settings), ==, 250);
-    g_assert_cmpint(pmon_settings_unit(settings), ==, 1);
+    g_assert_cmpint(pmon_settings_sibling(settings), ==, 1);
     g_assert_true(pmon_settings_share(settings));
     g_auto(GStrv) recent = pmon_settings_recent(settings);
     const char *expected[] = {"cpu/event=0xd1,umask=0x01/",
@@ -60,7 +60,7 @@ static void test_automatic_graphs(void)
     g_autoptr(PmonSettings) settings = load(0);
     assert_events(settings, (const char *[]){NULL, NULL, "page-faults", NULL});
     g_assert_cmpuint(pmon_settings_interval(settings), ==, 1);
-    g_assert_cmpint(pmon_settings_unit(settings), ==, PMON_ALL_UNITS);
+    g_assert_cmpint(pmon_settings_sibling(settings), ==, PMON_ALL_SIBLINGS);
     g_assert_false(pmon_settings_share(settings));
 }
 

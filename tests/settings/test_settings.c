@@ -65,7 +65,7 @@ static void test_round_trip(void)
     g_autoptr(PmonSettings) settings = pmon_settings_load(folder(), 3);
     pmon_settings_set_event(settings, 0, formula);
     pmon_settings_set_interval(settings, 7);
-    pmon_settings_set_unit(settings, 1);
+    pmon_settings_set_sibling(settings, 1);
     for (const char *name = "abcdefd"; *name; name++)
         pmon_settings_add_recent(settings, (char[]){*name, 0});
     pmon_settings_save(settings);
@@ -76,7 +76,7 @@ static void test_round_trip(void)
     assert_first_event(again, formula);
     assert_first_event(other_core, NULL);
     g_assert_cmpuint(pmon_settings_interval(again), ==, 7);
-    g_assert_cmpint(pmon_settings_unit(again), ==, 1);
+    g_assert_cmpint(pmon_settings_sibling(again), ==, 1);
     g_assert_cmpstrv(recent, ((const char *[]){"d", "f", "e", "c", "b", NULL}));
     g_assert_null(pmon_settings_take_problem(again));
 }

@@ -1,4 +1,4 @@
-#include "publish/seat.h"
+#include "publish/membership.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #define OPEN_FLAGS (O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)
-#define MAPPED_SIZE PMON_SEGMENT_SIZE(PMON_SEGMENT_ROWS)
+#define MAPPED_SIZE PMON_SEGMENT_SIZE(PMON_SEGMENT_BLOCKS)
 #define MAX_TRIES 100
 
 static const PmonSegmentHeader new_header = {PMON_SEGMENT_MAGIC, PMON_SEGMENT_VERSION};
@@ -32,7 +32,7 @@ static bool is_usable(int fd, off_t size)
 {
     PmonSegmentHeader header;
     return size >= (off_t)PMON_SEGMENT_SIZE(1) &&
-           (size - sizeof(PmonSegment)) % sizeof(PmonSegmentRow) == 0 &&
+           (size - sizeof(PmonSegment)) % sizeof(PmonSegmentBlock) == 0 &&
            pread(fd, &header, sizeof header, 0) == sizeof header &&
            !memcmp(header.magic, new_header.magic, sizeof header.magic) &&
            header.version == new_header.version && has_sound_declarations(fd);
@@ -55,15 +55,15 @@ static int prepare(int fd, const char *path)
     return unlink(path) ? errno : ESTALE;
 }
 
-static int take_row(PmonSeat *seat, int fd)
+static int take_block(PmonMembership *membership, int fd)
 {
-    int row = 0;
-    while (!pmon_segment_lock(fd, F_OFD_SETLK, F_WRLCK, PMON_LOCK_OWNED(row), 1)) {
-        if (++row == PMON_SEGMENT_ROWS)
+    int block = 0;
+    while (!pmon_segment_lock(fd, F_OFD_SETLK, F_WRLCK, PMON_LOCK_OWNED(block), 1)) {
+        if (++block == PMON_SEGMENT_BLOCKS)
             return EUSERS;
     }
     /* With the memory set aside now, a full file system cannot fault an update. */
-    while (fallocate(fd, 0, 0, PMON_SEGMENT_SIZE(row + 1))) {
+    while (fallocate(fd, 0, 0, PMON_SEGMENT_SIZE(block + 1))) {
         if (errno != EINTR)
             return errno;
     }
@@ -71,20 +71,20 @@ static int take_row(PmonSeat *seat, int fd)
     if (segment == MAP_FAILED)
         return errno;
     for (int i = 0; i < PMON_SEGMENT_COUNTERS; i++) {
-        PmonSegmentCell *cell = &segment->rows[row].cells[i];
+        PmonSegmentCell *cell = &segment->blocks[block].cells[i];
         if (cell->is_declared && segment->declarations[i].kind == PMON_SEGMENT_GAUGE)
             cell->value = 0;
         cell->is_declared = false;
     }
-    if (!pmon_segment_lock(fd, F_OFD_SETLK, F_WRLCK, PMON_LOCK_LIVE(row), 1)) {
+    if (!pmon_segment_lock(fd, F_OFD_SETLK, F_WRLCK, PMON_LOCK_LIVE(block), 1)) {
         munmap(segment, MAPPED_SIZE);
         return ENOLCK;
     }
-    *seat = (PmonSeat){segment, &segment->rows[row]};
+    *membership = (PmonMembership){segment, &segment->blocks[block]};
     return 0;
 }
 
-static int join(PmonSeat *seat, int fd, const char *path)
+static int join(PmonMembership *membership, int fd, const char *path)
 {
     struct stat status;
     if (fstat(fd, &status) || !pmon_segment_is_private(&status, geteuid()))
@@ -95,27 +95,27 @@ static int join(PmonSeat *seat, int fd, const char *path)
     }
     int error = prepare(fd, path);
     if (!error)
-        error = take_row(seat, fd);
+        error = take_block(membership, fd);
     pmon_segment_lock(fd, F_OFD_SETLK, F_UNLCK, PMON_LOCK_GATE, 1);
     return error;
 }
 
-int pmon_seat_take(PmonSeat *seat, const char *path)
+int pmon_membership_join(PmonMembership *membership, const char *path)
 {
     int error = ESTALE;
     for (int tries = 0; error == ESTALE && tries < MAX_TRIES; tries++) {
         int fd = open(path, OPEN_FLAGS | O_CREAT, 0600);
         if (fd < 0)
             return errno;
-        error = join(seat, fd, path);
+        error = join(membership, fd, path);
         close(fd);
     }
     return error;
 }
 
-void pmon_seat_leave(const PmonSeat *seat)
+void pmon_membership_leave(const PmonMembership *membership)
 {
-    munmap(seat->segment, MAPPED_SIZE);
+    munmap(membership->segment, MAPPED_SIZE);
 }
 
 static void remove_if_idle(int folder, const char *name)
@@ -134,7 +134,7 @@ static void remove_if_idle(int folder, const char *name)
     close(fd);
 }
 
-void pmon_seat_sweep(void)
+void pmon_segments_sweep(void)
 {
     char prefix[32];
     int length = snprintf(prefix, sizeof prefix, PMON_SEGMENT_NAME, geteuid(), "");

@@ -80,14 +80,6 @@ static PmonCpus *real_affinity(PmonKernel *kernel, pid_t thread)
     return cpus;
 }
 
-static int real_set_affinity(PmonKernel *kernel, const PmonCpus *cpus)
-{
-    cpu_set_t mask[PMON_MAX_CPUS / CPU_SETSIZE] = {0};
-    for (guint i = 0; i < cpus->len; i++)
-        CPU_SET_S(pmon_cpus_at(cpus, i), sizeof mask, mask);
-    return or_errno(sched_setaffinity(0, sizeof mask, mask));
-}
-
 static int real_present_cpu(PmonKernel *kernel)
 {
     return sched_getcpu();
@@ -105,7 +97,6 @@ PmonKernel *pmon_kernel_real(void)
         .asleep_ns = real_asleep,
         .wait_until = real_wait_until,
         .affinity = real_affinity,
-        .set_affinity = real_set_affinity,
         .present_cpu = real_present_cpu,
     };
     return &real;

@@ -24,7 +24,8 @@ struct PmonKernel {
     void (*wait_until)(PmonKernel *kernel, GCond *cond, GMutex *mutex, gint64 deadline_ns);
     /* The CPUs on which a thread may run; 0 is the caller. Empty if it has ended. */
     PmonCpus *(*affinity)(PmonKernel *kernel, pid_t thread);
-    /* The caller is on one of @cpus when this returns 0. */
+    /* The caller is on one of @cpus when this returns 0. The real kernel's is NULL until
+     * pmon_placement_allow_moving(), so that the library cannot move its caller. */
     int (*set_affinity)(PmonKernel *kernel, const PmonCpus *cpus);
     int (*present_cpu)(PmonKernel *kernel);
 };

@@ -1,5 +1,6 @@
 #include "host/placement.h"
 
+#include <errno.h>
 #include <sched.h>
 #include <sys/resource.h>
 
@@ -39,6 +40,19 @@ void pmon_placement_for_reading(const PmonMachine *machine, const PmonCpus *watc
 void pmon_placement_avoid(const PmonMachine *machine, const PmonCpus *watched)
 {
     pmon_placement_for_reading(machine, watched, PMON_AT_SYSTEM);
+}
+
+static int move_caller(PmonKernel *kernel, const PmonCpus *cpus)
+{
+    CpuMask mask = {0};
+    for (guint i = 0; i < cpus->len; i++)
+        CPU_SET_S(pmon_cpus_at(cpus, i), sizeof mask, mask.words);
+    return sched_setaffinity(0, sizeof mask, mask.words) ? -errno : 0;
+}
+
+void pmon_placement_allow_moving(void)
+{
+    pmon_kernel_real()->set_affinity = move_caller;
 }
 
 void pmon_placement_restore(void)

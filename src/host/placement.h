@@ -11,6 +11,9 @@ void pmon_placement_avoid(const PmonMachine *machine, const PmonCpus *watched);
 void pmon_placement_for_reading(const PmonMachine *machine, const PmonCpus *watched,
                                 PmonAttachPoint at);
 
+/* Lets a thread move to the CPUs on which it tries counters. Call it before there are threads. */
+void pmon_placement_allow_moving(void);
+
 /* Gives the calling thread back the CPUs and the descriptor limit that the program was started
  * with. Safe between fork and exec. */
 void pmon_placement_restore(void);

@@ -6,12 +6,14 @@
 
 #include "config.h"
 #include "host/install.h"
+#include "host/placement.h"
 #include "host/program.h"
 #include "model/error.h"
 
 void pmon_startup(void)
 {
     pmon_program_remember_start();
+    pmon_placement_allow_moving();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     /* The command needs no more, and each category takes time to load. GTK sets the rest. */

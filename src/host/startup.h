@@ -3,7 +3,8 @@
 
 #include <glib.h>
 
-/* Sets up the locale and translations, and makes failed writes errors instead of signals. */
+/* Sets up the locale and translations, makes failed writes errors instead of signals, and lets
+ * threads move. */
 void pmon_startup(void);
 
 /* Cuts @argv at "--", and returns what follows, or NULL. */

@@ -128,7 +128,7 @@ static void say_limits(const PmonColumn *column)
     }
 }
 
-gboolean pmon_cli_check_plan(PmonCli *cli, const PmonSchema *schema, GError **error)
+gboolean pmon_cli_check_schema(PmonCli *cli, const PmonSchema *schema, GError **error)
 {
     pmon_cli_say_problems(cli);
     for (guint i = 0; i < schema->n_columns; i++) {

@@ -43,7 +43,7 @@ void pmon_cli_say_problems(PmonCli *cli);
 /* The reason, and where permission is what is missing, the choices. */
 char *pmon_cli_explain(PmonVerdict verdict);
 /* Says what does not count. Fails for a wrong spec, and when nothing counts. */
-gboolean pmon_cli_check_plan(PmonCli *cli, const PmonSchema *schema, GError **error);
+gboolean pmon_cli_check_schema(PmonCli *cli, const PmonSchema *schema, GError **error);
 
 /* Standard output for NULL or "-". -1 on failure. */
 int pmon_cli_open_output(const char *path, GError **error);

@@ -93,7 +93,7 @@ static guint choose_latency(const char *output, int interval_ms, int rows)
     return rows > 0 ? MIN(latency_ms, (guint64)rows * interval_ms / 4) : latency_ms;
 }
 
-/* Those that pmon_cli_check_plan() has told. */
+/* Those that pmon_cli_check_schema() has told. */
 static PmonStatus *first_statuses(const PmonSchema *schema)
 {
     PmonStatus *statuses = g_new(PmonStatus, schema->n_columns);
@@ -140,7 +140,7 @@ static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *reques
 {
     g_autoptr(PmonFeed) feed = pmon_local_feed_new(cli->context);
     if (!pmon_feed_start(feed, request, error) ||
-        !pmon_cli_check_plan(cli, pmon_feed_schema(feed), error))
+        !pmon_cli_check_schema(cli, pmon_feed_schema(feed), error))
         return PMON_EXIT_FAILURE;
     int fd = pmon_cli_open_output(output, error);
     if (fd < 0)

@@ -134,7 +134,7 @@ int pmon_command_stat(char **argv, GError **error)
     PmonRequest request = {
         .specs = (const char **)specs, .target = pmon_cli_target_get(target), .share = share};
     g_autoptr(PmonMeter) meter = pmon_meter_new(cli->context->catalog, &request);
-    if (!pmon_cli_check_plan(cli, pmon_meter_schema(meter), error))
+    if (!pmon_cli_check_schema(cli, pmon_meter_schema(meter), error))
         return PMON_EXIT_FAILURE;
     int fd = pmon_cli_open_output(output, error);
     if (fd < 0)

@@ -75,6 +75,16 @@ def test_missing_total_has_a_status_and_a_code():
                                                ("offline", "no-such-device", False, True)]
 
 
+def test_totals_take_no_thread():
+    done = pmon("stat", "-o", "/dev/null", *events(LEVEL), "--", "sh", "-c", "ls /proc/$PPID/task")
+    assert len(done.stdout.split()) == 1
+
+
+def test_summary_does_not_read_the_machine():
+    done = pmon("summary", "--json", "--sysroot", "/nonexistent", "-", input="elapsed_s\tx\n1\t2.5\n")
+    assert json.loads(done.stdout)["columns"][0]["mean"] == 2.5
+
+
 def test_totals_keep_their_decimal_point(comma_locale):
     args = ["stat", *events(f"x=1.5*{{{LEVEL}}}/{{{LEVEL}}}", ABSENT)]
     report = json.loads(pmon(*args, "--json", "--", "true", env=comma_locale).stdout)

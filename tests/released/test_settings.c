@@ -15,16 +15,18 @@ static char *stored_text(const char *name)
 static PmonSettings *load(guint core)
 {
     g_autofree char *name = g_strdup_printf("PerfMon%u.ini", core);
-    g_autofree char *path = g_build_filename(g_get_user_cache_dir(), name, NULL);
+    g_autofree char *folder = g_dir_make_tmp("pmon-released-XXXXXX", NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *text = stored_text(name);
-    g_assert_cmpint(g_mkdir_with_parents(g_get_user_cache_dir(), 0700), ==, 0);
     g_assert_true(g_file_set_contents(path, text, -1, NULL));
-    PmonSettings *settings = pmon_settings_load(g_get_user_cache_dir(), core);
+    PmonSettings *settings = pmon_settings_load(folder, core);
     pmon_settings_save(settings);
     g_assert_null(pmon_settings_take_problem(settings));
     g_autofree char *saved = NULL;
     g_assert_true(g_file_get_contents(path, &saved, NULL, NULL));
     g_assert_cmpstr(saved, ==, text);
+    g_assert_cmpint(g_unlink(path), ==, 0);
+    g_assert_cmpint(g_rmdir(folder), ==, 0);
     return settings;
 }
 
@@ -66,7 +68,7 @@ static void test_automatic_graphs(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/released/settings/every-key", test_every_key);
     g_test_add_func("/released/settings/automatic-graphs", test_automatic_graphs);
     return g_test_run();

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     PmonSamples *samples;
     gint64 from_ns, to_ns;
-    GThread *thread; /* NULL once it is joined */
+    GThread *thread; /* its result is the ranking, or NULL if that was cancelled */
 } Job;
 
 static void function_free(gpointer data)
@@ -193,36 +193,43 @@ PmonRanking *pmon_samples_rank(PmonSamples *samples, gint64 from_ns, gint64 to_n
 static void job_free(gpointer data)
 {
     Job *job = data;
-    g_clear_pointer(&job->thread, g_thread_unref);
     pmon_samples_free(job->samples);
     g_free(job);
 }
 
-static gpointer run_job(gpointer data)
+static gboolean end_job(gpointer data)
 {
     g_autoptr(GTask) task = data;
     const Job *job = g_task_get_task_data(task);
+    g_autoptr(PmonRanking) ranking = g_thread_join(job->thread);
     if (!g_task_return_error_if_cancelled(task))
-        g_task_return_pointer(task, pmon_samples_rank(job->samples, job->from_ns, job->to_ns),
-                              (GDestroyNotify)pmon_ranking_free);
-    return NULL;
+        g_task_return_pointer(task, g_steal_pointer(&ranking), (GDestroyNotify)pmon_ranking_free);
+    return G_SOURCE_REMOVE;
+}
+
+static gpointer run_job(gpointer task)
+{
+    const Job *job = g_task_get_task_data(task);
+    PmonRanking *ranking = g_cancellable_is_cancelled(g_task_get_cancellable(task))
+                               ? NULL
+                               : pmon_samples_rank(job->samples, job->from_ns, job->to_ns);
+    g_idle_add_full(G_PRIORITY_DEFAULT, end_job, task, NULL);
+    return ranking;
 }
 
 void pmon_samples_rank_async(PmonSamples *samples, gint64 from_ns, gint64 to_ns,
                              GCancellable *cancellable, GAsyncReadyCallback callback, gpointer data)
 {
-    g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
+    GTask *task = g_task_new(NULL, cancellable, callback, data);
     Job *job = g_new(Job, 1);
     *job = (Job){.samples = pmon_samples_ref(samples), .from_ns = from_ns, .to_ns = to_ns};
     g_task_set_task_data(task, job, job_free);
     /* Not GTask's pool, whose threads may be on the watched CPUs that the caller has since left. */
-    job->thread = g_thread_new("pmon-ranking", run_job, g_object_ref(task));
+    job->thread = g_thread_new("pmon-ranking", run_job, task);
 }
 
 PmonRanking *pmon_samples_rank_finish(GAsyncResult *result, GError **error)
 {
-    Job *job = g_task_get_task_data(G_TASK(result));
-    g_clear_pointer(&job->thread, g_thread_join);
     return g_task_propagate_pointer(G_TASK(result), error);
 }
 

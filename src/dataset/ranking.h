@@ -37,7 +37,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonRanking, pmon_ranking_free)
 
 /* Times are on the frames' clock, and @to_ns is not in the period. */
 PmonRanking *pmon_samples_rank(PmonSamples *samples, gint64 from_ns, gint64 to_ns);
-/* Works on a new thread, which has the caller's CPUs. @samples may be freed meanwhile. */
+/* Works on a new thread, which has the caller's CPUs, and answers in the default main loop.
+ * @samples may be freed meanwhile. */
 void pmon_samples_rank_async(PmonSamples *samples, gint64 from_ns, gint64 to_ns,
                              GCancellable *cancellable, GAsyncReadyCallback callback,
                              gpointer data);

@@ -41,16 +41,14 @@ static void contents_clear(Contents *contents)
     pmon_sample_store_free(contents->store);
 }
 
-static PmonSampledSpan *last_span(const Contents *contents)
+static const PmonSampledSpan *last_span(const GArray *spans)
 {
-    GArray *spans = contents->spans;
-    return spans->len ? &g_array_index(spans, PmonSampledSpan, spans->len - 1) : NULL;
+    return &g_array_index(spans, PmonSampledSpan, spans->len - 1);
 }
 
-static void add_span(Contents *contents, const PmonSampledSpan *span)
+static void add_span(GArray *spans, const PmonSampledSpan *span)
 {
-    GArray *spans = contents->spans;
-    while (spans->len && last_span(contents)->from_ns >= span->from_ns)
+    while (spans->len && last_span(spans)->from_ns >= span->from_ns)
         g_array_set_size(spans, spans->len - 1);
     if (spans->len == MAX_SPANS)
         g_array_remove_index(spans, 0);
@@ -78,7 +76,7 @@ static void apply(PmonSamples *samples, const PmonSampleBatch *batch)
     }
     contents->sampling = batch->sampling;
     for (guint i = 0; i < batch->spans->len; i++)
-        add_span(contents, &g_array_index(batch->spans, PmonSampledSpan, i));
+        add_span(contents->spans, &g_array_index(batch->spans, PmonSampledSpan, i));
     for (guint i = 0; i < batch->losses->len; i++)
         add_loss(contents->losses, &g_array_index(batch->losses, PmonSampleLoss, i));
     pmon_sample_store_add(contents->store, batch);
@@ -213,13 +211,16 @@ PmonCoverage pmon_samples_add_up(PmonSamples *samples, gint64 from_ns, gint64 to
                                  PmonSampleTotalFunc func, gpointer data)
 {
     const Contents *contents = borrow_contents(samples);
-    const PmonSampledSpan *last = last_span(contents);
     if (from_ns == PMON_SAMPLES_START)
         from_ns = contents->from_ns;
-    /* While sampling goes on, the rest of a period is not missing but still to come. */
-    gboolean goes_on = last && !contents->sampling.paused && from_ns < last->to_ns;
-    gint64 end_ns =
-        last && (goes_on || to_ns == PMON_SAMPLES_END) ? MIN(to_ns, last->to_ns) : to_ns;
+    gint64 end_ns = to_ns;
+    if (contents->spans->len) {
+        gint64 sampled_until_ns = last_span(contents->spans)->to_ns;
+        /* While sampling goes on, the rest of a period is not missing but still to come. */
+        gboolean goes_on = !contents->sampling.paused && from_ns < sampled_until_ns;
+        if (goes_on || to_ns == PMON_SAMPLES_END)
+            end_ns = MIN(to_ns, sampled_until_ns);
+    }
 
     PmonCoverage coverage = cover(contents, from_ns, end_ns);
     add_losses(&coverage, contents->losses, from_ns, to_ns);

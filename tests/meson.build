@@ -3,6 +3,10 @@ test_env = environment()
 test_env.set('G_TEST_SRCDIR', meson.current_source_dir())
 test_env.set('G_TEST_BUILDDIR', meson.current_build_dir())
 test_env.set('LC_ALL', 'C.UTF-8')
+if get_option('b_sanitize') == 'thread'
+  # GLib before 2.76 passes freed slices between threads, under locks that the sanitizer cannot see.
+  test_env.set('G_SLICE', 'always-malloc')
+endif
 
 subdir('machines')
 subdir('workloads')

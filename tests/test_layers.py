@@ -61,7 +61,8 @@ FAULTS = {
     "path made first": (layers.second_doors, {
         "profile/a.c": function("f", 'g_strdup_printf("%s/sys/kernel", root);')}),
     "path kept first": (layers.second_doors, {"source/a.c": 'const char *folder = "/proc";\n'}),
-    "path from a macro": (layers.second_doors, {"cli/a.c": function("f", "opendir(PMON_PMU_DIR);")}),
+    "path from a macro": (layers.second_doors, {
+        "cli/a.c": function("f", "opendir(PMON_PMU_DIR);")}),
     "path from the host": (layers.second_doors, {
         "source/a.c": function("f", "open(pmon_host_path(host, name), 0);")}),
     "table that opens": (layers.second_doors, {

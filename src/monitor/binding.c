@@ -261,7 +261,7 @@ static void put_usable_part_first(const PmonPlan *plan, PmonBinding *binding)
 static void add_parts(PmonPlan *plan, PmonBinding *binding, guint column, const PmonCpus *cpus)
 {
     const PmonMachine *machine = plan->machine;
-    binding->parts = g_new0(PmonPart, machine->types->len);
+    *binding = (PmonBinding){.parts = g_new0(PmonPart, machine->types->len)};
     for (guint i = 0; i < cpus->len && binding->n_parts < machine->types->len; i++) {
         const PmonCoreType *type = type_at(machine, cpus, i);
         guint known = 0;

@@ -81,7 +81,8 @@ def test_totals_take_no_thread():
 
 
 def test_summary_does_not_read_the_machine():
-    done = pmon("summary", "--json", "--sysroot", "/nonexistent", "-", input="elapsed_s\tx\n1\t2.5\n")
+    done = pmon("summary", "--json", "--sysroot", "/nonexistent", "-",
+                input="elapsed_s\tx\n1\t2.5\n")
     assert json.loads(done.stdout)["columns"][0]["mean"] == 2.5
 
 

@@ -3,9 +3,9 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-/* Rows while they are added up. Until the end, a share holds a weight. */
+/* Entries while they are added up. Until the end, a share holds a weight. */
 typedef struct {
-    PmonRankedProcess *row;
+    PmonRankedProcess *entry;
     gint64 named_ns;
     GHashTable *functions;
 } ProcessTally;
@@ -56,20 +56,20 @@ static gboolean function_equal(gconstpointer left, gconstpointer right)
     return g_str_equal(a->name, b->name) && g_str_equal(a->module, b->module);
 }
 
-static void add_function(GPtrArray *rows, GHashTable *index, const PmonRankedFunction *part)
+static void add_function(GPtrArray *ranked, GHashTable *index, const PmonRankedFunction *part)
 {
-    PmonRankedFunction *row = g_hash_table_lookup(index, part);
-    if (!row) {
-        row = g_new(PmonRankedFunction, 1);
-        *row = (PmonRankedFunction){g_strdup(part->name), g_strdup(part->module)};
-        g_ptr_array_add(rows, row);
-        g_hash_table_add(index, row);
+    PmonRankedFunction *entry = g_hash_table_lookup(index, part);
+    if (!entry) {
+        entry = g_new(PmonRankedFunction, 1);
+        *entry = (PmonRankedFunction){g_strdup(part->name), g_strdup(part->module)};
+        g_ptr_array_add(ranked, entry);
+        g_hash_table_add(index, entry);
     }
-    row->share += part->share;
-    row->samples += part->samples;
+    entry->share += part->share;
+    entry->samples += part->samples;
 }
 
-static ProcessTally *add_process(GPtrArray *rows, GHashTable *index, const PmonSampleTotal *total)
+static ProcessTally *add_process(GPtrArray *ranked, GHashTable *index, const PmonSampleTotal *total)
 {
     const PmonSampledProcess *process = total->process;
     ProcessTally *tally = g_hash_table_lookup(index, GUINT_TO_POINTER(process->run));
@@ -77,19 +77,19 @@ static ProcessTally *add_process(GPtrArray *rows, GHashTable *index, const PmonS
         tally = g_new(ProcessTally, 1);
         *tally = (ProcessTally){g_new0(PmonRankedProcess, 1), G_MININT64,
                                 g_hash_table_new(function_hash, function_equal)};
-        tally->row->pid = process->pid;
-        tally->row->functions = g_ptr_array_new_with_free_func(function_free);
-        g_ptr_array_add(rows, tally->row);
+        tally->entry->pid = process->pid;
+        tally->entry->functions = g_ptr_array_new_with_free_func(function_free);
+        g_ptr_array_add(ranked, tally->entry);
         g_hash_table_insert(index, GUINT_TO_POINTER(process->run), tally);
     }
     /* A process that renamed itself goes by its last name. */
     if (total->time_ns >= tally->named_ns) {
         tally->named_ns = total->time_ns;
-        g_free(tally->row->name);
-        tally->row->name = g_strdup(process->name);
+        g_free(tally->entry->name);
+        tally->entry->name = g_strdup(process->name);
     }
-    tally->row->share += total->weight;
-    tally->row->samples += total->count;
+    tally->entry->share += total->weight;
+    tally->entry->samples += total->count;
     return tally;
 }
 
@@ -109,12 +109,12 @@ static int compare_processes(gconstpointer left, gconstpointer right)
     return a->share == b->share ? a->pid - b->pid : a->share < b->share ? 1 : -1;
 }
 
-static void finish_functions(GPtrArray *rows, double weight)
+static void finish_functions(GPtrArray *ranked, double weight)
 {
-    g_ptr_array_sort(rows, compare_functions);
-    for (guint i = 0; i < rows->len; i++) {
-        PmonRankedFunction *row = rows->pdata[i];
-        row->share = 100 * row->share / weight;
+    g_ptr_array_sort(ranked, compare_functions);
+    for (guint i = 0; i < ranked->len; i++) {
+        PmonRankedFunction *entry = ranked->pdata[i];
+        entry->share = 100 * entry->share / weight;
     }
 }
 
@@ -135,7 +135,7 @@ static void add_total(const PmonSampleTotal *total, gpointer data)
         .samples = total->count,
     };
     ProcessTally *process = add_process(ranking->processes, tally->processes, total);
-    add_function(process->row->functions, process->functions, &part);
+    add_function(process->entry->functions, process->functions, &part);
     add_function(ranking->functions, tally->functions, &part);
     ranking->weight += total->weight;
     ranking->samples += total->count;
@@ -183,9 +183,9 @@ PmonRanking *pmon_samples_rank(PmonSamples *samples, gint64 from_ns, gint64 to_n
     finish_functions(ranking->functions, ranking->weight);
     g_ptr_array_sort(ranking->processes, compare_processes);
     for (guint i = 0; i < ranking->processes->len; i++) {
-        PmonRankedProcess *row = ranking->processes->pdata[i];
-        row->share = 100 * row->share / ranking->weight;
-        finish_functions(row->functions, ranking->weight);
+        PmonRankedProcess *entry = ranking->processes->pdata[i];
+        entry->share = 100 * entry->share / ranking->weight;
+        finish_functions(entry->functions, ranking->weight);
     }
     return ranking;
 }

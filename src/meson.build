@@ -12,6 +12,7 @@ subdir('recording')
 subdir('feed')
 subdir('sink')
 subdir('settings')
+subdir('session')
 
 engine_needs = [gio_dep, json_dep, dl_dep, math_dep, thread_dep, profile_needs]
 engine_lib = static_library('engine', engine_sources,

@@ -25,6 +25,7 @@ endif
 subdir('fuzz')
 subdir('fakes')
 subdir('monitor')
+subdir('session')
 if get_option('gui')
   subdir('soak')
   subdir('window')

@@ -3,26 +3,28 @@
 #include <cairo-svg.h>
 #include <glib/gi18n-lib.h>
 
+#include "chart/heatmap.h"
+#include "chart/outline.h"
 #include "chart/raster.h"
-#include "chart/trace.h"
+#include "chart/readout.h"
 #include "model/error.h"
-#include "model/unit.h"
 
 #define MARGIN 16
 #define HEADING_HEIGHT 26
 #define SUBHEADING_HEIGHT 18
-#define TITLE_HEIGHT 32
+#define TITLE_HEIGHT 44
 #define MIN_PLOT_HEIGHT 48
 #define MIN_WIDTH 360
+#define MAX_PNG_SIDE 32000.0
 #define PLOT_LEFT (PMON_VALUE_AXIS_WIDTH + 4)
 #define SVG_DETAIL 2 /* points for each logical pixel, so that it bears enlarging */
 
 typedef struct {
     const PmonPicture *picture;
-    cairo_t *cr;
-    double detail;
+    PmonTimeline timeline; /* standing still */
+    gboolean is_heat_map;
     int width, height, top;
-    int plot_width, plot_height;
+    PmonPlotArea area;
 } Sheet;
 
 /* One line of text on a baseline, cut short at @room. Returns its width. */
@@ -44,172 +46,123 @@ static int draw_text(cairo_t *cr, const PmonStyle *style, PmonInk ink, const cha
     return width;
 }
 
-static char *describe_stats(PmonStats stats, const char *unit)
-{
-    g_autofree char *min = pmon_format_value(stats.min, unit);
-    g_autofree char *mean = pmon_format_value(stats.mean, unit);
-    g_autofree char *max = pmon_format_value(stats.max, unit);
-    return g_strdup_printf(_("min %s   mean %s   max %s"), min, mean, max);
-}
-
-static void draw_title(const Sheet *sheet, const PmonColumn *column, PmonStats stats,
+static void draw_title(const Sheet *sheet, const PmonColumn *column, const PmonReadout *readout,
                        const PmonStyle *style)
 {
-    double baseline = -7, room = sheet->plot_width;
-    if (stats.rows) {
-        g_autofree char *text = describe_stats(stats, column->unit);
-        room -= 12 + draw_text(sheet->cr, style, PMON_INK_LABEL, text, PMON_LABEL_SIZE,
-                               sheet->plot_width, baseline, 1, room);
-    }
-    int used =
-        8 + draw_text(sheet->cr, style, PMON_INK_TEXT, column->title, 13, 0, baseline, 0, room);
-    const char *note = pmon_column_scope_note(column);
-    if (note) {
-        /* The note says whose numbers these are, so it must not be the part that is cut. */
-        g_autoptr(PangoLayout) layout =
-            pmon_style_layout(style, sheet->cr, note, PMON_LABEL_SIZE, FALSE);
-        int width;
-        pango_layout_get_pixel_size(layout, &width, NULL);
-        gboolean beside = used + width <= room;
-        draw_text(sheet->cr, style, PMON_INK_LABEL, note, PMON_LABEL_SIZE,
-                  beside ? used : sheet->plot_width, beside ? baseline : baseline - 13, !beside,
-                  sheet->plot_width);
+    cairo_t *cr = sheet->area.cr;
+    double width = sheet->area.width, room = width;
+    /* The notes say whose numbers these are, so they must not be the part that is cut. */
+    g_autofree char *notes = pmon_column_notes(column);
+    if (notes)
+        room -=
+            8 + draw_text(cr, style, PMON_INK_LABEL, notes, PMON_LABEL_SIZE, width, -20, 1, room);
+    draw_text(cr, style, PMON_INK_TEXT, column->title, 13, 0, -20, 0, room);
+    if (readout->detail_scope) {
+        g_autofree char *figures = g_strjoin(":   ", readout->detail_scope, readout->detail, NULL);
+        draw_text(cr, style, PMON_INK_LABEL, figures, PMON_LABEL_SIZE, 0, -5, 0, width);
     }
 }
 
-static void draw_reason(const Sheet *sheet, const char *reason, const PmonStyle *style)
+static void draw_reason(const PmonPlotArea *area, const char *reason, const PmonStyle *style)
 {
-    g_autoptr(PangoLayout) layout = pmon_style_layout(style, sheet->cr, reason, 12, FALSE);
-    pango_layout_set_width(layout, (sheet->plot_width - 2 * MARGIN) * PANGO_SCALE);
-    pango_layout_set_height(layout, sheet->plot_height * PANGO_SCALE);
+    g_autoptr(PangoLayout) layout = pmon_style_layout(style, area->cr, reason, 12, FALSE);
+    pango_layout_set_width(layout, (area->width - 2 * MARGIN) * PANGO_SCALE);
+    pango_layout_set_height(layout, area->height * PANGO_SCALE);
     pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
     pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
     pango_layout_set_alignment(layout, PANGO_ALIGN_CENTER);
     int height;
     pango_layout_get_pixel_size(layout, NULL, &height);
-    pmon_style_use(style, PMON_INK_LABEL, sheet->cr);
-    cairo_move_to(sheet->cr, MARGIN, round((sheet->plot_height - height) / 2.0));
-    pango_cairo_show_layout(sheet->cr, layout);
-    cairo_new_path(sheet->cr);
+    pmon_style_use(style, PMON_INK_LABEL, area->cr);
+    cairo_move_to(area->cr, MARGIN, round((area->height - height) / 2.0));
+    pango_cairo_show_layout(area->cr, layout);
+    cairo_new_path(area->cr);
 }
 
-typedef struct {
-    const Sheet *sheet;
-    const GArray *points;
-    const PmonValueAxis *axis;
-    double left; /* the x of a point at the plot's left edge */
-} Path;
-
-static void line_to(const Path *path, const PmonPoint *point, double value)
+static void draw_selection(const Sheet *sheet, const PmonStyle *style)
 {
-    const Sheet *sheet = path->sheet;
-    /* cairo's coordinates are small, and the line is level or unseen that far out. */
-    double x = (point->x - path->left) / sheet->detail;
-    double y = pmon_value_axis_y(path->axis, value, sheet->plot_height);
-    cairo_line_to(sheet->cr, CLAMP(x, -MARGIN, sheet->plot_width + MARGIN), CLAMP(y, -8000, 8000));
+    const PmonPlotArea *area = &sheet->area;
+    gint64 from_ns, to_ns;
+    if (!pmon_timeline_selection(&sheet->timeline, sheet->picture->dataset, &from_ns, &to_ns))
+        return;
+    double left = CLAMP(pmon_view_x(&sheet->timeline.view, from_ns, area->width), 0, area->width),
+           right = CLAMP(pmon_view_x(&sheet->timeline.view, to_ns, area->width), 0, area->width);
+    PmonColour ink =
+        sheet->is_heat_map ? (PmonColour){1, 1, 1, 2} : pmon_style_colour(style, PMON_INK_TEXT);
+    cairo_set_source_rgba(area->cr, ink.red, ink.green, ink.blue, ink.alpha * 0.12);
+    cairo_rectangle(area->cr, left, 0, right - left, area->height);
+    cairo_fill(area->cr);
 }
 
-/* With @closed, each stretch between gaps starts and ends on the baseline. */
-static void follow_line(const Path *path, gboolean closed)
+/* FALSE if the period has no values. */
+static gboolean draw_strip(const Sheet *sheet, const PmonPicturePlot *plot, const PmonStyle *style)
 {
-    double base = CLAMP(0, path->axis->low, path->axis->high);
-    for (guint i = 0; i < path->points->len; i++) {
-        const PmonPoint *point = &g_array_index(path->points, PmonPoint, i);
-        if (point->starts)
-            cairo_new_sub_path(path->sheet->cr);
-        if (closed && point->starts)
-            line_to(path, point, base);
-        line_to(path, point, point->value);
-        if (closed && (i + 1 == path->points->len || point[1].starts))
-            line_to(path, point, base);
+    const PmonDataset *dataset = sheet->picture->dataset;
+    const PmonColumn *column = &pmon_dataset_schema(dataset)->columns[plot->column];
+    const PmonHistory *history = pmon_dataset_history(dataset);
+    const PmonView *view = &sheet->timeline.view;
+    const PmonPlotArea *area = &sheet->area;
+    guint series = pmon_dataset_series(dataset, 0, plot->column);
+    pmon_style_use(style, PMON_INK_PANEL, area->cr);
+    cairo_rectangle(area->cr, 0, 1, area->width, area->height - 2);
+    cairo_fill(area->cr);
+    PmonStats stats =
+        pmon_history_stats(history, series, view->end_ns - view->span_ns, view->end_ns);
+    if (!stats.rows)
+        return FALSE;
+    PmonValueAxis axis = plot->axis;
+    pmon_value_axis_fit(&axis, column->axis, stats.min, stats.max, area->height);
+    PmonTick ticks[PMON_MAX_TICKS];
+    guint n_ticks = pmon_value_axis_ticks(&axis, column->unit, area->height, ticks);
+    for (guint i = 0; i < n_ticks; i++) {
+        pmon_style_use(style, pmon_grid_ink(&axis, &ticks[i]), area->cr);
+        cairo_rectangle(area->cr, 0, round(ticks[i].y - 0.5), area->width, 1);
+        cairo_fill(area->cr);
     }
+    pmon_ticks_draw(ticks, n_ticks, area->cr, area->height, style);
+    pmon_outline_draw(area, history, series, view, &axis, style);
+    return TRUE;
 }
 
-/* Each range is a bar; one stroke of them all covers no place twice. */
-static void follow_ranges(const Path *path)
+static void draw_heat_map(const Sheet *sheet, const PmonPicturePlot *plot, const PmonStyle *style)
 {
-    for (guint i = 0; i < path->points->len; i++) {
-        const PmonPoint *point = &g_array_index(path->points, PmonPoint, i);
-        if (point->min == point->max)
-            continue;
-        cairo_new_sub_path(path->sheet->cr);
-        line_to(path, point, point->min);
-        line_to(path, point, point->max);
-    }
-}
-
-static void draw_line(const Sheet *sheet, guint column, const PmonValueAxis *axis,
-                      const PmonStyle *style)
-{
-    const PmonView *view = &sheet->picture->view;
-    cairo_t *cr = sheet->cr;
-    double pixel_ns = view->span_ns / (sheet->plot_width * sheet->detail);
-    double left = (view->end_ns - view->span_ns) / pixel_ns;
-    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(PmonPoint));
-    pmon_trace(sheet->picture->history, column, pixel_ns, floor(left) - 4,
-               ceil(view->end_ns / pixel_ns) + 4, points);
-
-    double height = sheet->plot_height, base_y = pmon_fill_base(axis, height);
-    double stops[] = {0, base_y, height};
-    PmonColour ink = pmon_style_colour(style, PMON_INK_LINE);
-    cairo_pattern_t *fade = cairo_pattern_create_linear(0, 0, 0, height);
-    for (guint i = 0; i < G_N_ELEMENTS(stops); i++)
-        cairo_pattern_add_color_stop_rgba(fade, stops[i] / height, ink.red, ink.green, ink.blue,
-                                          pmon_fill_opacity(stops[i], base_y, height));
-    cairo_save(cr);
-    cairo_rectangle(cr, 0, 0, sheet->plot_width, height);
-    cairo_clip(cr);
-    Path path = {sheet, points, axis, left};
-    follow_line(&path, TRUE);
-    cairo_set_source(cr, fade);
-    cairo_fill(cr);
-    cairo_pattern_destroy(fade);
-
-    cairo_set_line_width(cr, PMON_LINE_WIDTH);
-    cairo_set_line_join(cr, CAIRO_LINE_JOIN_ROUND);
-    cairo_set_line_cap(cr, CAIRO_LINE_CAP_ROUND);
-    follow_ranges(&path);
-    cairo_set_source_rgba(cr, ink.red, ink.green, ink.blue, PMON_BAND_OPACITY);
-    cairo_stroke(cr);
-    follow_line(&path, FALSE);
-    pmon_style_use(style, PMON_INK_LINE, cr);
-    cairo_stroke(cr);
-    cairo_restore(cr);
+    const PmonDataset *dataset = sheet->picture->dataset;
+    const PmonPlotArea *area = &sheet->area;
+    g_autoptr(PmonHeatmap) map = pmon_heatmap_new();
+    pmon_heatmap_describe(map, pmon_dataset_schema(dataset), plot->column);
+    *pmon_heatmap_axis(map) = plot->axis;
+    pmon_heatmap_update(map, dataset, &sheet->timeline.view, area->width, area->height,
+                        area->detail, style);
+    pmon_heatmap_draw_numbers(map, area->cr, area->height, style);
+    cairo_save(area->cr);
+    cairo_set_source_surface(area->cr, pmon_heatmap_surface(map), 0, 0);
+    cairo_pattern_set_filter(cairo_get_source(area->cr), CAIRO_FILTER_NEAREST);
+    cairo_paint(area->cr);
+    cairo_translate(area->cr, 0, area->height + PMON_TIME_AXIS_HEIGHT);
+    pmon_heatmap_draw_legend(map, area->cr, area->width, style);
+    cairo_restore(area->cr);
 }
 
 /* The origin is the plot's upper left corner. */
-static void draw_graph(const Sheet *sheet, guint number)
+static void draw_plot(const Sheet *sheet, guint number)
 {
     const PmonPicture *picture = sheet->picture;
-    const PmonPictureGraph *graph = &picture->graphs[number];
-    cairo_t *cr = sheet->cr;
+    const PmonPicturePlot *plot = &picture->plots[number];
+    g_auto(PmonReadout) readout =
+        pmon_readout_of_period(picture->dataset, &sheet->timeline, PMON_ALL_ENTITIES, plot->column);
     PmonStyle style = picture->style;
     style.colour = number;
-    style.grey = graph->reason != NULL;
-    PmonStats stats =
-        pmon_history_stats(picture->history, graph->index,
-                           picture->view.end_ns - picture->view.span_ns, picture->view.end_ns);
-    draw_title(sheet, graph->column, stats, &style);
-    pmon_style_use(&style, PMON_INK_PANEL, cr);
-    cairo_rectangle(cr, 0, 1, sheet->plot_width, sheet->plot_height - 2);
-    cairo_fill(cr);
-
-    if (stats.rows) {
-        PmonValueAxis axis = graph->axis ? *graph->axis : (PmonValueAxis){0};
-        pmon_value_axis_fit(&axis, graph->column->axis, stats.min, stats.max, sheet->plot_height);
-        PmonTick ticks[PMON_MAX_TICKS];
-        guint n_ticks =
-            pmon_value_axis_ticks(&axis, graph->column->unit, sheet->plot_height, ticks);
-        for (guint i = 0; i < n_ticks; i++) {
-            pmon_style_use(&style, pmon_grid_ink(&axis, &ticks[i]), cr);
-            cairo_rectangle(cr, 0, round(ticks[i].y - 0.5), sheet->plot_width, 1);
-            cairo_fill(cr);
-        }
-        pmon_ticks_draw(ticks, n_ticks, cr, sheet->plot_height, &style);
-        draw_line(sheet, graph->index, &axis, &style);
-    }
-    if (graph->reason || !stats.rows)
-        draw_reason(sheet, graph->reason ? graph->reason : _("This period has no values."), &style);
+    style.grey = readout.reason != NULL;
+    draw_title(sheet, &pmon_dataset_schema(picture->dataset)->columns[plot->column], &readout,
+               &style);
+    const char *reason = readout.reason;
+    if (sheet->is_heat_map)
+        draw_heat_map(sheet, plot, &style);
+    else if (!draw_strip(sheet, plot, &style) && !reason)
+        reason = _("This period has no values.");
+    draw_selection(sheet, &style);
+    if (reason)
+        draw_reason(&sheet->area, reason, &style);
 }
 
 static void draw_sheet(Sheet *sheet, cairo_surface_t *surface)
@@ -217,7 +170,7 @@ static void draw_sheet(Sheet *sheet, cairo_surface_t *surface)
     const PmonPicture *picture = sheet->picture;
     PmonStyle style = picture->style;
     style.grey = FALSE;
-    cairo_t *cr = sheet->cr = cairo_create(surface);
+    cairo_t *cr = sheet->area.cr = cairo_create(surface);
     /* A file is seen on other screens, whose subpixels lie in another order. */
     cairo_font_options_t *options = cairo_font_options_create();
     cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
@@ -227,32 +180,39 @@ static void draw_sheet(Sheet *sheet, cairo_surface_t *surface)
     pmon_style_use(&style, PMON_INK_PAPER, cr);
     cairo_paint(cr);
     cairo_translate(cr, PLOT_LEFT, 0);
-    draw_text(cr, &style, PMON_INK_TEXT, picture->heading, 16, 0, MARGIN + 14, 0,
-              sheet->plot_width);
+    int width = sheet->area.width;
+    draw_text(cr, &style, PMON_INK_TEXT, picture->heading, 16, 0, MARGIN + 14, 0, width);
     if (picture->subheading)
-        draw_text(cr, &style, PMON_INK_LABEL, picture->subheading, 12, 0, MARGIN + 32, 0,
-                  sheet->plot_width);
+        draw_text(cr, &style, PMON_INK_LABEL, picture->subheading, 12, 0, MARGIN + 32, 0, width);
     cairo_translate(cr, 0, sheet->top);
-    for (guint i = 0; i < picture->n_graphs; i++) {
+    for (guint i = 0; i < picture->n_plots; i++) {
         cairo_translate(cr, 0, TITLE_HEIGHT);
-        draw_graph(sheet, i);
-        cairo_translate(cr, 0, sheet->plot_height);
+        draw_plot(sheet, i);
+        cairo_translate(cr, 0, sheet->area.height);
     }
     PmonTimeAxis axis;
-    pmon_time_axis_init(&axis, &picture->view, picture->time_base, sheet->plot_width);
-    pmon_time_axis_draw(&axis, cr, sheet->plot_width, &style);
+    pmon_time_axis_init(&axis, &sheet->timeline.view,
+                        pmon_timeline_base(&sheet->timeline, picture->dataset), width);
+    pmon_time_axis_draw(&axis, cr, width, &style);
     cairo_destroy(cr);
 }
 
 static Sheet lay_out(const PmonPicture *picture)
 {
-    Sheet sheet = {.picture = picture, .width = MAX(picture->width, MIN_WIDTH)};
-    int count = MAX(picture->n_graphs, 1);
-    sheet.top = HEADING_HEIGHT + 8 + (picture->subheading ? SUBHEADING_HEIGHT : 0);
-    int frame = sheet.top + PMON_TIME_AXIS_HEIGHT + MARGIN / 2;
-    sheet.plot_width = sheet.width - PLOT_LEFT - MARGIN;
-    sheet.plot_height = MAX((picture->height - frame) / count - TITLE_HEIGHT, MIN_PLOT_HEIGHT);
-    sheet.height = MAX(picture->height, frame + count * (sheet.plot_height + TITLE_HEIGHT));
+    Sheet sheet = {
+        .picture = picture,
+        .timeline = picture->timeline,
+        .is_heat_map = pmon_schema_is_split(pmon_dataset_schema(picture->dataset)),
+        .width = MAX(picture->width, MIN_WIDTH),
+        .top = HEADING_HEIGHT + 8 + (picture->subheading ? SUBHEADING_HEIGHT : 0),
+    };
+    sheet.timeline.view.live = FALSE;
+    int count = MAX(picture->n_plots, 1);
+    int frame = sheet.top + PMON_TIME_AXIS_HEIGHT + MARGIN / 2 +
+                (sheet.is_heat_map ? PMON_LEGEND_HEIGHT : 0);
+    sheet.area.width = sheet.width - PLOT_LEFT - MARGIN;
+    sheet.area.height = MAX((picture->height - frame) / count - TITLE_HEIGHT, MIN_PLOT_HEIGHT);
+    sheet.height = MAX(picture->height, frame + count * (sheet.area.height + TITLE_HEIGHT));
     return sheet;
 }
 
@@ -269,14 +229,14 @@ gboolean pmon_picture_export(const PmonPicture *picture, PmonPictureFormat forma
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     cairo_surface_t *surface;
     if (format == PMON_PICTURE_SVG) {
-        sheet.detail = SVG_DETAIL;
+        sheet.area.detail = SVG_DETAIL;
         surface = cairo_svg_surface_create_for_stream(collect, bytes, sheet.width, sheet.height);
         cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PX);
     } else {
-        sheet.detail = picture->scale > 0 ? picture->scale : 1;
-        surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, ceil(sheet.width * sheet.detail),
-                                             ceil(sheet.height * sheet.detail));
-        cairo_surface_set_device_scale(surface, sheet.detail, sheet.detail);
+        double scale = sheet.area.detail = MIN(picture->scale, MAX_PNG_SIDE / sheet.height);
+        surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, ceil(sheet.width * scale),
+                                             ceil(sheet.height * scale));
+        cairo_surface_set_device_scale(surface, scale, scale);
     }
     cairo_status_t status = cairo_surface_status(surface);
     if (!status)

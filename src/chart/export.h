@@ -1,28 +1,25 @@
-/* The whole view as a picture file. */
+/* A dataset's plots as a picture file: strips, or a heat map if it is split into entities. */
 #pragma once
 
 #include "chart/axis.h"
-#include "chart/view.h"
+#include "chart/timeline.h"
 
 typedef enum { PMON_PICTURE_PNG, PMON_PICTURE_SVG } PmonPictureFormat;
 
 typedef struct {
-    const PmonColumn *column;
-    guint index;               /* of the column in the history */
-    const char *reason;        /* why the graph is grey, or NULL */
-    const PmonValueAxis *axis; /* as on screen, or NULL to fit the data */
-} PmonPictureGraph;
+    guint column;
+    PmonValueAxis axis; /* as on screen, or all zero to fit the data */
+} PmonPicturePlot;
 
 typedef struct {
     const char *heading, *subheading; /* the second may be NULL */
-    const PmonHistory *history;
-    const PmonPictureGraph *graphs;
-    guint n_graphs;
-    PmonView view;
-    PmonTimeBase time_base;
-    PmonStyle style;   /* its colour and grey are set for each graph */
-    int width, height; /* in logical pixels; raised to what the graphs need */
-    double scale;      /* of a PNG */
+    const PmonDataset *dataset;
+    const PmonPicturePlot *plots;
+    guint n_plots;
+    PmonTimeline timeline; /* its view and its selection */
+    PmonStyle style;       /* its colour and grey are set for each plot */
+    int width, height;     /* in logical pixels; raised to what the plots need */
+    double scale;          /* of a PNG; lowered to what cairo can hold */
 } PmonPicture;
 
 /* Replaces the file at @path atomically. */

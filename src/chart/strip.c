@@ -23,7 +23,7 @@ struct PmonStrip {
 typedef struct {
     PmonStrip *strip;
     const PmonHistory *history;
-    guint column;
+    guint series;
 } Job;
 
 PmonStrip *pmon_strip_new(void)
@@ -54,12 +54,7 @@ void pmon_strip_describe(PmonStrip *strip, const PmonColumn *column)
     pmon_backdrop_clear(&strip->backdrop);
 }
 
-void pmon_strip_lock_axis(PmonStrip *strip, gboolean locked)
-{
-    strip->axis.locked = locked;
-}
-
-const PmonValueAxis *pmon_strip_axis(const PmonStrip *strip)
+PmonValueAxis *pmon_strip_axis(PmonStrip *strip)
 {
     return &strip->axis;
 }
@@ -69,17 +64,17 @@ static void paint(gint64 from, gint64 end, gpointer data)
     const Job *job = data;
     PmonStrip *strip = job->strip;
     int margin = pmon_raster_margin(&strip->canvas);
-    pmon_trace(job->history, job->column, strip->canvas.pixel_ns, from - margin, end + margin,
-               strip->points);
+    pmon_trace(job->history, job->series, strip->canvas.pixel_ns, strip->canvas.scale,
+               from - margin, end + margin, strip->points);
     pmon_raster_draw(&strip->canvas, &strip->backdrop, &strip->axis, strip->points, from, end);
 }
 
 /* Gives up the pixels that rows came to or left. */
-static void follow_history(PmonStrip *strip, const PmonHistory *history, guint column)
+static void follow_history(PmonStrip *strip, const PmonHistory *history, guint series)
 {
     PmonCanvas *canvas = &strip->canvas;
     int margin = pmon_raster_margin(canvas);
-    if (strip->generation != pmon_history_generation(history, column)) {
+    if (strip->generation != pmon_history_generation(history, series)) {
         pmon_canvas_keep(canvas, 0, 0);
     } else {
         if (strip->end_row != pmon_history_end_row(history))
@@ -88,23 +83,23 @@ static void follow_history(PmonStrip *strip, const PmonHistory *history, guint c
             pmon_canvas_keep(canvas, pmon_trace_settled_start(history, canvas->pixel_ns) + margin,
                              G_MAXINT64);
     }
-    strip->generation = pmon_history_generation(history, column);
+    strip->generation = pmon_history_generation(history, series);
     strip->first_row = pmon_history_first_row(history);
     strip->end_row = pmon_history_end_row(history);
     strip->settled_end = pmon_trace_settled_end(history, canvas->pixel_ns);
 }
 
-PmonChanges pmon_strip_update(PmonStrip *strip, const PmonHistory *history, guint column,
+PmonChanges pmon_strip_update(PmonStrip *strip, const PmonHistory *history, guint series,
                               const PmonView *view, int width, int height, double scale,
                               const PmonStyle *style)
 {
-    g_return_val_if_fail(column < pmon_history_n_columns(history) && scale > 0, 0);
+    g_return_val_if_fail(series < pmon_history_n_columns(history) && scale > 0, 0);
     PmonCanvas *canvas = &strip->canvas;
     PmonChanges changes = 0;
     gboolean resized = pmon_canvas_place(canvas, view, width, height, scale);
     double plot_height = canvas->height / scale;
     PmonStats seen =
-        pmon_history_stats(history, column, view->end_ns - view->span_ns, view->end_ns);
+        pmon_history_stats(history, series, view->end_ns - view->span_ns, view->end_ns);
     gboolean refitted =
         pmon_value_axis_fit(&strip->axis, strip->kind, seen.min, seen.max, plot_height);
 
@@ -118,8 +113,8 @@ PmonChanges pmon_strip_update(PmonStrip *strip, const PmonHistory *history, guin
         pmon_canvas_keep(canvas, 0, 0);
         changes |= PMON_CHANGED_AXIS;
     }
-    follow_history(strip, history, column);
-    if (pmon_canvas_paint(canvas, paint, &(Job){strip, history, column}))
+    follow_history(strip, history, series);
+    if (pmon_canvas_paint(canvas, paint, &(Job){strip, history, series}))
         changes |= PMON_CHANGED_PIXELS;
     return changes;
 }

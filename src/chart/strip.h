@@ -17,11 +17,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonStrip, pmon_strip_free)
 
 /* Takes the unit and the kind of axis, and starts the axis afresh, unlocked. */
 void pmon_strip_describe(PmonStrip *strip, const PmonColumn *column);
-void pmon_strip_lock_axis(PmonStrip *strip, gboolean locked);
-const PmonValueAxis *pmon_strip_axis(const PmonStrip *strip);
+/* The caller may lock it. */
+PmonValueAxis *pmon_strip_axis(PmonStrip *strip);
 
 /* @width and @height are the plot's alone, in logical pixels. */
-PmonChanges pmon_strip_update(PmonStrip *strip, const PmonHistory *history, guint column,
+PmonChanges pmon_strip_update(PmonStrip *strip, const PmonHistory *history, guint series,
                               const PmonView *view, int width, int height, double scale,
                               const PmonStyle *style);
 /* CAIRO_FORMAT_ARGB32 (GDK_MEMORY_DEFAULT), translucent, with its device scale set. The next

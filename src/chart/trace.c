@@ -14,7 +14,8 @@ typedef struct {
     double x, start_ns, end_ns;
     double min, mean, max;
     gboolean joined; /* to the knot before */
-    gboolean single;
+    gboolean is_step;
+    gboolean single; /* one narrow row, through which the line may curve */
     double slope;
 } Knot;
 
@@ -58,9 +59,9 @@ static gint64 reach_on(const Grid *grid, gint64 row)
     return row;
 }
 
-static gboolean make_knot(const Grid *grid, guint column, gint64 row, gint64 end, Knot *knot)
+static gboolean make_knot(const Grid *grid, guint series, gint64 row, gint64 end, Knot *knot)
 {
-    PmonStats stats = pmon_history_row_stats(grid->history, column, row, end);
+    PmonStats stats = pmon_history_row_stats(grid->history, series, row, end);
     if (!stats.rows)
         return FALSE;
     *knot = (Knot){
@@ -73,7 +74,7 @@ static gboolean make_knot(const Grid *grid, guint column, gint64 row, gint64 end
     };
     if ((gint64)stats.rows < end - row) {
         /* Holes within a pixel count as one gap at its edge. */
-        if (isnan(pmon_history_cell(grid->history, row, column).value))
+        if (isnan(pmon_history_cell(grid->history, row, series).value))
             knot->start_ns = knot->end_ns - stats.seconds * 1e9;
         else
             knot->end_ns = knot->start_ns + stats.seconds * 1e9;
@@ -128,8 +129,8 @@ static void add_curve(GArray *points, const Knot *left, const Knot *right, gint6
     }
 }
 
-void pmon_trace(const PmonHistory *history, guint column, double pixel_ns, gint64 from, gint64 end,
-                GArray *points)
+void pmon_trace(const PmonHistory *history, guint series, double pixel_ns, double scale,
+                gint64 from, gint64 end, GArray *points)
 {
     Grid grid = {history, pixel_ns};
     g_autoptr(GArray) array = g_array_sized_new(FALSE, FALSE, sizeof(Knot), end - from + 2 * REACH);
@@ -139,9 +140,11 @@ void pmon_trace(const PmonHistory *history, guint column, double pixel_ns, gint6
          row = next) {
         Knot knot;
         next = next_bin(&grid, row);
-        if (!make_knot(&grid, column, row, next, &knot))
+        if (!make_knot(&grid, series, row, next, &knot))
             continue;
         knot.joined = knot.start_ns - last_ns < MIN(pixel_ns, PMON_BRIDGE_NS);
+        knot.is_step = knot.end_ns - knot.start_ns >= PMON_STEP_WIDTH * scale * pixel_ns;
+        knot.single &= !knot.is_step;
         last_ns = knot.end_ns;
         g_array_append_val(array, knot);
     }
@@ -150,12 +153,13 @@ void pmon_trace(const PmonHistory *history, guint column, double pixel_ns, gint6
     set_slopes(knots, array->len);
     g_array_set_size(points, 0);
     for (guint i = 0; i < array->len; i++) {
-        if (i > 0 && knots[i].joined)
+        gboolean goes_on = i > 0 && knots[i].joined;
+        if (goes_on && !knots[i].is_step)
             add_curve(points, &knots[i - 1], &knots[i], from, end);
         else
-            add_knot(points, &knots[i], knots[i].start_ns / pixel_ns, TRUE);
+            add_knot(points, &knots[i], knots[i].start_ns / pixel_ns, !goes_on);
         add_knot(points, &knots[i], knots[i].x, FALSE);
-        if (i + 1 == array->len || !knots[i + 1].joined)
+        if (i + 1 == array->len || !knots[i + 1].joined || knots[i].is_step)
             add_knot(points, &knots[i], knots[i].end_ns / pixel_ns, FALSE);
     }
 }

@@ -61,17 +61,11 @@ gint64 pmon_view_time(const PmonView *view, double x, double width)
     return width > 0 ? view->end_ns + llround((x / width - 1) * view->span_ns) : view->end_ns;
 }
 
-PmonTimeBase pmon_time_base(const PmonView *view, const PmonHistory *history, gboolean recording)
+PmonTimeBase pmon_time_of_day(gint64 time_ns, gint64 wall_us)
 {
-    gint64 row;
-    if (recording)
-        return (PmonTimeBase){PMON_TIME_ELAPSED, 0};
-    if (view->live || !history || !pmon_history_row_at(history, view->end_ns, &row))
-        return (PmonTimeBase){PMON_TIME_AGO, view->end_ns};
-    PmonRowTime time = pmon_history_row_time(history, row);
-    g_autoptr(GDateTime) local = g_date_time_new_from_unix_local(time.wall_us / G_USEC_PER_SEC);
-    gint64 local_us = time.wall_us + (local ? g_date_time_get_utc_offset(local) : 0);
-    return (PmonTimeBase){PMON_TIME_OF_DAY, time.end_ns - local_us % G_TIME_SPAN_DAY * 1000};
+    g_autoptr(GDateTime) local = g_date_time_new_from_unix_local(wall_us / G_USEC_PER_SEC);
+    gint64 local_us = wall_us + (local ? g_date_time_get_utc_offset(local) : 0);
+    return (PmonTimeBase){PMON_TIME_OF_DAY, time_ns - local_us % G_TIME_SPAN_DAY * 1000};
 }
 
 char *pmon_time_format(PmonTimeBase base, gint64 time_ns, gint64 step_ns)

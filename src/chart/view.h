@@ -41,9 +41,8 @@ typedef struct {
     gint64 zero_ns; /* now, the recording's start, or a midnight */
 } PmonTimeBase;
 
-/* Elapsed time for a recording. Otherwise time ago while live, and the time of day when looking
- * back, since that stands still. Without a @history it is time before the view's end. */
-PmonTimeBase pmon_time_base(const PmonView *view, const PmonHistory *history, gboolean recording);
+/* The local time of day, for a clock on which @time_ns was @wall_us since the Unix epoch. */
+PmonTimeBase pmon_time_of_day(gint64 time_ns, gint64 wall_us);
 /* One moment, with the decimals that steps of @step_ns need. */
 char *pmon_time_format(PmonTimeBase base, gint64 time_ns, gint64 step_ns);
 

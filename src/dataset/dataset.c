@@ -10,6 +10,7 @@ struct PmonDataset {
     PmonSchema *schema;
     PmonHistory *history; /* its series are in the order of a frame's cells */
     PmonCell *latest;
+    PmonSamples *samples;
     PmonFlow flow;
 };
 
@@ -69,11 +70,16 @@ static void take_frame(PmonSink *sink, const PmonFrame *frame)
         dataset->latest[i] = frame->cells[i];
 }
 
+static void take_samples(PmonSink *sink, const PmonSampleBatch *batch)
+{
+    pmon_samples_add(((PmonDataset *)sink)->samples, batch);
+}
+
 PmonDataset *pmon_dataset_new(gboolean bounded)
 {
-    static const PmonSinkOps ops = {.schema = take_schema, .frame = take_frame};
+    static const PmonSinkOps ops = {.schema = take_schema, .frame = take_frame, .samples = take_samples};
     PmonDataset *dataset = g_new(PmonDataset, 1);
-    *dataset = (PmonDataset){.sink = {&ops}, .history = pmon_history_new(0, bounded)};
+    *dataset = (PmonDataset){.sink = {&ops}, .history = pmon_history_new(0, bounded), .samples = pmon_samples_new()};
     return dataset;
 }
 
@@ -81,6 +87,7 @@ void pmon_dataset_free(PmonDataset *dataset)
 {
     g_clear_pointer(&dataset->schema, pmon_schema_unref);
     pmon_history_free(dataset->history);
+    pmon_samples_free(dataset->samples);
     g_free(dataset->latest);
     g_free(dataset);
 }
@@ -135,6 +142,11 @@ const PmonSchema *pmon_dataset_schema(const PmonDataset *dataset)
 const PmonHistory *pmon_dataset_history(const PmonDataset *dataset)
 {
     return dataset->history;
+}
+
+PmonSamples *pmon_dataset_samples(const PmonDataset *dataset)
+{
+    return dataset->samples;
 }
 
 guint pmon_dataset_series(const PmonDataset *dataset, guint entity, guint column)

@@ -1,8 +1,8 @@
-/* A schema, and a history for each of its entities and columns. Every view is a view of one. */
+/* A schema, a history for each of its entities and columns, and samples. Every view shows one. */
 #pragma once
 
 #include "dataset/history.h"
-#include "model/sink.h"
+#include "dataset/samples.h"
 
 typedef struct PmonDataset PmonDataset;
 
@@ -31,6 +31,8 @@ PmonFlow pmon_dataset_flow(const PmonDataset *dataset);
 const PmonSchema *pmon_dataset_schema(const PmonDataset *dataset);
 /* The same one for the dataset's life. */
 const PmonHistory *pmon_dataset_history(const PmonDataset *dataset);
+/* The same ones for the dataset's life. */
+PmonSamples *pmon_dataset_samples(const PmonDataset *dataset);
 /* The schema's; or else the usual length of the first rows, and 0 without any. */
 guint pmon_dataset_interval_ms(const PmonDataset *dataset);
 /* The history's index for one of the schema's cells. */

@@ -95,6 +95,26 @@ const PmonSchema *pmon_feed_schema(const PmonFeed *feed)
     return feed->schema;
 }
 
+PmonOffer *pmon_feed_new_offer(PmonFeed *feed, const PmonTarget *target)
+{
+    return pmon_feed_can(feed, PMON_FEED_TAKES_REQUESTS) ? feed->ops->new_offer(feed, target)
+                                                         : NULL;
+}
+
+void pmon_feed_sample(PmonFeed *feed, const PmonSampleRequest *request)
+{
+    if (pmon_feed_can(feed, PMON_FEED_SAMPLES))
+        feed->ops->sample(feed, request);
+}
+
+void pmon_feed_settle(PmonFeed *feed, GSourceOnceFunc done, gpointer data)
+{
+    if (pmon_feed_can(feed, PMON_FEED_SAMPLES))
+        feed->ops->settle(feed, done, data);
+    else
+        done(data);
+}
+
 void pmon_feed_end_delivery(PmonFeed *feed)
 {
     if (feed->listener.delivered)

@@ -2,7 +2,7 @@
  * what it is. A feed works in the default main loop. */
 #pragma once
 
-#include "model/request.h"
+#include "feed/offer.h"
 #include "model/sink.h"
 
 typedef struct PmonFeed PmonFeed;
@@ -41,3 +41,12 @@ gboolean pmon_feed_is_flowing(const PmonFeed *feed);
 guint pmon_feed_merged_readings(const PmonFeed *feed);
 /* The last one delivered, or NULL. */
 const PmonSchema *pmon_feed_schema(const PmonFeed *feed);
+
+/* NULL from a feed that takes no requests. */
+PmonOffer *pmon_feed_new_offer(PmonFeed *feed, const PmonTarget *target);
+/* A feed that cannot sample ignores it. Batches tell what became of it, a refusal too. Stopping the
+ * feed pauses sampling until this is called again, so that counting gets its counters first. */
+void pmon_feed_sample(PmonFeed *feed, const PmonSampleRequest *request);
+/* Calls @done once the sinks have all that was sampled so far, with its names; or once that can no
+ * longer be, as when the feed is gone. That may be before it returns. */
+void pmon_feed_settle(PmonFeed *feed, GSourceOnceFunc done, gpointer data);

@@ -1,6 +1,6 @@
 #include "feed/local.h"
 
-#include "feed/provider.h"
+#include "feed/local_samples.h"
 #include "monitor/monitor.h"
 
 typedef struct {
@@ -8,14 +8,36 @@ typedef struct {
     PmonContext *context;
     PmonMonitor *monitor;  /* NULL while nothing is counted */
     PmonSchema *described; /* the monitor's, as last passed on */
-    char *command;
+    PmonRequest *request;  /* the last one, or NULL */
+    PmonLocalSamples *samples;
 } Local;
+
+/* What only open counters or a running publisher can tell is kept while there are none. */
+static void keep_known_columns(PmonSchema *schema, const PmonSchema *earlier, gboolean is_preview)
+{
+    if (!earlier || earlier->n_entities != schema->n_entities)
+        return;
+    for (guint i = 0; i < MIN(schema->n_columns, earlier->n_columns); i++) {
+        PmonColumn *column = &schema->columns[i];
+        PmonVerdict verdict = is_preview ? earlier->columns[i].verdict : column->verdict;
+        if (!g_str_equal(column->spec, earlier->columns[i].spec) ||
+            !(is_preview || (column->unit_may_come && verdict.reason)))
+            continue;
+        pmon_column_clear(column);
+        pmon_column_copy(column, &earlier->columns[i]);
+        column->verdict = verdict;
+        for (guint entity = 0; is_preview && entity < schema->n_entities; entity++)
+            schema->verdicts[entity * schema->n_columns + i] =
+                pmon_schema_verdict(earlier, entity, i);
+    }
+}
 
 static void pass_on(Local *local, const PmonSchema *described)
 {
     pmon_schema_set(&local->described, described);
     g_autoptr(PmonSchema) schema = pmon_schema_copy(described);
-    schema->command = g_strdup(local->command);
+    schema->command = g_strdup(local->request->command);
+    keep_known_columns(schema, local->feed.schema, local->request->is_paused);
     pmon_sink_schema(&local->feed.outlet, schema);
 }
 
@@ -44,8 +66,8 @@ static void after_poll(gpointer data)
 static gboolean start(PmonFeed *feed, const PmonRequest *request, GError **error)
 {
     Local *local = (Local *)feed;
-    g_free(local->command);
-    local->command = g_strdup(request->command);
+    g_clear_pointer(&local->request, pmon_request_free);
+    local->request = pmon_request_copy(request);
     if (request->is_paused) {
         g_autoptr(PmonSchema) preview = pmon_monitor_preview(local->context->catalog, request);
         pass_on(local, preview);
@@ -61,6 +83,7 @@ static gboolean start(PmonFeed *feed, const PmonRequest *request, GError **error
 static void stop(PmonFeed *feed)
 {
     Local *local = (Local *)feed;
+    pmon_local_samples_pause(local->samples);
     if (!local->monitor)
         return;
     feed->merged_readings += pmon_monitor_drops(local->monitor);
@@ -72,18 +95,38 @@ static void clear(PmonFeed *feed)
 {
     Local *local = (Local *)feed;
     g_clear_pointer(&local->described, pmon_schema_unref);
-    g_free(local->command);
+    g_clear_pointer(&local->request, pmon_request_free);
+    pmon_local_samples_free(local->samples);
+}
+
+static PmonOffer *new_offer(PmonFeed *feed, const PmonTarget *target)
+{
+    return pmon_offer_new(((Local *)feed)->context->catalog, target);
+}
+
+static void sample(PmonFeed *feed, const PmonSampleRequest *request)
+{
+    pmon_local_samples_request(((Local *)feed)->samples, request);
+}
+
+static void settle(PmonFeed *feed, GSourceOnceFunc done, gpointer data)
+{
+    pmon_local_samples_settle(((Local *)feed)->samples, done, data);
 }
 
 PmonFeed *pmon_local_feed_new(PmonContext *context)
 {
     static const PmonFeedOps ops = {
-        .abilities = PMON_FEED_TAKES_REQUESTS,
+        .abilities = PMON_FEED_TAKES_REQUESTS | PMON_FEED_SAMPLES,
         .start = start,
         .stop = stop,
         .clear = clear,
+        .new_offer = new_offer,
+        .sample = sample,
+        .settle = settle,
     };
     Local *local = pmon_feed_alloc(sizeof(Local), &ops);
     local->context = context;
+    local->samples = pmon_local_samples_new(&local->feed, context);
     return &local->feed;
 }

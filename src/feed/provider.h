@@ -10,6 +10,11 @@ typedef struct {
     void (*stop)(PmonFeed *feed);
     /* After stop: frees what the kind's own fields hold. May be NULL. */
     void (*clear)(PmonFeed *feed);
+    /* With PMON_FEED_TAKES_REQUESTS. */
+    PmonOffer *(*new_offer)(PmonFeed *feed, const PmonTarget *target);
+    /* With PMON_FEED_SAMPLES. */
+    void (*sample)(PmonFeed *feed, const PmonSampleRequest *request);
+    void (*settle)(PmonFeed *feed, GSourceOnceFunc done, gpointer data);
 } PmonFeedOps;
 
 struct PmonFeed {

@@ -32,6 +32,12 @@ gboolean pmon_column_continues(const PmonColumn *column, const PmonColumn *earli
            column->core_types == earlier->core_types;
 }
 
+gboolean pmon_column_has_scale_of(const PmonColumn *column, const PmonColumn *earlier)
+{
+    return pmon_column_continues(column, earlier) && g_str_equal(column->unit, earlier->unit) &&
+           column->axis == earlier->axis;
+}
+
 char *pmon_column_heading(const PmonColumn *column)
 {
     const char *mode = column->user_only ? ":u" : "";

@@ -40,8 +40,11 @@ typedef struct {
 
 void pmon_column_copy(PmonColumn *to, const PmonColumn *from);
 void pmon_column_clear(PmonColumn *column);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PmonColumn, pmon_column_clear)
 /* Whether the values of both belong on one line. */
 gboolean pmon_column_continues(const PmonColumn *column, const PmonColumn *earlier);
+/* Whether an axis that was made for @earlier serves it too. */
+gboolean pmon_column_has_scale_of(const PmonColumn *column, const PmonColumn *earlier);
 /* "page-faults:u [1/s]" */
 char *pmon_column_heading(const PmonColumn *column);
 /* The translated warning that a value is not the target's alone, or NULL. */

@@ -44,3 +44,20 @@ typedef struct {
     gboolean is_paused;   /* a feed describes what it would count, and opens nothing */
     const char *command;  /* the name of the target's program, for the schema; or NULL */
 } PmonRequest;
+
+/* One that owns all that it points at. */
+PmonRequest *pmon_request_copy(const PmonRequest *request);
+void pmon_request_free(PmonRequest *request);
+
+typedef enum {
+    PMON_SAMPLING_OFF,    /* and the samples so far no longer count */
+    PMON_SAMPLING_PAUSED, /* with its counter released */
+    PMON_SAMPLING_ON,
+} PmonSamplingMode;
+
+/* What to sample, beside what is counted. Another spec starts the samples afresh. */
+typedef struct {
+    PmonSamplingMode mode;
+    const char *spec;  /* the event that explains it is sampled; NULL for CPU time */
+    PmonTarget target; /* the one that is counted, as it is by now */
+} PmonSampleRequest;

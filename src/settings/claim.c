@@ -12,10 +12,21 @@ struct PmonClaims {
     int held; /* -1 for none */
 };
 
+static char *lock_path(void)
+{
+    return g_build_filename(g_get_user_runtime_dir(), "perfmonitor", "cores.lock", NULL);
+}
+
+gboolean pmon_claims_exist(void)
+{
+    g_autofree char *path = lock_path();
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 PmonClaims *pmon_claims_open(GError **error)
 {
-    g_autofree char *folder = g_build_filename(g_get_user_runtime_dir(), "perfmonitor", NULL);
-    g_autofree char *path = g_build_filename(folder, "cores.lock", NULL);
+    g_autofree char *path = lock_path();
+    g_autofree char *folder = g_path_get_dirname(path);
     int fd = g_mkdir_with_parents(folder, 0700)
                  ? -1
                  : open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);

@@ -8,6 +8,8 @@
 /* A process has at most one of these: closing any descriptor of the file drops its locks. */
 typedef struct PmonClaims PmonClaims;
 
+/* FALSE if this user has never claimed a core. Opening creates the file. */
+gboolean pmon_claims_exist(void);
 PmonClaims *pmon_claims_open(GError **error);
 void pmon_claims_free(PmonClaims *claims);
 

@@ -162,10 +162,9 @@ PmonSettings *pmon_settings_new_unsaved(void)
     return settings;
 }
 
-PmonSettings *pmon_settings_load(const char *folder, guint core)
+static PmonSettings *load(const char *folder, const char *name)
 {
     PmonSettings *settings = pmon_settings_new_unsaved();
-    g_autofree char *name = g_strdup_printf("PerfMon%u.ini", core);
     settings->path = g_build_filename(folder ? folder : g_get_tmp_dir(), name, NULL);
     settings->fallback = g_build_filename(g_get_user_runtime_dir(), name, NULL);
     avoid_foreign_name(settings);
@@ -174,6 +173,17 @@ PmonSettings *pmon_settings_load(const char *folder, guint core)
     if (!read_file(settings, path) && !folder)
         read_file(settings, settings->fallback);
     return settings;
+}
+
+PmonSettings *pmon_settings_load(const char *folder, guint core)
+{
+    g_autofree char *name = g_strdup_printf("PerfMon%u.ini", core);
+    return load(folder, name);
+}
+
+PmonSettings *pmon_settings_load_for_machine(const char *folder)
+{
+    return load(folder, "PerfMonAll.ini");
 }
 
 void pmon_settings_free(PmonSettings *settings)

@@ -10,6 +10,8 @@ typedef struct PmonSettings PmonSettings;
 
 /* Never fails. @folder is NULL for the temp directory. */
 PmonSettings *pmon_settings_load(const char *folder, guint core);
+/* The same for the window of all cores together: PerfMonAll.ini. */
+PmonSettings *pmon_settings_load_for_machine(const char *folder);
 /* Settings that last as long as the object, and touch no file. */
 PmonSettings *pmon_settings_new_unsaved(void);
 void pmon_settings_free(PmonSettings *settings);

@@ -1,221 +1,239 @@
-/* Everything that menus, buttons and shortcuts can do. */
-#include <glib/gi18n-lib.h>
+#include "ui/actions.h"
 
-#include "catalog/presets.h"
-#include "ui/paint.h"
-#include "ui/window.h"
+#include "ui/browser.h"
+#include "ui/dialogs.h"
+#include "ui/files.h"
+#include "ui/launch.h"
+#include "ui/process_chooser.h"
+#include "ui/settings_menu.h"
 
-#define ACTION(name) static void name(GSimpleAction *action, GVariant *value, gpointer data)
+typedef struct {
+    GtkWindow *window;
+    PmonScene *scene;
+    PmonSession *session;
+    PmonControls *controls;
+    PmonPlots *plots;
+} Actions;
 
-static PmonSession *session_of(gpointer window)
+#define ACTION(name)                                                                               \
+    static void name##_on(Actions *actions, GVariant *value);                                      \
+    static void name(GSimpleAction *action, GVariant *value, gpointer actions)                     \
+    {                                                                                              \
+        name##_on(actions, value);                                                                 \
+    }                                                                                              \
+    static void name##_on(Actions *actions, GVariant *value)
+
+static guint current_column(Actions *actions)
 {
-    return PMON_WINDOW(window)->session;
+    PmonPlot *plot = pmon_plots_current(actions->plots);
+    return plot ? pmon_plot_column(plot) : 0;
 }
 
 ACTION(choose_event)
 {
-    pmon_window_choose_event(data, g_variant_get_string(value, NULL));
+    pmon_controls_set_event(actions->controls, current_column(actions),
+                            g_variant_get_string(value, NULL));
 }
 
 ACTION(choose_column)
 {
-    pmon_session_show_column(session_of(data), PMON_WINDOW(data)->target,
-                             g_variant_get_int32(value));
+    pmon_plots_show_column(actions->plots, g_variant_get_int32(value));
 }
 
 ACTION(choose_preset)
 {
     g_autofree const char **specs = g_variant_get_strv(value, NULL);
     if (g_variant_n_children(value) == PMON_GRAPHS)
-        pmon_session_set_events(session_of(data), specs);
+        pmon_controls_set_events(actions->controls, specs);
 }
 
 ACTION(choose_built_in_preset)
 {
-    pmon_session_set_preset(session_of(data), g_variant_get_string(value, NULL));
+    pmon_controls_set_preset(actions->controls, g_variant_get_string(value, NULL));
 }
 
 ACTION(remove_preset)
 {
-    GError *error = NULL;
-    pmon_presets_save(session_of(data)->catalog, g_variant_get_string(value, NULL), NULL, &error);
-    pmon_window_tell_error(data, error);
+    pmon_controls_remove_preset(actions->controls, g_variant_get_string(value, NULL));
 }
 
-ACTION(choose_unit)
+ACTION(save_preset)
 {
-    pmon_session_set_unit(session_of(data), MAX(g_variant_get_int32(value), PMON_ALL_SIBLINGS));
+    pmon_ask_preset_name(actions->window, actions->controls);
+}
+
+ACTION(choose_sibling)
+{
+    pmon_controls_set_sibling(actions->controls,
+                              MAX(g_variant_get_int32(value), PMON_ALL_SIBLINGS));
 }
 
 ACTION(choose_core)
 {
     GError *error = NULL;
-    pmon_window_suspend_heat(data);
-    pmon_session_watch_core(session_of(data), g_variant_get_int32(value), &error);
-    pmon_window_resume_heat(data);
-    pmon_window_tell_error(data, error);
+    if (g_variant_get_int32(value) == PMON_MENU_ALL_CORES)
+        pmon_controls_watch_machine(actions->controls);
+    else
+        pmon_controls_watch_core(actions->controls, g_variant_get_int32(value), &error);
+    pmon_session_tell_error(actions->session, error);
+}
+
+ACTION(go_live)
+{
+    pmon_timeline_go_home(pmon_scene_timeline(actions->scene), pmon_scene_dataset(actions->scene));
+    pmon_scene_moved(actions->scene);
 }
 
 ACTION(choose_interval)
 {
-    int interval_ms = g_variant_get_int32(value);
-    pmon_window_suspend_heat(data);
-    pmon_session_set_interval(session_of(data),
-                              CLAMP(interval_ms, PMON_MIN_INTERVAL_MS, PMON_MAX_INTERVAL_MS));
-    pmon_window_resume_heat(data);
-    pmon_window_go_live(data);
+    pmon_controls_set_interval(actions->controls, MAX(g_variant_get_int32(value), 0));
+    go_live_on(actions, NULL);
 }
 
 ACTION(set_recording)
 {
-    if (!gtk_widget_has_css_class(PMON_WINDOW(data)->notice_bar, "failure"))
-        pmon_window_dismiss_notice(data);
-    pmon_session_set_recording(session_of(data), g_variant_get_boolean(value));
+    pmon_session_set_recording(actions->session, g_variant_get_boolean(value));
 }
 
 ACTION(set_paused)
 {
-    pmon_window_suspend_heat(data);
-    pmon_session_set_paused(session_of(data), g_variant_get_boolean(value));
-    pmon_window_resume_heat(data);
+    pmon_controls_set_paused(actions->controls, g_variant_get_boolean(value));
 }
 
 ACTION(set_share)
 {
-    pmon_window_suspend_heat(data);
-    pmon_session_set_share(session_of(data), g_variant_get_boolean(value));
-    pmon_window_resume_heat(data);
+    pmon_controls_set_share(actions->controls, g_variant_get_boolean(value));
 }
 
 ACTION(set_sampling)
 {
-    PMON_WINDOW(data)->is_unlock_dismissed = FALSE;
-    pmon_session_set_sampled(session_of(data), g_variant_get_boolean(value) ? PMON_SAMPLE_CPU_TIME
-                                                                            : PMON_SAMPLE_NOTHING);
+    pmon_session_set_sampling(actions->session, g_variant_get_boolean(value));
+    PmonPermission *permission =
+        actions->controls ? pmon_controls_permission(actions->controls) : NULL;
+    if (permission && pmon_permission_sampling_refusal(permission).unlockable)
+        pmon_permission_ask_if_silent(permission);
 }
 
 ACTION(set_heat)
 {
-    pmon_window_show_heat(data, g_variant_get_boolean(value));
+    pmon_controls_show_heat(actions->controls, g_variant_get_boolean(value));
 }
 
 ACTION(set_axis_lock)
 {
-    PmonWindow *self = data;
-    pmon_strip_lock_axis(pmon_graph_strip(self->graphs[self->target]),
-                         g_variant_get_boolean(value));
-    pmon_window_refresh_timeline(self);
-    pmon_window_refresh_actions(self);
+    pmon_plot_axis(pmon_plots_current(actions->plots))->locked = g_variant_get_boolean(value);
+    pmon_scene_moved(actions->scene);
 }
 
 ACTION(open_event_menu)
 {
-    PmonWindow *self = data;
-    guint graph = g_variant_get_int32(value);
-    if (graph >= self->session->n_graphs || self->shows_heat)
-        return;
-    gtk_widget_grab_focus(GTK_WIDGET(self->graphs[graph]));
-    self->target = graph;
-    pmon_window_pop_up_events(self, GTK_WIDGET(self->graphs[graph]), PMON_PLOT_LEFT * 2, 24);
+    pmon_plots_pop_up(actions->plots, pmon_plots_at(actions->plots, g_variant_get_int32(value)),
+                      PMON_MENU_EVENTS);
 }
 
-static void open_settings_menu(PmonWindow *self)
+ACTION(open_settings_menu)
 {
-    pmon_window_pop_up_settings(self,
-                                self->shows_heat ? GTK_WIDGET(self->heat_view)
-                                                 : GTK_WIDGET(self->graphs[self->target]),
-                                PMON_PLOT_LEFT * 2, 24);
+    pmon_plots_pop_up(actions->plots, pmon_plots_current(actions->plots), PMON_MENU_SETTINGS);
 }
 
-static void unlock(PmonWindow *self)
+ACTION(browse)
 {
-    pmon_session_unlock(self->session);
+    pmon_browser_show(actions->window, actions->scene, current_column(actions));
 }
 
-static void dismiss_unlock(PmonWindow *self)
+ACTION(choose_process)
 {
-    self->is_unlock_dismissed = TRUE;
-    pmon_window_refresh_bars(self);
+    pmon_process_chooser_show(actions->window, actions->scene);
 }
 
-static void open_noticed(PmonWindow *self)
+ACTION(unlock)
 {
-    if (self->noticed_recording)
-        pmon_window_launch_recording(self, self->noticed_recording);
+    pmon_permission_ask(pmon_controls_permission(actions->controls));
 }
 
-static void clear_selection(PmonWindow *self)
+ACTION(clear_selection)
 {
-    self->timeline.anchor_ns = self->timeline.cursor_ns = 0;
-    pmon_window_refresh_timeline(self);
+    pmon_timeline_select(pmon_scene_timeline(actions->scene), 0, 0);
+    pmon_scene_moved(actions->scene);
 }
 
-static void save_history(PmonWindow *self)
+ACTION(open_recording)
 {
-    pmon_window_save(self, FALSE);
+    pmon_open_recording(actions->window, actions->scene);
 }
 
-static void save_selection(PmonWindow *self)
+ACTION(save_history)
 {
-    pmon_window_save(self, TRUE);
+    pmon_save_recording(actions->window, actions->scene, FALSE);
 }
 
-static void save_whichever(PmonWindow *self)
+/* The selection, or else the history. */
+ACTION(save)
 {
-    pmon_window_save(self, pmon_timeline_has_selection(&self->timeline));
+    pmon_save_recording(actions->window, actions->scene,
+                        pmon_scene_selection(actions->scene, NULL, NULL));
 }
 
-static void new_window(PmonWindow *self)
+ACTION(export_picture)
 {
-    pmon_window_launch_core(self, -1);
+    pmon_export_picture(actions->window, actions->scene, actions->plots);
 }
 
-static void close_window(PmonWindow *self)
+ACTION(new_window)
 {
-    gtk_window_close(GTK_WINDOW(self));
+    pmon_launch_core(actions->scene, PMON_LOWEST_FREE_CORE);
 }
 
-static const GActionEntry valued_actions[] = {
-    {"event", NULL, "s", "''", choose_event},
+ACTION(show_shortcuts)
+{
+    pmon_show_shortcuts(actions->window);
+}
+
+ACTION(show_about)
+{
+    pmon_show_about(actions->window);
+}
+
+ACTION(close_window)
+{
+    gtk_window_close(actions->window);
+}
+
+static const GActionEntry entries[] = {
     {"column", NULL, "i", "0", choose_column},
+    {"record", NULL, NULL, "false", set_recording},
+    {"sample", NULL, NULL, "false", set_sampling},
+    {"lock-axis", NULL, NULL, "false", set_axis_lock},
+    {"event-menu", open_event_menu, "i"},
+    {"settings-menu", open_settings_menu},
+    {"live", go_live},
+    {"clear-selection", clear_selection},
+    {"open", open_recording},
+    {"save", save},
+    {"save-selection", save},
+    {"save-history", save_history},
+    {"export", export_picture},
+    {"new-window", new_window},
+    {"shortcuts", show_shortcuts},
+    {"about", show_about},
+    {"close", close_window},
+};
+
+static const GActionEntry entries_of_controls[] = {
+    {"event", NULL, "s", "''", choose_event},
+    {"sibling", NULL, "i", "-1", choose_sibling},
+    {"core", NULL, "i", "-1", choose_core},
+    {"interval", NULL, "i", "100", choose_interval},
+    {"pause", NULL, NULL, "false", set_paused},
+    {"share", NULL, NULL, "false", set_share},
+    {"all-cpus", NULL, NULL, "false", set_heat},
     {"preset", choose_preset, "as"},
     {"built-in-preset", choose_built_in_preset, "s"},
     {"remove-preset", remove_preset, "s"},
-    {"unit", NULL, "i", "-1", choose_unit},
-    {"core", NULL, "i", "-1", choose_core},
-    {"interval", NULL, "i", "100", choose_interval},
-    {"record", NULL, NULL, "false", set_recording},
-    {"pause", NULL, NULL, "false", set_paused},
-    {"share", NULL, NULL, "false", set_share},
-    {"sample", NULL, NULL, "false", set_sampling},
-    {"all-cpus", NULL, NULL, "false", set_heat},
-    {"lock-axis", NULL, NULL, "false", set_axis_lock},
-    {"event-menu", open_event_menu, "i"},
-};
-
-static const struct {
-    const char *name;
-    void (*run)(PmonWindow *self);
-} plain_actions[] = {
-    {"settings-menu", open_settings_menu},
-    {"browse", pmon_window_show_browser},
-    {"choose-process", pmon_window_show_process_chooser},
-    {"save-preset", pmon_window_ask_preset_name},
+    {"save-preset", save_preset},
+    {"browse", browse},
+    {"choose-process", choose_process},
     {"unlock", unlock},
-    {"dismiss-unlock", dismiss_unlock},
-    {"dismiss-notice", pmon_window_dismiss_notice},
-    {"open-noticed", open_noticed},
-    {"live", pmon_window_go_live},
-    {"clear-selection", clear_selection},
-    {"open", pmon_window_open},
-    {"save", save_whichever},
-    {"save-history", save_history},
-    {"save-selection", save_selection},
-    {"export", pmon_window_export},
-    {"new-window", new_window},
-    {"shortcuts", pmon_window_show_shortcuts},
-    {"about", pmon_window_show_about},
-    {"close", close_window},
 };
 
 static const struct {
@@ -240,55 +258,89 @@ static const struct {
     {"win.close", {"<Control>q", "<Control>w"}},
 };
 
-void pmon_window_add_actions(PmonWindow *self)
+static void show_action(Actions *actions, const char *name, gboolean enabled, GVariant *state)
 {
-    g_action_map_add_action_entries(G_ACTION_MAP(self), valued_actions,
-                                    G_N_ELEMENTS(valued_actions), self);
-    for (guint i = 0; i < G_N_ELEMENTS(plain_actions); i++) {
-        g_autoptr(GSimpleAction) action = g_simple_action_new(plain_actions[i].name, NULL);
-        g_signal_connect_swapped(action, "activate", G_CALLBACK(plain_actions[i].run), self);
-        g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));
-    }
-    for (guint i = 0; i < G_N_ELEMENTS(accelerators); i++)
-        gtk_application_set_accels_for_action(gtk_window_get_application(GTK_WINDOW(self)),
-                                              accelerators[i].action, accelerators[i].keys);
-}
-
-static void show_action(PmonWindow *self, const char *name, gboolean enabled, GVariant *state)
-{
-    GSimpleAction *action = G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), name));
+    GSimpleAction *action =
+        G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(actions->window), name));
     g_simple_action_set_enabled(action, enabled);
     if (state)
         g_simple_action_set_state(action, state);
 }
 
-void pmon_window_refresh_actions(PmonWindow *self)
+static void refresh_controls(Actions *actions)
 {
-    const PmonSession *session = self->session;
-    gboolean is_live = !session->file, counts = is_live && !session->has_ended;
-    const char *spec = pmon_window_target_spec(self);
-    show_action(self, "event", counts || self->shows_heat, g_variant_new_string(spec ? spec : ""));
-    show_action(self, "column", !is_live,
-                g_variant_new_int32(session->graphs[self->target].history_column));
-    show_action(self, "unit", session->core != NULL,
-                g_variant_new_int32(pmon_session_unit(session)));
-    show_action(self, "core", is_live,
-                g_variant_new_int32(session->core ? (int)session->core->index : -1));
-    show_action(self, "interval", counts, g_variant_new_int32(session->interval_ms));
-    show_action(self, "record", counts, g_variant_new_boolean(session->recorder != NULL));
-    show_action(self, "pause", counts, g_variant_new_boolean(session->is_paused));
-    show_action(self, "share", counts,
-                g_variant_new_boolean(pmon_settings_share(session->settings)));
-    show_action(self, "sample", counts || session->profiler,
-                g_variant_new_boolean(session->sampled != PMON_SAMPLE_NOTHING));
-    show_action(self, "all-cpus", is_live, g_variant_new_boolean(self->shows_heat));
-    show_action(self, "lock-axis", !self->shows_heat,
-                g_variant_new_boolean(
-                    pmon_strip_axis(pmon_graph_strip(self->graphs[self->target]))->locked));
-    show_action(self, "browse", counts || self->shows_heat, NULL);
-    show_action(self, "preset", counts, NULL);
-    show_action(self, "built-in-preset", counts, NULL);
-    show_action(self, "choose-process", is_live, NULL);
-    show_action(self, "unlock", counts && !session->is_unlocking, NULL);
-    show_action(self, "export", !self->shows_heat, NULL);
+    PmonControls *controls = actions->controls;
+    const PmonWatched *watched = pmon_controls_watched(controls);
+    gboolean counts = pmon_dataset_flow(pmon_scene_dataset(actions->scene)) != PMON_FLOW_ENDED;
+    const PmonSchema *schema = pmon_scene_schema(actions->scene);
+    guint column = MIN(current_column(actions), schema->n_columns - 1);
+    int core = watched->core   ? (int)watched->core->index
+               : watched->cpus ? PMON_MENU_ALL_CORES
+                               : PMON_MENU_NO_CORE;
+    show_action(actions, "event", counts, g_variant_new_string(schema->columns[column].spec));
+    show_action(actions, "sibling", watched->core != NULL,
+                g_variant_new_int32(pmon_watched_sibling(watched)));
+    show_action(actions, "core", TRUE, g_variant_new_int32(core));
+    show_action(actions, "interval", counts, g_variant_new_int32(pmon_controls_interval(controls)));
+    show_action(actions, "pause", counts, g_variant_new_boolean(pmon_controls_is_paused(controls)));
+    show_action(actions, "share", counts,
+                g_variant_new_boolean(pmon_settings_share(watched->settings)));
+    show_action(actions, "all-cpus", TRUE,
+                g_variant_new_boolean(pmon_controls_shows_heat(controls)));
+    show_action(actions, "browse", counts, NULL);
+    show_action(actions, "preset", counts, NULL);
+    show_action(actions, "built-in-preset", counts, NULL);
+    show_action(actions, "unlock",
+                counts && !pmon_permission_is_pending(pmon_controls_permission(controls)), NULL);
+}
+
+static void refresh(Actions *actions)
+{
+    PmonSession *session = actions->session;
+    PmonPlot *plot = pmon_plots_current(actions->plots);
+    show_action(actions, "column", plot != NULL, g_variant_new_int32(current_column(actions)));
+    show_action(actions, "record", pmon_session_can_record(session),
+                g_variant_new_boolean(pmon_session_is_recording(session)));
+    show_action(actions, "sample", pmon_session_can_sample(session),
+                g_variant_new_boolean(pmon_session_is_sampling(session)));
+    show_action(actions, "save", plot != NULL, NULL);
+    show_action(actions, "save-history", plot != NULL, NULL);
+    show_action(actions, "export", plot != NULL, NULL);
+    if (actions->controls)
+        refresh_controls(actions);
+}
+
+/* By now a plot has also learned of a new event, and so may have unlocked its axis. */
+static void on_moved(Actions *actions)
+{
+    PmonPlot *plot = pmon_plots_current(actions->plots);
+    show_action(actions, "save-selection", pmon_scene_selection(actions->scene, NULL, NULL), NULL);
+    show_action(actions, "lock-axis", plot != NULL,
+                g_variant_new_boolean(plot && pmon_plot_axis(plot)->locked));
+}
+
+void pmon_actions_add(GtkApplicationWindow *window, PmonScene *scene, PmonPlots *plots)
+{
+    Actions *actions = g_new(Actions, 1);
+    *actions = (Actions){
+        .window = GTK_WINDOW(window),
+        .scene = scene,
+        .session = pmon_scene_session(scene),
+        .controls = pmon_scene_controls(scene),
+        .plots = plots,
+    };
+    g_object_set_data_full(G_OBJECT(window), "actions", actions, g_free);
+    g_action_map_add_action_entries(G_ACTION_MAP(window), entries, G_N_ELEMENTS(entries), actions);
+    if (actions->controls)
+        g_action_map_add_action_entries(G_ACTION_MAP(window), entries_of_controls,
+                                        G_N_ELEMENTS(entries_of_controls), actions);
+    for (guint i = 0; i < G_N_ELEMENTS(accelerators); i++)
+        gtk_application_set_accels_for_action(gtk_window_get_application(actions->window),
+                                              accelerators[i].action, accelerators[i].keys);
+    g_signal_connect_swapped(scene, "changed", G_CALLBACK(refresh), actions);
+    g_signal_connect_swapped(scene, "moved", G_CALLBACK(on_moved), actions);
+    g_signal_connect_swapped(plots, "current-changed", G_CALLBACK(refresh), actions);
+    g_signal_connect_swapped(plots, "current-changed", G_CALLBACK(on_moved), actions);
+    refresh(actions);
+    on_moved(actions);
 }

@@ -1,13 +1,16 @@
-/* "More Events…": a searchable list of everything. */
+#include "ui/browser.h"
+
 #include <glib/gi18n-lib.h>
 
 #include "model/text.h"
+#include "ui/dialogs.h"
 #include "ui/search_list.h"
 #include "ui/spec_editor.h"
-#include "ui/window.h"
 
 typedef struct {
-    PmonWindow *window;
+    PmonScene *scene;
+    guint column;
+    GtkWindow *dialog;
     GPtrArray *own;       /* this machine's entries */
     GPtrArray *qualified; /* another processor's, while the search starts with its name */
     PmonSearchList *list;
@@ -38,7 +41,7 @@ static PmonRowText describe_entry(guint item, gpointer data)
 {
     const Browser *browser = data;
     const PmonEntry *entry = entry_at(data, item);
-    PmonVerdict verdict = pmon_prober_entry(browser->window->session->prober, entry);
+    PmonVerdict verdict = pmon_offer_check_entry(pmon_scene_offer(browser->scene), entry);
     const char *state = verdict.status == PMON_STATUS_OK ? _("countable")
                         : verdict.unlockable             ? _("locked")
                                                          : _("unavailable");
@@ -55,10 +58,8 @@ static PmonRowText describe_entry(guint item, gpointer data)
 static void on_searching(const char *text, gpointer data)
 {
     Browser *browser = data;
-    PmonSession *session = browser->window->session;
     g_autoptr(GPtrArray) before = browser->qualified;
-    browser->qualified =
-        pmon_catalog_list_qualified(session->catalog, pmon_session_core_type(session), text);
+    browser->qualified = pmon_offer_list_qualified(pmon_scene_offer(browser->scene), text);
     if (before || browser->qualified)
         pmon_search_list_reset(browser->list, entries_of(browser)->len);
 }
@@ -66,13 +67,10 @@ static void on_searching(const char *text, gpointer data)
 /* Text that is a whole spec, with masks or terms of its own, outranks the row that it matches. */
 static gboolean is_typed_spec(const Browser *browser, const char *text, const PmonEntry *entry)
 {
-    PmonSession *session = browser->window->session;
     if (!strpbrk(text, ":/{") || pmon_text_equal(text, entry->spec) ||
         !pmon_text_starts(text, entry->spec))
         return FALSE;
-    g_autoptr(PmonMeasure) measure =
-        pmon_catalog_resolve(session->catalog, pmon_session_core_type(session), text);
-    return measure->verdict.status != PMON_STATUS_INVALID;
+    return pmon_offer_check(pmon_scene_offer(browser->scene), text).status != PMON_STATUS_INVALID;
 }
 
 static void on_marked(int item, gpointer data)
@@ -82,18 +80,20 @@ static void on_marked(int item, gpointer data)
     if (item >= 0 && !is_typed_spec(browser, text, entry_at(browser, item)))
         pmon_spec_editor_show_entry(browser->editor, entry_at(browser, item));
     else
-        pmon_spec_editor_show_text(browser->editor,
-                                   *text ? text : pmon_window_target_spec(browser->window));
+        pmon_spec_editor_show_text(
+            browser->editor,
+            *text ? text : pmon_scene_schema(browser->scene)->columns[browser->column].spec);
 }
 
 static void accept_spec(Browser *browser)
 {
-    PmonWindow *window = browser->window;
+    PmonControls *controls = pmon_scene_controls(browser->scene);
+    guint column = browser->column;
     g_autofree char *spec = g_strdup(pmon_spec_editor_spec(browser->editor));
     if (!spec)
         return;
-    gtk_window_close(window->browser);
-    pmon_window_choose_event(window, g_strstrip(spec));
+    gtk_window_close(browser->dialog);
+    pmon_controls_set_event(controls, column, g_strstrip(spec));
 }
 
 static void on_activated(int item, gpointer browser)
@@ -103,34 +103,29 @@ static void on_activated(int item, gpointer browser)
 
 static void reload(Browser *browser)
 {
-    PmonSession *session = browser->window->session;
     g_autoptr(GPtrArray) before = browser->own;
-    browser->own = pmon_catalog_list(session->catalog, pmon_session_core_type(session), FALSE);
+    browser->own = pmon_offer_list(pmon_scene_offer(browser->scene), FALSE);
     pmon_search_list_reset(browser->list, entries_of(browser)->len);
-    pmon_session_tell_problems(session);
+    pmon_controls_tell_problems(pmon_scene_controls(browser->scene));
 }
 
-static void import_list(PmonWindow *window, const char *path)
+static void import_list(const char *path, gpointer data)
 {
-    GError *error = NULL;
-    if (pmon_catalog_import_list(window->session->catalog, path, &error)) {
-        pmon_session_tell(window->session,
-                          g_strdup_printf(_("The list is imported, and kept in %s"),
-                                          pmon_catalog_config_dir(window->session->catalog)),
-                          FALSE, NULL);
-        reload(g_object_get_data(G_OBJECT(window->browser), "browser"));
-    } else {
-        /* The message is in the main window, behind this one. */
-        gtk_window_close(window->browser);
-    }
-    pmon_window_tell_error(window, error);
+    Browser *browser = data;
+    /* The message of a failure is in the main window, behind this one. */
+    if (pmon_controls_import_list(pmon_scene_controls(browser->scene), path))
+        reload(browser);
+    else
+        gtk_window_close(browser->dialog);
 }
 
 static void on_import_wanted(Browser *browser)
 {
-    pmon_window_ask_for_file(browser->window, browser->window->browser,
-                             _("Import One of Intel's Event Lists"), NULL,
-                             (const char *[]){"*.json", NULL}, import_list);
+    pmon_ask_for_file(browser->dialog, pmon_scene_session(browser->scene),
+                      &(PmonFileQuestion){.title = _("Import One of Intel's Event Lists"),
+                                          .patterns = (const char *[]){"*.json", NULL},
+                                          .chosen = import_list,
+                                          .data = browser});
 }
 
 static void browser_free(gpointer data)
@@ -141,29 +136,25 @@ static void browser_free(gpointer data)
     g_free(browser);
 }
 
-void pmon_window_show_browser(PmonWindow *self)
+GtkWindow *pmon_browser_show(GtkWindow *parent, PmonScene *scene, guint column)
 {
     static const PmonSearchSource source = {entry_name,   entry_haystack, describe_entry,
                                             on_searching, on_marked,      on_activated};
-    if (self->browser) {
-        gtk_window_present(self->browser);
-        return;
-    }
     Browser *browser = g_new0(Browser, 1);
-    browser->window = self;
+    browser->scene = scene;
+    browser->column = column;
     browser->list = pmon_search_list_new(_("Search events"), &source, browser);
-    browser->editor = pmon_spec_editor_new(self->session);
+    browser->editor = pmon_spec_editor_new(scene);
     g_signal_connect_swapped(browser->editor, "accepted", G_CALLBACK(accept_spec), browser);
     g_signal_connect_swapped(browser->editor, "import-wanted", G_CALLBACK(on_import_wanted),
                              browser);
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 8);
     gtk_box_append(GTK_BOX(box), GTK_WIDGET(browser->list));
     gtk_box_append(GTK_BOX(box), GTK_WIDGET(browser->editor));
-    self->browser = pmon_window_new_dialog(self, _("Events"), box);
-    g_object_set_data_full(G_OBJECT(self->browser), "browser", browser, browser_free);
-    g_signal_connect_swapped(self->browser, "unrealize", G_CALLBACK(g_nullify_pointer),
-                             &self->browser);
-    gtk_window_set_default_size(self->browser, 680, 640);
+    browser->dialog = pmon_dialog_new(parent, _("Events"), box);
+    g_object_set_data_full(G_OBJECT(browser->dialog), "browser", browser, browser_free);
+    gtk_window_set_default_size(browser->dialog, 680, 640);
     reload(browser);
-    gtk_window_present(self->browser);
+    gtk_window_present(browser->dialog);
+    return browser->dialog;
 }

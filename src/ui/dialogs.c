@@ -1,9 +1,8 @@
-/* The small dialogs. */
+#include "ui/dialogs.h"
+
 #include <glib/gi18n-lib.h>
 
-#include "catalog/presets.h"
 #include "config.h"
-#include "ui/window.h"
 
 static void add_shortcut(GtkGrid *grid, int row, const char *keys, const char *meaning)
 {
@@ -15,10 +14,10 @@ static void add_shortcut(GtkGrid *grid, int row, const char *keys, const char *m
                     row, 1, 1);
 }
 
-GtkWindow *pmon_window_new_dialog(PmonWindow *self, const char *title, GtkWidget *content)
+GtkWindow *pmon_dialog_new(GtkWindow *parent, const char *title, GtkWidget *content)
 {
     GtkWidget *dialog =
-        g_object_new(GTK_TYPE_WINDOW, "title", title, "transient-for", self, "modal", TRUE,
+        g_object_new(GTK_TYPE_WINDOW, "title", title, "transient-for", parent, "modal", TRUE,
                      "destroy-with-parent", TRUE, "child", content, NULL);
     GtkEventController *shortcuts = gtk_shortcut_controller_new();
     gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(shortcuts),
@@ -30,12 +29,12 @@ GtkWindow *pmon_window_new_dialog(PmonWindow *self, const char *title, GtkWidget
     return GTK_WINDOW(dialog);
 }
 
-void pmon_window_show_shortcuts(PmonWindow *self)
+void pmon_show_shortcuts(GtkWindow *parent)
 {
     static const char *const shortcuts[][2] = {
         {"F5", N_("Start or stop recording")},
         {"<Control>p", N_("Pause, and release the counters")},
-        {"Up Down", N_("Go to another graph")},
+        {"Up Down", N_("Go to another graph or CPU")},
         {"Return", N_("Event menu of this graph")},
         {"<Alt>1...4", N_("Event menu of graph 1 to 4")},
         {"F10", N_("Settings menu")},
@@ -46,7 +45,7 @@ void pmon_window_show_shortcuts(PmonWindow *self)
         {"End", N_("Return to live")},
         {"<Shift>Left", N_("Select a period, as a drag does")},
         {"<Control>Left", N_("Move the selection")},
-        {"<Control>a", N_("Select all that is on show")},
+        {"<Control>a", N_("Select all that is in view")},
         {"Escape", N_("Clear the selection")},
         {"<Control>l", N_("Lock this graph's axis")},
         {"<Control>r", N_("What ran")},
@@ -64,12 +63,12 @@ void pmon_window_show_shortcuts(PmonWindow *self)
     GtkWidget *scroller = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", grid, "hscrollbar-policy",
                                        GTK_POLICY_NEVER, "propagate-natural-height", TRUE,
                                        "max-content-height", 600, "focusable", TRUE, NULL);
-    gtk_window_present(pmon_window_new_dialog(self, _("Shortcuts"), scroller));
+    gtk_window_present(pmon_dialog_new(parent, _("Shortcuts"), scroller));
 }
 
-void pmon_window_show_about(PmonWindow *self)
+void pmon_show_about(GtkWindow *parent)
 {
-    gtk_show_about_dialog(GTK_WINDOW(self), "program-name", "PerfMonitor", "version", PMON_VERSION,
+    gtk_show_about_dialog(parent, "program-name", "PerfMonitor", "version", PMON_VERSION,
                           "logo-icon-name", PMON_APP_ID, "comments",
                           _("Live graphs of what a CPU core is doing"), "license-type",
                           GTK_LICENSE_MIT_X11, NULL);
@@ -78,20 +77,16 @@ void pmon_window_show_about(PmonWindow *self)
 static void save_preset(GtkEntry *entry)
 {
     GtkWindow *dialog = GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(entry)));
-    PmonSession *session = PMON_WINDOW(gtk_window_get_transient_for(dialog))->session;
-    const char *specs[PMON_GRAPHS];
-    for (guint i = 0; i < PMON_GRAPHS; i++)
-        specs[i] = session->graphs[i].column.spec;
     g_autoptr(GError) error = NULL;
-    if (pmon_presets_save(session->catalog, gtk_editable_get_text(GTK_EDITABLE(entry)), specs,
-                          &error))
+    if (pmon_controls_save_preset(g_object_get_data(G_OBJECT(entry), "controls"),
+                                  gtk_editable_get_text(GTK_EDITABLE(entry)), &error))
         gtk_window_destroy(dialog);
     else
         gtk_label_set_text(GTK_LABEL(gtk_widget_get_prev_sibling(GTK_WIDGET(entry))),
                            error->message);
 }
 
-void pmon_window_ask_preset_name(PmonWindow *self)
+void pmon_ask_preset_name(GtkWindow *parent, PmonControls *controls)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 10), *entry = gtk_entry_new();
     GtkWidget *label =
@@ -100,10 +95,58 @@ void pmon_window_ask_preset_name(PmonWindow *self)
     GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", _("_Save"), "use-underline", TRUE,
                                      "halign", GTK_ALIGN_END, NULL);
     gtk_widget_add_css_class(button, "suggested-action");
+    g_object_set_data(G_OBJECT(entry), "controls", controls);
     g_signal_connect(entry, "activate", G_CALLBACK(save_preset), NULL);
     g_signal_connect_swapped(button, "clicked", G_CALLBACK(save_preset), entry);
     gtk_box_append(GTK_BOX(box), label);
     gtk_box_append(GTK_BOX(box), entry);
     gtk_box_append(GTK_BOX(box), button);
-    gtk_window_present(pmon_window_new_dialog(self, _("Save as Preset"), box));
+    gtk_window_present(pmon_dialog_new(parent, _("Save as Preset"), box));
+}
+
+typedef struct {
+    PmonFileQuestion question;
+    PmonSession *session;
+} Asking;
+
+static void on_answer(GtkNativeDialog *dialog, int response, gpointer data)
+{
+    g_autofree Asking *asking = data;
+    g_autoptr(GFile) file = response == GTK_RESPONSE_ACCEPT
+                                ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(dialog))
+                                : NULL;
+    g_autofree char *path = file ? g_file_get_path(file) : NULL;
+    if (path)
+        asking->question.chosen(path, asking->question.data);
+    else if (file)
+        pmon_session_tell(asking->session, g_strdup(_("Only a local file can be opened.")), TRUE);
+    if (asking->question.free_data)
+        asking->question.free_data(asking->question.data);
+    g_object_unref(dialog);
+}
+
+static void add_filter(GtkFileChooser *chooser, const char *name, const char *const *patterns)
+{
+    g_autoptr(GtkFileFilter) filter = gtk_file_filter_new();
+    gtk_file_filter_set_name(filter, name);
+    for (; *patterns; patterns++)
+        gtk_file_filter_add_pattern(filter, *patterns);
+    gtk_file_chooser_add_filter(chooser, filter);
+}
+
+void pmon_ask_for_file(GtkWindow *parent, PmonSession *session, const PmonFileQuestion *question)
+{
+    GtkFileChooserNative *dialog = gtk_file_chooser_native_new(
+        question->title, parent,
+        question->suggested_name ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN,
+        NULL, NULL);
+    g_autofree char *name = g_strjoinv(", ", (char **)question->patterns);
+    add_filter(GTK_FILE_CHOOSER(dialog), name, question->patterns);
+    add_filter(GTK_FILE_CHOOSER(dialog), _("All files"), (const char *[]){"*", NULL});
+    if (question->suggested_name)
+        gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(dialog), question->suggested_name);
+    Asking asking = {.question = *question, .session = session};
+    g_signal_connect(dialog, "response", G_CALLBACK(on_answer), g_memdup2(&asking, sizeof asking));
+    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
 }

@@ -1,8 +1,8 @@
-/* The event menu and the presets menu. */
+#include "ui/event_menu.h"
+
 #include <glib/gi18n-lib.h>
 
-#include "catalog/presets.h"
-#include "ui/window.h"
+#include "ui/menu_items.h"
 
 #define ITEMS_PER_MENU 24
 #define MAX_COLUMNS_LISTED 480
@@ -17,32 +17,30 @@ static void add_event(GMenu *menu, const char *spec, const char *title, PmonVerd
     pmon_menu_add(menu, label, "win.event", g_variant_new_string(spec));
 }
 
-static void add_spec(PmonSession *session, GMenu *menu, const char *spec)
+static void add_spec(PmonOffer *offer, GMenu *menu, const char *spec)
 {
-    g_autoptr(PmonMeasure) measure =
-        pmon_catalog_resolve(session->catalog, pmon_session_core_type(session), spec);
-    add_event(menu, measure->column.spec, measure->column.title,
-              pmon_prober_spec(session->prober, spec));
+    g_auto(PmonColumn) column = {0};
+    pmon_offer_describe(offer, spec, &column);
+    add_event(menu, column.spec, column.title, column.verdict);
 }
 
-static GMenu *recent_section(PmonWindow *self)
+static GMenu *recent_section(PmonScene *scene, const char *present)
 {
     GMenu *menu = g_menu_new();
-    const char *present = pmon_window_target_spec(self);
-    add_spec(self->session, menu, present);
-    g_auto(GStrv) recent = pmon_settings_recent(self->session->settings);
+    add_spec(pmon_scene_offer(scene), menu, present);
+    g_auto(GStrv) recent =
+        pmon_settings_recent(pmon_controls_watched(pmon_scene_controls(scene))->settings);
     for (char **spec = recent; *spec; spec++) {
         if (!g_str_equal(*spec, present))
-            add_spec(self->session, menu, *spec);
+            add_spec(pmon_scene_offer(scene), menu, *spec);
     }
     return menu;
 }
 
-static GMenu *families_section(PmonSession *session)
+static GMenu *families_section(PmonOffer *offer)
 {
     GMenu *menu = g_menu_new();
-    g_autoptr(GPtrArray) entries =
-        pmon_catalog_list(session->catalog, pmon_session_core_type(session), TRUE);
+    g_autoptr(GPtrArray) entries = pmon_offer_list(offer, TRUE);
     g_autoptr(GHashTable) families = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < entries->len; i++) {
         const PmonEntry *entry = entries->pdata[i];
@@ -55,47 +53,47 @@ static GMenu *families_section(PmonSession *session)
         /* The rest are in the browser. */
         if (family && g_menu_model_get_n_items(G_MENU_MODEL(family)) < ITEMS_PER_MENU)
             add_event(family, entry->spec, entry->title ? entry->title : entry->spec,
-                      pmon_prober_entry(session->prober, entry));
+                      pmon_offer_check_entry(offer, entry));
     }
     return menu;
 }
 
-static GMenuModel *column_menu(const PmonRecording *file)
+static GMenuModel *column_menu(const PmonSchema *schema)
 {
     GMenu *menu = g_menu_new(), *group = menu;
-    guint count = MIN(file->n_columns, MAX_COLUMNS_LISTED);
+    guint count = MIN(schema->n_columns, MAX_COLUMNS_LISTED);
     for (guint i = 0; i < count; i++) {
         if (count > ITEMS_PER_MENU && i % ITEMS_PER_MENU == 0) {
-            g_autofree char *label = g_strconcat(file->columns[i].title, " …", NULL);
+            g_autofree char *label = g_strconcat(schema->columns[i].title, " …", NULL);
             pmon_menu_add_submenu(menu, label, group = g_menu_new());
         }
-        pmon_menu_add(group, file->columns[i].title, "win.column", g_variant_new_int32(i));
+        pmon_menu_add(group, schema->columns[i].title, "win.column", g_variant_new_int32(i));
     }
     return G_MENU_MODEL(menu);
 }
 
-GMenuModel *pmon_window_event_menu(PmonWindow *self)
+GMenuModel *pmon_event_menu_new(PmonScene *scene, guint column)
 {
-    if (self->session->file)
-        return column_menu(self->session->file);
+    const PmonSchema *schema = pmon_scene_schema(scene);
+    if (!pmon_scene_offer(scene))
+        return column_menu(schema);
     GMenu *menu = g_menu_new(), *more = g_menu_new();
-    pmon_menu_add_section(menu, NULL, recent_section(self));
-    pmon_menu_add_section(menu, NULL, families_section(self->session));
+    pmon_menu_add_section(menu, NULL, recent_section(scene, schema->columns[column].spec));
+    pmon_menu_add_section(menu, NULL, families_section(pmon_scene_offer(scene)));
     pmon_menu_add(more, _("More Events…"), "win.browse", NULL);
     pmon_menu_add_section(menu, NULL, more);
     return G_MENU_MODEL(menu);
 }
 
-GMenuModel *pmon_window_presets_menu(PmonWindow *self)
+GMenuModel *pmon_presets_menu_new(PmonScene *scene)
 {
     static const char *const automatic[PMON_GRAPHS] = {"", "", "", ""};
-    PmonSession *session = self->session;
     GMenu *menu = g_menu_new(), *built_in = g_menu_new(), *own = g_menu_new(),
           *manage = g_menu_new();
     g_autoptr(GMenu) removal = g_menu_new();
     pmon_menu_add(built_in, _("Automatic"), "win.preset",
                   g_variant_new_strv(automatic, PMON_GRAPHS));
-    g_autoptr(GPtrArray) presets = pmon_presets_load(session->catalog);
+    g_autoptr(GPtrArray) presets = pmon_offer_presets(pmon_scene_offer(scene));
     for (guint i = 0;
          i < presets->len && g_menu_model_get_n_items(G_MENU_MODEL(own)) < MAX_USER_PRESETS_LISTED;
          i++) {
@@ -105,12 +103,10 @@ GMenuModel *pmon_window_presets_menu(PmonWindow *self)
                           g_variant_new_strv((const char **)preset->specs, -1));
             pmon_menu_add(removal, preset->name, "win.remove-preset",
                           g_variant_new_string(preset->name));
-            continue;
-        }
-        PmonVerdict verdict = pmon_prober_preset(session->prober, preset);
-        if (verdict.status == PMON_STATUS_OK || verdict.unlockable)
+        } else {
             pmon_menu_add(built_in, preset->name, "win.built-in-preset",
                           g_variant_new_string(preset->name));
+        }
     }
     pmon_menu_add(manage, _("Save as Preset…"), "win.save-preset", NULL);
     if (g_menu_model_get_n_items(G_MENU_MODEL(removal)))
@@ -118,6 +114,6 @@ GMenuModel *pmon_window_presets_menu(PmonWindow *self)
     pmon_menu_add_section(menu, NULL, built_in);
     pmon_menu_add_section(menu, NULL, own);
     pmon_menu_add_section(menu, NULL, manage);
-    pmon_session_tell_problems(session);
+    pmon_controls_tell_problems(pmon_scene_controls(scene));
     return G_MENU_MODEL(menu);
 }

@@ -1,20 +1,7 @@
-/* One strip graph: title, readout and plot. */
+/* One column as a strip graph. Make it with pmon_plot_new(). */
 #pragma once
 
-#include <gtk/gtk.h>
-
-#include "chart/strip.h"
-#include "ui/session.h"
-#include "ui/timeline.h"
+#include "ui/plot.h"
 
 #define PMON_TYPE_GRAPH (pmon_graph_get_type())
-G_DECLARE_FINAL_TYPE(PmonGraph, pmon_graph, PMON, GRAPH, GtkWidget)
-
-/* Borrows @session and @timeline. */
-PmonGraph *pmon_graph_new(const PmonSession *session, const PmonTimeline *timeline, guint index);
-guint pmon_graph_index(PmonGraph *self);
-PmonStrip *pmon_graph_strip(PmonGraph *self);
-/* Redraws the plot, and with @words the readouts too. */
-void pmon_graph_refresh(PmonGraph *self, gboolean words);
-/* Whether @y lies below the title and the readouts. */
-gboolean pmon_graph_is_on_plot(PmonGraph *self, double y);
+G_DECLARE_FINAL_TYPE(PmonGraph, pmon_graph, PMON, GRAPH, PmonPlot)

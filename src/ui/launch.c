@@ -1,69 +1,71 @@
-/* Further windows. Each is a process of its own, so this one goes on counting. */
+#include "ui/launch.h"
+
 #include <glib/gi18n-lib.h>
-#include <signal.h>
 
 #include "host/install.h"
-#include "ui/window.h"
-
-static void add_option(GStrvBuilder *argv, const char *option, const char *value)
-{
-    if (value)
-        g_strv_builder_add_many(argv, option, value, NULL);
-}
 
 /* @argument is an option or an absolute path, or NULL. */
-static void launch(PmonWindow *self, const char *argument)
+static void launch(PmonScene *scene, const char *argument)
 {
-    const PmonSessionPaths *paths = &self->session->paths;
     GError *error = NULL;
     g_autofree char *own = pmon_own_executable();
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, own ? own : "perfmonitor");
-    add_option(builder, "--record-dir", paths->record_dir);
-    add_option(builder, "--settings-dir", paths->settings_dir);
-    add_option(builder, "--sysroot", paths->sysroot);
-    for (char **list = paths->event_lists; list && *list; list++)
-        add_option(builder, "--event-list", *list);
+    if (pmon_scene_options(scene))
+        g_strv_builder_addv(builder, (const char **)pmon_scene_options(scene));
     g_strv_builder_add_many(builder, argument, NULL);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autoptr(PmonProgram) program = pmon_program_prepare(argv, &error);
     if (program)
         pmon_program_release(program, &error);
-    pmon_window_tell_error(self, error);
+    pmon_session_tell_error(pmon_scene_session(scene), error);
 }
 
-void pmon_window_launch_recording(PmonWindow *self, const char *path)
+void pmon_launch_recording(PmonScene *scene, const char *path)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    launch(self, absolute);
+    launch(scene, absolute);
 }
 
-void pmon_window_launch_core(PmonWindow *self, int core)
+void pmon_launch_core(PmonScene *scene, int core)
 {
+    PmonControls *controls = pmon_scene_controls(scene);
+    gboolean is_any = core == PMON_LOWEST_FREE_CORE;
     pid_t holder;
-    if (core >= 0 && self->session->claims &&
-        pmon_claims_is_taken(self->session->claims, core, &holder) && holder) {
+    if (!is_any && controls && pmon_cores_is_taken(pmon_controls_cores(controls), core, &holder) &&
+        holder) {
         kill(holder, PMON_RAISE_SIGNAL);
         return;
     }
-    g_autofree char *option = core >= 0 ? g_strdup_printf("--core=%d", core) : NULL;
-    launch(self, option);
+    g_autofree char *option = is_any ? NULL : g_strdup_printf("--core=%d", core);
+    launch(scene, option);
 }
 
-static gboolean on_drop(PmonWindow *self, const GValue *value)
+void pmon_launch_process(PmonScene *scene, pid_t pid)
+{
+    GError *error = NULL;
+    /* The new program would say what is wrong only on standard error. */
+    g_autoptr(PmonProgram) program = pmon_program_attach(pid, &error);
+    g_autofree char *option = g_strdup_printf("--pid=%d", pid);
+    if (program)
+        launch(scene, option);
+    pmon_session_tell_error(pmon_scene_session(scene), error);
+}
+
+static gboolean on_drop(PmonScene *scene, const GValue *value)
 {
     g_autofree char *path = g_file_get_path(g_value_get_object(value));
     if (path)
-        pmon_window_launch_recording(self, path);
+        pmon_launch_recording(scene, path);
     else
-        pmon_session_tell(self->session, g_strdup(_("Only a local file can be opened.")), TRUE,
-                          NULL);
+        pmon_session_tell(pmon_scene_session(scene),
+                          g_strdup(_("Only a local file can be opened.")), TRUE);
     return path != NULL;
 }
 
-void pmon_window_accept_drops(PmonWindow *self)
+void pmon_launch_accept_drops(PmonScene *scene, GtkWidget *widget)
 {
     GtkDropTarget *target = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);
-    g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), self);
-    gtk_widget_add_controller(GTK_WIDGET(self->content), GTK_EVENT_CONTROLLER(target));
+    g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), scene);
+    gtk_widget_add_controller(widget, GTK_EVENT_CONTROLLER(target));
 }

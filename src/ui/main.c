@@ -4,29 +4,30 @@
 #include "config.h"
 #include "host/startup.h"
 #include "model/error.h"
+#include "session/playback.h"
 #include "ui/application.h"
+#include "ui/launch.h"
 #include "ui/window.h"
 
 #define EXIT_USAGE 2
 #define PRELOAD_DELAY_MS 1000
 
 typedef struct {
-    PmonSessionPaths paths;
+    char *record_dir, *settings_dir, *sysroot;
     char *core_text, *interval_text, *pid_text;
-    GStrv specs, files;
+    GStrv event_lists, specs, files;
     char **command;
-    gboolean all_cpus, version;
+    gboolean machine, all_cpus, version;
     int core, interval_ms, pid;
 } Options;
 
 static void options_clear(Options *options)
 {
-    char *strings[] = {options->paths.record_dir, options->paths.settings_dir,
-                       options->paths.sysroot,    options->core_text,
-                       options->interval_text,    options->pid_text};
+    char *strings[] = {options->record_dir, options->settings_dir,  options->sysroot,
+                       options->core_text,  options->interval_text, options->pid_text};
     for (guint i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
-    g_strfreev(options->paths.event_lists);
+    g_strfreev(options->event_lists);
     g_strfreev(options->specs);
     g_strfreev(options->files);
 }
@@ -43,21 +44,22 @@ static gboolean parse_options(Options *options, char **argv, GError **error)
          N_("Milliseconds between readings, 1 to 60000 (the default is 100)"), "MS"},
         {"pid", 'p', 0, G_OPTION_ARG_STRING, &options->pid_text,
          N_("Watch a process, with its threads and later children"), "PID"},
+        {"machine", 0, 0, G_OPTION_ARG_NONE, &options->machine, N_("Watch all cores together")},
         {"all-cpus", 0, 0, G_OPTION_ARG_NONE, &options->all_cpus,
          N_("Start with the heat map of all cores")},
-        {"record-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->paths.record_dir,
+        {"record-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->record_dir,
          N_("Put recordings in DIR"), N_("DIR")},
-        {"settings-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->paths.settings_dir,
+        {"settings-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->settings_dir,
          N_("Keep PerfMonX.ini in DIR"), N_("DIR")},
-        {"event-list", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->paths.event_lists,
+        {"event-list", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->event_lists,
          N_("Add one of Intel's JSON event lists; repeatable"), N_("FILE")},
-        {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &options->paths.sysroot,
+        {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &options->sysroot,
          N_("Read DIR/sys and DIR/proc, to describe another machine"), N_("DIR")},
         {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, N_("Print the version")},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->files},
         {NULL},
     };
-    g_autoptr(GOptionContext) context = g_option_context_new("[FILE] [-- CMD...]");
+    g_autoptr(GOptionContext) context = g_option_context_new("[FILE | -] [-- CMD...]");
     g_option_context_set_summary(context, _("Live graphs of what a CPU core is doing"));
     g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
     options->command = pmon_take_command(argv);
@@ -66,11 +68,11 @@ static gboolean parse_options(Options *options, char **argv, GError **error)
     if (!g_option_context_parse_strv(context, &own, &wrong))
         return pmon_fail_usage(error, _("%s. See “perfmonitor --help”."), wrong->message);
     options->specs = pmon_split_spec_lists(options->specs);
-    guint subjects = !!options->core_text + !!options->pid_text + !!options->command +
-                     (options->files ? g_strv_length(options->files) : 0);
-    if (subjects > 1 || (options->command && !*options->command))
-        return pmon_fail_usage(error,
-                               _("Give one of --core, -p, a recording, and -- with a command."));
+    guint targets = !!options->core_text + options->machine + !!options->pid_text +
+                    !!options->command + (options->files ? g_strv_length(options->files) : 0);
+    if (targets > 1 || (options->command && !*options->command))
+        return pmon_fail_usage(
+            error, _("Give one of --core, --machine, -p, a recording, and -- with a command."));
     if (options->files && (options->specs || options->interval_text || options->all_cpus))
         return pmon_fail_usage(error, _("-e, -I and --all-cpus do not apply to a recording."));
     return pmon_option_number("--core", options->core_text, 0, PMON_MAX_CPUS, &options->core,
@@ -80,15 +82,46 @@ static gboolean parse_options(Options *options, char **argv, GError **error)
            pmon_option_number("-p", options->pid_text, 1, G_MAXINT, &options->pid, error);
 }
 
-static gboolean start_watching(PmonSession *session, const Options *options, GError **error)
+static void add_option(GStrvBuilder *words, const char *option, const char *value)
 {
-    if (options->files)
-        return pmon_session_open_file(session, options->files[0], error);
+    if (value)
+        g_strv_builder_add_many(words, option, value, NULL);
+}
+
+static GStrv inherited_options(const Options *options)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    add_option(words, "--record-dir", options->record_dir);
+    add_option(words, "--settings-dir", options->settings_dir);
+    add_option(words, "--sysroot", options->sysroot);
+    for (char **list = options->event_lists; list && *list; list++)
+        add_option(words, "--event-list", *list);
+    return g_strv_builder_end(words);
+}
+
+static PmonControls *make_controls(PmonSession *session, const Options *options, GError **error)
+{
+    PmonContext *context = pmon_context_new(
+        &(PmonContextOptions){.sysroot = options->sysroot, .event_lists = options->event_lists},
+        error);
+    g_autoptr(PmonControls) controls =
+        context ? pmon_controls_new(session, context, options->settings_dir) : NULL;
+    return controls && pmon_controls_override(controls, options->specs, options->interval_ms, error)
+               ? g_steal_pointer(&controls)
+               : NULL;
+}
+
+static gboolean start_watching(PmonControls *controls, const Options *options, GError **error)
+{
+    if (options->machine) {
+        pmon_controls_watch_machine(controls);
+        return TRUE;
+    }
     if (!options->pid && !options->command)
-        return pmon_session_watch_core(session, options->core, error);
+        return pmon_controls_watch_core(controls, options->core, error);
     PmonProgram *program = options->pid ? pmon_program_attach(options->pid, error)
                                         : pmon_program_prepare(options->command, error);
-    return program && pmon_session_watch_program(session, program, error);
+    return program && pmon_controls_watch_program(controls, program, error);
 }
 
 static gboolean on_quit_signal(gpointer window)
@@ -104,28 +137,29 @@ static gboolean on_raise_signal(gpointer window)
 }
 
 /* After the first frame, so that neither it nor the browser waits for a large list. */
-static void preload_lists(gpointer data)
+static void preload_lists(gpointer controls)
 {
-    PmonSession *session = data;
-    pmon_catalog_preload_lists(session->catalog);
-    pmon_session_tell_problems(session);
+    pmon_controls_preload_lists(controls);
 }
 
-static void run_window(PmonSession *session, const Options *options)
+static void run_window(PmonSession *session, PmonControls *controls, const Options *options)
 {
     g_autoptr(GtkApplication) application = pmon_application_new();
     g_application_register(G_APPLICATION(application), NULL, NULL);
-    PmonWindow *window = pmon_window_new(application, session);
+    g_auto(GStrv) inherited = inherited_options(options);
+    if (options->all_cpus)
+        pmon_controls_show_heat(controls, TRUE);
+    GtkWindow *window = pmon_window_new(application, pmon_scene_new(session, controls, inherited));
     guint handlers[] = {
         g_unix_signal_add(SIGINT, on_quit_signal, window),
         g_unix_signal_add(SIGTERM, on_quit_signal, window),
         g_unix_signal_add(PMON_RAISE_SIGNAL, on_raise_signal, window),
     };
-    if (options->all_cpus)
-        pmon_window_show_heat(window, TRUE);
-    gtk_window_present(GTK_WINDOW(window));
-    pmon_session_unlock_if_silent(session);
-    g_timeout_add_once(PRELOAD_DELAY_MS, preload_lists, session);
+    gtk_window_present(window);
+    if (controls) {
+        pmon_permission_ask_if_silent(pmon_controls_permission(controls));
+        g_timeout_add_once(PRELOAD_DELAY_MS, preload_lists, controls);
+    }
     while (gtk_application_get_windows(application))
         g_main_context_iteration(NULL, TRUE);
     for (guint i = 0; i < G_N_ELEMENTS(handlers); i++)
@@ -150,7 +184,7 @@ int main(int argc, char **argv)
     signal(PMON_RAISE_SIGNAL, SIG_IGN);
     g_set_prgname("perfmonitor");
     g_set_application_name("PerfMonitor");
-    g_auto(Options) options = {.core = -1};
+    g_auto(Options) options = {.core = PMON_LOWEST_FREE_CORE};
     g_autoptr(GError) error = NULL;
     if (!parse_options(&options, argv, &error))
         return fail(error, FALSE);
@@ -158,16 +192,19 @@ int main(int argc, char **argv)
         printf("perfmonitor %s\n", PMON_VERSION);
         return EXIT_SUCCESS;
     }
-    g_autoptr(PmonSession) session = pmon_session_new(&options.paths, &error);
-    if (!session || !pmon_session_preset(session, options.specs, options.interval_ms, &error))
+    g_autoptr(PmonSession) session = pmon_session_new(options.record_dir);
+    g_autoptr(PmonControls) controls =
+        options.files ? NULL : make_controls(session, &options, &error);
+    if (error)
         return fail(error, FALSE);
     if (!gtk_init_check()) {
         pmon_fail(&error,
                   _("There is no display to open a window on. In a terminal, use “pmon record”."));
         return fail(error, FALSE);
     }
-    if (!start_watching(session, &options, &error))
+    if (options.files ? !pmon_session_play(session, options.files[0], &error)
+                      : !start_watching(controls, &options, &error))
         return fail(error, !options.command && !options.pid);
-    run_window(session, &options);
-    return session->has_ended ? pmon_program_wait(session->program) : EXIT_SUCCESS;
+    run_window(session, controls, &options);
+    return controls ? pmon_controls_exit_status(controls) : EXIT_SUCCESS;
 }

@@ -7,11 +7,10 @@ ui_resources = gnome.compile_resources('ui-resources', 'ui.gresource.xml',
 
 ui_needs = [engine_dep, chart_dep, gtk_dep]
 ui_lib = static_library('ui', ui_resources,
-  'actions.c', 'application.c', 'bars.c', 'browser.c', 'core_load.c', 'dialogs.c', 'event_menu.c',
-  'files.c', 'graph.c', 'heat_view.c', 'launch.c', 'menus.c', 'navigation.c', 'paint.c',
-  'process_chooser.c', 'ranking_panel.c', 'readout.c', 'ruler.c', 'search_list.c', 'search_row.c',
-  'session.c', 'session_record.c', 'session_sample.c', 'session_unlock.c', 'spec_editor.c',
-  'window.c',
+  'actions.c', 'application.c', 'browser.c', 'dialogs.c', 'event_menu.c', 'files.c', 'graph.c',
+  'heat_view.c', 'launch.c', 'menu_items.c', 'navigation.c', 'notice_bar.c', 'paint.c',
+  'period_bar.c', 'plot.c', 'plots.c', 'process_chooser.c', 'ranking_panel.c', 'ruler.c', 'scene.c',
+  'search_list.c', 'settings_menu.c', 'spec_editor.c', 'title.c', 'unlock_bar.c', 'window.c',
   dependencies: ui_needs)
 ui_dep = declare_dependency(link_with: ui_lib, dependencies: ui_needs)
 ui_main = files('main.c')

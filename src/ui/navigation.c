@@ -1,236 +1,194 @@
-/* The pointer and the keyboard on the graphs: click, drag, wheel, hover and arrows. */
+#include "ui/navigation.h"
+
 #include "ui/paint.h"
-#include "ui/window.h"
 
 #define DRAG_THRESHOLD 5
 #define WHEEL_ZOOM 1.25
 #define KEY_ZOOM 2.0
 #define PAN_STEP 0.1
 #define SELECT_STEP 0.025
+#define NOTCHES_PER_PIXEL 0.04 /* a touchpad reports pixels, and a wheel notches */
 
-static gint64 first_ns(const PmonWindow *self)
-{
-    return pmon_history_first_ns(self->session->history);
-}
-
-static gint64 last_ns(const PmonWindow *self)
-{
-    return pmon_history_last_ns(self->session->history);
-}
-
-static gint64 within_history(const PmonWindow *self, gint64 time_ns)
-{
-    return CLAMP(time_ns, first_ns(self), last_ns(self));
-}
+typedef struct {
+    PmonPlot *plot;
+    PmonScene *scene;
+    PmonTimeline *timeline;
+    const PmonMenuOpener *opener;
+    double x, drag_x;
+    gint64 drag_ns;
+} Pointer;
 
 /* As a share of the plots' width; outside 0 to 1 beside them. */
-static double share_at(const PmonWindow *self, double x)
+static double share_at(const Pointer *pointer, double x)
 {
-    return (x - PMON_PLOT_LEFT) / pmon_plot_width(GTK_WIDGET(self->graphs[0]));
+    return (x - PMON_PLOT_LEFT) / pmon_plot_width(GTK_WIDGET(pointer->plot));
 }
 
-static gint64 time_at(const PmonWindow *self, double x)
+static gint64 time_at(const Pointer *pointer, double x)
 {
-    return within_history(self,
-                          pmon_view_time(&self->timeline.view, CLAMP(share_at(self, x), 0, 1), 1));
+    return pmon_timeline_time_at(pointer->timeline, pmon_scene_dataset(pointer->scene),
+                                 share_at(pointer, x));
 }
 
-static GtkWidget *widget_of(gpointer controller)
+/* With a @y of -1, the pointer is not on the plot. */
+static void hover(Pointer *pointer, double x, double y)
 {
-    return gtk_event_controller_get_widget(controller);
+    double share = share_at(pointer, x), before = pointer->timeline->hover;
+    pointer->timeline->hover = share;
+    if (!pmon_plot_point(pointer->plot, y) || share < 0 || share > 1)
+        pointer->timeline->hover = -1;
+    if (pointer->timeline->hover != before)
+        pmon_scene_moved(pointer->scene);
 }
 
-static void make_target(PmonWindow *self, GtkWidget *widget)
+static void on_motion(Pointer *pointer, double x, double y)
 {
-    if (PMON_IS_GRAPH(widget))
-        self->target = pmon_graph_index(PMON_GRAPH(widget));
-    gtk_widget_grab_focus(widget);
+    /* GTK repeats the last motion, which must not bring back the line that a drag took away. */
+    if (x != pointer->x || pointer->timeline->hover >= 0 ||
+        !pmon_scene_selection(pointer->scene, NULL, NULL))
+        hover(pointer, x, pointer->timeline->is_dragging ? -1 : y);
+    pointer->x = x;
 }
 
-static void on_drag_begin(GtkGestureDrag *drag, double x, double y, PmonWindow *self)
+static void on_leave(Pointer *pointer)
 {
-    make_target(self, widget_of(drag));
-    self->drag_x = x;
-    self->drag_ns = time_at(self, x);
+    hover(pointer, 0, -1);
 }
 
-static void on_drag_update(GtkGestureDrag *drag, double dx, double dy, PmonWindow *self)
+static void on_drag_begin(Pointer *pointer, double x, double y)
 {
-    self->is_dragging |= fabs(dx) >= DRAG_THRESHOLD;
-    if (!self->is_dragging)
+    gtk_widget_grab_focus(GTK_WIDGET(pointer->plot));
+    pointer->drag_x = x;
+    pointer->drag_ns = time_at(pointer, x);
+}
+
+static void on_drag_update(Pointer *pointer, double dx, double dy)
+{
+    pointer->timeline->is_dragging |= fabs(dx) >= DRAG_THRESHOLD;
+    if (!pointer->timeline->is_dragging)
         return;
-    self->timeline.anchor_ns = self->drag_ns;
-    self->timeline.cursor_ns = time_at(self, self->drag_x + dx);
-    pmon_window_refresh_timeline(self);
+    pmon_timeline_select(pointer->timeline, pointer->drag_ns,
+                         time_at(pointer, pointer->drag_x + dx));
+    pointer->timeline->hover = -1;
+    pmon_scene_moved(pointer->scene);
 }
 
-static void on_drag_end(GtkGestureDrag *drag, double dx, double dy, PmonWindow *self)
+static void on_drag_end(Pointer *pointer, double dx, double dy, GtkGestureDrag *drag)
 {
     double x, y;
-    if (self->is_dragging) {
-        self->is_dragging = FALSE;
-        pmon_window_refresh_timeline(self);
+    if (pointer->timeline->is_dragging) {
+        pointer->timeline->is_dragging = FALSE;
+        pmon_scene_moved(pointer->scene);
     } else if (gtk_gesture_drag_get_start_point(drag, &x, &y)) {
-        pmon_window_pop_up_events(self, widget_of(drag), x, y);
+        pmon_plot_point(pointer->plot, y);
+        if (!pmon_plot_activate(pointer->plot))
+            pointer->opener->pop_up(PMON_MENU_EVENTS, pointer->plot, x, y, pointer->opener->data);
     }
 }
 
-static void on_context_click(GtkGestureClick *click, int n_press, double x, double y,
-                             PmonWindow *self)
+static void on_context_click(Pointer *pointer, int n_press, double x, double y, GtkGesture *click)
 {
-    make_target(self, widget_of(click));
-    gtk_gesture_set_state(GTK_GESTURE(click), GTK_EVENT_SEQUENCE_CLAIMED);
-    pmon_window_pop_up_settings(self, widget_of(click), x, y);
+    gtk_widget_grab_focus(GTK_WIDGET(pointer->plot));
+    gtk_gesture_set_state(click, GTK_EVENT_SEQUENCE_CLAIMED);
+    pointer->opener->pop_up(PMON_MENU_SETTINGS, pointer->plot, x, y, pointer->opener->data);
 }
 
-void pmon_window_add_context_click(PmonWindow *self, GtkWidget *widget)
+static gboolean on_scroll(Pointer *pointer, double dx, double dy, GtkEventControllerScroll *scroll)
 {
-    GtkGesture *click = gtk_gesture_click_new();
-    gtk_gesture_single_set_button(GTK_GESTURE_SINGLE(click), GDK_BUTTON_SECONDARY);
-    g_signal_connect(click, "released", G_CALLBACK(on_context_click), self);
-    gtk_widget_add_controller(widget, GTK_EVENT_CONTROLLER(click));
-}
-
-static void set_hover(PmonWindow *self, double hover)
-{
-    if (hover == self->timeline.hover || !self->session->listener)
-        return;
-    self->timeline.hover = hover;
-    pmon_window_refresh_timeline(self);
-}
-
-static void on_motion(GtkEventController *motion, double x, double y, PmonWindow *self)
-{
-    double share = share_at(self, x);
-    self->pointer_x = x;
-    set_hover(self,
-              share >= 0 && share <= 1 && pmon_graph_is_on_plot(PMON_GRAPH(widget_of(motion)), y)
-                  ? share
-                  : -1);
-}
-
-static void on_leave(PmonWindow *self)
-{
-    set_hover(self, -1);
-}
-
-static gboolean on_scroll(GtkEventController *scroll, double dx, double dy, PmonWindow *self)
-{
-    /* A touchpad reports pixels, and a wheel notches. */
-    double notches = gtk_event_controller_scroll_get_unit(GTK_EVENT_CONTROLLER_SCROLL(scroll)) ==
-                             GDK_SCROLL_UNIT_WHEEL
+    const PmonDataset *dataset = pmon_scene_dataset(pointer->scene);
+    double notches = gtk_event_controller_scroll_get_unit(scroll) == GDK_SCROLL_UNIT_WHEEL
                          ? 1
-                         : 0.04;
-    gboolean shift = gtk_event_controller_get_current_event_state(scroll) & GDK_SHIFT_MASK;
-    if (shift || fabs(dx) > fabs(dy))
-        pmon_view_pan(&self->timeline.view, (dx + dy) * notches * PAN_STEP, first_ns(self),
-                      last_ns(self));
+                         : NOTCHES_PER_PIXEL;
+    GdkModifierType state =
+        gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(scroll));
+    if (state & GDK_SHIFT_MASK || fabs(dx) > fabs(dy))
+        pmon_timeline_pan(pointer->timeline, dataset, (dx + dy) * notches * PAN_STEP);
     else
-        pmon_view_zoom(&self->timeline.view, pow(WHEEL_ZOOM, dy * notches),
-                       CLAMP(share_at(self, self->pointer_x), 0, 1), first_ns(self), last_ns(self));
-    pmon_window_refresh_timeline(self);
+        pmon_timeline_zoom(pointer->timeline, dataset, pow(WHEEL_ZOOM, dy * notches),
+                           CLAMP(share_at(pointer, pointer->x), 0, 1));
+    pmon_scene_moved(pointer->scene);
     return GDK_EVENT_STOP;
 }
 
-/* Shift moves one end of the selection, which starts at the right edge; Control moves both. */
-static void move_selection(PmonWindow *self, int direction, gboolean whole)
+void pmon_navigation_pop_up(PmonPlot *plot, PmonMenuKind kind, const PmonMenuOpener *opener)
 {
-    PmonTimeline *timeline = &self->timeline;
-    if (!pmon_timeline_has_selection(timeline))
-        timeline->anchor_ns = timeline->cursor_ns = within_history(self, timeline->view.end_ns);
-    gint64 step_ns = direction * (gint64)(timeline->view.span_ns * SELECT_STEP);
-    if (whole) {
-        step_ns = CLAMP(step_ns, first_ns(self) - MIN(timeline->anchor_ns, timeline->cursor_ns),
-                        last_ns(self) - MAX(timeline->anchor_ns, timeline->cursor_ns));
-        timeline->anchor_ns += step_ns;
-    }
-    timeline->cursor_ns = within_history(self, timeline->cursor_ns + step_ns);
+    gtk_widget_grab_focus(GTK_WIDGET(plot));
+    opener->pop_up(kind, plot, PMON_PLOT_LEFT * 2, 24, opener->data);
 }
 
-static void zoom_by_key(PmonWindow *self, double factor)
-{
-    PmonTimeline *timeline = &self->timeline;
-    double anchor = timeline->view.live && !self->session->file ? 1 : 0.5;
-    if (pmon_timeline_has_selection(timeline))
-        anchor = CLAMP(
-            pmon_view_x(&timeline->view, timeline->anchor_ns / 2 + timeline->cursor_ns / 2, 1), 0,
-            1);
-    pmon_view_zoom(&timeline->view, factor, anchor, first_ns(self), last_ns(self));
-}
-
-static gboolean on_page_key(GtkEventController *keys, guint key, guint code, GdkModifierType state,
-                            PmonWindow *self)
-{
-    PmonTimeline *timeline = &self->timeline;
-    int direction = key == GDK_KEY_Left ? -1 : key == GDK_KEY_Right;
-    if (direction && state & (GDK_SHIFT_MASK | GDK_CONTROL_MASK)) {
-        move_selection(self, direction, !(state & GDK_SHIFT_MASK));
-    } else if (direction) {
-        pmon_view_pan(&timeline->view, direction * PAN_STEP, first_ns(self), last_ns(self));
-    } else if (key == GDK_KEY_plus || key == GDK_KEY_equal || key == GDK_KEY_KP_Add) {
-        zoom_by_key(self, 1 / KEY_ZOOM);
-    } else if (key == GDK_KEY_minus || key == GDK_KEY_KP_Subtract) {
-        zoom_by_key(self, KEY_ZOOM);
-    } else if (key == GDK_KEY_Home) {
-        pmon_view_fit(&timeline->view, first_ns(self), last_ns(self));
-    } else if (key == GDK_KEY_End) {
-        pmon_window_go_live(self);
-    } else if (key == GDK_KEY_a && state & GDK_CONTROL_MASK) {
-        timeline->anchor_ns = within_history(self, timeline->view.end_ns - timeline->view.span_ns);
-        timeline->cursor_ns = within_history(self, timeline->view.end_ns);
-    } else if (key == GDK_KEY_Escape) {
-        timeline->anchor_ns = timeline->cursor_ns = 0;
-    } else {
-        return GDK_EVENT_PROPAGATE;
-    }
-    pmon_window_refresh_timeline(self);
-    return GDK_EVENT_STOP;
-}
-
-static gboolean on_graph_key(GtkEventController *keys, guint key, guint code, GdkModifierType state,
-                             PmonWindow *self)
+static gboolean on_plot_key(Pointer *pointer, guint key)
 {
     if (key != GDK_KEY_Return && key != GDK_KEY_KP_Enter && key != GDK_KEY_space)
         return GDK_EVENT_PROPAGATE;
-    gtk_widget_activate_action(GTK_WIDGET(self), "win.event-menu", "i",
-                               pmon_graph_index(PMON_GRAPH(widget_of(keys))));
+    if (!pmon_plot_activate(pointer->plot))
+        pmon_navigation_pop_up(pointer->plot, PMON_MENU_EVENTS, pointer->opener);
     return GDK_EVENT_STOP;
 }
 
-static void on_graph_focus(GtkEventController *focus, PmonWindow *self)
+static gpointer add_controller(gpointer widget, gpointer controller, const char *signal,
+                               GCallback callback, gpointer data)
 {
-    self->target = pmon_graph_index(PMON_GRAPH(widget_of(focus)));
-    pmon_window_refresh_actions(self);
-}
-
-static void add_controller(PmonWindow *self, gpointer widget, gpointer controller,
-                           const char *signal, GCallback callback)
-{
-    g_signal_connect(controller, signal, callback, self);
+    g_signal_connect_swapped(controller, signal, callback, data);
     gtk_widget_add_controller(widget, controller);
+    return controller;
 }
 
-void pmon_window_add_graph_input(PmonWindow *self, PmonGraph *graph)
+void pmon_navigation_add_to_plot(PmonPlot *plot, const PmonMenuOpener *opener)
 {
-    GtkGesture *drag = gtk_gesture_drag_new();
-    GtkEventController *motion = gtk_event_controller_motion_new();
-    g_signal_connect(drag, "drag-begin", G_CALLBACK(on_drag_begin), self);
-    g_signal_connect(drag, "drag-update", G_CALLBACK(on_drag_update), self);
-    add_controller(self, graph, drag, "drag-end", G_CALLBACK(on_drag_end));
-    g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
-    add_controller(self, graph, motion, "motion", G_CALLBACK(on_motion));
-    add_controller(self, graph, gtk_event_controller_key_new(), "key-pressed",
-                   G_CALLBACK(on_graph_key));
-    add_controller(self, graph, gtk_event_controller_focus_new(), "enter",
-                   G_CALLBACK(on_graph_focus));
-    pmon_window_add_context_click(self, GTK_WIDGET(graph));
+    PmonScene *scene = pmon_plot_scene(plot);
+    Pointer *pointer = g_new(Pointer, 1);
+    *pointer = (Pointer){
+        .plot = plot, .scene = scene, .timeline = pmon_scene_timeline(scene), .opener = opener};
+    g_object_set_data_full(G_OBJECT(plot), "pointer", pointer, g_free);
+    GtkGesture *drag =
+        add_controller(plot, gtk_gesture_drag_new(), "drag-end", G_CALLBACK(on_drag_end), pointer);
+    g_signal_connect_swapped(drag, "drag-begin", G_CALLBACK(on_drag_begin), pointer);
+    g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag_update), pointer);
+    GtkEventController *motion = add_controller(plot, gtk_event_controller_motion_new(), "motion",
+                                                G_CALLBACK(on_motion), pointer);
+    g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), pointer);
+    gtk_gesture_single_set_button(add_controller(plot, gtk_gesture_click_new(), "released",
+                                                 G_CALLBACK(on_context_click), pointer),
+                                  GDK_BUTTON_SECONDARY);
+    add_controller(plot, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES),
+                   "scroll", G_CALLBACK(on_scroll), pointer);
+    add_controller(plot, gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_plot_key),
+                   pointer);
 }
 
-void pmon_window_add_navigation(PmonWindow *self)
+static gboolean on_axis_key(PmonScene *scene, guint key, guint code, GdkModifierType state)
 {
-    add_controller(self, self->strips,
-                   gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES), "scroll",
-                   G_CALLBACK(on_scroll));
-    add_controller(self, self->graphs_page, gtk_event_controller_key_new(), "key-pressed",
-                   G_CALLBACK(on_page_key));
+    PmonTimeline *timeline = pmon_scene_timeline(scene);
+    const PmonDataset *dataset = pmon_scene_dataset(scene);
+    int direction = key == GDK_KEY_Left ? -1 : key == GDK_KEY_Right;
+    if (direction && state & (GDK_SHIFT_MASK | GDK_CONTROL_MASK))
+        pmon_timeline_nudge(timeline, dataset, direction * SELECT_STEP, !(state & GDK_SHIFT_MASK));
+    else if (direction)
+        pmon_timeline_pan(timeline, dataset, direction * PAN_STEP);
+    else if (key == GDK_KEY_plus || key == GDK_KEY_equal || key == GDK_KEY_KP_Add)
+        pmon_timeline_zoom(timeline, dataset, 1 / KEY_ZOOM, -1);
+    else if (key == GDK_KEY_minus || key == GDK_KEY_KP_Subtract)
+        pmon_timeline_zoom(timeline, dataset, KEY_ZOOM, -1);
+    else if (key == GDK_KEY_Home)
+        pmon_timeline_show_all(timeline, dataset);
+    else if (key == GDK_KEY_End)
+        pmon_timeline_go_home(timeline, dataset);
+    else if (key == GDK_KEY_a && state & GDK_CONTROL_MASK)
+        pmon_timeline_select(timeline, pmon_timeline_time_at(timeline, dataset, 0),
+                             pmon_timeline_time_at(timeline, dataset, 1));
+    else if (key == GDK_KEY_Escape)
+        pmon_timeline_select(timeline, 0, 0);
+    else
+        return GDK_EVENT_PROPAGATE;
+    pmon_scene_moved(scene);
+    return GDK_EVENT_STOP;
+}
+
+void pmon_navigation_add_keys(GtkWidget *widget, PmonScene *scene)
+{
+    /* Before a scroller within takes Home and End for itself. */
+    gtk_event_controller_set_propagation_phase(
+        add_controller(widget, gtk_event_controller_key_new(), "key-pressed",
+                       G_CALLBACK(on_axis_key), scene),
+        GTK_PHASE_CAPTURE);
 }

@@ -1,12 +1,14 @@
-/* "Follow a Process…": the user's processes, newest first. */
+#include "ui/process_chooser.h"
+
 #include <glib/gi18n-lib.h>
 
 #include "host/process.h"
+#include "ui/dialogs.h"
+#include "ui/launch.h"
 #include "ui/search_list.h"
-#include "ui/window.h"
 
 typedef struct {
-    PmonWindow *window;
+    PmonScene *scene;
     GtkWindow *dialog;
     PmonSearchList *list;
     GArray *processes;
@@ -42,15 +44,8 @@ static void follow(int item, gpointer data)
     Chooser *chooser = data;
     if (item < 0)
         return;
-    PmonWindow *window = chooser->window;
-    GError *error = NULL;
-    PmonProgram *program = pmon_program_attach(process_at(chooser, item)->pid, &error);
+    pmon_launch_process(chooser->scene, process_at(chooser, item)->pid);
     gtk_window_close(chooser->dialog);
-    if (program && window->shows_heat)
-        pmon_window_show_heat(window, FALSE);
-    if (program)
-        pmon_session_watch_program(window->session, program, &error);
-    pmon_window_tell_error(window, error);
 }
 
 static void on_follow_clicked(Chooser *chooser)
@@ -64,21 +59,21 @@ static void chooser_free(gpointer chooser)
     g_free(chooser);
 }
 
-void pmon_window_show_process_chooser(PmonWindow *self)
+void pmon_process_chooser_show(GtkWindow *parent, PmonScene *scene)
 {
     static const PmonSearchSource source = {process_name, process_haystack, describe_process,
                                             .activated = follow};
     Chooser *chooser = g_new(Chooser, 1);
-    *chooser = (Chooser){
-        self, .list = pmon_search_list_new(_("Search by name or number"), &source, chooser),
-        .processes = pmon_list_processes()};
+    *chooser =
+        (Chooser){.scene = scene,
+                  .list = pmon_search_list_new(_("Search by name or number"), &source, chooser),
+                  .processes = pmon_list_processes()};
     GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", _("_Follow"), "use-underline", TRUE,
                                      "halign", GTK_ALIGN_END, NULL);
     gtk_widget_add_css_class(button, "suggested-action");
     g_signal_connect_swapped(button, "clicked", G_CALLBACK(on_follow_clicked), chooser);
     gtk_box_append(GTK_BOX(chooser->list), button);
-    chooser->dialog =
-        pmon_window_new_dialog(self, _("Follow a Process"), GTK_WIDGET(chooser->list));
+    chooser->dialog = pmon_dialog_new(parent, _("Follow a Process"), GTK_WIDGET(chooser->list));
     g_object_set_data_full(G_OBJECT(chooser->dialog), "chooser", chooser, chooser_free);
     gtk_window_set_default_size(chooser->dialog, 480, 480);
     pmon_search_list_reset(chooser->list, chooser->processes->len);

@@ -7,20 +7,18 @@
 /* A tail of stray samples would push the next process out of sight. */
 #define MIN_FUNCTIONS 3
 #define MIN_SHARE 0.5
+#define MAX_CHOICE_CHARACTERS 28
 
 struct _PmonRankingPanel {
     GtkBox parent;
-    GtkDropDown *subject;
-    GtkStringList *subjects;
+    GtkDropDown *chooser;
+    GtkStringList *choices;
     GtkLabel *summary;
     GtkListBox *rows;
-    PmonSession *session;
+    PmonScene *scene;
     gboolean is_updating;
     GCancellable *ranking;
-    /* What the rows are for. */
-    gint64 from_ns, to_ns;
-    int sampled;
-    const PmonProfiler *profiler;
+    gint64 from_ns, to_ns, sampling_ns; /* what the rows are for; the last is when sampling began */
 };
 
 G_DEFINE_FINAL_TYPE(PmonRankingPanel, pmon_ranking_panel, GTK_TYPE_BOX)
@@ -50,9 +48,14 @@ static void add_row(PmonRankingPanel *self, double share, guint64 samples, const
     gtk_list_box_append(self->rows, row);
 }
 
+static PmonChannel *channel_of(PmonRankingPanel *self)
+{
+    return pmon_session_shown(pmon_scene_session(self->scene));
+}
+
 static void show_ranking(PmonRankingPanel *self, const PmonRanking *ranking)
 {
-    PmonSampling sampling = pmon_samples_sampling(self->session->samples);
+    PmonSampling sampling = pmon_channel_sampling(channel_of(self));
     g_autofree char *heading = pmon_ranking_heading(ranking);
     g_autofree char *summary =
         g_strjoin(" ", heading, sampling.fallback ? pmon_reason_text(sampling.fallback) : "",
@@ -76,35 +79,28 @@ static void on_ranked(GObject *source, GAsyncResult *result, gpointer data)
 {
     g_autoptr(PmonRankingPanel) self = data;
     g_autoptr(PmonRanking) ranking = pmon_samples_rank_finish(result, NULL);
-    if (ranking && self->session->profiler)
+    if (ranking)
         show_ranking(self, ranking);
 }
 
-static void on_settled(GObject *source, GAsyncResult *result, gpointer data)
+static void show_choices(PmonRankingPanel *self)
 {
-    g_autoptr(PmonRankingPanel) self = data;
-    if (!pmon_profiler_settle_finish(result, NULL) || !self->session->profiler)
-        return;
-    pmon_profiler_take(self->session->profiler, pmon_samples_sink(self->session->samples));
-    pmon_samples_rank_async(self->session->samples, self->from_ns, self->to_ns, self->ranking,
-                            on_ranked, g_object_ref(self));
-}
-
-static void show_subjects(PmonRankingPanel *self)
-{
-    const PmonSession *session = self->session;
+    const PmonSchema *schema = pmon_scene_schema(self->scene);
     self->is_updating = TRUE;
-    for (guint i = 0; i <= PMON_GRAPHS; i++) {
-        const char *titles[] = {i ? session->graphs[i - 1].column.title : _("CPU time"), NULL};
-        const char *shown = gtk_string_list_get_string(self->subjects, i);
+    for (guint i = 0; i <= schema->n_columns; i++) {
+        const char *title = i ? schema->columns[i - 1].title : _("CPU time");
+        const char *shown = gtk_string_list_get_string(self->choices, i);
         g_autofree char *short_title =
-            g_utf8_substring(titles[0], 0, MIN(g_utf8_strlen(titles[0], -1), 28));
-        titles[0] = short_title;
+            g_utf8_substring(title, 0, MIN(g_utf8_strlen(title, -1), MAX_CHOICE_CHARACTERS));
         if (g_strcmp0(shown, short_title))
-            gtk_string_list_splice(self->subjects, i, shown != NULL, titles);
+            gtk_string_list_splice(self->choices, i, shown != NULL,
+                                   (const char *[]){short_title, NULL});
     }
-    gtk_drop_down_set_selected(self->subject, MAX(session->sampled, PMON_SAMPLE_CPU_TIME) + 1);
-    gtk_widget_set_sensitive(GTK_WIDGET(self->subject), !session->has_ended);
+    while (gtk_string_list_get_string(self->choices, schema->n_columns + 1))
+        gtk_string_list_remove(self->choices, schema->n_columns + 1);
+    gtk_drop_down_set_selected(self->chooser, pmon_channel_sampled(channel_of(self)) + 1);
+    gtk_widget_set_sensitive(GTK_WIDGET(self->chooser),
+                             pmon_dataset_flow(pmon_scene_dataset(self->scene)) != PMON_FLOW_ENDED);
     self->is_updating = FALSE;
 }
 
@@ -114,71 +110,88 @@ static void cancel_ranking(PmonRankingPanel *self)
     g_clear_object(&self->ranking);
 }
 
-void pmon_ranking_panel_update(PmonRankingPanel *self, PmonSession *session,
-                               const PmonTimeline *timeline)
+static const char *why_no_samples(PmonRankingPanel *self)
 {
-    self->session = session;
-    show_subjects(self);
-    gint64 from_ns = 0, to_ns = 0;
-    if (session->profiler && pmon_timeline_has_selection(timeline))
-        pmon_timeline_period(timeline, &from_ns, &to_ns);
-    if (to_ns && from_ns == self->from_ns && to_ns == self->to_ns &&
-        session->sampled == self->sampled && session->profiler == self->profiler)
+    PmonControls *controls = pmon_scene_controls(self->scene);
+    PmonVerdict refusal = controls
+                              ? pmon_permission_sampling_refusal(pmon_controls_permission(controls))
+                              : pmon_channel_sampling(channel_of(self)).verdict;
+    return refusal.reason ? pmon_reason_text(refusal.reason)
+                          : _("Nothing is sampled while the counters are released.");
+}
+
+static void refresh(PmonRankingPanel *self)
+{
+    if (pmon_scene_timeline(self->scene)->is_dragging)
+        return;
+    PmonSampling sampling = pmon_channel_sampling(channel_of(self));
+    gint64 from_ns, to_ns;
+    gboolean can_rank = pmon_scene_selection(self->scene, &from_ns, &to_ns) && sampling.started_ns;
+    if (can_rank && self->ranking && from_ns == self->from_ns && to_ns == self->to_ns &&
+        sampling.started_ns == self->sampling_ns)
         return;
     self->from_ns = from_ns;
     self->to_ns = to_ns;
-    self->sampled = session->sampled;
-    self->profiler = session->profiler;
+    self->sampling_ns = sampling.started_ns;
     cancel_ranking(self);
     for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->rows, 0));)
         gtk_list_box_remove(self->rows, GTK_WIDGET(row));
 
-    if (!session->profiler) {
-        gtk_label_set_text(self->summary,
-                           session->sampling_refusal.reason
-                               ? pmon_reason_text(session->sampling_refusal.reason)
-                               : _("Nothing is sampled while the counters are released."));
-    } else if (!to_ns) {
+    if (!sampling.started_ns) {
+        gtk_label_set_text(self->summary, why_no_samples(self));
+    } else if (!can_rank) {
         g_autofree char *hint =
             g_strjoin(" ", _("Sampling. Drag across a graph to see what ran in that period."),
-                      pmon_reason_text(pmon_samples_sampling(session->samples).fallback), NULL);
+                      pmon_reason_text(sampling.fallback), NULL);
         gtk_label_set_text(self->summary, hint);
     } else {
         gtk_label_set_text(self->summary, _("Looking up names…"));
         self->ranking = g_cancellable_new();
-        pmon_profiler_settle_async(session->profiler, self->ranking, on_settled,
-                                   g_object_ref(self));
+        pmon_channel_rank_async(channel_of(self), from_ns, to_ns, self->ranking, on_ranked,
+                                g_object_ref(self));
     }
 }
 
-static void on_subject_chosen(PmonRankingPanel *self)
+static void on_sampled_chosen(PmonRankingPanel *self)
 {
-    if (!self->is_updating && self->session)
-        pmon_session_set_sampled(self->session, (int)gtk_drop_down_get_selected(self->subject) - 1);
+    if (!self->is_updating && self->scene)
+        pmon_session_set_sampled(pmon_scene_session(self->scene),
+                                 (int)gtk_drop_down_get_selected(self->chooser) - 1);
 }
 
-static void pmon_ranking_panel_dispose(GObject *object)
+/* A ranking under way keeps the panel alive after the window has let go of it. */
+static void pmon_ranking_panel_unroot(GtkWidget *widget)
 {
-    PmonRankingPanel *self = PMON_RANKING_PANEL(object);
+    PmonRankingPanel *self = PMON_RANKING_PANEL(widget);
     self->is_updating = TRUE;
     cancel_ranking(self);
-    G_OBJECT_CLASS(pmon_ranking_panel_parent_class)->dispose(object);
+    g_signal_handlers_disconnect_by_data(self->scene, self);
+    GTK_WIDGET_CLASS(pmon_ranking_panel_parent_class)->unroot(widget);
 }
 
 static void pmon_ranking_panel_class_init(PmonRankingPanelClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
-    G_OBJECT_CLASS(klass)->dispose = pmon_ranking_panel_dispose;
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 "/org/perfmonitor/PerfMonitor/ranking_panel.ui");
-    gtk_widget_class_bind_template_child(widget_class, PmonRankingPanel, subject);
-    gtk_widget_class_bind_template_child(widget_class, PmonRankingPanel, subjects);
+    gtk_widget_class_bind_template_child(widget_class, PmonRankingPanel, chooser);
+    gtk_widget_class_bind_template_child(widget_class, PmonRankingPanel, choices);
     gtk_widget_class_bind_template_child(widget_class, PmonRankingPanel, summary);
     gtk_widget_class_bind_template_child(widget_class, PmonRankingPanel, rows);
-    gtk_widget_class_bind_template_callback(widget_class, on_subject_chosen);
+    gtk_widget_class_bind_template_callback(widget_class, on_sampled_chosen);
+    widget_class->unroot = pmon_ranking_panel_unroot;
 }
 
 static void pmon_ranking_panel_init(PmonRankingPanel *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+}
+
+GtkWidget *pmon_ranking_panel_new(PmonScene *scene)
+{
+    PmonRankingPanel *self = g_object_new(PMON_TYPE_RANKING_PANEL, NULL);
+    self->scene = scene;
+    pmon_scene_follow(scene, "changed", G_CALLBACK(show_choices), self);
+    pmon_scene_follow(scene, "moved", G_CALLBACK(refresh), self);
+    return GTK_WIDGET(self);
 }

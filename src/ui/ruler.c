@@ -4,9 +4,7 @@
 
 struct _PmonRuler {
     GtkWidget parent;
-    PmonView view;
-    PmonTimeBase base;
-    double hover;
+    PmonScene *scene;
     PmonTimeAxis drawn;
 };
 
@@ -15,17 +13,19 @@ G_DEFINE_FINAL_TYPE(PmonRuler, pmon_ruler, GTK_TYPE_WIDGET)
 static void compute_axis(PmonRuler *self, PmonTimeAxis *axis)
 {
     int width = pmon_plot_width(GTK_WIDGET(self));
-    pmon_time_axis_init(axis, &self->view, self->base, width);
-    if (self->hover < 0)
+    const PmonTimeline *timeline = pmon_scene_timeline(self->scene);
+    PmonTimeBase base = pmon_timeline_base(timeline, pmon_scene_dataset(self->scene));
+    pmon_time_axis_init(axis, &timeline->view, base, width);
+    if (timeline->hover < 0)
         return;
-    double x = self->hover * width;
+    double x = timeline->hover * width;
     guint kept = 0;
     for (guint i = 0; i < axis->n_ticks && kept + 1 < PMON_MAX_TIME_TICKS; i++) {
         if (fabs(axis->ticks[i].x - x) > 72)
             axis->ticks[kept++] = axis->ticks[i];
     }
-    g_autofree char *label = pmon_time_format(self->base, pmon_view_time(&self->view, x, width),
-                                              self->view.span_ns / 100);
+    g_autofree char *label = pmon_time_format(base, pmon_view_time(&timeline->view, x, width),
+                                              timeline->view.span_ns / 100);
     axis->ticks[kept].x = x;
     g_strlcpy(axis->ticks[kept].label, label, sizeof axis->ticks[kept].label);
     axis->n_ticks = kept + 1;
@@ -55,11 +55,8 @@ static gboolean looks_the_same(const PmonTimeAxis *left, const PmonTimeAxis *rig
     return left->n_ticks == right->n_ticks;
 }
 
-void pmon_ruler_show(PmonRuler *self, const PmonView *view, PmonTimeBase base, double hover)
+static void refresh(PmonRuler *self)
 {
-    self->view = *view;
-    self->base = base;
-    self->hover = hover;
     PmonTimeAxis axis;
     compute_axis(self, &axis);
     if (!looks_the_same(&axis, &self->drawn))
@@ -74,7 +71,14 @@ static void pmon_ruler_class_init(PmonRulerClass *klass)
 
 static void pmon_ruler_init(PmonRuler *self)
 {
-    self->view = PMON_VIEW_LIVE;
-    self->hover = -1;
     gtk_widget_set_size_request(GTK_WIDGET(self), -1, PMON_TIME_AXIS_HEIGHT);
+}
+
+GtkWidget *pmon_ruler_new(PmonScene *scene)
+{
+    PmonRuler *self = g_object_new(PMON_TYPE_RULER, NULL);
+    self->scene = scene;
+    pmon_scene_follow(scene, "rows", G_CALLBACK(refresh), self);
+    pmon_scene_follow(scene, "moved", G_CALLBACK(refresh), self);
+    return GTK_WIDGET(self);
 }

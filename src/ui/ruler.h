@@ -1,12 +1,9 @@
-/* The time axis under the graphs. */
+/* The time axis under the plots. The hover line's time takes the place of the ticks near it. */
 #pragma once
 
-#include <gtk/gtk.h>
-
-#include "chart/view.h"
+#include "ui/scene.h"
 
 #define PMON_TYPE_RULER (pmon_ruler_get_type())
 G_DECLARE_FINAL_TYPE(PmonRuler, pmon_ruler, PMON, RULER, GtkWidget)
 
-/* @hover is a share of the width, or negative; its time is then shown in place of the ticks. */
-void pmon_ruler_show(PmonRuler *self, const PmonView *view, PmonTimeBase base, double hover);
+GtkWidget *pmon_ruler_new(PmonScene *scene);

@@ -158,15 +158,37 @@ static gboolean on_field_key(PmonSearchList *self, guint key)
     return GDK_EVENT_STOP;
 }
 
+/* Inscriptions, unlike labels, lay out no text in order to be measured. */
+static void add_cell(GtkWidget *grid, int column, int line, int width, const char *css_class)
+{
+    GtkWidget *cell =
+        g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END,
+                     "xalign", (double)column, "hexpand", TRUE, NULL);
+    gtk_widget_add_css_class(cell, css_class);
+    gtk_grid_attach(GTK_GRID(grid), cell, column, line, width, 1);
+}
+
 static void on_row_setup(PmonSearchList *self, GtkListItem *row)
 {
-    gtk_list_item_set_child(row, pmon_search_row_new());
+    GtkWidget *grid = gtk_grid_new();
+    gtk_widget_add_css_class(grid, "search-row");
+    add_cell(grid, 0, 0, 1, "name");
+    add_cell(grid, 1, 0, 1, "aside");
+    add_cell(grid, 0, 1, 2, "aside");
+    gtk_list_item_set_child(row, grid);
 }
 
 static void on_row_bind(PmonSearchList *self, GtkListItem *row)
 {
     guint item = GPOINTER_TO_UINT(g_object_get_data(gtk_list_item_get_item(row), "item"));
-    pmon_search_row_set(gtk_list_item_get_child(row), self->source->describe(item, self->data));
+    PmonRowText text = self->source->describe(item, self->data);
+    char *texts[] = {text.name, text.aside, g_strdelimit(text.detail, "\n", ' ')};
+    GtkWidget *cell = gtk_widget_get_first_child(gtk_list_item_get_child(row));
+    gtk_widget_set_opacity(cell, text.is_dim ? 0.6 : 1);
+    for (guint i = 0; i < G_N_ELEMENTS(texts); i++, cell = gtk_widget_get_next_sibling(cell)) {
+        gtk_inscription_set_text(GTK_INSCRIPTION(cell), texts[i]);
+        g_free(texts[i]);
+    }
 }
 
 static void pmon_search_list_dispose(GObject *object)

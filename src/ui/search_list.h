@@ -1,10 +1,16 @@
 /* A search field over a long list of two-line rows. Only the rows on show have widgets. */
 #pragma once
 
-#include "ui/search_row.h"
+#include <gtk/gtk.h>
 
 #define PMON_TYPE_SEARCH_LIST (pmon_search_list_get_type())
 G_DECLARE_FINAL_TYPE(PmonSearchList, pmon_search_list, PMON, SEARCH_LIST, GtkBox)
+
+/* The list takes the strings. */
+typedef struct {
+    char *name, *aside, *detail;
+    gboolean is_dim;
+} PmonRowText;
 
 typedef struct {
     /* The item's name, whose matches come first; and all its words, in lower case. */

@@ -11,7 +11,7 @@ struct _PmonSpecEditor {
     GtkWidget *choices_area, *modes, *user_mode, *kernel_mode, *accept;
     GtkFlowBox *choices;
     GtkEditable *spec;
-    PmonSession *session;
+    PmonScene *scene;
     char *event;        /* the spec that the choices add to */
     GPtrArray *pickers; /* a check button or spin button for each, named after it */
     gboolean is_valid, is_filling;
@@ -21,20 +21,13 @@ G_DEFINE_FINAL_TYPE(PmonSpecEditor, pmon_spec_editor, GTK_TYPE_BOX)
 
 static void on_spec_changed(PmonSpecEditor *self)
 {
-    PmonSession *session = self->session;
     const char *spec = gtk_editable_get_text(self->spec);
-    g_autoptr(PmonMeasure) measure =
-        pmon_catalog_resolve(session->catalog, pmon_session_core_type(session), spec);
-    self->is_valid = measure->verdict.status != PMON_STATUS_INVALID;
-    PmonVerdict verdict = measure->verdict.status == PMON_STATUS_OK
-                              ? pmon_prober_spec(session->prober, spec)
-                              : measure->verdict;
-    g_autofree char *codes = self->is_valid ? pmon_measure_format_codes(measure) : g_strdup("");
-    g_autofree char *text =
-        g_strjoin(*codes ? "\n" : "",
-                  pmon_reason_text(verdict.reason) ? pmon_reason_text(verdict.reason)
-                                                   : _("It can be counted here."),
-                  codes, NULL);
+    g_auto(PmonColumn) column = {0};
+    pmon_offer_describe(pmon_scene_offer(self->scene), spec, &column);
+    self->is_valid = column.verdict.status != PMON_STATUS_INVALID;
+    const char *reason = pmon_reason_text(column.verdict.reason);
+    g_autofree char *text = g_strjoin("\n", reason ? reason : _("It can be counted here."),
+                                      column.codes && *column.codes ? column.codes : NULL, NULL);
     gtk_label_set_text(self->encoding, *spec ? text : "");
     (self->is_valid ? gtk_widget_remove_css_class
                     : gtk_widget_add_css_class)(GTK_WIDGET(self->encoding), "error");
@@ -185,9 +178,9 @@ static void pmon_spec_editor_init(PmonSpecEditor *self)
     gtk_widget_init_template(GTK_WIDGET(self));
 }
 
-PmonSpecEditor *pmon_spec_editor_new(PmonSession *session)
+PmonSpecEditor *pmon_spec_editor_new(PmonScene *scene)
 {
     PmonSpecEditor *self = g_object_new(PMON_TYPE_SPEC_EDITOR, NULL);
-    self->session = session;
+    self->scene = scene;
     return self;
 }

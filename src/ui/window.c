@@ -2,158 +2,105 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "ui/paint.h"
+#include "session/titles.h"
+#include "ui/actions.h"
+#include "ui/event_menu.h"
+#include "ui/launch.h"
+#include "ui/notice_bar.h"
+#include "ui/period_bar.h"
+#include "ui/ranking_panel.h"
+#include "ui/ruler.h"
+#include "ui/settings_menu.h"
+#include "ui/title.h"
+#include "ui/unlock_bar.h"
 
-/* Figures that change faster than this cannot be read. */
-#define WORDS_PERIOD_US (450 * G_TIME_SPAN_MILLISECOND)
 #define RANKING_HEIGHT 220
+
+struct _PmonWindow {
+    GtkApplicationWindow parent;
+    GtkHeaderBar *header;
+    GtkWidget *record_button;
+    GtkLabel *record_label;
+    GtkMenuButton *menu_button;
+    GtkBox *content, *timeline_views;
+    GtkPaned *paned;
+    PmonScene *scene;
+    PmonPlots *plots;
+    GtkWidget *popover;
+};
 
 G_DEFINE_FINAL_TYPE(PmonWindow, pmon_window, GTK_TYPE_APPLICATION_WINDOW)
 
-static void refresh_graphs(PmonWindow *self, gboolean words)
+/* An open menu keeps keys from the window, and F5 must work at any time. */
+static void pass_on_record_key(GtkWidget *widget)
 {
-    const PmonSession *session = self->session;
-    PmonTimeline *timeline = &self->timeline;
-    pmon_view_clamp(&timeline->view, pmon_history_first_ns(session->history),
-                    pmon_history_last_ns(session->history));
-    for (guint i = 0; i < session->n_graphs; i++)
-        pmon_graph_refresh(self->graphs[i], words);
-    pmon_ruler_show(self->ruler, &timeline->view,
-                    pmon_time_base(&timeline->view, session->history, session->file != NULL),
-                    timeline->hover);
-    if (words)
-        self->words_us = g_get_monotonic_time();
-}
-
-static void refresh_ranking(PmonWindow *self)
-{
-    gboolean wanted = self->session->sampled != PMON_SAMPLE_NOTHING;
-    if (wanted && !self->ranking_panel) {
-        self->ranking_panel = g_object_new(PMON_TYPE_RANKING_PANEL, NULL);
-        gtk_paned_set_end_child(self->paned, GTK_WIDGET(self->ranking_panel));
-        int height = gtk_widget_get_height(GTK_WIDGET(self->paned));
-        gtk_paned_set_position(self->paned, height - MIN(RANKING_HEIGHT, height / 3));
-    } else if (!wanted && self->ranking_panel) {
-        self->ranking_panel = NULL;
-        gtk_paned_set_end_child(self->paned, NULL);
+    if (GTK_IS_POPOVER(widget)) {
+        GtkEventController *shortcuts = gtk_shortcut_controller_new();
+        gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(shortcuts),
+                                             gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_F5, 0),
+                                                              gtk_named_action_new("win.record")));
+        gtk_event_controller_set_propagation_phase(shortcuts, GTK_PHASE_CAPTURE);
+        gtk_widget_add_controller(widget, shortcuts);
     }
-    if (wanted && !self->is_dragging)
-        pmon_ranking_panel_update(self->ranking_panel, self->session, &self->timeline);
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+         child = gtk_widget_get_next_sibling(child))
+        pass_on_record_key(child);
 }
 
-void pmon_window_refresh_timeline(PmonWindow *self)
+static GtkWidget *make_popover(PmonWindow *self, PmonMenuKind kind)
 {
-    refresh_graphs(self, TRUE);
-    refresh_ranking(self);
-    pmon_window_refresh_period(self);
+    PmonPlot *plot = pmon_plots_current(self->plots);
+    guint column = plot ? pmon_plot_column(plot) : 0;
+    g_autoptr(GMenuModel) model = kind == PMON_MENU_EVENTS
+                                      ? pmon_event_menu_new(self->scene, column)
+                                      : pmon_settings_menu_new(self->scene, column);
+    GtkWidget *popover = gtk_popover_menu_new_from_model_full(model, GTK_POPOVER_MENU_NESTED);
+    gtk_popover_set_has_arrow(GTK_POPOVER(popover), FALSE);
+    pass_on_record_key(popover);
+    g_signal_connect_object(popover, "closed", G_CALLBACK(pmon_plots_focus_current), self->plots,
+                            G_CONNECT_SWAPPED);
+    return popover;
 }
 
-void pmon_window_go_live(PmonWindow *self)
-{
-    const PmonSession *session = self->session;
-    self->timeline.view = pmon_timeline_live_view(session->interval_ms);
-    if (session->file)
-        pmon_view_fit(&self->timeline.view, pmon_history_first_ns(session->history),
-                      pmon_history_last_ns(session->history));
-    pmon_window_refresh_timeline(self);
-}
-
-static gboolean is_minimised(PmonWindow *self)
-{
-    GdkSurface *surface = gtk_native_get_surface(GTK_NATIVE(self));
-    return surface && gdk_toplevel_get_state(GDK_TOPLEVEL(surface)) & GDK_TOPLEVEL_STATE_MINIMIZED;
-}
-
-static void on_session_change(PmonSessionChange change, gpointer data)
+/* It hangs on the window, so that its clicks and keys do not reach a plot. */
+static void pop_up(PmonMenuKind kind, PmonPlot *plot, double x, double y, gpointer data)
 {
     PmonWindow *self = data;
-    if (change == PMON_SESSION_FRAMES) {
-        if (!is_minimised(self) && !self->shows_heat)
-            refresh_graphs(self, g_get_monotonic_time() - self->words_us >= WORDS_PERIOD_US);
+    g_clear_pointer(&self->popover, gtk_widget_unparent);
+    self->popover = make_popover(self, kind);
+    gtk_widget_set_parent(self->popover, GTK_WIDGET(self));
+    gtk_widget_translate_coordinates(GTK_WIDGET(plot), GTK_WIDGET(self), x, y, &x, &y);
+    gtk_popover_set_pointing_to(GTK_POPOVER(self->popover), &(GdkRectangle){x, y, 1, 1});
+    gtk_widget_set_halign(self->popover, GTK_ALIGN_START);
+    pmon_scene_timeline(self->scene)->hover = -1;
+    pmon_scene_moved(self->scene);
+    gtk_popover_popup(GTK_POPOVER(self->popover));
+}
+
+static void fill_menu_button(GtkMenuButton *button, gpointer self)
+{
+    gtk_menu_button_set_popover(button, make_popover(self, PMON_MENU_SETTINGS));
+}
+
+static void show_ranking(PmonWindow *self, gboolean shown)
+{
+    if (shown == (gtk_paned_get_end_child(self->paned) != NULL))
         return;
-    }
-    if (change == PMON_SESSION_RESTART) {
-        self->timeline = (PmonTimeline){.hover = -1};
-        if (self->browser)
-            gtk_window_destroy(self->browser);
-        pmon_window_go_live(self);
-    }
-    pmon_window_refresh_timeline(self);
-    pmon_window_refresh_bars(self);
-    pmon_window_refresh_actions(self);
+    int height = gtk_widget_get_height(GTK_WIDGET(self->paned));
+    gtk_paned_set_end_child(self->paned, shown ? pmon_ranking_panel_new(self->scene) : NULL);
+    gtk_paned_set_position(self->paned, height - MIN(RANKING_HEIGHT, height / 3));
 }
 
-void pmon_window_suspend_heat(PmonWindow *self)
+static void refresh(PmonWindow *self)
 {
-    if (self->heat_view)
-        pmon_heat_view_stop(self->heat_view);
-}
-
-void pmon_window_resume_heat(PmonWindow *self)
-{
-    PmonSession *session = self->session;
-    if (self->shows_heat && !session->is_paused)
-        pmon_heat_view_start(self->heat_view, session->catalog, self->heat_spec,
-                             session->interval_ms, pmon_settings_share(session->settings));
-}
-
-static void on_heat_core_chosen(PmonWindow *self, int core)
-{
-    if (self->session->core && (int)self->session->core->index == core)
-        pmon_window_show_heat(self, FALSE);
-    else
-        pmon_window_launch_core(self, core);
-}
-
-static void on_heat_event_wanted(PmonWindow *self)
-{
-    pmon_window_pop_up_events(self, GTK_WIDGET(self->heat_view), PMON_PLOT_LEFT * 2, 24);
-}
-
-void pmon_window_show_heat(PmonWindow *self, gboolean shown)
-{
-    if (!self->heat_view) {
-        self->heat_view = g_object_new(PMON_TYPE_HEAT_VIEW, "vexpand", TRUE, NULL);
-        g_signal_connect_swapped(self->heat_view, "core-chosen", G_CALLBACK(on_heat_core_chosen),
-                                 self);
-        g_signal_connect_swapped(self->heat_view, "event-wanted", G_CALLBACK(on_heat_event_wanted),
-                                 self);
-        pmon_window_add_context_click(self, GTK_WIDGET(self->heat_view));
-        gtk_box_insert_child_after(self->content, GTK_WIDGET(self->heat_view),
-                                   GTK_WIDGET(self->paned));
-    }
-    self->shows_heat = shown;
-    pmon_window_suspend_heat(self);
-    if (shown && self->session->is_paused)
-        pmon_session_set_paused(self->session, FALSE);
-    pmon_window_resume_heat(self);
-    gtk_widget_set_visible(GTK_WIDGET(self->heat_view), shown);
-    gtk_widget_set_visible(GTK_WIDGET(self->paned), !shown);
-    gtk_widget_grab_focus(shown ? GTK_WIDGET(self->heat_view)
-                                : GTK_WIDGET(self->graphs[self->target]));
-    on_session_change(PMON_SESSION_STATE, self);
-}
-
-const char *pmon_window_target_spec(PmonWindow *self)
-{
-    return self->shows_heat ? self->heat_spec : self->session->graphs[self->target].column.spec;
-}
-
-void pmon_window_choose_event(PmonWindow *self, const char *spec)
-{
-    g_autofree char *chosen = g_strdup(spec);
-    self->is_unlock_dismissed = FALSE;
-    if (self->shows_heat) {
-        g_free(self->heat_spec);
-        self->heat_spec = g_steal_pointer(&chosen);
-        pmon_window_resume_heat(self);
-        return;
-    }
-    /* What is replaced is the likeliest next choice. */
-    pmon_settings_add_recent(self->session->settings, pmon_window_target_spec(self));
-    const char *specs[PMON_GRAPHS] = {NULL};
-    specs[self->target] = chosen;
-    pmon_session_set_events(self->session, specs);
+    PmonSession *session = pmon_scene_session(self->scene);
+    g_autofree char *title = pmon_session_title(session);
+    g_autofree char *whole = g_strconcat("PerfMonitor – ", title, NULL);
+    gtk_window_set_title(GTK_WINDOW(self), whole);
+    gtk_widget_set_visible(self->record_button, pmon_session_can_record(session));
+    gtk_label_set_text(self->record_label,
+                       pmon_session_is_recording(session) ? _("Stop") : _("Record"));
+    show_ranking(self, pmon_session_is_sampling(session));
 }
 
 static void pmon_window_size_allocate(GtkWidget *widget, int width, int height, int baseline)
@@ -164,10 +111,10 @@ static void pmon_window_size_allocate(GtkWidget *widget, int width, int height, 
         gtk_popover_present(GTK_POPOVER(self->popover));
 }
 
-static void on_surface_state(PmonWindow *self)
+static void on_surface_state(PmonWindow *self, GParamSpec *property, GdkToplevel *surface)
 {
-    if (self->session->listener)
-        pmon_session_set_unseen(self->session, is_minimised(self));
+    pmon_scene_set_unseen(self->scene,
+                          (gdk_toplevel_get_state(surface) & GDK_TOPLEVEL_STATE_MINIMIZED) != 0);
 }
 
 static void pmon_window_realize(GtkWidget *widget)
@@ -185,75 +132,61 @@ static void pmon_window_realize(GtkWidget *widget)
 static void pmon_window_dispose(GObject *object)
 {
     PmonWindow *self = PMON_WINDOW(object);
-    self->session->listener = NULL;
-    pmon_window_suspend_heat(self);
-    self->heat_view = NULL;
-    if (self->browser)
-        gtk_window_destroy(self->browser);
+    pmon_scene_close(self->scene);
     g_clear_pointer(&self->popover, gtk_widget_unparent);
-    g_clear_pointer(&self->core_load, pmon_core_load_free);
-    g_clear_handle_id(&self->notice_timer, g_source_remove);
-    g_clear_pointer(&self->heat_spec, g_free);
-    g_clear_pointer(&self->noticed_recording, g_free);
     G_OBJECT_CLASS(pmon_window_parent_class)->dispose(object);
 }
 
-#define CHILD(name)                                                                                \
-    {                                                                                              \
-#name, G_STRUCT_OFFSET(PmonWindow, name)                                                   \
-    }
+static void pmon_window_finalize(GObject *object)
+{
+    g_object_unref(PMON_WINDOW(object)->scene);
+    G_OBJECT_CLASS(pmon_window_parent_class)->finalize(object);
+}
 
 static void pmon_window_class_init(PmonWindowClass *klass)
 {
-    static const struct {
-        const char *name;
-        gssize offset;
-    } children[] = {
-        CHILD(title),        CHILD(subtitle),      CHILD(quiet_line),    CHILD(unlock_label),
-        CHILD(notice_label), CHILD(period_label),  CHILD(record_button), CHILD(record_label),
-        CHILD(unlock_bar),   CHILD(unlock_button), CHILD(notice_bar),    CHILD(notice_open),
-        CHILD(period_bar),   CHILD(live_button),   CHILD(save_button),   CHILD(clear_button),
-        CHILD(graphs_page),  CHILD(menu_button),   CHILD(content),       CHILD(strips),
-        CHILD(paned),        CHILD(ruler),
-    };
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->dispose = pmon_window_dispose;
+    G_OBJECT_CLASS(klass)->finalize = pmon_window_finalize;
     widget_class->realize = pmon_window_realize;
     widget_class->size_allocate = pmon_window_size_allocate;
-    g_type_ensure(PMON_TYPE_RULER);
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 "/org/perfmonitor/PerfMonitor/window.ui");
-    for (guint i = 0; i < G_N_ELEMENTS(children); i++)
-        gtk_widget_class_bind_template_child_full(widget_class, children[i].name, FALSE,
-                                                  children[i].offset);
+    gtk_widget_class_bind_template_child(widget_class, PmonWindow, header);
+    gtk_widget_class_bind_template_child(widget_class, PmonWindow, record_button);
+    gtk_widget_class_bind_template_child(widget_class, PmonWindow, record_label);
+    gtk_widget_class_bind_template_child(widget_class, PmonWindow, menu_button);
+    gtk_widget_class_bind_template_child(widget_class, PmonWindow, content);
+    gtk_widget_class_bind_template_child(widget_class, PmonWindow, timeline_views);
+    gtk_widget_class_bind_template_child(widget_class, PmonWindow, paned);
 }
 
 static void pmon_window_init(PmonWindow *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    self->heat_spec = g_strdup("cpu-busy");
     if (!gdk_display_is_composited(gdk_display_get_default()))
         gtk_widget_add_css_class(GTK_WIDGET(self), "uncomposited");
 }
 
-PmonWindow *pmon_window_new(GtkApplication *application, PmonSession *session)
+GtkWindow *pmon_window_new(GtkApplication *application, PmonScene *scene)
 {
     PmonWindow *self = g_object_new(PMON_TYPE_WINDOW, "application", application, NULL);
-    self->session = session;
-    self->core_load = session->file ? NULL : pmon_core_load_new(session->catalog);
-    for (guint i = 0; i < session->n_graphs; i++) {
-        self->graphs[i] = pmon_graph_new(session, &self->timeline, i);
-        gtk_box_append(self->strips, GTK_WIDGET(self->graphs[i]));
-        pmon_window_add_graph_input(self, self->graphs[i]);
+    self->scene = scene;
+    self->plots = pmon_plots_new(scene, &(PmonMenuOpener){.pop_up = pop_up, .data = self});
+    pmon_actions_add(GTK_APPLICATION_WINDOW(self), scene, self->plots);
+    gtk_header_bar_set_title_widget(self->header, pmon_title_new(scene));
+    gtk_menu_button_set_create_popup_func(self->menu_button, fill_menu_button, self, NULL);
+    gtk_box_append(self->timeline_views, GTK_WIDGET(self->plots));
+    gtk_box_append(self->timeline_views, pmon_ruler_new(scene));
+    gtk_box_append(self->timeline_views, pmon_period_bar_new(scene));
+    gtk_box_append(self->content, pmon_notice_bar_new(scene));
+    if (pmon_scene_controls(scene)) {
+        gtk_box_prepend(self->content, pmon_unlock_bar_new(scene));
+        gtk_box_append(self->content, pmon_obstacle_line_new(scene));
     }
-    gtk_menu_button_set_create_popup_func(self->menu_button, pmon_window_fill_menu_button, self,
-                                          NULL);
-    pmon_window_add_actions(self);
-    pmon_window_add_navigation(self);
-    pmon_window_accept_drops(self);
-    session->listener = on_session_change;
-    session->listener_data = self;
-    on_session_change(PMON_SESSION_RESTART, self);
-    gtk_window_set_focus(GTK_WINDOW(self), GTK_WIDGET(self->graphs[0]));
-    return self;
+    pmon_navigation_add_keys(GTK_WIDGET(self->timeline_views), scene);
+    pmon_launch_accept_drops(scene, GTK_WIDGET(self->content));
+    pmon_scene_follow(scene, "changed", G_CALLBACK(refresh), self);
+    gtk_window_set_focus(GTK_WINDOW(self), GTK_WIDGET(pmon_plots_current(self->plots)));
+    return GTK_WINDOW(self);
 }

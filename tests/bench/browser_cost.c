@@ -2,6 +2,7 @@
  * and after each letter of a search, as JSON. */
 #include "host/startup.h"
 #include "ui/application.h"
+#include "ui/browser.h"
 #include "ui/window.h"
 
 static void set_flag(gpointer flag)
@@ -36,28 +37,30 @@ int main(int argc, char **argv)
     pmon_catalog_allow_other_processors();
     pmon_application_choose_renderer();
     gtk_init();
-    PmonSession *session =
-        pmon_session_new(&(PmonSessionPaths){.sysroot = argv[1], .event_lists = argv + 2}, NULL);
-    g_assert_true(session && pmon_session_watch_core(session, 0, NULL));
+    PmonSession *session = pmon_session_new(NULL);
+    PmonContextOptions options = {.sysroot = argv[1], .event_lists = argv + 2};
+    PmonControls *controls = pmon_controls_new(session, pmon_context_new(&options, NULL), NULL);
+    g_assert_true(pmon_controls_watch_core(controls, 0, NULL));
     GtkApplication *application = pmon_application_new();
     g_application_register(G_APPLICATION(application), NULL, NULL);
-    PmonWindow *window = pmon_window_new(application, session);
-    gtk_window_present(GTK_WINDOW(window));
+    PmonScene *scene = pmon_scene_new(session, controls, NULL);
+    GtkWindow *window = pmon_window_new(application, scene);
+    gtk_window_present(window);
     /* A user comes by way of the event menu. */
     idle_for(300);
     gtk_widget_activate_action(GTK_WIDGET(window), "win.event-menu", "i", 0);
     idle_for(500);
-    gtk_popover_popdown(GTK_POPOVER(window->popover));
+    gtk_popover_popdown(GTK_POPOVER(gtk_widget_get_last_child(GTK_WIDGET(window))));
 
     gint64 start_us = g_get_monotonic_time();
-    pmon_window_show_browser(window);
-    double open_ms = until_painted(window->browser, start_us), filter_ms = 0;
-    GtkEditable *field = GTK_EDITABLE(gtk_window_get_focus(window->browser));
+    GtkWindow *browser = pmon_browser_show(window, scene, 0);
+    double open_ms = until_painted(browser, start_us), filter_ms = 0;
+    GtkEditable *field = GTK_EDITABLE(gtk_window_get_focus(browser));
     for (const char *letter = "event_42"; *letter; letter++) {
         idle_for(120);
         start_us = g_get_monotonic_time();
         gtk_editable_insert_text(field, letter, 1, &(int){G_MAXSHORT});
-        double letter_ms = until_painted(window->browser, start_us);
+        double letter_ms = until_painted(browser, start_us);
         filter_ms = MAX(filter_ms, letter_ms);
     }
     printf("{\"open_ms\": %d, \"filter_ms\": %d}\n", (int)open_ms, (int)filter_ms);

@@ -1,5 +1,6 @@
-foreach name : ['axes', 'export', 'heatmap', 'strip']
+foreach name : ['axes', 'export', 'heatmap', 'readout', 'strip']
   test('chart-' + name,
-    executable('test_' + name, 'test_' + name + '.c', dependencies: chart_dep),
+    executable('test_' + name, 'test_' + name + '.c', dependencies: chart_dep,
+      include_directories: test_includes),
     env: test_env, protocol: 'tap', timeout: 120)
 endforeach

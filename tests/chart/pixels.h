@@ -2,8 +2,7 @@
 #pragma once
 
 #include "chart/view.h"
-
-#define MS PMON_NS_PER_MS
+#include "support/datasets.h"
 
 static inline guint32 pixel_at(cairo_surface_t *surface, int x, int y)
 {

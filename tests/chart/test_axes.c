@@ -73,15 +73,13 @@ static void assert_times(PmonView view, PmonTimeBase base, const char *expected)
 static void test_time_labels(void)
 {
     PmonView live = {77 * S, 30 * S, TRUE};
-    assert_times(live, pmon_time_base(&live, NULL, FALSE), "−30 s|−20 s|−10 s|now|");
-    assert_times(live, pmon_time_base(&live, NULL, TRUE), "50 s|60 s|70 s|");
+    PmonTimeBase ago = {PMON_TIME_AGO, live.end_ns};
+    assert_times(live, ago, "−30 s|−20 s|−10 s|now|");
+    assert_times(live, (PmonTimeBase){PMON_TIME_ELAPSED, 0}, "50 s|60 s|70 s|");
     live.span_ns = 3600 * S;
-    assert_times(live, pmon_time_base(&live, NULL, FALSE), "−60 min|−45 min|−30 min|−15 min|now|");
-
-    g_autoptr(PmonHistory) history = pmon_history_new(0, TRUE);
-    pmon_history_append(history, &(PmonFrame){0, 5 * S, G_TIME_SPAN_DAY});
-    PmonView back = {5 * S, S};
-    assert_times(back, pmon_time_base(&back, history, FALSE), "23:59:59.0|23:59:59.5|00:00:00.0|");
+    assert_times(live, ago, "−60 min|−45 min|−30 min|−15 min|now|");
+    assert_times((PmonView){5 * S, S}, pmon_time_of_day(5 * S, G_TIME_SPAN_DAY),
+                 "23:59:59.0|23:59:59.5|00:00:00.0|");
 }
 
 int main(int argc, char **argv)

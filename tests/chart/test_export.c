@@ -5,18 +5,16 @@
 
 static gboolean export(PmonPictureFormat format, const char *path, GError **error)
 {
-    g_autoptr(PmonHistory) history = pmon_history_new(2, TRUE);
+    g_autoptr(PmonDataset) dataset = pmon_dataset_new(TRUE);
+    describe(dataset, NULL, "a<b>&c absent");
     for (int i = 0; i < 300; i++)
-        add_value(history, 100 * MS, 50);
-    char title[] = "a <b> & c", unit[] = "1/s";
-    PmonColumn column = {.title = title, .unit = unit, .scope = PMON_SCOPE_PACKAGE};
-    PmonPictureGraph graphs[] = {{&column, 0}, {&column, 1, "No counter is free."}};
+        add_row(dataset, 100 * MS, (double[]){50, NAN});
     PmonPicture picture = {
         .heading = "CPU 0",
-        .history = history,
-        .graphs = graphs,
-        .n_graphs = 2,
-        .view = {30000 * MS, 30000 * MS},
+        .dataset = dataset,
+        .plots = (PmonPicturePlot[]){{.column = 0}, {.column = 1}},
+        .n_plots = 2,
+        .timeline.view = {30000 * MS, 30000 * MS},
         .width = 520,
         .height = 400,
         .scale = 2,

@@ -95,7 +95,7 @@ static void test_spike_stays_visible(void)
     g_assert_cmpint(update(strip, history, &view, 1, &light), ==, 0);
 
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(PmonPoint));
-    pmon_trace(history, 0, 1e9, 0, 100, points);
+    pmon_trace(history, 0, 1e9, 1, 0, 100, points);
     g_assert_cmpuint(points->len, <, 500);
 }
 
@@ -105,7 +105,7 @@ static guint count_pieces(gint64 gap_ns, double pixel_ns)
     for (int i = 0; i < 200; i++)
         add_value(history, i == 103 ? gap_ns : 100 * MS, i == 103 ? NAN : 1);
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(PmonPoint));
-    pmon_trace(history, 0, pixel_ns, 0, 30e9 / pixel_ns, points);
+    pmon_trace(history, 0, pixel_ns, 1, 0, 30e9 / pixel_ns, points);
     guint pieces = 0;
     for (guint i = 0; i < points->len; i++)
         pieces += g_array_index(points, PmonPoint, i).starts;
@@ -135,7 +135,8 @@ static void test_no_overshoot(void)
     for (guint i = 0; i < G_N_ELEMENTS(values); i++)
         add_value(history, 100 * MS, values[i]);
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(PmonPoint));
-    pmon_trace(history, 0, MS, 0, 900, points);
+    /* At so high a scale, the rows are too narrow for steps. */
+    pmon_trace(history, 0, MS, 50, 0, 900, points);
     g_assert_cmpuint(points->len, >, 500);
     for (guint i = 0; i < points->len; i++) {
         PmonPoint point = g_array_index(points, PmonPoint, i);
@@ -143,6 +144,23 @@ static void test_no_overshoot(void)
         g_assert_cmpfloat(point.value, >=, MIN(values[before], values[before + 1]));
         g_assert_cmpfloat(point.value, <=, MAX(values[before], values[before + 1]));
     }
+}
+
+static void test_wide_rows_are_steps(void)
+{
+    g_autoptr(PmonHistory) history = pmon_history_new(1, TRUE);
+    for (int i = 0; i < 9; i++)
+        add_value(history, 100 * MS, i == 4 ? 40 : 0);
+    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(PmonPoint));
+    pmon_trace(history, 0, 10 * MS, 2, 0, 90, points);
+    double area = 0;
+    for (guint i = 1; i < points->len; i++) {
+        const PmonPoint *to = &g_array_index(points, PmonPoint, i), *from = to - 1;
+        g_assert_true(from->x == to->x || from->value == to->value);
+        g_assert_true(!to->value || (to->x >= 40 && to->x <= 50));
+        area += (to->x - from->x) * to->value;
+    }
+    g_assert_cmpfloat(area, ==, 400);
 }
 
 static void test_extreme_values_and_sizes(void)
@@ -166,6 +184,7 @@ int main(int argc, char **argv)
     g_test_add_func("/strip/spike", test_spike_stays_visible);
     g_test_add_func("/strip/gaps", test_gaps);
     g_test_add_func("/strip/no-overshoot", test_no_overshoot);
+    g_test_add_func("/strip/steps", test_wide_rows_are_steps);
     g_test_add_func("/strip/extremes", test_extreme_values_and_sizes);
     return g_test_run();
 }

@@ -34,29 +34,31 @@ static guint count_names(const char *folder)
     return g_strv_length(names);
 }
 
-static void report(const PmonWindow *window, guint steps)
+static void report(const PmonSession *session, guint steps)
 {
-    const PmonSession *session = window->session;
-    g_autofree char *statm = pmon_host_read(session->host, "/proc/self/statm");
+    g_autofree char *statm = NULL;
+    g_assert_true(g_file_get_contents("/proc/self/statm", &statm, NULL, NULL));
     gint64 resident = g_ascii_strtoll(strchr(statm, ' '), NULL, 10) * sysconf(_SC_PAGESIZE);
+    const PmonDataset *dataset = pmon_channel_dataset(pmon_session_shown(session));
     printf("{\"steps\": %u, \"descriptors\": %u, \"threads\": %u, \"resident\": %" G_GINT64_FORMAT
            ", \"is_full\": %s}\n",
            steps, count_names("/proc/self/fd"), count_names("/proc/self/task"), resident,
-           pmon_history_first_row(session->history) > 0 ? "true" : "false");
+           pmon_history_first_row(pmon_dataset_history(dataset)) > 0 ? "true" : "false");
     fflush(stdout);
 }
 
-static void set_switch(PmonWindow *window, const char *action, gboolean state)
+static void set_switch(GtkWindow *window, const char *action, gboolean state)
 {
     g_action_group_change_action_state(G_ACTION_GROUP(window), action,
                                        g_variant_new_boolean(state));
 }
 
 /* Every step changes an event, and every fifth also pauses. */
-static void step(PmonWindow *window, GRand *random, guint number)
+static void step(GtkWindow *window, PmonControls *controls, GRand *random, guint number)
 {
-    window->target = g_rand_int_range(random, 0, PMON_GRAPHS);
-    pmon_window_choose_event(window, specs[g_rand_int_range(random, 0, G_N_ELEMENTS(specs))]);
+    guint column = g_rand_int_range(random, 0, PMON_GRAPHS);
+    pmon_controls_set_event(controls, column,
+                            specs[g_rand_int_range(random, 0, G_N_ELEMENTS(specs))]);
     set_switch(window, "record", TRUE);
     if (number % 5 == 0) {
         set_switch(window, "pause", TRUE);
@@ -72,29 +74,31 @@ int main(int argc, char **argv)
     pmon_startup();
     pmon_application_choose_renderer();
     gtk_init();
-    g_autoptr(PmonSession) session = pmon_session_new(&(PmonSessionPaths){argv[2], argv[2]}, NULL);
-    g_assert_true(pmon_session_preset(session, NULL, 1, NULL) &&
-                  pmon_session_watch_core(session, 0, NULL));
+    g_autoptr(PmonSession) session = pmon_session_new(argv[2]);
+    g_autoptr(PmonControls) controls =
+        pmon_controls_new(session, pmon_context_new(&(PmonContextOptions){0}, NULL), argv[2]);
+    g_assert_true(pmon_controls_override(controls, NULL, 1, NULL) &&
+                  pmon_controls_watch_core(controls, 0, NULL));
     g_autoptr(GtkApplication) application = pmon_application_new();
     g_application_register(G_APPLICATION(application), NULL, NULL);
-    PmonWindow *window = pmon_window_new(application, session);
-    gtk_window_present(GTK_WINDOW(window));
+    GtkWindow *window = pmon_window_new(application, pmon_scene_new(session, controls, NULL));
+    gtk_window_present(window);
 
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     gint64 start_us = g_get_monotonic_time(),
            span_us = g_ascii_strtoll(argv[1], NULL, 10) * G_USEC_PER_SEC;
     for (guint checkpoint = 1, steps = 0; checkpoint <= CHECKPOINTS; checkpoint++) {
         do
-            step(window, random, steps++);
+            step(window, controls, random, steps++);
         while (g_get_monotonic_time() < start_us + span_us * checkpoint / CHECKPOINTS);
         /* Compare like with like: the same events, and no counters open. */
-        pmon_session_set_events(session, specs);
+        pmon_controls_set_events(controls, specs);
         set_switch(window, "record", FALSE);
         set_switch(window, "pause", TRUE);
         run_for(50);
-        report(window, steps);
+        report(session, steps);
         set_switch(window, "pause", FALSE);
     }
-    gtk_window_destroy(GTK_WINDOW(window));
+    gtk_window_destroy(window);
     return 0;
 }

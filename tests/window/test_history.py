@@ -45,9 +45,11 @@ def test_an_opened_recording(user, known):
     window.wait_graph(0, "page-faults", "max 900")
     window.wait_graph(2, "empty", "no values")
     assert ramp_on_show(window) == (1, 100)
+    assert [graph.name for graph in window.graphs()][3:] == ["four", "five", "six_th"]
     window.click(3)
     window.click_item("six_th")
     window.wait_graph(3, "six_th", "mean 6")
+    window.wait_graph(5, "four", "mean 4")
 
     window.point_at(0, 0.295)
     window.wait_graph(0, description="^900")
@@ -67,7 +69,7 @@ def test_an_opened_recording(user, known):
     window.wait_gone("selected")
 
     window.drag(1, 0.205, 0.405)
-    window.wait_node(r"^(19|20)\.\d\d s selected")
+    window.wait_node(r"^21\.00 s selected, 21 rows")
     assert not window.menu_items()
     window.click_node("Save…")
     window.answer_file("Save Selection", user.home / "part.txt")

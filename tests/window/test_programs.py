@@ -28,6 +28,7 @@ def test_what_ran_in_each_phase(user, workload, subject):
         "-I", 10, *events("page-faults"), "--", "sh", "-c",
         f'read -r go; exec "$0" {workload}', WORKLOADS / "two_functions",
         stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    window.point_away()
     window.press("ctrl+r")
     window.wait_node("Sampling. Drag across")
     if subject != "CPU time":
@@ -81,16 +82,17 @@ def test_pid_and_the_chooser(user):
             title = f"PerfMonitor – sleep ({sleeper.pid})"
             by_pid = user.launch(*machine("vm"), "-p", sleeper.pid)
             assert by_pid.title() == title
+            by_pid.setting("^Core", "^CPU 1")
+            by_pid.wait_title("PerfMonitor – CPU 1")
             chosen = user.launch()
             assert chosen.title() == "PerfMonitor – CPU 0"
+            chosen.press("F5")
             chosen.setting("Follow a Process")
             chosen.wait_dialog("Follow a Process")
             chosen.type(duration)
             chosen.keys("Return")
-            chosen.wait_title(title)
-            # That has freed core 0.
-            by_pid.setting("^Core", "^CPU 0")
-            by_pid.wait_title("PerfMonitor – CPU 0")
+            follower = chosen.wait_child(title)
+            assert chosen.title() == "PerfMonitor – CPU 0 – Recording"
         finally:
             stop(sleeper)
-    chosen.wait_title(f"{title} – Ended")
+    follower.wait_title(f"{title} – Ended")

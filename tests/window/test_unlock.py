@@ -74,6 +74,18 @@ def test_from_denied_to_counting_and_a_helper_that_dies(launch):
     window.wait_live()
 
 
+def test_the_heat_map_counts_after_unlock(launch):
+    window = launch(ONLY_WHEN_ASKED, "--all-cpus")
+    window.press("ctrl+f")
+    window.wait_dialog("Events")
+    window.type("context-switches")
+    window.keys("Return")
+    window.wait_closed("Events")
+    window.wait_graph(0, "All CPUs: Context switches", "for administrators")
+    window.click_node("Unlock$")
+    window.wait_graph(0, "All CPUs: Context switches", r"^\d.* mean now")
+
+
 @pytest.mark.parametrize("rule, message", [("deny", "not authorised"),
                                            ("none", "No authentication agent")])
 def test_refusal(launch, rule, message):

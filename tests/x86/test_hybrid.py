@@ -90,7 +90,7 @@ def test_each_type_counts_what_it_can_and_says_its_share(machine):
 
 
 def test_a_part_of_the_time_is_not_divided_by_all_of_it(machine):
-    ratio = events_of(machine, "ratio")["x"]
+    ratio, _ = events_of(machine, "ratio").values()
     assert ratio["value"] is None and "cpu_atom" in ratio["reason"]
 
 

@@ -1,0 +1,129 @@
+#include "feed/local_samples.h"
+
+#include "profile/profiler.h"
+
+struct PmonLocalSamples {
+    PmonFeed *feed;
+    PmonContext *context;
+    PmonProfiler *profiler;
+    GCancellable *profiler_life;
+    char *spec;        /* what the profiler was made for */
+    guint timer;       /* 0 unless it samples */
+    gboolean has_told; /* the sinks know of samples or a refusal */
+};
+
+typedef struct {
+    PmonLocalSamples *samples;
+    GSourceOnceFunc done;
+    gpointer data;
+} Settling;
+
+PmonLocalSamples *pmon_local_samples_new(PmonFeed *feed, PmonContext *context)
+{
+    PmonLocalSamples *samples = g_new(PmonLocalSamples, 1);
+    *samples = (PmonLocalSamples){.feed = feed, .context = context};
+    return samples;
+}
+
+static void drop_profiler(PmonLocalSamples *samples)
+{
+    g_cancellable_cancel(samples->profiler_life);
+    g_clear_object(&samples->profiler_life);
+    g_clear_handle_id(&samples->timer, g_source_remove);
+    g_clear_pointer(&samples->profiler, pmon_profiler_free);
+    g_clear_pointer(&samples->spec, g_free);
+}
+
+void pmon_local_samples_free(PmonLocalSamples *samples)
+{
+    drop_profiler(samples);
+    g_free(samples);
+}
+
+static void take(PmonLocalSamples *samples)
+{
+    samples->has_told = TRUE;
+    pmon_profiler_take(samples->profiler, &samples->feed->outlet);
+}
+
+static gboolean on_timer(gpointer data)
+{
+    PmonLocalSamples *samples = data;
+    take(samples);
+    pmon_feed_end_delivery(samples->feed);
+    return G_SOURCE_CONTINUE;
+}
+
+/* Takes the place of all earlier samples. */
+static void tell_none(PmonLocalSamples *samples, PmonVerdict refusal)
+{
+    g_autoptr(PmonSampleBatch) batch = pmon_sample_batch_new();
+    batch->sampling.verdict = refusal;
+    if (samples->has_told || refusal.reason)
+        pmon_sink_samples(&samples->feed->outlet, batch);
+    samples->has_told = refusal.reason != NULL;
+}
+
+static void start_profiler(PmonLocalSamples *samples, const char *spec, const PmonTarget *target)
+{
+    PmonVerdict refusal = PMON_VERDICT_OK;
+    g_autoptr(PmonSampledEvent) event =
+        spec ? pmon_sampled_event_new(samples->context->catalog, target, spec) : NULL;
+    samples->profiler = pmon_profiler_new(samples->context->machine, target, event, &refusal);
+    if (!samples->profiler) {
+        tell_none(samples, refusal);
+        return;
+    }
+    samples->spec = g_strdup(spec);
+    samples->profiler_life = g_cancellable_new();
+}
+
+void pmon_local_samples_pause(PmonLocalSamples *samples)
+{
+    if (!samples->timer)
+        return;
+    g_clear_handle_id(&samples->timer, g_source_remove);
+    pmon_profiler_pause(samples->profiler);
+    take(samples);
+}
+
+void pmon_local_samples_request(PmonLocalSamples *samples, const PmonSampleRequest *request)
+{
+    if (request->mode == PMON_SAMPLING_OFF ||
+        (samples->profiler && g_strcmp0(request->spec, samples->spec) != 0)) {
+        drop_profiler(samples);
+        tell_none(samples, PMON_VERDICT_OK);
+    }
+    if (request->mode != PMON_SAMPLING_ON || !samples->feed->is_flowing) {
+        pmon_local_samples_pause(samples);
+        return;
+    }
+    if (samples->timer)
+        return;
+    if (samples->profiler)
+        pmon_profiler_resume(samples->profiler);
+    else
+        start_profiler(samples, request->spec, &request->target);
+    if (samples->profiler) {
+        samples->timer = g_timeout_add(PMON_PROFILER_TAKE_MS, on_timer, samples);
+        take(samples);
+    }
+}
+
+static void on_settled(GObject *source, GAsyncResult *result, gpointer data)
+{
+    g_autofree Settling *settling = data;
+    if (pmon_profiler_settle_finish(result, NULL))
+        take(settling->samples);
+    settling->done(settling->data);
+}
+
+void pmon_local_samples_settle(PmonLocalSamples *samples, GSourceOnceFunc done, gpointer data)
+{
+    Settling settling = {.samples = samples, .done = done, .data = data};
+    if (samples->profiler)
+        pmon_profiler_settle_async(samples->profiler, samples->profiler_life, on_settled,
+                                   g_memdup2(&settling, sizeof settling));
+    else
+        done(data);
+}

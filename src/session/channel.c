@@ -1,0 +1,298 @@
+#include "session/channel.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "sink/recorder.h"
+
+/* A feed that sends what it likes is kept whole, however many rows; this stops an endless one. */
+#define UNREQUESTED_BYTES ((gsize)1 << 30)
+
+struct PmonChannel {
+    PmonSink inlet; /* the feed's only sink */
+    PmonFeed *feed;
+    PmonDataset *dataset;
+    PmonRecorder *recorder;
+    PmonRequest *request;
+    PmonOffer *offer;
+    PmonChannelListener listener;
+    char *label, *description;
+    int sampled;
+    gboolean is_started, is_stopping, has_ended;
+    gboolean has_new_rows, has_new_state; /* since the listener last heard */
+};
+
+/* Takes @text. */
+static void tell(PmonChannel *channel, char *text, gboolean is_error, const char *recording)
+{
+    PmonNotice notice = {.text = text, .recording = (char *)recording, .is_error = is_error};
+    channel->listener.told(&notice, channel->listener.data);
+    g_free(text);
+}
+
+static void take_schema(PmonSink *inlet, const PmonSchema *schema)
+{
+    PmonChannel *channel = (PmonChannel *)inlet;
+    pmon_sink_schema(pmon_dataset_sink(channel->dataset), schema);
+    if (channel->recorder)
+        pmon_sink_schema(pmon_recorder_sink(channel->recorder), schema);
+    channel->has_new_state = TRUE;
+}
+
+static void take_frame(PmonSink *inlet, const PmonFrame *frame)
+{
+    PmonChannel *channel = (PmonChannel *)inlet;
+    /* The sliver that a change cuts off would draw one event as a towering rate. */
+    if (channel->is_stopping && channel->request && !channel->has_ended &&
+        frame->end_ns - frame->start_ns < channel->request->interval_ms * PMON_NS_PER_MS / 4)
+        return;
+    pmon_sink_frame(pmon_dataset_sink(channel->dataset), frame);
+    if (channel->recorder)
+        pmon_sink_frame(pmon_recorder_sink(channel->recorder), frame);
+    channel->has_new_rows = TRUE;
+}
+
+static void take_samples(PmonSink *inlet, const PmonSampleBatch *batch)
+{
+    PmonChannel *channel = (PmonChannel *)inlet;
+    PmonSampling before = pmon_channel_sampling(channel), now = batch->sampling;
+    pmon_sink_samples(pmon_dataset_sink(channel->dataset), batch);
+    if (channel->recorder)
+        pmon_sink_samples(pmon_recorder_sink(channel->recorder), batch);
+    channel->has_new_state |= before.started_ns != now.started_ns ||
+                              before.fallback != now.fallback || before.slowed != now.slowed;
+}
+
+/* @failure is NULL unless writing has failed already. */
+static void stop_recording(PmonChannel *channel, const GError *failure)
+{
+    g_autoptr(PmonRecorder) recorder = g_steal_pointer(&channel->recorder);
+    g_autoptr(GError) error = NULL;
+    if (!failure && !pmon_sink_flush(pmon_recorder_sink(recorder), TRUE, &error))
+        failure = error;
+    const char *path = pmon_recorder_path(recorder);
+    char *text =
+        failure ? g_strdup_printf(_("%s The recording has stopped; its earlier rows are whole."),
+                                  failure->message)
+        : pmon_recorder_is_outdated(recorder)
+            ? g_strdup_printf(
+                  _("The graphs changed, so the recording has stopped. It is saved as %s"), path)
+            : g_strdup_printf(_("The recording is saved as %s"), path);
+    channel->has_new_state = TRUE;
+    tell(channel, text, failure != NULL, path);
+}
+
+static void tend_recording(PmonChannel *channel, gboolean is_urgent)
+{
+    g_autoptr(GError) error = NULL;
+    if (channel->recorder &&
+        (pmon_recorder_is_outdated(channel->recorder) ||
+         !pmon_sink_flush(pmon_recorder_sink(channel->recorder), is_urgent, &error)))
+        stop_recording(channel, error);
+}
+
+static void follow_flow(PmonChannel *channel)
+{
+    PmonFlow flow = channel->has_ended                    ? PMON_FLOW_ENDED
+                    : pmon_feed_is_flowing(channel->feed) ? PMON_FLOW_RUNNING
+                    : channel->request                    ? PMON_FLOW_PAUSED
+                                                          : PMON_FLOW_STILL;
+    channel->has_new_state |= flow != pmon_dataset_flow(channel->dataset);
+    pmon_dataset_set_flow(channel->dataset, flow);
+}
+
+static void on_delivered(PmonFeed *feed, gpointer data)
+{
+    PmonChannel *channel = data;
+    follow_flow(channel);
+    tend_recording(channel, !pmon_feed_is_flowing(feed));
+    gboolean is_new = channel->has_new_rows || channel->has_new_state,
+             only_rows = !channel->has_new_state;
+    channel->has_new_rows = channel->has_new_state = FALSE;
+    if (is_new)
+        channel->listener.changed(channel, only_rows, channel->listener.data);
+}
+
+static void on_told(PmonFeed *feed, const char *text, gboolean is_error, gpointer channel)
+{
+    tell(channel, g_strdup(text), is_error, NULL);
+}
+
+PmonChannel *pmon_channel_new(PmonFeed *feed, const char *label, const char *description,
+                              const PmonChannelListener *listener)
+{
+    static const PmonSinkOps inlet = {
+        .schema = take_schema,
+        .frame = take_frame,
+        .samples = take_samples,
+    };
+    PmonChannel *channel = g_new(PmonChannel, 1);
+    *channel = (PmonChannel){
+        .inlet = {&inlet},
+        .feed = feed,
+        .dataset = pmon_dataset_new(pmon_feed_can(feed, PMON_FEED_TAKES_REQUESTS)),
+        .listener = *listener,
+        .label = g_strdup(label),
+        .description = g_strdup(description),
+        .sampled = PMON_SAMPLE_CPU_TIME,
+    };
+    pmon_feed_add_sink(feed, &channel->inlet);
+    pmon_feed_listen(
+        feed, &(PmonFeedListener){.delivered = on_delivered, .told = on_told, .data = channel});
+    return channel;
+}
+
+void pmon_channel_free(PmonChannel *channel)
+{
+    pmon_channel_stop(channel);
+    pmon_channel_set_recording(channel, NULL, FALSE);
+    pmon_channel_forget_offer(channel);
+    pmon_feed_free(channel->feed);
+    pmon_dataset_free(channel->dataset);
+    g_clear_pointer(&channel->request, pmon_request_free);
+    g_free(channel->label);
+    g_free(channel->description);
+    g_free(channel);
+}
+
+const PmonDataset *pmon_channel_dataset(const PmonChannel *channel)
+{
+    return channel->dataset;
+}
+
+const char *pmon_channel_description(const PmonChannel *channel)
+{
+    return channel->description;
+}
+
+gboolean pmon_channel_can(const PmonChannel *channel, PmonFeedAbility ability)
+{
+    return pmon_feed_can(channel->feed, ability);
+}
+
+PmonOffer *pmon_channel_offer(PmonChannel *channel)
+{
+    if (!channel->offer && channel->request)
+        channel->offer = pmon_feed_new_offer(channel->feed, &channel->request->target);
+    return channel->offer;
+}
+
+void pmon_channel_forget_offer(PmonChannel *channel)
+{
+    g_clear_pointer(&channel->offer, pmon_offer_free);
+}
+
+void pmon_channel_set_request(PmonChannel *channel, const PmonRequest *request)
+{
+    g_clear_pointer(&channel->request, pmon_request_free);
+    channel->request = pmon_request_copy(request);
+}
+
+gboolean pmon_channel_start(PmonChannel *channel, GError **error)
+{
+    pmon_channel_stop(channel);
+    if (channel->request)
+        channel->request->is_paused |= channel->has_ended;
+    channel->is_started = pmon_feed_start(channel->feed, channel->request, error);
+    if (!channel->request)
+        pmon_dataset_limit_growth(channel->dataset, UNREQUESTED_BYTES);
+    follow_flow(channel);
+    tend_recording(channel, TRUE);
+    return channel->is_started;
+}
+
+void pmon_channel_stop(PmonChannel *channel)
+{
+    channel->is_stopping = TRUE;
+    pmon_feed_stop(channel->feed);
+    channel->is_started = channel->is_stopping = FALSE;
+    follow_flow(channel);
+}
+
+gboolean pmon_channel_is_started(const PmonChannel *channel)
+{
+    return channel->is_started;
+}
+
+void pmon_channel_end(PmonChannel *channel)
+{
+    channel->has_ended = TRUE;
+    pmon_channel_stop(channel);
+    pmon_channel_set_recording(channel, NULL, FALSE);
+}
+
+void pmon_channel_set_recording(PmonChannel *channel, const char *folder, gboolean recording)
+{
+    const PmonSchema *schema = pmon_dataset_schema(channel->dataset);
+    g_autoptr(GError) error = NULL;
+    if (!recording && channel->recorder)
+        stop_recording(channel, NULL);
+    else if (recording && !channel->recorder && schema)
+        channel->recorder = pmon_recorder_start(folder, channel->label, schema, &error);
+    if (error)
+        tell(channel, g_strdup(error->message), TRUE, NULL);
+}
+
+gboolean pmon_channel_is_recording(const PmonChannel *channel)
+{
+    return channel->recorder != NULL;
+}
+
+void pmon_channel_set_sampled(PmonChannel *channel, int sampled)
+{
+    channel->sampled = sampled;
+}
+
+int pmon_channel_sampled(const PmonChannel *channel)
+{
+    return channel->sampled;
+}
+
+void pmon_channel_sample(PmonChannel *channel, PmonSamplingMode mode)
+{
+    const PmonSchema *schema = pmon_dataset_schema(channel->dataset);
+    gboolean has_column =
+        schema && channel->sampled >= 0 && channel->sampled < (int)schema->n_columns;
+    if (channel->request)
+        pmon_feed_sample(channel->feed,
+                         &(PmonSampleRequest){
+                             .mode = mode,
+                             .spec = has_column ? schema->columns[channel->sampled].spec : NULL,
+                             .target = channel->request->target,
+                         });
+}
+
+PmonSampling pmon_channel_sampling(const PmonChannel *channel)
+{
+    return pmon_samples_sampling(pmon_dataset_samples(channel->dataset));
+}
+
+typedef struct {
+    PmonSamples *samples;
+    gint64 from_ns, to_ns;
+    GCancellable *cancellable;
+    GAsyncReadyCallback callback;
+    gpointer data;
+} Ranking;
+
+static void rank(gpointer data)
+{
+    g_autofree Ranking *ranking = data;
+    pmon_samples_rank_async(ranking->samples, ranking->from_ns, ranking->to_ns,
+                            ranking->cancellable, ranking->callback, ranking->data);
+    pmon_samples_free(ranking->samples);
+    g_clear_object(&ranking->cancellable);
+}
+
+void pmon_channel_rank_async(PmonChannel *channel, gint64 from_ns, gint64 to_ns,
+                             GCancellable *cancellable, GAsyncReadyCallback callback, gpointer data)
+{
+    Ranking ranking = {
+        .samples = pmon_samples_ref(pmon_dataset_samples(channel->dataset)),
+        .from_ns = from_ns,
+        .to_ns = to_ns,
+        .cancellable = cancellable ? g_object_ref(cancellable) : NULL,
+        .callback = callback,
+        .data = data,
+    };
+    pmon_feed_settle(channel->feed, rank, g_memdup2(&ranking, sizeof ranking));
+}

@@ -1,0 +1,61 @@
+/* One feed, with the dataset that it fills and the recording that is made of it. */
+#pragma once
+
+#include "dataset/dataset.h"
+#include "dataset/ranking.h"
+#include "feed/feed.h"
+
+#define PMON_SAMPLE_CPU_TIME (-1)
+
+typedef struct PmonChannel PmonChannel;
+
+typedef struct {
+    char *text;
+    char *recording; /* the path of one that the notice is about, or NULL */
+    gboolean is_error;
+} PmonNotice;
+
+/* For the session, which owns the channel. */
+typedef struct {
+    /* With @only_rows, nothing is new but rows. */
+    void (*changed)(PmonChannel *channel, gboolean only_rows, gpointer data);
+    void (*told)(const PmonNotice *notice, gpointer data);
+    gpointer data;
+} PmonChannelListener;
+
+/* Takes @feed. @label goes into the names of recordings. @description, which may be NULL, says what
+ * the feed covers. */
+PmonChannel *pmon_channel_new(PmonFeed *feed, const char *label, const char *description,
+                              const PmonChannelListener *listener);
+/* Ends a recording. */
+void pmon_channel_free(PmonChannel *channel);
+
+const PmonDataset *pmon_channel_dataset(const PmonChannel *channel);
+const char *pmon_channel_description(const PmonChannel *channel);
+gboolean pmon_channel_can(const PmonChannel *channel, PmonFeedAbility ability);
+/* Borrowed until permission changes. NULL if the feed takes no requests, or has none yet. */
+PmonOffer *pmon_channel_offer(PmonChannel *channel);
+void pmon_channel_forget_offer(PmonChannel *channel);
+
+/* Copies what the next start will ask for. */
+void pmon_channel_set_request(PmonChannel *channel, const PmonRequest *request);
+gboolean pmon_channel_start(PmonChannel *channel, GError **error);
+void pmon_channel_stop(PmonChannel *channel);
+gboolean pmon_channel_is_started(const PmonChannel *channel);
+/* The watched program has ended: keeps the last short row, and never counts again. */
+void pmon_channel_end(PmonChannel *channel);
+
+/* The user is told where it went, or why it did not. It also stops when the columns change. */
+void pmon_channel_set_recording(PmonChannel *channel, const char *folder, gboolean recording);
+gboolean pmon_channel_is_recording(const PmonChannel *channel);
+
+/* A column's index, or PMON_SAMPLE_CPU_TIME. It counts from the next pmon_channel_sample(). */
+void pmon_channel_set_sampled(PmonChannel *channel, int sampled);
+int pmon_channel_sampled(const PmonChannel *channel);
+void pmon_channel_sample(PmonChannel *channel, PmonSamplingMode mode);
+PmonSampling pmon_channel_sampling(const PmonChannel *channel);
+/* Waits for the latest samples and their names. Finish with pmon_samples_rank_finish(). The channel
+ * may be freed meanwhile. */
+void pmon_channel_rank_async(PmonChannel *channel, gint64 from_ns, gint64 to_ns,
+                             GCancellable *cancellable, GAsyncReadyCallback callback,
+                             gpointer data);

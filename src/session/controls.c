@@ -1,0 +1,418 @@
+#include "session/controls.h"
+
+#include <glib-unix.h>
+#include <glib/gi18n-lib.h>
+
+#include "feed/local.h"
+#include "host/placement.h"
+#include "model/error.h"
+#include "monitor/monitor.h"
+#include "session/graph_events.h"
+
+#define MIN_FRAME_MS 34 /* rows are delivered no more than 30 times a second */
+#define MIN_HEAT_INTERVAL_MS 100
+#define DOZE_MS 1000
+
+enum { GRAPHS, HEAT };
+
+struct PmonControls {
+    PmonSession *session;
+    PmonContext *context;
+    char *settings_dir;
+    PmonCores *cores;
+    PmonPermission *permission;
+    PmonWatched *watched;
+    guint program_watch;
+
+    PmonGraphEvents events;
+    char *heat_spec;
+    guint interval_ms;
+    gboolean is_paused, is_dozing;
+};
+
+static PmonChannel *graphs_of(const PmonControls *controls)
+{
+    return pmon_session_channel(controls->session, GRAPHS);
+}
+
+static gboolean has_ended(const PmonControls *controls)
+{
+    return pmon_dataset_flow(pmon_channel_dataset(graphs_of(controls))) == PMON_FLOW_ENDED;
+}
+
+static PmonRequest request_at(const PmonControls *controls, guint interval_ms)
+{
+    return (PmonRequest){
+        .share = pmon_settings_share(controls->watched->settings),
+        .interval_ms = interval_ms,
+        .latency_ms = controls->is_dozing
+                          ? DOZE_MS
+                          : (MIN_FRAME_MS + interval_ms - 1) / interval_ms * interval_ms,
+        .os_interval_ms = controls->is_dozing ? DOZE_MS : 0,
+        .is_paused = controls->is_paused,
+    };
+}
+
+static void update_requests(PmonControls *controls)
+{
+    const PmonWatched *watched = controls->watched;
+    g_auto(GStrv) specs = pmon_graph_events_specs(&controls->events, watched->settings);
+    PmonRequest request = request_at(controls, controls->interval_ms);
+    request.specs = (const char **)specs;
+    request.target = pmon_watched_target(watched);
+    request.command = watched->program ? pmon_program_name(watched->program) : NULL;
+    pmon_channel_set_request(graphs_of(controls), &request);
+
+    PmonChannel *heat = pmon_session_channel(controls->session, HEAT);
+    request = request_at(controls, MAX(controls->interval_ms, MIN_HEAT_INTERVAL_MS));
+    request.specs = (const char *[]){controls->heat_spec, NULL};
+    request.target =
+        (PmonTarget){.kind = PMON_TARGET_CPUS, .cpus = controls->context->machine->online};
+    request.split = PMON_SPLIT_PER_CPU;
+    if (heat)
+        pmon_channel_set_request(heat, &request);
+}
+
+void pmon_controls_tell_problems(PmonControls *controls)
+{
+    for (char *problem; (problem = pmon_catalog_take_problem(controls->context->catalog));)
+        pmon_session_tell(controls->session, problem, TRUE);
+    for (char *problem; (problem = pmon_settings_take_problem(controls->watched->settings));)
+        pmon_session_tell(controls->session, problem, TRUE);
+}
+
+/* Every change lies between these two, while no counter is open. */
+static void begin_change(PmonControls *controls)
+{
+    pmon_session_begin(controls->session);
+    pmon_session_stop(controls->session);
+}
+
+/* Takes @remark, which may be NULL. */
+static void finish_change(PmonControls *controls, char *remark)
+{
+    if (remark)
+        pmon_session_tell(controls->session, remark, FALSE);
+    update_requests(controls);
+    pmon_session_resume(controls->session);
+    pmon_controls_tell_problems(controls);
+    pmon_session_commit(controls->session);
+}
+
+static char *reconsider_events(PmonControls *controls)
+{
+    return pmon_graph_events_reconsider(&controls->events, controls->watched->settings,
+                                        pmon_channel_offer(graphs_of(controls)));
+}
+
+static void on_granted(gpointer data)
+{
+    PmonControls *controls = data;
+    begin_change(controls);
+    /* Better defaults are not worth ending a recording for. */
+    gboolean may_change = !pmon_channel_is_recording(graphs_of(controls)) && !has_ended(controls);
+    finish_change(controls, may_change ? reconsider_events(controls) : NULL);
+}
+
+PmonControls *pmon_controls_new(PmonSession *session, PmonContext *context,
+                                const char *settings_dir)
+{
+    PmonControls *controls = g_new(PmonControls, 1);
+    *controls = (PmonControls){
+        .session = session,
+        .context = context,
+        .settings_dir = g_strdup(settings_dir),
+        .cores = pmon_cores_new(context),
+        .permission = pmon_permission_new(session, context->host, on_granted, controls),
+        .heat_spec = g_strdup("cpu-busy"),
+    };
+    return controls;
+}
+
+void pmon_controls_free(PmonControls *controls)
+{
+    pmon_session_close(controls->session);
+    g_clear_handle_id(&controls->program_watch, g_source_remove);
+    g_clear_pointer(&controls->watched, pmon_watched_free);
+    pmon_cores_free(controls->cores);
+    pmon_permission_free(controls->permission);
+    pmon_context_free(controls->context);
+    pmon_graph_events_clear(&controls->events);
+    g_free(controls->heat_spec);
+    g_free(controls->settings_dir);
+    g_free(controls);
+}
+
+PmonCores *pmon_controls_cores(const PmonControls *controls)
+{
+    return controls->cores;
+}
+
+PmonPermission *pmon_controls_permission(const PmonControls *controls)
+{
+    return controls->permission;
+}
+
+const PmonWatched *pmon_controls_watched(const PmonControls *controls)
+{
+    return controls->watched;
+}
+
+gboolean pmon_controls_override(PmonControls *controls, char *const *specs, guint interval_ms,
+                                GError **error)
+{
+    controls->interval_ms = interval_ms;
+    if (!specs)
+        return TRUE;
+    if (g_strv_length((char **)specs) > PMON_GRAPHS)
+        return pmon_fail_usage(error, _("The window has four graphs: give -e at most four times."));
+    PmonRequest request = {
+        .specs = (const char **)specs,
+        .target = {.kind = PMON_TARGET_CPUS, .cpus = controls->context->machine->online},
+    };
+    g_autoptr(PmonSchema) schema = pmon_monitor_preview(controls->context->catalog, &request);
+    for (guint i = 0; specs[i]; i++) {
+        PmonVerdict verdict = schema->columns[i].verdict;
+        if (verdict.status == PMON_STATUS_INVALID)
+            return pmon_fail_usage(error, "%.80s: %s", specs[i], pmon_reason_text(verdict.reason));
+        controls->events.one_run[i] = g_strdup(specs[i]);
+    }
+    return TRUE;
+}
+
+/* Other CPUs' counts do not belong on the same line, nor their samples in one ranking. */
+static void renew_graphs(PmonControls *controls)
+{
+    const PmonWatched *watched = controls->watched;
+    g_autofree char *description = pmon_watched_describe(watched);
+    pmon_placement_avoid(controls->context->machine, watched->cpus);
+    pmon_session_set_name(controls->session, watched->name);
+    pmon_session_set_feed(controls->session, GRAPHS, pmon_local_feed_new(controls->context),
+                          watched->label, description);
+    update_requests(controls);
+}
+
+/* Takes @watched. */
+static void watch(PmonControls *controls, PmonWatched *watched)
+{
+    begin_change(controls);
+    if (controls->watched)
+        pmon_graph_events_clear(&controls->events);
+    if (controls->watched || !controls->interval_ms)
+        controls->interval_ms = pmon_settings_interval(watched->settings);
+    if (!watched->core)
+        pmon_cores_release(controls->cores);
+    g_clear_handle_id(&controls->program_watch, g_source_remove);
+    g_clear_pointer(&controls->watched, pmon_watched_free);
+    controls->watched = watched;
+    controls->is_paused = FALSE;
+    renew_graphs(controls);
+    finish_change(controls, reconsider_events(controls));
+}
+
+/* Takes @watched, which is NULL to go on with the same. */
+static void show_graphs_of(PmonControls *controls, PmonWatched *watched)
+{
+    pmon_session_begin(controls->session);
+    if (pmon_controls_shows_heat(controls))
+        pmon_session_show(controls->session, GRAPHS);
+    if (watched)
+        watch(controls, watched);
+    pmon_session_commit(controls->session);
+}
+
+gboolean pmon_controls_watch_core(PmonControls *controls, int index, GError **error)
+{
+    const PmonCore *core = pmon_cores_claim(controls->cores, index, error);
+    gboolean is_same = controls->watched && controls->watched->core == core;
+    if (core)
+        show_graphs_of(controls, is_same ? NULL : pmon_watched_core(core, controls->settings_dir));
+    return core != NULL;
+}
+
+void pmon_controls_watch_machine(PmonControls *controls)
+{
+    gboolean is_same = controls->watched && !controls->watched->core && !controls->watched->program;
+    show_graphs_of(
+        controls,
+        is_same ? NULL : pmon_watched_machine(controls->context->machine, controls->settings_dir));
+}
+
+static gboolean on_program_end(int fd, GIOCondition condition, gpointer data)
+{
+    PmonControls *controls = data;
+    controls->program_watch = 0;
+    pmon_session_begin(controls->session);
+    pmon_channel_end(graphs_of(controls));
+    pmon_program_wait(controls->watched->program);
+    pmon_session_announce(controls->session, PMON_SESSION_STATE);
+    pmon_session_commit(controls->session);
+    return G_SOURCE_REMOVE;
+}
+
+gboolean pmon_controls_watch_program(PmonControls *controls, PmonProgram *program, GError **error)
+{
+    show_graphs_of(controls, pmon_watched_program(program));
+    controls->program_watch =
+        g_unix_fd_add(pmon_program_fd(program), G_IO_IN, on_program_end, controls);
+    gboolean runs = pmon_program_release(program, error);
+    /* What is opened from now on must not wait for an exec. */
+    update_requests(controls);
+    return runs;
+}
+
+int pmon_controls_exit_status(const PmonControls *controls)
+{
+    return has_ended(controls) ? pmon_program_wait(controls->watched->program) : 0;
+}
+
+void pmon_controls_show_heat(PmonControls *controls, gboolean shown)
+{
+    pmon_session_begin(controls->session);
+    if (shown && !pmon_session_channel(controls->session, HEAT))
+        pmon_session_set_feed(controls->session, HEAT, pmon_local_feed_new(controls->context),
+                              "percpu", _("all CPUs"));
+    /* A map that has never run would be empty for no visible reason. */
+    if (shown && controls->is_paused)
+        pmon_controls_set_paused(controls, FALSE);
+    update_requests(controls);
+    pmon_session_show(controls->session, shown ? HEAT : GRAPHS);
+    pmon_session_commit(controls->session);
+}
+
+gboolean pmon_controls_shows_heat(const PmonControls *controls)
+{
+    return pmon_session_shown(controls->session) != graphs_of(controls);
+}
+
+void pmon_controls_set_event(PmonControls *controls, guint column, const char *spec)
+{
+    g_autofree char *chosen = g_strdup(spec);
+    PmonChannel *shown = pmon_session_shown(controls->session);
+    /* What is replaced is the likeliest next choice. */
+    pmon_settings_add_recent(
+        controls->watched->settings,
+        pmon_dataset_schema(pmon_channel_dataset(shown))->columns[column].spec);
+    if (!pmon_controls_shows_heat(controls)) {
+        const char *specs[PMON_GRAPHS] = {NULL};
+        specs[column] = chosen;
+        pmon_controls_set_events(controls, specs);
+        return;
+    }
+    /* It comes last, so the graphs need not be touched. */
+    pmon_session_begin(controls->session);
+    pmon_channel_stop(shown);
+    g_free(controls->heat_spec);
+    controls->heat_spec = g_steal_pointer(&chosen);
+    finish_change(controls, NULL);
+}
+
+void pmon_controls_set_events(PmonControls *controls, const char *const specs[PMON_GRAPHS])
+{
+    begin_change(controls);
+    pmon_graph_events_choose(&controls->events, controls->watched->settings, specs);
+    finish_change(controls, NULL);
+}
+
+void pmon_controls_set_preset(PmonControls *controls, const char *name)
+{
+    begin_change(controls);
+    finish_change(controls,
+                  pmon_graph_events_choose_preset(&controls->events, controls->watched->settings,
+                                                  pmon_channel_offer(graphs_of(controls)), name));
+}
+
+static void finish_saved_change(PmonControls *controls)
+{
+    pmon_settings_save(controls->watched->settings);
+    finish_change(controls, NULL);
+}
+
+void pmon_controls_set_sibling(PmonControls *controls, int sibling)
+{
+    int before = pmon_watched_sibling(controls->watched);
+    begin_change(controls);
+    pmon_watched_set_sibling(controls->watched, sibling);
+    if (pmon_watched_sibling(controls->watched) != before)
+        renew_graphs(controls);
+    finish_saved_change(controls);
+}
+
+void pmon_controls_set_interval(PmonControls *controls, guint interval_ms)
+{
+    begin_change(controls);
+    controls->interval_ms = CLAMP(interval_ms, PMON_MIN_INTERVAL_MS, PMON_MAX_INTERVAL_MS);
+    pmon_settings_set_interval(controls->watched->settings, controls->interval_ms);
+    finish_saved_change(controls);
+}
+
+guint pmon_controls_interval(const PmonControls *controls)
+{
+    return controls->interval_ms;
+}
+
+void pmon_controls_set_share(PmonControls *controls, gboolean share)
+{
+    begin_change(controls);
+    pmon_settings_set_share(controls->watched->settings, share);
+    finish_saved_change(controls);
+}
+
+void pmon_controls_set_paused(PmonControls *controls, gboolean paused)
+{
+    begin_change(controls);
+    controls->is_paused = paused;
+    finish_change(controls, NULL);
+}
+
+gboolean pmon_controls_is_paused(const PmonControls *controls)
+{
+    return controls->is_paused;
+}
+
+void pmon_controls_set_unseen(PmonControls *controls, gboolean unseen)
+{
+    /* Opening counters anew would leave a hole in a recording, a ranking or a program's family. */
+    gboolean dozes = unseen && !controls->watched->program && controls->interval_ms < DOZE_MS &&
+                     !pmon_session_is_recording(controls->session) &&
+                     !pmon_session_is_sampling(controls->session);
+    if (dozes == controls->is_dozing)
+        return;
+    begin_change(controls);
+    controls->is_dozing = dozes;
+    finish_change(controls, NULL);
+}
+
+gboolean pmon_controls_save_preset(PmonControls *controls, const char *name, GError **error)
+{
+    g_auto(GStrv) specs = pmon_graph_events_specs(&controls->events, controls->watched->settings);
+    return pmon_presets_save(controls->context->catalog, name, (const char **)specs, error);
+}
+
+void pmon_controls_remove_preset(PmonControls *controls, const char *name)
+{
+    GError *error = NULL;
+    pmon_presets_save(controls->context->catalog, name, NULL, &error);
+    pmon_session_tell_error(controls->session, error);
+}
+
+gboolean pmon_controls_import_list(PmonControls *controls, const char *path)
+{
+    PmonCatalog *catalog = controls->context->catalog;
+    GError *error = NULL;
+    if (!pmon_catalog_import_list(catalog, path, &error)) {
+        pmon_session_tell_error(controls->session, error);
+        return FALSE;
+    }
+    pmon_session_tell(controls->session,
+                      g_strdup_printf(_("The list is imported, and kept in %s"),
+                                      pmon_catalog_config_dir(catalog)),
+                      FALSE);
+    return TRUE;
+}
+
+void pmon_controls_preload_lists(PmonControls *controls)
+{
+    pmon_catalog_preload_lists(controls->context->catalog);
+    pmon_controls_tell_problems(controls);
+}

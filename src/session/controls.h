@@ -1,0 +1,60 @@
+/* The user's choices of what to count, made into a session's feeds and their requests: the four
+ * graphs first, and then the heat map. A session that only plays a file has no controls. */
+#pragma once
+
+#include "session/cores.h"
+#include "session/permission.h"
+#include "session/watched.h"
+
+typedef struct PmonControls PmonControls;
+
+/* Borrows @session, and takes @context. @settings_dir is as for pmon_settings_load(). Nothing is
+ * counted until something is watched. */
+PmonControls *pmon_controls_new(PmonSession *session, PmonContext *context,
+                                const char *settings_dir);
+/* Closes the session's feeds. */
+void pmon_controls_free(PmonControls *controls);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonControls, pmon_controls_free)
+
+PmonCores *pmon_controls_cores(const PmonControls *controls);
+PmonPermission *pmon_controls_permission(const PmonControls *controls);
+const PmonWatched *pmon_controls_watched(const PmonControls *controls);
+
+/* What the command line asks for, which holds for the first thing watched. A wrong spec is a usage
+ * error. @specs may be NULL, and @interval_ms 0. */
+gboolean pmon_controls_override(PmonControls *controls, char *const *specs, guint interval_ms,
+                                GError **error);
+/* Each shows the graphs. Unless they are of the same thing, their history and recording end. */
+gboolean pmon_controls_watch_core(PmonControls *controls, int index, GError **error);
+void pmon_controls_watch_machine(PmonControls *controls);
+/* Takes @program. */
+gboolean pmon_controls_watch_program(PmonControls *controls, PmonProgram *program, GError **error);
+/* That of a command that has ended; else 0. */
+int pmon_controls_exit_status(const PmonControls *controls);
+
+void pmon_controls_show_heat(PmonControls *controls, gboolean shown);
+gboolean pmon_controls_shows_heat(const PmonControls *controls);
+
+/* For a column of the channel that is shown. */
+void pmon_controls_set_event(PmonControls *controls, guint column, const char *spec);
+/* For the graphs, as pmon_graph_events_choose(). */
+void pmon_controls_set_events(PmonControls *controls, const char *const specs[PMON_GRAPHS]);
+/* Shows those of a built-in preset's events that fit together. */
+void pmon_controls_set_preset(PmonControls *controls, const char *name);
+/* As pmon_watched_set_sibling(). */
+void pmon_controls_set_sibling(PmonControls *controls, int sibling);
+void pmon_controls_set_interval(PmonControls *controls, guint interval_ms);
+guint pmon_controls_interval(const PmonControls *controls);
+void pmon_controls_set_share(PmonControls *controls, gboolean share);
+void pmon_controls_set_paused(PmonControls *controls, gboolean paused);
+gboolean pmon_controls_is_paused(const PmonControls *controls);
+/* While nobody looks, frames come in batches and OS counters are read once a second. */
+void pmon_controls_set_unseen(PmonControls *controls, gboolean unseen);
+
+/* The user's own files. The graphs' events are saved as the preset. */
+gboolean pmon_controls_save_preset(PmonControls *controls, const char *name, GError **error);
+void pmon_controls_remove_preset(PmonControls *controls, const char *name);
+gboolean pmon_controls_import_list(PmonControls *controls, const char *path);
+void pmon_controls_preload_lists(PmonControls *controls);
+/* Passes on what is wrong with those that were read meanwhile. */
+void pmon_controls_tell_problems(PmonControls *controls);

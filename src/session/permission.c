@@ -1,0 +1,170 @@
+#include "session/permission.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "host/unlock.h"
+
+struct PmonPermission {
+    PmonSession *session;
+    PmonHost *host;
+    GSourceOnceFunc on_granted;
+    gpointer data;
+    GPtrArray *unlocks; /* all that ever ran: another thread may still be inside one */
+    GCancellable *lifetime;
+    PmonUnlockKind asked_kind;
+    gboolean is_pending, helper_samples;
+};
+
+PmonPermission *pmon_permission_new(PmonSession *session, PmonHost *host,
+                                    GSourceOnceFunc on_granted, gpointer data)
+{
+    PmonPermission *permission = g_new(PmonPermission, 1);
+    *permission = (PmonPermission){
+        .session = session,
+        .host = host,
+        .on_granted = on_granted,
+        .data = data,
+        .unlocks = g_ptr_array_new_with_free_func((GDestroyNotify)pmon_unlock_free),
+        .lifetime = g_cancellable_new(),
+    };
+    return permission;
+}
+
+void pmon_permission_free(PmonPermission *permission)
+{
+    g_cancellable_cancel(permission->lifetime);
+    g_object_unref(permission->lifetime);
+    pmon_host_set_opener(permission->host, NULL);
+    g_ptr_array_unref(permission->unlocks);
+    g_free(permission);
+}
+
+PmonVerdict pmon_permission_sampling_refusal(const PmonPermission *permission)
+{
+    PmonVerdict refusal = pmon_channel_sampling(pmon_session_shown(permission->session)).verdict;
+    /* A helper that only counts refuses to sample; one that samples can be asked for. */
+    if (refusal.status == PMON_STATUS_DENIED && permission->host->opener &&
+        !permission->helper_samples)
+        return pmon_verdict(PMON_REASON_SAMPLING_LOCKED);
+    return refusal;
+}
+
+static gboolean lacks_permission(PmonPermission *permission)
+{
+    PmonChannel *channel = pmon_session_shown(permission->session);
+    const PmonDataset *dataset = pmon_channel_dataset(channel);
+    if (pmon_dataset_flow(dataset) == PMON_FLOW_ENDED)
+        return FALSE;
+    if (pmon_permission_sampling_refusal(permission).unlockable)
+        return TRUE;
+    if (permission->host->opener)
+        return FALSE;
+    const PmonSchema *schema = pmon_dataset_schema(dataset);
+    for (guint i = 0; i < schema->n_columns; i++) {
+        if (schema->columns[i].verdict.unlockable || schema->columns[i].user_only)
+            return TRUE;
+    }
+    /* A helper that died leaves its counters running: nothing is missing until one is opened. */
+    return !permission->unlocks->len &&
+           pmon_offer_check(pmon_channel_offer(channel), "context-switches").unlockable;
+}
+
+gboolean pmon_permission_would_help(PmonPermission *permission)
+{
+    return lacks_permission(permission) && pmon_unlock_is_possible(NULL);
+}
+
+gboolean pmon_permission_is_pending(const PmonPermission *permission)
+{
+    return permission->is_pending;
+}
+
+char *pmon_permission_obstacle(PmonPermission *permission)
+{
+    PmonOffer *offer = pmon_channel_offer(pmon_session_shown(permission->session));
+    PmonVerdict hardware = pmon_offer_check(offer, "cycles");
+    PmonVerdict kernel = pmon_offer_check(offer, "context-switches");
+    g_autoptr(GError) obstacle = NULL;
+    if (hardware.unlockable || kernel.unlockable)
+        pmon_unlock_is_possible(&obstacle);
+    const char *reason = hardware.status != PMON_STATUS_OK ? pmon_reason_text(hardware.reason)
+                         : obstacle                        ? pmon_reason_text(kernel.reason)
+                                                           : NULL;
+    if (!reason || (hardware.unlockable && !obstacle))
+        return NULL;
+    return g_strjoin(" ", reason, obstacle ? obstacle->message : NULL, NULL);
+}
+
+static PmonUnlockKind wanted_kind(const PmonPermission *permission)
+{
+    return pmon_session_is_sampling(permission->session) ? PMON_UNLOCK_SAMPLING
+                                                         : PMON_UNLOCK_COUNTING;
+}
+
+static void set_opener(PmonPermission *permission, PmonOpener *opener)
+{
+    pmon_host_set_opener(permission->host, opener);
+    permission->helper_samples = opener && permission->asked_kind == PMON_UNLOCK_SAMPLING;
+    for (guint rank = 0; pmon_session_channel(permission->session, rank); rank++)
+        pmon_channel_forget_offer(pmon_session_channel(permission->session, rank));
+}
+
+static void on_helper_exit(gpointer data)
+{
+    PmonPermission *permission = data;
+    set_opener(permission, NULL);
+    pmon_session_tell(permission->session,
+                      g_strdup(_("The helper that opens counters has stopped. The graphs go on; "
+                                 "changing one will need Unlock again.")),
+                      TRUE);
+}
+
+static void ignore_exit(gpointer data)
+{
+}
+
+static void on_unlocked(GObject *source, GAsyncResult *result, gpointer data)
+{
+    g_autoptr(GError) error = NULL;
+    PmonUnlock *unlock = pmon_unlock_start_finish(result, &error);
+    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        return;
+    PmonPermission *permission = data;
+    GPtrArray *unlocks = permission->unlocks;
+    permission->is_pending = FALSE;
+    if (!unlock) {
+        pmon_session_tell_error(permission->session, g_steal_pointer(&error));
+        return;
+    }
+    if (unlocks->len)
+        pmon_unlock_on_exit(unlocks->pdata[unlocks->len - 1], ignore_exit, NULL);
+    g_ptr_array_add(unlocks, unlock);
+    pmon_unlock_on_exit(unlock, on_helper_exit, permission);
+    set_opener(permission, pmon_unlock_opener(unlock));
+    permission->on_granted(permission->data);
+}
+
+void pmon_permission_ask(PmonPermission *permission)
+{
+    if (permission->is_pending)
+        return;
+    permission->is_pending = TRUE;
+    permission->asked_kind = wanted_kind(permission);
+    pmon_unlock_start_async(permission->asked_kind, FALSE, permission->lifetime, on_unlocked,
+                            permission);
+    pmon_session_announce(permission->session, PMON_SESSION_STATE);
+}
+
+static void on_silence_known(GObject *source, GAsyncResult *result, gpointer permission)
+{
+    /* Also FALSE once @permission is gone. */
+    if (pmon_unlock_is_silent_finish(result))
+        pmon_permission_ask(permission);
+}
+
+void pmon_permission_ask_if_silent(PmonPermission *permission)
+{
+    if (pmon_permission_would_help(permission))
+        pmon_unlock_is_silent_async(wanted_kind(permission), permission->lifetime, on_silence_known,
+                                    permission);
+}

@@ -1,0 +1,25 @@
+/* Asking polkit for the helper, and living without it. */
+#pragma once
+
+#include "host/host.h"
+#include "session/session.h"
+
+typedef struct PmonPermission PmonPermission;
+
+/* Borrows both. @on_granted is called when @host can open more than it could. */
+PmonPermission *pmon_permission_new(PmonSession *session, PmonHost *host,
+                                    GSourceOnceFunc on_granted, gpointer data);
+/* Only after the session's feeds, which may be inside a helper's opener. */
+void pmon_permission_free(PmonPermission *permission);
+
+/* Whether something in the shown channel is denied that the helper would be allowed. */
+gboolean pmon_permission_would_help(PmonPermission *permission);
+gboolean pmon_permission_is_pending(const PmonPermission *permission);
+void pmon_permission_ask(PmonPermission *permission);
+/* Only if it would help, and polkit wants no password. */
+void pmon_permission_ask_if_silent(PmonPermission *permission);
+
+/* Why the shown channel cannot be sampled, if so. */
+PmonVerdict pmon_permission_sampling_refusal(const PmonPermission *permission);
+/* Why hardware events are missing where no click can change that; else NULL. */
+char *pmon_permission_obstacle(PmonPermission *permission);

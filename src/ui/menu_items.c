@@ -1,0 +1,34 @@
+#include "ui/menu_items.h"
+
+#define MAX_LABEL_CHARACTERS 56
+
+/* An underscore in a label would be a mnemonic. */
+static char *as_label(const char *text)
+{
+    glong length = g_utf8_strlen(text, -1);
+    GString *label = g_string_new_len(
+        text, g_utf8_offset_to_pointer(text, MIN(length, MAX_LABEL_CHARACTERS)) - text);
+    g_string_replace(label, "_", "__", 0);
+    return g_string_free(g_string_append(label, length > MAX_LABEL_CHARACTERS ? "…" : ""), FALSE);
+}
+
+void pmon_menu_add(GMenu *menu, const char *text, const char *action, GVariant *target)
+{
+    g_autofree char *label = as_label(text);
+    g_autoptr(GMenuItem) item = g_menu_item_new(label, NULL);
+    g_menu_item_set_action_and_target_value(item, action, target);
+    g_menu_append_item(menu, item);
+}
+
+void pmon_menu_add_submenu(GMenu *menu, const char *text, gpointer inner)
+{
+    g_autofree char *label = as_label(text);
+    g_menu_append_submenu(menu, label, inner);
+    g_object_unref(inner);
+}
+
+void pmon_menu_add_section(GMenu *menu, const char *label, gpointer inner)
+{
+    g_menu_append_section(menu, label, inner);
+    g_object_unref(inner);
+}

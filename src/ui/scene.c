@@ -1,0 +1,144 @@
+#include "ui/scene.h"
+
+/* Figures that change faster than this cannot be read. */
+#define FIGURES_PERIOD_US (450 * G_TIME_SPAN_MILLISECOND)
+
+enum { ROWS, MOVED, CHANGED, RESTARTED, N_SIGNALS };
+static guint signals[N_SIGNALS];
+
+struct _PmonScene {
+    GObject parent;
+    PmonSession *session;
+    PmonControls *controls;
+    char *const *options;
+    PmonTimeline timeline;
+    gint64 figures_us;
+    gboolean is_unseen, is_closed;
+};
+
+G_DEFINE_FINAL_TYPE(PmonScene, pmon_scene, G_TYPE_OBJECT)
+
+void pmon_scene_moved(PmonScene *self)
+{
+    if (self->is_closed)
+        return;
+    self->figures_us = g_get_monotonic_time();
+    pmon_timeline_follow(&self->timeline, pmon_scene_dataset(self));
+    g_signal_emit(self, signals[MOVED], 0);
+}
+
+static void show_rows(PmonScene *self)
+{
+    gboolean with_figures = g_get_monotonic_time() - self->figures_us >= FIGURES_PERIOD_US;
+    if (with_figures)
+        self->figures_us = g_get_monotonic_time();
+    pmon_timeline_follow(&self->timeline, pmon_scene_dataset(self));
+    g_signal_emit(self, signals[ROWS], 0, with_figures);
+}
+
+static void on_session_change(PmonSessionChange change, gpointer data)
+{
+    PmonScene *self = data;
+    if (change == PMON_SESSION_ROWS) {
+        if (!self->is_unseen)
+            show_rows(self);
+        return;
+    }
+    if (change == PMON_SESSION_RESTART) {
+        self->timeline = PMON_TIMELINE_INIT;
+        g_signal_emit(self, signals[RESTARTED], 0);
+    }
+    pmon_timeline_follow(&self->timeline, pmon_scene_dataset(self));
+    g_signal_emit(self, signals[CHANGED], 0);
+    pmon_scene_moved(self);
+}
+
+static void pmon_scene_class_init(PmonSceneClass *klass)
+{
+    static const char *const names[] = {
+        [ROWS] = "rows", [MOVED] = "moved", [CHANGED] = "changed", [RESTARTED] = "restarted"};
+    for (guint i = 0; i < N_SIGNALS; i++)
+        signals[i] = g_signal_new(names[i], PMON_TYPE_SCENE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                  G_TYPE_NONE, i == ROWS, G_TYPE_BOOLEAN);
+}
+
+static void pmon_scene_init(PmonScene *self)
+{
+    self->timeline = PMON_TIMELINE_INIT;
+}
+
+PmonScene *pmon_scene_new(PmonSession *session, PmonControls *controls, char *const *options)
+{
+    PmonScene *self = g_object_new(PMON_TYPE_SCENE, NULL);
+    self->session = session;
+    self->controls = controls;
+    self->options = options;
+    pmon_timeline_follow(&self->timeline, pmon_scene_dataset(self));
+    pmon_session_add_listener(session, on_session_change, self);
+    return self;
+}
+
+void pmon_scene_close(PmonScene *self)
+{
+    if (!self->is_closed)
+        pmon_session_remove_listener(self->session, on_session_change, self);
+    self->is_closed = TRUE;
+}
+
+PmonSession *pmon_scene_session(PmonScene *self)
+{
+    return self->session;
+}
+
+PmonControls *pmon_scene_controls(PmonScene *self)
+{
+    return self->controls;
+}
+
+char *const *pmon_scene_options(PmonScene *self)
+{
+    return self->options;
+}
+
+const PmonDataset *pmon_scene_dataset(PmonScene *self)
+{
+    return pmon_channel_dataset(pmon_session_shown(self->session));
+}
+
+const PmonSchema *pmon_scene_schema(PmonScene *self)
+{
+    return pmon_dataset_schema(pmon_scene_dataset(self));
+}
+
+PmonOffer *pmon_scene_offer(PmonScene *self)
+{
+    return pmon_channel_offer(pmon_session_shown(self->session));
+}
+
+PmonTimeline *pmon_scene_timeline(PmonScene *self)
+{
+    return &self->timeline;
+}
+
+gboolean pmon_scene_selection(PmonScene *self, gint64 *from_ns, gint64 *to_ns)
+{
+    gint64 unwanted[2];
+    return pmon_timeline_selection(&self->timeline, pmon_scene_dataset(self),
+                                   from_ns ? from_ns : &unwanted[0], to_ns ? to_ns : &unwanted[1]);
+}
+
+void pmon_scene_set_unseen(PmonScene *self, gboolean unseen)
+{
+    if (unseen == self->is_unseen || self->is_closed)
+        return;
+    self->is_unseen = unseen;
+    if (self->controls)
+        pmon_controls_set_unseen(self->controls, unseen);
+    pmon_scene_moved(self);
+}
+
+void pmon_scene_follow(PmonScene *self, const char *signal, GCallback func, gpointer view)
+{
+    g_signal_connect_object(self, signal, func, view, G_CONNECT_SWAPPED);
+    ((GSourceOnceFunc)func)(view);
+}

@@ -1,0 +1,40 @@
+/* What a window's views have in common: the session, its controls and the timeline. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "chart/timeline.h"
+#include "session/controls.h"
+
+#define PMON_TYPE_SCENE (pmon_scene_get_type())
+G_DECLARE_FINAL_TYPE(PmonScene, pmon_scene, PMON, SCENE, GObject)
+
+/* Signals:
+ *   "rows"       new ones have come; its boolean says whether figures are due as well as plots
+ *   "moved"      the view, the selection or the hover line has changed
+ *   "changed"    anything else has; "moved" follows
+ *   "restarted"  the graphs are of something else; "changed" follows */
+
+/* Borrows all three. @controls is NULL where nothing can be chosen. @options are those of the
+ * command line that further windows inherit. */
+PmonScene *pmon_scene_new(PmonSession *session, PmonControls *controls, char *const *options);
+/* No more signals come after this. */
+void pmon_scene_close(PmonScene *self);
+
+PmonSession *pmon_scene_session(PmonScene *self);
+PmonControls *pmon_scene_controls(PmonScene *self);
+char *const *pmon_scene_options(PmonScene *self);
+/* These are of the channel that is shown. The schema is NULL until one has come. */
+const PmonDataset *pmon_scene_dataset(PmonScene *self);
+const PmonSchema *pmon_scene_schema(PmonScene *self);
+PmonOffer *pmon_scene_offer(PmonScene *self);
+
+/* Whoever changes it calls pmon_scene_moved(). */
+PmonTimeline *pmon_scene_timeline(PmonScene *self);
+void pmon_scene_moved(PmonScene *self);
+/* As pmon_timeline_selection(); either end may be NULL. */
+gboolean pmon_scene_selection(PmonScene *self, gint64 *from_ns, gint64 *to_ns);
+void pmon_scene_set_unseen(PmonScene *self, gboolean unseen);
+
+/* Calls @func with @view now, and at each @signal while @view lives. */
+void pmon_scene_follow(PmonScene *self, const char *signal, GCallback func, gpointer view);

@@ -1,0 +1,269 @@
+/* What each choice of the user's does to counters, histories, recordings and samples. */
+#include <stdio.h>
+
+#include "session/playback.h"
+#include "session/rig.h"
+#include "session/titles.h"
+
+#define MILLION 1e6
+#define FOUR SPECS("cycles", "instructions", "branches", "page-faults")
+#define assert_near(value, expected)                                                               \
+    g_assert_cmpfloat_with_epsilon(value, expected, (expected) / 10)
+#define assert_has(text, part) g_assert_cmpstr(strstr(text, part) ? (part) : (text), ==, part)
+
+static const char *title_of(const Rig *rig)
+{
+    g_autofree char *title = pmon_session_title(rig->session);
+    g_autofree char *subtitle = pmon_session_subtitle(rig->session);
+    g_autofree char *pace = pmon_session_pace(rig->session);
+    g_autofree char *all = g_strjoin("|", title, subtitle, pace, NULL);
+    return g_intern_string(all);
+}
+
+/* Core 1 has the logical CPUs 1 and 5. */
+static Rig *watch_core(char *const *specs)
+{
+    Rig *rig = rig_new("skylake", specs);
+    g_assert_true(pmon_controls_watch_core(rig->controls, 1, NULL));
+    rig_wait_rows(rig, 5);
+    return rig;
+}
+
+static PmonSession *open_recording(const Rig *rig)
+{
+    PmonSession *session = pmon_session_new(NULL);
+    g_assert_true(pmon_session_play(session, rig->recording, NULL));
+    return session;
+}
+
+static const PmonDataset *dataset_of(const PmonSession *session)
+{
+    return pmon_channel_dataset(pmon_session_shown(session));
+}
+
+static void test_an_event_clears_its_graph_alone(void)
+{
+    g_autoptr(Rig) rig = watch_core(FOUR);
+    g_assert_cmpstr(title_of(rig), ==, "CPU 1|logical CPUs 1, 5|every 10 ms");
+    assert_near(rig_stats(rig, 0, 1).mean, 8 * MILLION);
+    pmon_session_set_recording(rig->session, TRUE);
+    pmon_controls_set_event(rig->controls, 1, "branch-misses");
+    g_assert_cmpuint(rig_stats(rig, 0, 0).rows, >=, 5);
+    g_assert_cmpuint(rig_stats(rig, 0, 1).rows, ==, 0);
+    g_assert_false(pmon_session_is_recording(rig->session));
+    assert_has(rig_notices(rig), "The graphs changed");
+    g_assert_cmpuint(rig->heard[PMON_SESSION_RESTART], ==, 1);
+}
+
+static void test_a_recording_outlasts_pause_and_interval(void)
+{
+    g_autoptr(Rig) rig = watch_core(FOUR);
+    pmon_session_set_recording(rig->session, TRUE);
+    gint64 first = pmon_history_end_row(rig_history(rig));
+    rig_wait_rows(rig, 3);
+    pmon_controls_set_paused(rig->controls, TRUE);
+    g_assert_cmpuint(fake_kernel_count_open(rig->kernel, -1), ==, 0);
+    assert_has(title_of(rig), "CPU 1 – Recording – Paused");
+    pmon_controls_set_interval(rig->controls, 20);
+    g_assert_cmpuint(fake_kernel_count_open(rig->kernel, -1), ==, 0);
+    pmon_controls_set_paused(rig->controls, FALSE);
+    rig_wait_rows(rig, 3);
+    g_assert_cmpstr(title_of(rig), ==, "CPU 1 – Recording|logical CPUs 1, 5|every 20 ms");
+    pmon_session_set_recording(rig->session, FALSE);
+    assert_has(rig_notices(rig), "/pmon_cpu1_");
+
+    g_autoptr(PmonSession) played = open_recording(rig);
+    PmonStats live = pmon_history_row_stats(rig_history(rig), 0, first, G_MAXINT64),
+              kept = pmon_history_stats(pmon_dataset_history(dataset_of(played)), 0, 0, G_MAXINT64);
+    g_assert_cmpuint(kept.rows, ==, live.rows);
+    g_assert_cmpfloat_with_epsilon(kept.total, live.total, live.total / 1000);
+}
+
+static void test_other_cpus_start_afresh(void)
+{
+    g_autoptr(Rig) rig = watch_core(FOUR);
+    pmon_session_set_recording(rig->session, TRUE);
+    pmon_controls_set_sibling(rig->controls, 1);
+    g_assert_true(pmon_history_is_empty(rig_history(rig)));
+    g_assert_cmpstr(title_of(rig), ==, "CPU 1|logical CPU 5 of 1, 5|every 10 ms");
+    g_assert_cmpuint(fake_kernel_count_open(rig->kernel, 1), ==, 0);
+    assert_has(rig_notices(rig), "The recording is saved");
+    rig_wait_rows(rig, 5);
+    assert_near(rig_stats(rig, 0, 1).mean, 6 * MILLION);
+
+    g_assert_true(pmon_controls_watch_core(rig->controls, 1, NULL));
+    g_assert_false(pmon_controls_watch_core(rig->controls, 99, NULL));
+    g_assert_cmpuint(rig->heard[PMON_SESSION_RESTART], ==, 2);
+    g_assert_true(pmon_controls_watch_core(rig->controls, 2, NULL));
+    g_assert_cmpstr(title_of(rig), ==, "CPU 2|logical CPUs 2, 6|every 100 ms");
+    g_assert_cmpuint(fake_kernel_count_open(rig->kernel, 5), ==, 0);
+    g_assert_true(pmon_controls_watch_core(rig->controls, 1, NULL));
+    assert_has(title_of(rig), "logical CPU 5 of");
+}
+
+static void test_the_whole_machine(void)
+{
+    g_autoptr(Rig) rig = watch_core(FOUR);
+    pmon_controls_watch_machine(rig->controls);
+    pmon_controls_set_event(rig->controls, 0, "instructions");
+    pmon_controls_set_interval(rig->controls, RIG_INTERVAL_MS);
+    pmon_session_set_recording(rig->session, TRUE);
+    rig_wait_rows(rig, 5);
+    g_assert_cmpstr(title_of(rig), ==, "All Cores – Recording|logical CPUs 0-7|every 10 ms");
+    assert_near(rig_stats(rig, 0, 0).mean, 36 * MILLION);
+    g_assert_true(pmon_controls_watch_core(rig->controls, 0, NULL));
+    assert_has(rig_notices(rig), "/pmon_all_");
+    pmon_controls_watch_machine(rig->controls);
+    g_assert_cmpstr(pmon_dataset_schema(rig_dataset(rig))->columns[0].spec, ==, "instructions");
+}
+
+static PmonStatus status_of(const Rig *rig, guint rank, guint entity, guint column)
+{
+    const PmonDataset *dataset = pmon_channel_dataset(pmon_session_channel(rig->session, rank));
+    return pmon_schema_verdict(pmon_dataset_schema(dataset), entity, column).status;
+}
+
+static void test_the_graphs_choose_before_the_heat_map(void)
+{
+    g_autoptr(Rig) rig = watch_core(FOUR);
+    pmon_controls_show_heat(rig->controls, TRUE);
+    pmon_controls_set_event(rig->controls, 0, "cache-misses");
+    g_assert_cmpint(status_of(rig, 1, 5, 0), ==, PMON_STATUS_OK);
+    pmon_controls_set_events(rig->controls, (const char *[]){NULL, NULL, NULL, "branch-misses"});
+    for (int round = 0; round < 3; round++) {
+        g_assert_cmpint(status_of(rig, 0, 0, 3), ==, PMON_STATUS_OK);
+        g_assert_cmpint(status_of(rig, 1, 5, 0), ==, PMON_STATUS_NO_COUNTER);
+        g_assert_cmpint(status_of(rig, 1, 6, 0), ==, PMON_STATUS_OK);
+        pmon_controls_set_paused(rig->controls, TRUE);
+        g_assert_cmpuint(fake_kernel_count_open(rig->kernel, -1), ==, 0);
+        pmon_controls_set_paused(rig->controls, FALSE);
+        pmon_controls_set_unseen(rig->controls, round == 0);
+    }
+    rig_wait_rows(rig, 2);
+    g_assert_cmpstr(title_of(rig), ==, "CPU 1|all CPUs|every 100 ms");
+    assert_near(rig_stats(rig, 6, 0).mean, 7 * MILLION);
+    PmonCell refused =
+        pmon_history_cell(rig_history(rig), pmon_history_end_row(rig_history(rig)) - 1, 5);
+    g_assert_cmpint(refused.verdict.status, ==, PMON_STATUS_NO_COUNTER);
+}
+
+static void test_the_heat_map_runs_while_shown_or_recorded(void)
+{
+    g_autoptr(Rig) rig = watch_core(FOUR);
+    pmon_controls_show_heat(rig->controls, TRUE);
+    pmon_controls_set_event(rig->controls, 0, "page-faults");
+    pmon_session_set_recording(rig->session, TRUE);
+    rig_wait_rows(rig, 2);
+    pmon_controls_show_heat(rig->controls, FALSE);
+    g_assert_cmpuint(rig_stats(rig, 0, 0).rows, >, 5);
+    g_assert_cmpuint(fake_kernel_count_open(rig->kernel, 7), >, 0);
+    pmon_session_set_recording(rig->session, FALSE);
+    g_assert_cmpuint(fake_kernel_count_open(rig->kernel, 7), ==, 0);
+    assert_has(rig_notices(rig), "/pmon_percpu_");
+    g_autoptr(PmonSession) played = open_recording(rig);
+    g_assert_cmpuint(pmon_dataset_schema(dataset_of(played))->n_entities, ==, 8);
+    pmon_controls_show_heat(rig->controls, TRUE);
+    g_assert_cmpuint(rig_stats(rig, 0, 0).rows, >=, 2);
+}
+
+static void test_a_preset_is_fitted_with_the_counters_free(void)
+{
+    g_autoptr(Rig) rig = watch_core(SPECS("cycles", "instructions", "branches", "branch-misses"));
+    pmon_controls_set_preset(rig->controls, "Caches");
+    const PmonSchema *schema = pmon_dataset_schema(rig_dataset(rig));
+    assert_has(schema->columns[0].spec, "success");
+    for (guint i = 0; i < PMON_GRAPHS; i++)
+        g_assert_cmpint(schema->columns[i].verdict.status, ==, PMON_STATUS_OK);
+}
+
+static void test_a_failed_recording_says_why(void)
+{
+    g_autoptr(Rig) rig = watch_core(FOUR);
+    g_autofree char *aside = g_strconcat(rig->folder, "-aside", NULL);
+    g_assert_cmpint(rename(rig->folder, aside), ==, 0);
+    g_assert_true(g_file_set_contents(rig->folder, "", 0, NULL));
+    pmon_session_set_recording(rig->session, TRUE);
+    g_assert_false(pmon_session_is_recording(rig->session));
+    assert_has(rig_notices(rig), "Cannot record in");
+    rig_wait_rows(rig, 2);
+}
+
+static void keep_ranking(GObject *source, GAsyncResult *result, gpointer slot)
+{
+    *(PmonRanking **)slot = pmon_samples_rank_finish(result, NULL);
+}
+
+static guint64 count_samples(const Rig *rig)
+{
+    g_autoptr(PmonRanking) ranking = NULL;
+    pmon_channel_rank_async(pmon_session_shown(rig->session), PMON_SAMPLES_START, PMON_SAMPLES_END,
+                            NULL, keep_ranking, &ranking);
+    rig_wait_until(ranking);
+    return ranking->samples;
+}
+
+static void test_a_program_is_sampled_and_ends(void)
+{
+    g_autoptr(Rig) rig = rig_new(NULL, SPECS("task-clock"));
+    if (!rig_follow(rig, "trap 'exit 7' TERM; while kill -0 $PPID; do :; done"))
+        return;
+    pmon_session_set_sampling(rig->session, TRUE);
+    pmon_session_set_recording(rig->session, TRUE);
+    rig_wait_until(count_samples(rig) >= 20);
+    pmon_controls_set_event(rig->controls, 1, "minor-faults");
+    pmon_controls_set_paused(rig->controls, TRUE);
+    g_assert_true(pmon_channel_sampling(pmon_session_shown(rig->session)).paused);
+    guint64 before = count_samples(rig);
+    g_assert_cmpuint(before, >=, 20);
+    pmon_controls_set_paused(rig->controls, FALSE);
+    rig_wait_until(count_samples(rig) > before);
+
+    pmon_session_set_recording(rig->session, TRUE);
+    kill(pmon_watched_target(pmon_controls_watched(rig->controls)).pid, SIGTERM);
+    rig_wait_until(pmon_dataset_flow(rig_dataset(rig)) == PMON_FLOW_ENDED);
+    assert_has(rig_notices(rig), "The recording is saved");
+    g_assert_cmpint(pmon_controls_exit_status(rig->controls), ==, 7);
+    g_assert_false(pmon_session_can_record(rig->session));
+    pmon_controls_show_heat(rig->controls, TRUE);
+    pmon_controls_show_heat(rig->controls, FALSE);
+    assert_has(title_of(rig), " – Ended");
+    g_assert_cmpuint(rig_stats(rig, 0, 0).rows, >, 0);
+    g_assert_cmpuint(count_samples(rig), >, before);
+    pmon_session_set_sampling(rig->session, FALSE);
+    g_assert_cmpuint(count_samples(rig), ==, 0);
+}
+
+static void test_a_ranking_outlives_its_session(void)
+{
+    Rig *rig = rig_new(NULL, SPECS("task-clock"));
+    g_autoptr(PmonRanking) ranking = NULL;
+    if (rig_follow(rig, "while kill -0 $PPID; do :; done")) {
+        pmon_session_set_sampling(rig->session, TRUE);
+        rig_wait_until(count_samples(rig) > 0);
+        pmon_channel_rank_async(pmon_session_shown(rig->session), PMON_SAMPLES_START,
+                                PMON_SAMPLES_END, NULL, keep_ranking, &ranking);
+        kill(pmon_watched_target(pmon_controls_watched(rig->controls)).pid, SIGKILL);
+    }
+    rig_free(rig);
+    if (g_test_failed())
+        return;
+    rig_wait_until(ranking);
+    g_assert_cmpuint(ranking->samples, >, 0);
+}
+
+int main(int argc, char **argv)
+{
+    pmon_program_remember_start();
+    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_add_func("/session/event", test_an_event_clears_its_graph_alone);
+    g_test_add_func("/session/pause", test_a_recording_outlasts_pause_and_interval);
+    g_test_add_func("/session/other-cpus", test_other_cpus_start_afresh);
+    g_test_add_func("/session/machine", test_the_whole_machine);
+    g_test_add_func("/session/priority", test_the_graphs_choose_before_the_heat_map);
+    g_test_add_func("/session/heat", test_the_heat_map_runs_while_shown_or_recorded);
+    g_test_add_func("/session/preset", test_a_preset_is_fitted_with_the_counters_free);
+    g_test_add_func("/session/failed-recording", test_a_failed_recording_says_why);
+    g_test_add_func("/session/program", test_a_program_is_sampled_and_ends);
+    g_test_add_func("/session/late-ranking", test_a_ranking_outlives_its_session);
+    return g_test_run();
+}

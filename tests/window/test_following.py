@@ -1,0 +1,47 @@
+"""Recordings that are still being written."""
+import subprocess
+
+from support.desktop import stop
+from support.paths import PERFMONITOR, PMON
+
+HEADER = "time\telapsed_s\tpage-faults [1/s]\n"
+
+
+def row(second):
+    return f"2026-01-02T03:04:{second:02}.000+00:00\t{second}\t{second}\n"
+
+
+def test_a_growing_file(user):
+    path = user.home / "growing.txt"
+    path.write_text(HEADER + row(1) + row(2))
+    window = user.launch(path)
+    window.point_away()
+    window.wait_graph(0, "Page faults", r"max 2\.00")
+    window.wait_node("every 1 s")
+    with open(path, "a") as file:
+        file.write(row(3) + row(4))
+    window.wait_graph(0, "Page faults", r"max 4\.00")
+    window.wait_node("^4 rows · 2026-01-0")
+
+
+def test_a_pipe_that_is_silent_at_first(user):
+    window = user.start([PERFMONITOR, "-"], stdin=subprocess.PIPE).wait()
+    assert window.title() == "PerfMonitor – Standard Input"
+    window.wait_node("No rows have come yet")
+    window.press("ctrl+s", "ctrl+e", "ctrl+l", "F5", "alt+1", "Menu", "Home")
+    window.point_away()
+    with window.process.stdin as pipe:
+        pipe.write((HEADER + row(1) + row(2)).encode())
+    window.wait_graph(0, "Page faults", r"^min 1\.00 .*max 2\.00")
+
+
+def test_pmon_record_through_a_pipe(user):
+    with subprocess.Popen([PMON, "record", "-I", "20", "-e", "os.memory.total", "-e", "interrupts"],
+                          stdout=subprocess.PIPE) as recorder:
+        try:
+            window = user.start([PERFMONITOR, "-"], stdin=recorder.stdout).wait()
+            window.point_away()
+            window.wait_graph(0, "os.memory.total", r"^\d.* now; min")
+        finally:
+            stop(recorder)
+    window.wait_graph(0, "os.memory.total", "^min")

@@ -5,6 +5,8 @@
 #include "catalog/entry.h"
 #include "model/text.h"
 
+#define ASIDE_CHARACTERS 30
+
 /* The model: item numbers, made into objects only when a row asks for one. */
 #define PMON_TYPE_MATCHES (pmon_matches_get_type())
 G_DECLARE_FINAL_TYPE(PmonMatches, pmon_matches, PMON, MATCHES, GObject)
@@ -161,9 +163,9 @@ static gboolean on_field_key(PmonSearchList *self, guint key)
 /* Inscriptions, unlike labels, lay out no text in order to be measured. */
 static void add_cell(GtkWidget *grid, int column, int line, int width, const char *css_class)
 {
-    GtkWidget *cell =
-        g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END,
-                     "xalign", (double)column, "hexpand", TRUE, NULL);
+    GtkWidget *cell = g_object_new(
+        GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "xalign",
+        (double)column, "hexpand", column == 0, "min-chars", column ? ASIDE_CHARACTERS : 3, NULL);
     gtk_widget_add_css_class(cell, css_class);
     gtk_grid_attach(GTK_GRID(grid), cell, column, line, width, 1);
 }

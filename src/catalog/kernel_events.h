@@ -3,5 +3,5 @@
 
 #include <glib.h>
 
-/* Both translated. FALSE for any other name, and for an event whose name is its only title. */
+/* Both translated. FALSE for any other name; the cache events have no title but that. */
 gboolean pmon_kernel_event_describe(const char *name, const char **title, const char **explanation);

@@ -73,17 +73,31 @@ static guint quiet_ms(const File *file)
     return QUIET_MS + 2 * (file->feed.schema ? file->feed.schema->interval_ms : 0);
 }
 
+static gboolean has_unread_bytes(const File *file)
+{
+    struct stat status;
+    if (file->is_pipe)
+        return g_poll(&(GPollFD){.fd = file->fd, .events = G_IO_IN}, 1, 0) > 0;
+    return fstat(file->fd, &status) == 0 && status.st_size > lseek(file->fd, 0, SEEK_CUR);
+}
+
+static void start_reading(File *file);
+
 static gboolean on_quiet(gpointer data)
 {
     File *file = data;
     file->quiet_timer = 0;
-    if (file->reading && !file->is_pipe)
+    /* The main loop was held up, or the file system tells of no changes. */
+    if (has_unread_bytes(file)) {
+        start_reading(file);
         return G_SOURCE_REMOVE;
+    }
     g_autoptr(GError) error = NULL;
     /* A pipe's writer will finish its line or close the pipe. A file's may be gone. */
-    say_more(file, file->is_pipe ? PMON_MORE_LATER : PMON_MORE_NEVER, &error);
-    if (file->is_pipe && !error)
+    if (file->is_pipe)
         pmon_reader_send_held(file->reader);
+    else
+        say_more(file, PMON_MORE_NEVER, &error);
     file->feed.is_flowing = FALSE;
     report(file, FALSE, error);
     return G_SOURCE_REMOVE;
@@ -113,7 +127,7 @@ static gboolean check_only_grown(const File *file, GError **error)
 {
     const char *name = pmon_reader_name(file->reader);
     struct stat opened, named;
-    if (fstat(file->fd, &opened) == 0 && stat(file->real_path, &named) == 0 &&
+    if (file->real_path && fstat(file->fd, &opened) == 0 && stat(file->real_path, &named) == 0 &&
         (opened.st_ino != named.st_ino || opened.st_dev != named.st_dev))
         return pmon_fail(error, _("%s was replaced. Open it again to see what it holds now."),
                          name);
@@ -122,11 +136,6 @@ static gboolean check_only_grown(const File *file, GError **error)
            pmon_fail(error,
                      _("%s was truncated or overwritten. Open it again to see what it holds now."),
                      name);
-}
-
-static gboolean has_input(int fd)
-{
-    return g_poll(&(GPollFD){.fd = fd, .events = G_IO_IN}, 1, 0) > 0;
 }
 
 /* One read at a time, so that a fast writer does not hold up the main loop. */
@@ -140,7 +149,7 @@ static gboolean on_readable(int fd, GIOCondition condition, gpointer data)
     else
         pmon_reader_send_held(file->reader);
     gboolean is_over = file->is_pipe && length == 0;
-    gboolean must_wait = length == 0 || (length > 0 && !has_input(fd));
+    gboolean must_wait = length == 0 || (length > 0 && !has_unread_bytes(file));
     if (must_wait)
         say_more(file, is_over ? PMON_MORE_NEVER : PMON_MORE_LATER, &error);
     if (!file->is_pipe)
@@ -161,12 +170,7 @@ static void start_reading(File *file)
             g_unix_fd_add_full(G_PRIORITY_DEFAULT_IDLE, file->fd, G_IO_IN, on_readable, file, NULL);
 }
 
-static void on_changed(File *file)
-{
-    start_reading(file);
-}
-
-/* Returns why it cannot, or NULL. */
+/* Returns a warning, or NULL. A file that has no name, as standard input may be, needs none. */
 static char *follow(File *file)
 {
     /* A monitor watches a name in its folder, so it would not see through a link. */
@@ -180,17 +184,17 @@ static char *follow(File *file)
         return g_strdup_printf(_("Rows that are added later will not be shown: %s"),
                                error->message);
     g_file_monitor_set_rate_limit(file->monitor, CHANGE_NOTICE_MS);
-    g_signal_connect_swapped(file->monitor, "changed", G_CALLBACK(on_changed), file);
+    g_signal_connect_swapped(file->monitor, "changed", G_CALLBACK(start_reading), file);
     return NULL;
 }
 
 static gboolean was_written_lately(const File *file)
 {
     struct stat status;
-    return fstat(file->fd, &status) == 0 && g_get_real_time() / 1000 -
-                                                    status.st_mtim.tv_sec * 1000 -
-                                                    status.st_mtim.tv_nsec / 1000000 <
-                                                quiet_ms(file);
+    if (fstat(file->fd, &status))
+        return FALSE;
+    double written_s = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
+    return (double)g_get_real_time() / 1e6 - written_s < quiet_ms(file) / 1e3;
 }
 
 static gboolean read_what_is_there(File *file, GError **error)

@@ -36,8 +36,11 @@ gboolean pmon_cells_split(char *line, char separator, GPtrArray *cells)
             }
             in++;
         }
-        while (*in && *in != separator)
-            *out++ = *in++;
+        gsize rest = strchrnul(in, separator) - in;
+        if (out != in)
+            memmove(out, in, rest);
+        in += rest;
+        out += rest;
         gboolean more = *in != '\0';
         g_ptr_array_add(cells, trim(start, out));
         if (!more)
@@ -103,21 +106,18 @@ static gboolean read_with(const char *text, char mark, double *value)
 /* What the writer writes. Up to 15 digits are exact in a double, so one division rounds right. */
 static gboolean read_plain(const char *text, char mark, double *value)
 {
-    gint64 digits = 0, divisor = 0;
-    int count = 0;
-    for (; *text && count < 15; text++) {
-        if (g_ascii_isdigit(*text)) {
-            digits = digits * 10 + (*text - '0');
-            divisor *= 10;
-            count++;
-        } else if (*text == mark && !divisor) {
-            divisor = 1;
-        } else {
-            return FALSE;
-        }
-    }
-    *value = (double)digits / MAX(divisor, 1);
-    return count && !*text;
+    guint64 digits = 0, divisor = 1;
+    const char *at = text;
+    for (; *at >= '0' && *at <= '9'; at++)
+        digits = digits * 10 + (*at - '0');
+    gboolean has_mark = mark && *at == mark;
+    for (at += has_mark; has_mark && *at >= '0' && *at <= '9'; at++, divisor *= 10)
+        digits = digits * 10 + (*at - '0');
+    gssize count = at - text - has_mark;
+    if (*at || count < 1 || count > 15)
+        return FALSE;
+    *value = (double)(gint64)digits / (double)(gint64)divisor;
+    return TRUE;
 }
 
 static gboolean means_absent(const char *cell)

@@ -104,26 +104,32 @@ static gboolean is_closed(char *at)
     return TRUE;
 }
 
+/* Most differ in the first letter, which saves a call. */
+static gboolean is_key(const char *key, const char *name)
+{
+    return *key == *name && g_str_equal(key, name);
+}
+
 static gboolean take_member(char **at, PmonJsonRows *json, Members *members)
 {
     const char *key = take_string(at);
     if (!key || !take(at, ':'))
         return FALSE;
-    if (g_str_equal(key, "elapsed_s"))
+    if (is_key(key, "elapsed_s"))
         return take_number(at, &members->row.elapsed_s);
-    if (g_str_equal(key, "values"))
+    if (is_key(key, "values"))
         return members->has_values = take_numbers(at, json->values, json->n_columns);
-    if (g_str_equal(key, "counted"))
+    if (is_key(key, "counted"))
         return members->row.has_counted = take_numbers(at, json->counted, json->n_columns);
-    if (g_str_equal(key, json->listed_kind == PMON_ENTITY_CORE ? "core" : "cpu")) {
+    if (is_key(key, json->listed_kind == PMON_ENTITY_CORE ? "core" : "cpu")) {
         members->row.kind = json->listed_kind;
         return take_number(at, &members->row.id);
     }
-    if (g_str_equal(key, "time"))
+    if (is_key(key, "time"))
         members->row.time = take_string(at);
-    else if (g_str_equal(key, "statuses"))
+    else if (is_key(key, "statuses"))
         members->statuses = *at;
-    else if (g_str_equal(key, "reasons"))
+    else if (is_key(key, "reasons"))
         members->reasons = *at;
     return skip_value(at);
 }

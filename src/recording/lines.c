@@ -43,7 +43,14 @@ static const char *encoding_of(const GString *start)
 
 gboolean pmon_lines_add(PmonLines *lines, const char *bytes, gsize length, GError **error)
 {
-    GString *raw = g_string_append_len(lines->undecoded, bytes, (gssize)length);
+    g_string_erase(lines->buffer, 0, (gssize)lines->next.offset);
+    lines->next.offset = 0;
+    GString *raw = lines->undecoded;
+    if (!g_strcmp0(lines->encoding, "UTF-8")) {
+        g_string_append_len(lines->buffer, bytes, (gssize)length);
+        return TRUE;
+    }
+    g_string_append_len(raw, bytes, (gssize)length);
     lines->encoding = lines->encoding ? lines->encoding : encoding_of(raw);
     if (!lines->encoding)
         return TRUE;
@@ -57,8 +64,6 @@ gboolean pmon_lines_add(PmonLines *lines, const char *bytes, gsize length, GErro
                 lines, error,
                 _("The UTF-16 text is damaged from about here. Save the file as UTF-8."));
     }
-    g_string_erase(lines->buffer, 0, (gssize)lines->next.offset);
-    lines->next.offset = 0;
     g_string_append_len(lines->buffer, decoded ? decoded : raw->str, (gssize)made);
     g_string_erase(raw, 0, (gssize)used);
     return TRUE;

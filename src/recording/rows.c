@@ -18,7 +18,6 @@ struct PmonRows {
 
     GArray *entities; /* those of the first frame, in the file's order */
     GArray *given;    /* for each, the number of the last frame that had its row */
-    guint next_entity;
 
     guint64 n_rows, n_frames; /* the frame in hand included */
     GArray *cells;            /* of the frame in hand */
@@ -72,17 +71,13 @@ static void send_schema(PmonRows *rows)
     pmon_sink_schema(rows->sink, schema);
 }
 
-static void fill_with_gaps(GArray *cells, guint count)
-{
-    guint first = cells->len;
-    g_array_set_size(cells, count);
-    for (guint i = first; i < count; i++)
-        g_array_index(cells, PmonCell, i) = pmon_cell_gap(PMON_REASON_NOT_RECORDED);
-}
-
 static void send_frame(PmonRows *rows, gint64 end_ns, GArray *cells)
 {
-    fill_with_gaps(cells, rows->entities->len * rows->header->n_columns);
+    /* A header's list of entities may have been too short. */
+    while (cells->len < rows->entities->len * rows->header->n_columns) {
+        PmonCell gap = pmon_cell_gap(PMON_REASON_NOT_RECORDED);
+        g_array_append_val(cells, gap);
+    }
     send_schema(rows);
     PmonFrame frame = {
         .start_ns = rows->sent_ns,
@@ -109,11 +104,21 @@ static void send_held_frames(PmonRows *rows, PmonMore more)
         send_frame(rows, rows->pace.ends_ns[i], held->pdata[i]);
 }
 
+static void blank_missing_rows(PmonRows *rows)
+{
+    guint n_columns = rows->header->n_columns;
+    for (guint i = 0; rows->n_given < rows->entities->len && i < rows->cells->len; i++) {
+        if (g_array_index(rows->given, guint64, i / n_columns) < rows->n_frames)
+            g_array_index(rows->cells, PmonCell, i) = pmon_cell_gap(PMON_REASON_NOT_RECORDED);
+    }
+}
+
 static void finish_frame(PmonRows *rows)
 {
     if (rows->is_finished || !rows->n_given)
         return;
     rows->is_finished = TRUE;
+    blank_missing_rows(rows);
     if (pmon_pace_add(&rows->pace, rows->end_ns) && !rows->tells_interval) {
         guint interval_ms = pmon_pace_interval_ms(&rows->pace);
         rows->is_schema_sent &= interval_ms == rows->header->interval_ms;
@@ -130,7 +135,6 @@ static void finish_frame(PmonRows *rows)
 static void begin_frame(PmonRows *rows, gint64 end_ns)
 {
     finish_frame(rows);
-    g_array_set_size(rows->cells, 0);
     rows->end_ns = end_ns;
     rows->n_frames++;
     rows->n_given = 0;
@@ -156,6 +160,18 @@ static gboolean add_entity(PmonRows *rows, PmonEntityKind kind, int id, GError *
     return TRUE;
 }
 
+/* The number of entities if there is none. Rows mostly keep their order. */
+static guint find_entity(const PmonRows *rows, int id)
+{
+    const PmonEntity *entities = (const PmonEntity *)rows->entities->data;
+    guint count = rows->entities->len, place = 0;
+    if (rows->n_given < count && entities[rows->n_given].id == id)
+        return rows->n_given;
+    while (place < count && entities[place].id != id)
+        place++;
+    return place;
+}
+
 static gboolean place_row(PmonRows *rows, const PmonRow *row, guint *place, GError **error)
 {
     double number = row->kind == PMON_ENTITY_WHOLE ? 0 : row->id;
@@ -165,13 +181,8 @@ static gboolean place_row(PmonRows *rows, const PmonRow *row, guint *place, GErr
                                    ? _("The cpu column needs a CPU's number.")
                                    : _("The core_index column needs a core's number."));
     int id = (int)number;
-    guint count = rows->entities->len, tried = 0;
-    while (tried < count &&
-           g_array_index(rows->entities, PmonEntity, (rows->next_entity + tried) % count).id != id)
-        tried++;
-    *place = tried < count ? (rows->next_entity + tried) % count : count;
-    rows->next_entity = *place + 1;
-    if (*place == count && !add_entity(rows, row->kind, id, error))
+    *place = find_entity(rows, id);
+    if (*place == rows->entities->len && !add_entity(rows, row->kind, id, error))
         return FALSE;
     guint64 *given = &g_array_index(rows->given, guint64, *place);
     if (*given < rows->n_frames) {
@@ -209,8 +220,8 @@ static void learn_from_first_row(PmonRows *rows, const PmonRow *row, gint64 end_
 static void store_cells(PmonRows *rows, const PmonRow *row, guint place)
 {
     guint n_columns = rows->header->n_columns;
-    fill_with_gaps(rows->cells, MAX(rows->cells->len, place * n_columns));
-    g_array_set_size(rows->cells, MAX(rows->cells->len, (place + 1) * n_columns));
+    if (rows->cells->len < (place + 1) * n_columns)
+        g_array_set_size(rows->cells, (place + 1) * n_columns);
     for (guint i = 0; i < n_columns; i++) {
         g_array_index(rows->cells, PmonCell, place * n_columns + i) = row->cells[i];
         /* A column that had no counter at first has got one. */

@@ -117,7 +117,8 @@ static gboolean read_title(Titles *titles, char *title, PmonField *field, GError
         *bracket = '\0';
     }
     const char *unit = bracket ? bracket + 2 : "";
-    if (g_str_equal(unit, "%") && find_counted_column(titles, title, &field->column)) {
+    g_autofree char *lower = g_ascii_strdown(title, -1);
+    if (g_str_equal(unit, "%") && strstr(lower, " counted")) {
         field->role = PMON_FIELD_COUNTED;
         return TRUE;
     }
@@ -129,6 +130,16 @@ static gboolean read_title(Titles *titles, char *title, PmonField *field, GError
     }
     field->column = header->schema->n_columns;
     return pmon_header_add_column(header->schema, title, unit, titles->lines, error) != NULL;
+}
+
+/* Once the events are known, as a share may have been moved before its own. */
+static gboolean place_counted(Titles *titles, const char *title, PmonField *field, GError **error)
+{
+    title += *title == '\'';
+    if (find_counted_column(titles, title, &field->column))
+        return TRUE;
+    *field = (PmonField){.role = PMON_FIELD_VALUE, .column = titles->header->schema->n_columns};
+    return pmon_header_add_column(titles->header->schema, title, "%", titles->lines, error) != NULL;
 }
 
 PmonTableHeader *pmon_table_header_read(PmonLines *lines, char separator, GError **error)
@@ -152,7 +163,13 @@ PmonTableHeader *pmon_table_header_read(PmonLines *lines, char separator, GError
         titles.has[field.role] = TRUE;
         g_array_append_val(header->fields, field);
     }
-    if (!titles.has[PMON_FIELD_VALUE]) {
+    for (guint i = 0; i < cells->len; i++) {
+        PmonField *field = &g_array_index(header->fields, PmonField, i);
+        if (field->role == PMON_FIELD_COUNTED &&
+            !place_counted(&titles, cells->pdata[i], field, error))
+            return NULL;
+    }
+    if (!header->schema->n_columns) {
         pmon_lines_fail(lines, error, _("The header names no event."));
         return NULL;
     }

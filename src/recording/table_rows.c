@@ -42,6 +42,8 @@ static gboolean read_number(PmonTableRows *table, guint index, double *value, GE
 {
     char *cell = table->cells->pdata[index];
     PmonField field = pmon_table_header_field(table->header, index);
+    if (pmon_cell_number(cell, &table->mark, value) == PMON_NUMBER_OK)
+        return TRUE;
     gsize length = strlen(cell);
     if (field.role >= PMON_FIELD_VALUE && length > 1 && cell[length - 1] == '%') {
         const PmonColumn *column = &table->header->schema->columns[field.column];
@@ -157,7 +159,7 @@ static gboolean read_cells(PmonTableRows *table, PmonRows *rows, GError **error)
         if (isnan(table->values[i].value))
             table->values[i].verdict = pmon_verdict(PMON_REASON_NOT_RECORDED);
     }
-    gboolean dated = row.time && strpbrk(row.time, "0123456789");
+    gboolean dated = row.time && (g_ascii_isdigit(*row.time) || strpbrk(row.time, "0123456789"));
     if (table->dated && !dated)
         return pmon_lines_fail(table->lines, error,
                                _("The row has no time, so it is not a measurement. Remove rows "

@@ -112,3 +112,11 @@ def test_event_of_the_whole_machine_is_labelled():
     event = totals(done.stdout)["os.sched.forks"]
     assert event["value"] >= 1 and not event["own"]
     assert "os.sched.forks" in done.stderr
+
+
+def test_json_lines_name_the_program_and_reach_a_pipe_while_it_runs():
+    with running(command("record", "-e", "os.memory.total", "-I", 20, "--format", "jsonl", "--",
+                         "cat"), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        rows = Rows(process.stdout.readline() + process.stdout.readline())
+    assert (rows.header["command"], rows.header["interval_ms"], len(rows)) == ("cat", 20, 1)
+    assert rows.header["columns"][0]["whole_machine"]

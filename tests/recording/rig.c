@@ -1,5 +1,6 @@
 #include "rig.h"
 
+#include <ftw.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -7,16 +8,32 @@
 #include "recording/reader.h"
 #include "recording/writer.h"
 
+static char *test_folder;
+
 void rig_init(int *argc, char ***argv)
 {
     g_setenv("TZ", "CET-1", TRUE);
-    g_test_init(argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(argc, argv, NULL);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    return remove(path);
+}
+
+static void remove_test_folder(gpointer unused)
+{
+    g_assert_no_errno(nftw(test_folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS));
+    g_clear_pointer(&test_folder, g_free);
 }
 
 const char *rig_path(const char *name)
 {
-    g_assert_no_errno(g_mkdir_with_parents(g_get_home_dir(), 0700));
-    g_autofree char *path = g_build_filename(g_get_home_dir(), name, NULL);
+    if (!test_folder) {
+        test_folder = g_dir_make_tmp("pmon-recording-XXXXXX", NULL);
+        g_test_queue_destroy(remove_test_folder, NULL);
+    }
+    g_autofree char *path = g_build_filename(test_folder, name, NULL);
     return g_intern_string(path);
 }
 

@@ -9,9 +9,9 @@
 #define FIRST_WALL_US G_GINT64_CONSTANT(1767225600120000)
 #define COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* Sets the time zone, and gives each test a folder of its own. */
+/* g_test_init(), in FIRST_TIME's zone. */
 void rig_init(int *argc, char ***argv);
-/* Within that folder. Interned. */
+/* In a folder that lasts as long as the test. Interned. */
 const char *rig_path(const char *name);
 char *rig_read(const char *path);
 void rig_append(const char *path, const char *text);

@@ -134,6 +134,31 @@ static void test_damage_gives_a_recording_or_an_error(void)
     }
 }
 
+static void test_damage_keeps_only_the_rows_before(void)
+{
+    static const char *const cases[][2] = {
+        {"elapsed_s,cpu,a\n1,0.5,1\n", ""},
+        {"elapsed_s,cpu,a\n1,0,1\n2,7,2\n", "1000:1"},
+        {"elapsed_s,a\n1,1\n2,2\n3,x\n", "1000:1 2000:2"},
+    };
+    for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(PmonDataset) dataset = pmon_dataset_new(FALSE);
+        g_autoptr(PmonReader) reader = pmon_reader_new("recording", pmon_dataset_sink(dataset));
+        g_assert_false(
+            pmon_reader_add(reader, cases[i][0], strlen(cases[i][0]), PMON_MORE_LATER, NULL));
+        g_assert_cmpstr(rig_rows(dataset), ==, cases[i][1]);
+    }
+}
+
+static void test_counted_share_before_its_event(void)
+{
+    g_autoptr(PmonDataset) dataset =
+        rig_parse("elapsed_s,a counted [%],a,gone counted [%]\n1,25,7,50\n", -1, NULL, NULL);
+    g_assert_cmpstr(rig_rows(dataset), ==, "1000:7,50");
+    g_assert_true(pmon_dataset_schema(dataset)->share);
+    g_assert_cmpfloat(pmon_dataset_latest(dataset, 0, 0).counted, ==, 0.25);
+}
+
 static void test_titles_of_a_table(void)
 {
     static const char *const cases[][2] = {
@@ -197,6 +222,8 @@ int main(int argc, char **argv)
     g_test_add_func("/reader/look-ahead", test_look_ahead_spans_pieces);
     g_test_add_func("/reader/late-start", test_late_start_in_a_stream);
     g_test_add_func("/reader/damage", test_damage_gives_a_recording_or_an_error);
+    g_test_add_func("/reader/rows-before-damage", test_damage_keeps_only_the_rows_before);
+    g_test_add_func("/reader/moved-share", test_counted_share_before_its_event);
     g_test_add_func("/reader/titles", test_titles_of_a_table);
     g_test_add_func("/reader/interval", test_interval_of_a_table);
     g_test_add_func("/reader/dates", test_dates);

@@ -137,6 +137,9 @@ PmonPooling pmon_measure_pooling(const PmonMeasure *measure)
         if (kind < PMON_STEP_ADD || depth < 2)
             continue;
         Term right = terms[--depth], *left = &terms[depth - 1];
+        /* The totals of a product are not the product of the totals. */
+        if (kind == PMON_STEP_MULTIPLY && left->has_events && right.has_events)
+            return (PmonPooling){PMON_POOL_NEVER};
         if (kind == PMON_STEP_MULTIPLY)
             left->degree += right.degree;
         else if (kind == PMON_STEP_DIVIDE)

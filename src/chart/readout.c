@@ -32,24 +32,28 @@ static PmonStats stats_of(const Cells *cells, gint64 from_ns, gint64 to_ns)
 static PmonCell cell_of(const Cells *cells, gint64 row)
 {
     PmonCell sum = {.value = 0, .counted = 1}, absent = pmon_cell_gap(PMON_REASON_NOT_WATCHED);
-    guint count = 0;
+    double weights = 0;
+    gboolean has_value = FALSE;
     for (guint entity = cells->first; entity < cells->end; entity++) {
         guint series = pmon_dataset_series(cells->dataset, entity, cells->column_index);
         PmonCell cell = row < 0
                             ? pmon_dataset_latest(cells->dataset, entity, cells->column_index)
                             : pmon_history_cell(pmon_dataset_history(cells->dataset), row, series);
         if (!isnan(cell.value)) {
-            sum.value += cell.value;
+            double weight =
+                cells->column->averaging == PMON_AVERAGE_BY_WEIGHT && cell.weight ? cell.weight : 1;
+            sum.value += cell.value * weight;
             sum.counted = MIN(sum.counted, cell.counted);
-            count++;
+            weights += weight;
+            has_value = TRUE;
         } else if (entity == cells->first ||
                    (cell.verdict.status < absent.verdict.status && cell.verdict.reason &&
                     cell.verdict.reason->code != PMON_REASON_COUNTED_ELSEWHERE)) {
             absent = cell;
         }
     }
-    sum.value /= MAX(count, 1);
-    return count ? sum : absent;
+    sum.value /= weights;
+    return has_value ? sum : absent;
 }
 
 static char *format_figure(const Cells *cells, double value, double counted)
@@ -63,7 +67,7 @@ static char *format_figure(const Cells *cells, double value, double counted)
 
 static void append_figure(GString *text, const char *name, double value, const char *unit)
 {
-    g_autofree char *figure = pmon_format_value(value, unit);
+    g_autofree char *figure = isnan(value) ? g_strdup("–") : pmon_format_value(value, unit);
     g_string_append_printf(text, "%s%s %s", text->len ? "   " : "", name, figure);
 }
 
@@ -83,10 +87,11 @@ static void format_stats(PmonReadout *readout, const PmonColumn *column, PmonSta
     GString *all = g_string_new(NULL), *few = g_string_new(NULL);
     const char *unit = g_str_equal(column->unit, "1/s") ? "" : column->unit;
     append_figure(all, _("min"), stats.min, unit);
-    append_figure(all, _("mean"), stats.mean, unit);
+    const char *mean = column->averaging == PMON_AVERAGE_OF_ROWS ? _("mean of rows") : _("mean");
+    append_figure(all, mean, stats.mean, unit);
     append_figure(all, _("max"), stats.max, unit);
     if (!with_total)
-        append_figure(few, _("mean"), stats.mean, unit);
+        append_figure(few, mean, stats.mean, unit);
     append_figure(few, _("max"), stats.max, unit);
     if (with_total) {
         append_total(all, column, stats.total);
@@ -100,7 +105,9 @@ static void read_selection(PmonReadout *readout, const Cells *cells, gint64 from
 {
     PmonStats stats = stats_of(cells, from_ns, to_ns);
     readout->value = format_figure(cells, stats.mean, stats.rows ? stats.least_counted : 1);
-    readout->value_scope = g_strdup(_("selection mean"));
+    readout->value_scope =
+        g_strdup(cells->column->averaging == PMON_AVERAGE_OF_ROWS ? _("mean of selected rows")
+                                                                  : _("selection mean"));
     if (!stats.rows) {
         readout->detail = g_strdup(_("no values in the selection"));
         return;

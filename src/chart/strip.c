@@ -93,7 +93,7 @@ PmonChanges pmon_strip_update(PmonStrip *strip, const PmonHistory *history, guin
                               const PmonView *view, int width, int height, double scale,
                               const PmonStyle *style)
 {
-    g_return_val_if_fail(series < pmon_history_n_columns(history) && scale > 0, 0);
+    g_return_val_if_fail(series < pmon_history_n_series(history) && scale > 0, 0);
     PmonCanvas *canvas = &strip->canvas;
     PmonChanges changes = 0;
     gboolean resized = pmon_canvas_place(canvas, view, width, height, scale);

@@ -57,6 +57,11 @@ static void take_schema(PmonSink *sink, const PmonSchema *schema)
         }
     }
     pmon_history_arrange(dataset->history, sources, n_cells(schema));
+    for (guint cell = 0; cell < n_cells(schema); cell++) {
+        const PmonColumn *column = &schema->columns[cell % schema->n_columns];
+        if (column->averaging == PMON_AVERAGE_BY_WEIGHT)
+            pmon_history_weigh(dataset->history, cell, column->axis != PMON_AXIS_RATE);
+    }
     g_free(dataset->latest);
     dataset->latest = latest;
     pmon_schema_set(&dataset->schema, schema);
@@ -77,9 +82,11 @@ static void take_samples(PmonSink *sink, const PmonSampleBatch *batch)
 
 PmonDataset *pmon_dataset_new(gboolean bounded)
 {
-    static const PmonSinkOps ops = {.schema = take_schema, .frame = take_frame, .samples = take_samples};
+    static const PmonSinkOps ops = {
+        .schema = take_schema, .frame = take_frame, .samples = take_samples};
     PmonDataset *dataset = g_new(PmonDataset, 1);
-    *dataset = (PmonDataset){.sink = {&ops}, .history = pmon_history_new(0, bounded), .samples = pmon_samples_new()};
+    *dataset = (PmonDataset){
+        .sink = {&ops}, .history = pmon_history_new(0, bounded), .samples = pmon_samples_new()};
     return dataset;
 }
 
@@ -99,7 +106,7 @@ PmonSink *pmon_dataset_sink(PmonDataset *dataset)
 
 void pmon_dataset_limit_growth(PmonDataset *dataset, gsize bytes)
 {
-    /* Whole rows get less than a third of a budget, and those that are there must stay whole. */
+    /* Whole rows get under a third of a budget, and those that are there must stay whole. */
     pmon_history_set_budget(dataset->history, 4 * pmon_history_bytes(dataset->history) + bytes);
 }
 

@@ -6,8 +6,8 @@
 /* Rows are merged and dropped by the page, and never the newest. */
 #define MIN_WHOLE_ROWS PMON_PAGE_ITEMS
 
-/* The shares of the budget for whole rows and for blocks of 16. Four series need no merging. */
-static const double level_shares[PMON_THINNED_LEVELS] = {0.3, 0.5};
+/* The shares of the budget for whole rows and for blocks of 16. Four counts need no merging. */
+static const double level_shares[PMON_THINNED_LEVELS] = {0.32, 0.5};
 
 struct PmonHistory {
     PmonRows rows;
@@ -55,10 +55,16 @@ void pmon_history_free(PmonHistory *history)
     g_free(history);
 }
 
-void pmon_history_clear_column(PmonHistory *history, guint series)
+void pmon_history_clear_series(PmonHistory *history, guint series)
 {
     pmon_series_clear(&history->series[series]);
     history->series[series] = empty_series(history);
+}
+
+void pmon_history_weigh(PmonHistory *history, guint series, gboolean is_percentage)
+{
+    history->series[series].is_weighted = TRUE;
+    history->series[series].is_percentage = is_percentage;
 }
 
 void pmon_history_arrange(PmonHistory *history, const guint *sources, guint n_series)
@@ -163,13 +169,15 @@ static void add_row(PmonHistory *history, PmonStamp stamp, const PmonCell *cells
     *(PmonStamp *)pmon_pages_write(&rows->stamps, rows->end++, sizeof stamp) = stamp;
     rows->last_ns = stamp.end_ns;
     for (guint i = 0; i < history->n_series; i++) {
-        gboolean has_value = i < n_cells && isfinite(cells[i].value);
+        PmonCell cell = i < n_cells ? cells[i] : pmon_cell_gap(PMON_REASON_NOT_WATCHED);
         PmonNote note = {0};
-        if (has_value && cells[i].counted < 1)
-            note.counted = cells[i].counted;
-        else if (!has_value && i < n_cells)
-            note.verdict = verdict_index(history, cells[i].verdict);
-        pmon_series_append(&history->series[i], rows, has_value ? cells[i].value : NAN, note);
+        if (!isfinite(cell.value)) {
+            cell.value = NAN;
+            note.verdict = verdict_index(history, cell.verdict);
+        } else if (cell.counted < 1) {
+            note.counted = cell.counted;
+        }
+        pmon_series_append(&history->series[i], rows, &cell, note);
     }
 }
 
@@ -190,7 +198,7 @@ void pmon_history_append(PmonHistory *history, const PmonFrame *frame)
             frame->n_entities * frame->n_columns);
 }
 
-guint pmon_history_n_columns(const PmonHistory *history)
+guint pmon_history_n_series(const PmonHistory *history)
 {
     return history->n_series;
 }
@@ -280,45 +288,61 @@ gboolean pmon_history_snap(const PmonHistory *history, gint64 *from_ns, gint64 *
     return TRUE;
 }
 
-static double mean_of(const PmonSummary *summary)
+/* The bounds are those of a percentage, or keep rounding from putting a mean beside its values. */
+static PmonStats with_mean(PmonStats stats)
 {
-    /* Rounding must not put the mean of equal values beside them. */
-    return CLAMP(summary->sum / summary->ns, summary->min, summary->max);
+    double mean = stats.dividend / stats.divisor;
+    stats.mean = stats.rows && isfinite(mean) ? CLAMP(mean, stats.low, stats.high) : NAN;
+    stats.total = stats.rows ? stats.dividend : NAN;
+    return stats;
+}
+
+static PmonStats stats_of(const PmonSeries *series, const PmonSummary *all)
+{
+    PmonStats stats = {
+        .min = all->rows ? all->min : NAN,
+        .max = all->rows ? all->max : NAN,
+        .seconds = all->ns / 1e9,
+        .rows = all->rows,
+        .least_counted = all->rows && all->note.counted > 0 ? all->note.counted : 1,
+        .dividend = all->sum / 1e9,
+        .divisor = all->weight / 1e9,
+    };
+    stats.low = !series->is_weighted ? stats.min : series->is_percentage ? 0 : -INFINITY;
+    stats.high = !series->is_weighted ? stats.max : series->is_percentage ? 100 : INFINITY;
+    return with_mean(stats);
 }
 
 PmonCell pmon_history_cell(const PmonHistory *history, gint64 row, guint series)
 {
     const PmonSeries *own = &history->series[series];
-    double value = pmon_series_value(own, row), covered = 1;
+    PmonCell cell = pmon_series_cell(own, row);
     PmonNote note = pmon_series_note(own, row);
+    double covered = 1;
     if (pmon_history_block_rows(history, row) > 1) {
         PmonSummary block = pmon_series_summary(own, &history->rows, row, row + 1);
         PmonRowTime time = pmon_history_row_time(history, row);
-        value = block.rows ? mean_of(&block) : NAN;
-        covered = block.ns / (time.end_ns - time.start_ns);
-        note = block.note;
+        double ns = time.end_ns - time.start_ns;
+        cell = (PmonCell){.value = stats_of(own, &block).mean};
+        if (own->is_weighted) {
+            cell.weight = block.weight / ns;
+            cell.excess = (block.sum - (isnan(cell.value) ? 0 : cell.value * block.weight)) / ns;
+        }
+        covered = block.ns / ns;
+        note = block.rows && isnan(cell.value) ? (PmonNote){0} : block.note;
     }
-    if (isnan(value))
-        return pmon_cell_absent(g_array_index(history->verdicts, PmonVerdict, note.verdict));
-    return (PmonCell){.value = value, .counted = covered * (note.counted > 0 ? note.counted : 1)};
+    cell.counted = isnan(cell.value) ? NAN : covered * (note.counted > 0 ? note.counted : 1);
+    if (isnan(cell.value))
+        cell.verdict = g_array_index(history->verdicts, PmonVerdict, note.verdict);
+    return cell;
 }
 
 PmonStats pmon_history_row_stats(const PmonHistory *history, guint series, gint64 from_row,
                                  gint64 end_row)
 {
-    PmonSummary all =
-        pmon_series_summary(&history->series[series], &history->rows, from_row, end_row);
-    if (!all.rows)
-        return PMON_NO_STATS;
-    return (PmonStats){
-        .min = all.min,
-        .mean = mean_of(&all),
-        .max = all.max,
-        .total = all.sum / 1e9,
-        .seconds = all.ns / 1e9,
-        .rows = all.rows,
-        .least_counted = all.note.counted > 0 ? all.note.counted : 1,
-    };
+    const PmonSeries *own = &history->series[series];
+    PmonSummary all = pmon_series_summary(own, &history->rows, from_row, end_row);
+    return stats_of(own, &all);
 }
 
 PmonStats pmon_history_stats(const PmonHistory *history, guint series, gint64 from_ns, gint64 to_ns)
@@ -329,18 +353,17 @@ PmonStats pmon_history_stats(const PmonHistory *history, guint series, gint64 fr
 
 PmonStats pmon_stats_pool(PmonStats left, PmonStats right)
 {
-    if (!left.rows || !right.rows)
-        return left.rows ? left : right;
-    PmonStats both = {
-        .min = MIN(left.min, right.min),
-        .max = MAX(left.max, right.max),
-        .total = left.total + right.total,
+    return with_mean((PmonStats){
+        .min = fmin(left.min, right.min),
+        .max = fmax(left.max, right.max),
         .seconds = left.seconds + right.seconds,
         .rows = left.rows + right.rows,
         .least_counted = MIN(left.least_counted, right.least_counted),
-    };
-    both.mean = CLAMP(both.total / both.seconds, both.min, both.max);
-    return both;
+        .dividend = left.dividend + right.dividend,
+        .divisor = left.divisor + right.divisor,
+        .low = fmin(left.low, right.low),
+        .high = fmax(left.high, right.high),
+    });
 }
 
 gboolean pmon_history_foreach(const PmonHistory *history, gint64 from_ns, gint64 to_ns,

@@ -17,14 +17,24 @@
 typedef struct PmonHistory PmonHistory;
 
 typedef struct {
-    double min, mean, max; /* NAN without data; the mean is weighted by time */
-    double total;          /* the sum of value times seconds; NAN without data */
-    double seconds;        /* the time that has a value */
-    guint64 rows;          /* those that have a value */
-    double least_counted;  /* of the shares that these were counted for */
+    double min, max;      /* NAN without data */
+    double mean;          /* over time, or of a weighted series the ratio of its totals; or NAN */
+    double total;         /* the sum of value times seconds, or the dividend's; NAN without data */
+    double seconds;       /* the time that has a value */
+    guint64 rows;         /* those that have a value */
+    double least_counted; /* of the shares that these were counted for */
+    /* For pooling. */
+    double dividend, divisor, low, high;
 } PmonStats;
 
-#define PMON_NO_STATS ((PmonStats){.min = NAN, .mean = NAN, .max = NAN, .total = NAN})
+#define PMON_NO_STATS                                                                              \
+    ((PmonStats){.min = NAN,                                                                       \
+                 .mean = NAN,                                                                      \
+                 .max = NAN,                                                                       \
+                 .total = NAN,                                                                     \
+                 .least_counted = 1,                                                               \
+                 .low = NAN,                                                                       \
+                 .high = NAN})
 
 typedef struct {
     gint64 start_ns, end_ns, wall_us;
@@ -41,11 +51,13 @@ void pmon_history_set_budget(PmonHistory *history, gsize bytes);
 /* Takes a cell for each series; those that @frame lacks are absent. A frame that starts after the
  * last one ended gets a gap before it, and one that ends no later than the last is ignored. */
 void pmon_history_append(PmonHistory *history, const PmonFrame *frame);
-void pmon_history_clear_column(PmonHistory *history, guint series);
+void pmon_history_clear_series(PmonHistory *history, guint series);
+/* From now on, the series' mean goes by its cells' weights. */
+void pmon_history_weigh(PmonHistory *history, guint series, gboolean is_percentage);
 /* Series i becomes the one that was @sources[i], or an empty one for PMON_NO_SERIES. */
 void pmon_history_arrange(PmonHistory *history, const guint *sources, guint n_series);
 
-guint pmon_history_n_columns(const PmonHistory *history);
+guint pmon_history_n_series(const PmonHistory *history);
 gboolean pmon_history_is_empty(const PmonHistory *history);
 /* The start of the oldest row and the end of the newest; both 0 while empty. */
 gint64 pmon_history_first_ns(const PmonHistory *history);

@@ -1,9 +1,22 @@
 #include "dataset/series.h"
 
-double pmon_series_value(const PmonSeries *series, gint64 row)
+static float float_at(const PmonPages *array, gint64 row)
+{
+    const float *number = pmon_pages_read(array, row, sizeof(float));
+    return number ? *number : 0;
+}
+
+static double value_at(const PmonSeries *series, gint64 row)
 {
     const double *value = pmon_pages_read(&series->values, row, sizeof(double));
     return value && row >= series->first_row ? *value : NAN;
+}
+
+PmonCell pmon_series_cell(const PmonSeries *series, gint64 row)
+{
+    return (PmonCell){.value = value_at(series, row),
+                      .weight = float_at(&series->weights, row),
+                      .excess = float_at(&series->excesses, row)};
 }
 
 PmonNote pmon_series_note(const PmonSeries *series, gint64 row)
@@ -15,16 +28,19 @@ PmonNote pmon_series_note(const PmonSeries *series, gint64 row)
 static inline void merge(PmonSummary *into, const PmonSummary *part)
 {
     if (!into->rows) {
-        *into = *part;
+        into->min = part->min;
+        into->max = part->max;
+        into->note = part->note;
     } else if (part->rows) {
         into->min = MIN(into->min, part->min);
         into->max = MAX(into->max, part->max);
-        into->sum += part->sum;
-        into->ns += part->ns;
-        into->rows += part->rows;
         if (part->note.counted && (!into->note.counted || part->note.counted < into->note.counted))
             into->note = part->note;
     }
+    into->sum += part->sum;
+    into->weight += part->weight;
+    into->ns += part->ns;
+    into->rows += part->rows;
 }
 
 static void gather_rows(const PmonSeries *series, const PmonRows *rows, gint64 from, gint64 end,
@@ -33,13 +49,17 @@ static void gather_rows(const PmonSeries *series, const PmonRows *rows, gint64 f
     gint64 start_ns = from < end ? pmon_rows_start_ns(rows, from) : 0;
     for (gint64 row = from; row < end; row++) {
         gint64 end_ns = pmon_rows_stamp(rows, row)->end_ns;
-        double value = pmon_series_value(series, row), ns = end_ns - start_ns;
-        merge(into, &(PmonSummary){.min = value,
-                                   .max = value,
-                                   .sum = value * ns,
-                                   .ns = ns,
-                                   .rows = !isnan(value),
-                                   .note = pmon_series_note(series, row)});
+        double value = value_at(series, row), ns = end_ns - start_ns;
+        PmonSummary one = {.sum = float_at(&series->excesses, row) * ns,
+                           .note = pmon_series_note(series, row)};
+        if (!isnan(value)) {
+            one.weight = series->is_weighted ? float_at(&series->weights, row) * ns : ns;
+            one.sum += value * one.weight;
+            one.min = one.max = value;
+            one.ns = ns;
+            one.rows = 1;
+        }
+        merge(into, &one);
         start_ns = end_ns;
     }
 }
@@ -71,9 +91,20 @@ static void summarise(PmonSeries *series, const PmonRows *rows)
     }
 }
 
-void pmon_series_append(PmonSeries *series, const PmonRows *rows, double value, PmonNote note)
+static void keep_float(PmonPages *array, gint64 row, float number)
 {
-    *(double *)pmon_pages_write(&series->values, rows->end - 1, sizeof value) = value;
+    if (number != 0 && isfinite(number))
+        *(float *)pmon_pages_write(array, row, sizeof number) = number;
+}
+
+void pmon_series_append(PmonSeries *series, const PmonRows *rows, const PmonCell *cell,
+                        PmonNote note)
+{
+    *(double *)pmon_pages_write(&series->values, rows->end - 1, sizeof(double)) = cell->value;
+    if (series->is_weighted) {
+        keep_float(&series->weights, rows->end - 1, cell->weight);
+        keep_float(&series->excesses, rows->end - 1, cell->excess);
+    }
     if (note.verdict)
         *(PmonNote *)pmon_pages_write(&series->notes, rows->end - 1, sizeof note) = note;
     summarise(series, rows);
@@ -104,7 +135,9 @@ PmonSummary pmon_series_summary(const PmonSeries *series, const PmonRows *rows, 
 
 gsize pmon_series_bytes(const PmonSeries *series, int level)
 {
-    return level ? series->summaries[level - 1].bytes : series->values.bytes + series->notes.bytes;
+    return level ? series->summaries[level - 1].bytes
+                 : series->values.bytes + series->notes.bytes + series->weights.bytes +
+                       series->excesses.bytes;
 }
 
 void pmon_series_drop_before(PmonSeries *series, int level, gint64 row)
@@ -115,6 +148,8 @@ void pmon_series_drop_before(PmonSeries *series, int level, gint64 row)
     } else {
         pmon_pages_drop_before(&series->values, row, sizeof(double));
         pmon_pages_drop_before(&series->notes, row, sizeof(PmonNote));
+        pmon_pages_drop_before(&series->weights, row, sizeof(float));
+        pmon_pages_drop_before(&series->excesses, row, sizeof(float));
     }
 }
 
@@ -122,6 +157,8 @@ void pmon_series_clear(PmonSeries *series)
 {
     pmon_pages_clear(&series->values);
     pmon_pages_clear(&series->notes);
+    pmon_pages_clear(&series->weights);
+    pmon_pages_clear(&series->excesses);
     for (int level = 0; level < PMON_SUMMARY_LEVELS; level++)
         pmon_pages_clear(&series->summaries[level]);
 }

@@ -17,6 +17,13 @@ typedef enum {
     PMON_AXIS_SUCCESS, /* a percentage that lives near 100 */
 } PmonAxis;
 
+/* How rows make the figure of a period. */
+typedef enum {
+    PMON_AVERAGE_OVER_TIME, /* a count, a level, or a sum of such */
+    PMON_AVERAGE_BY_WEIGHT, /* a ratio whose cells have weights, which gives the ratio of totals */
+    PMON_AVERAGE_OF_ROWS,   /* no more than a mean of rows is to be had, and it must be called so */
+} PmonAveraging;
+
 typedef struct {
     char *spec;
     char *name;  /* the spec, or a formula's label */
@@ -31,6 +38,7 @@ typedef struct {
     const char *core_types;
     PmonScope scope;
     PmonAxis axis;
+    PmonAveraging averaging;
     gboolean is_count;      /* the value is a count per second, so a period has a total */
     gboolean user_only;     /* narrowed to user mode for want of permission */
     gboolean takes_turns;   /* counters are shared, so a value counted for a part is an estimate */

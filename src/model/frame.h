@@ -9,6 +9,10 @@ typedef struct {
     double value;   /* NAN when absent; the verdict then has the reason */
     double counted; /* the share of the time that was counted: see pmon_column_counted_note() */
     PmonVerdict verdict;
+    /* For a ratio, so that a period's can be that of its totals. The dividend per second is value
+     * times weight, plus excess. */
+    float weight; /* the divisor per second; 0 where that is not known */
+    float excess; /* 0 unless the value was held at a bound, or is absent for a zero divisor */
 } PmonCell;
 
 typedef struct {

@@ -133,9 +133,15 @@ static double combine(PmonStepKind kind, double left, double right)
     }
 }
 
-/* Applies the formula of the part @first to the events of those up to before @end. Sets @divisor
- * once it comes to the division by which the result pools. */
-static PmonCell apply_formula(const Evaluation *evaluation, guint first, guint end, double *divisor)
+/* The division by which a result pools. */
+typedef struct {
+    double dividend, divisor;
+    gboolean is_reached, was_held; /* the second: at a bound, afterwards or before */
+    const double *imposed;         /* a quotient to go on with, and then no bound holds; or NULL */
+} Division;
+
+/* Applies the formula of the part @first to the events of those up to before @end. */
+static PmonCell run_steps(const Evaluation *evaluation, guint first, guint end, Division *division)
 {
     /* The top of the stack stays in a variable. Steps use the events in their order, each once. */
     double below[PMON_MAX_STEPS + 1], top = 0, counted = 1;
@@ -156,9 +162,15 @@ static PmonCell apply_formula(const Evaluation *evaluation, guint first, guint e
         } else if (step->kind == PMON_STEP_NEGATE) {
             top = -top;
         } else if (step->kind == PMON_STEP_CLAMP_PERCENT) {
-            top = CLAMP(top, 0, 100);
+            division->was_held |= top < 0 || top > 100;
+            top = division->imposed ? top : CLAMP(top, 0, 100);
+        } else if (depth && i == part->pooling.division) {
+            division->dividend = below[--depth];
+            division->divisor = top;
+            division->is_reached = TRUE;
+            top = division->imposed ? *division->imposed
+                                    : combine(step->kind, division->dividend, top);
         } else if (depth) {
-            *divisor = i == part->pooling.division ? top : *divisor;
             top = combine(step->kind, below[--depth], top);
         }
         if (!isfinite(top))
@@ -166,6 +178,31 @@ static PmonCell apply_formula(const Evaluation *evaluation, guint first, guint e
                               : pmon_cell_gap(PMON_REASON_OVERFLOW);
     }
     return present(top, counted);
+}
+
+static double result_for(const Evaluation *evaluation, guint first, guint end, double quotient)
+{
+    return run_steps(evaluation, first, end, &(Division){.imposed = &quotient}).value;
+}
+
+/* Sets @divisor for a ratio. */
+static PmonCell apply_formula(const Evaluation *evaluation, guint first, guint end, double *divisor)
+{
+    Division division = {0};
+    PmonCell cell = run_steps(evaluation, first, end, &division);
+    if (!division.is_reached)
+        return cell;
+    *divisor = division.divisor;
+    cell.weight = isnan(cell.value) ? 0 : division.divisor;
+    if (division.divisor == 0 ? division.dividend == 0 : !division.was_held)
+        return cell;
+    /* The result is a straight line in the quotient, which two points give. */
+    double base = result_for(evaluation, first, end, 0),
+           slope = result_for(evaluation, first, end, 1) - base;
+    double excess = slope * division.dividend +
+                    (division.divisor == 0 ? 0 : (base - cell.value) * division.divisor);
+    cell.excess = isfinite(excess) ? excess : 0;
+    return cell;
 }
 
 /* Counts add up. Ratios weigh as much as their divisors, which gives the ratio of the totals. */
@@ -185,13 +222,15 @@ static PmonCell pool_results(const Evaluation *evaluation, guint first)
         if (isnan(cell.value))
             return cell;
         sum.value += cell.value * weight;
+        sum.excess += cell.excess;
         sum.counted = MIN(sum.counted, cell.counted);
         weights += weight;
     }
     if (!is_ratio)
         return sum;
-    return weights ? present(sum.value / weights, sum.counted)
-                   : pmon_cell_gap(PMON_REASON_ZERO_DIVISOR);
+    sum.value /= weights;
+    sum.weight = weights;
+    return weights ? sum : pmon_cell_gap(PMON_REASON_ZERO_DIVISOR);
 }
 
 static PmonCell evaluate_parts(const Evaluation *evaluation)

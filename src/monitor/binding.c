@@ -274,6 +274,8 @@ static void add_parts(PmonPlan *plan, PmonBinding *binding, guint column, const 
         binding->parts[binding->n_parts++] = (PmonPart){
             .type = type,
             .measure = measure,
+            .pooling = measure->verdict.status == PMON_STATUS_OK ? pmon_measure_pooling(measure)
+                                                                 : (PmonPooling){0},
             .inputs = g_array_new(FALSE, FALSE, sizeof(PmonInput)),
             .verdict = check_measure(machine, measure),
         };
@@ -300,7 +302,6 @@ static void reconcile_parts(const PmonPlan *plan, PmonBinding *binding)
     for (PmonPart *part = binding->parts; part < binding->parts + binding->n_parts; part++) {
         if (part->verdict.reason)
             continue;
-        part->pooling = pmon_measure_pooling(part->measure);
         first = first ? first : part;
         if (pmon_measure_same_shape(first->measure, part->measure))
             continue;

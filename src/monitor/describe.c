@@ -1,9 +1,22 @@
 #include "monitor/describe.h"
 
+static PmonAveraging averaging_of(const PmonMeasure *measure)
+{
+    if (measure->verdict.status != PMON_STATUS_OK)
+        return PMON_AVERAGE_OVER_TIME;
+    PmonPooling pooling = pmon_measure_pooling(measure);
+    if (pooling.kind == PMON_POOL_BY_ADDING)
+        return PMON_AVERAGE_OVER_TIME;
+    return pooling.kind == PMON_POOL_BY_DIVISOR && !measure->column.is_count
+               ? PMON_AVERAGE_BY_WEIGHT
+               : PMON_AVERAGE_OF_ROWS;
+}
+
 static void describe_column(const PmonPlan *plan, guint index, PmonColumn *column)
 {
     const PmonMeasure *measure = pmon_plan_measure(plan, index);
     pmon_column_copy(column, &plan->columns[index]);
+    column->averaging = averaging_of(measure);
     column->codes = pmon_measure_format_codes(measure);
     column->verdict = pmon_plan_verdict(plan, index);
     column->left_out = pmon_plan_left_out(plan, index);

@@ -76,7 +76,7 @@ static void test_any_period_equals_a_plain_sum(void)
     g_autofree double *values = g_new0(double, ROWS);
     for (int i = 0; i < ROWS; i++) {
         if (i == CLEARED)
-            pmon_history_clear_column(history, 1);
+            pmon_history_clear_series(history, 1);
         values[i] = g_test_rand_int_range(0, 9) ? g_test_rand_double_range(-1, 9) : NAN;
         add(history, i * MS, (i + 1) * MS, values[i], 1);
     }
@@ -146,6 +146,43 @@ static void test_a_period_snaps_to_its_rows(void)
     }
 }
 
+/* Success in per cent, from hits and accesses a second. */
+static void add_success(PmonHistory *history, double hits, double accesses)
+{
+    PmonCell cell = accesses ? (PmonCell){.value = MIN(100 * hits / accesses, 100), .counted = 1}
+                             : pmon_cell_gap(PMON_REASON_ZERO_DIVISOR);
+    cell.weight = accesses;
+    cell.excess = 100 * hits - (accesses ? cell.value * accesses : 0);
+    gint64 start_ns = pmon_history_last_ns(history);
+    pmon_history_append(history, &(PmonFrame){start_ns, start_ns + MS, 0, 1, 1, &cell});
+}
+
+static gboolean copy_row(const PmonFrame *frame, gpointer history)
+{
+    pmon_history_append(history, frame);
+    return TRUE;
+}
+
+static void test_a_ratio_is_of_the_totals(void)
+{
+    g_autoptr(PmonHistory) history = pmon_history_new(1, FALSE), copy = pmon_history_new(1, FALSE);
+    pmon_history_weigh(history, 0, TRUE);
+    pmon_history_weigh(copy, 0, TRUE);
+    pmon_history_set_budget(history, 400000);
+    for (int i = 0; i < 3000; i++) {
+        add_success(history, 100, 1000);
+        add_success(history, 9, 10);
+        add_success(history, 30, 10);
+        add_success(history, 14, 0);
+    }
+    g_assert_cmpuint(pmon_history_block_rows(history, 0), >, 1);
+    g_assert_cmpfloat_with_epsilon(pmon_history_stats(history, 0, 0, G_MAXINT64).mean, 15, 1e-5);
+    PmonStats last = pmon_history_row_stats(history, 0, 11997, 12000);
+    g_assert_true(last.min == 90 && last.mean == 100 && last.rows == 2);
+    pmon_history_foreach(history, 0, G_MAXINT64, copy_row, copy);
+    g_assert_cmpfloat_with_epsilon(pmon_history_stats(copy, 0, 0, G_MAXINT64).mean, 15, 1e-5);
+}
+
 /* A block's value is for the share of its time that is counted. */
 static gboolean add_up(const PmonFrame *frame, gpointer total)
 {
@@ -164,7 +201,7 @@ static void test_merged_rows_keep_their_figures(void)
         double value = g_test_rand_int_range(0, 9) ? g_test_rand_double_range(-1, 9) : NAN;
         for (int twice = 0; twice < 2; twice++) {
             if (i == ROWS - 9999)
-                pmon_history_clear_column(twice ? whole : merged, 1);
+                pmon_history_clear_series(twice ? whole : merged, 1);
             add(twice ? whole : merged, i * MS, (i + 1) * MS, value, 1);
         }
         g_assert_cmpuint(pmon_history_bytes(merged), <=, BUDGET);
@@ -221,6 +258,7 @@ int main(int argc, char **argv)
     g_test_add_func("/history/replay", test_replay);
     g_test_add_func("/history/any-period", test_any_period_equals_a_plain_sum);
     g_test_add_func("/history/snap", test_a_period_snaps_to_its_rows);
+    g_test_add_func("/history/ratio", test_a_ratio_is_of_the_totals);
     g_test_add_func("/history/bounded", test_bounded);
     g_test_add_func("/history/merged", test_merged_rows_keep_their_figures);
     g_test_add_func("/history/hour-of-320", test_an_hour_of_320_cpus);

@@ -35,6 +35,27 @@ static void test_ratio_is_of_sums_not_mean_of_ratios(void)
     watch_core(rig, 0, SPECS("cpi={cycles}/{instructions}", "none={cycles}/({r01}-{r01})"));
     assert_near(rig_last(rig, 0, 0).value, 4.0 / (1 + 5));
     assert_says(rig_last(rig, 0, 1).verdict, "ok", "Nothing to divide by");
+    assert_near(rig_last(rig, 0, 0).weight, 6 * MILLION);
+    assert_near(rig_last(rig, 0, 1).excess, 4 * MILLION);
+
+    watch_core(rig, 0, SPECS("sum={r01}+{r02}", "product={r01}*{r01}/({r02}*{r02})"));
+    const PmonColumn *columns = pmon_monitor_schema(rig->monitor)->columns;
+    g_assert_cmpint(columns[0].averaging, ==, PMON_AVERAGE_OVER_TIME);
+    g_assert_cmpint(columns[1].averaging, ==, PMON_AVERAGE_OF_ROWS);
+}
+
+static void test_a_held_ratio_keeps_its_excess(void)
+{
+    g_autoptr(Rig) rig = rig_new("skylake", FAKE_CLOCK_MANUAL);
+    rig_write(rig, "own.metrics", "[held]\nAxis=success\nFormula=100*(1-2*{r01}/{r02})\n");
+    pmon_catalog_free(rig->catalog);
+    rig->catalog = pmon_catalog_new(rig->machine, rig->root);
+    watch_once(rig, "0", (PmonRequest){SPECS("held")});
+    PmonCell cell = rig_last(rig, 0, 0);
+    g_assert_cmpfloat(cell.value, ==, 0);
+    assert_near(cell.excess / cell.weight, -100);
+    g_assert_cmpint(pmon_monitor_schema(rig->monitor)->columns[0].averaging, ==,
+                    PMON_AVERAGE_BY_WEIGHT);
 }
 
 static void test_core_wide_event_counts_once(void)
@@ -158,6 +179,7 @@ int main(int argc, char **argv)
     g_test_add_func("/combine/core-wide", test_core_wide_event_counts_once);
     g_test_add_func("/topology/four-threads", test_four_threads);
     g_test_add_func("/topology/sparse", test_sparse_cpus);
+    g_test_add_func("/topology/held-ratio", test_a_held_ratio_keeps_its_excess);
     g_test_add_func("/topology/hybrid", test_hybrid_cores_get_their_own_pmu);
     g_test_add_func("/topology/hybrid-library", test_the_librarys_caller_is_not_moved);
     g_test_add_func("/topology/hybrid-program", test_program_on_hybrid_cores_is_counted_on_both);

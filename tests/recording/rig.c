@@ -134,7 +134,7 @@ const char *rig_rows(const PmonDataset *dataset)
     for (gint64 row = 0; row < pmon_history_end_row(history); row++) {
         g_string_append_printf(text, "%s%g", row ? " " : "",
                                pmon_history_row_time(history, row).end_ns / 1e6);
-        for (guint series = 0; series < pmon_history_n_columns(history); series++) {
+        for (guint series = 0; series < pmon_history_n_series(history); series++) {
             double value = pmon_history_cell(history, row, series).value;
             g_string_append_c(text, series ? ',' : ':');
             if (isnan(value))

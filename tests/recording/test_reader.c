@@ -37,7 +37,7 @@ static int assert_nothing_wrong(const PmonDataset *dataset, gboolean share)
         PmonRowTime time = pmon_history_row_time(history, row);
         g_assert_cmpint(time.end_ns, ==, (row + 1) * 100 * PMON_NS_PER_MS);
         g_assert_cmpint(time.wall_us, ==, FIRST_WALL_US + row * 100000);
-        for (guint series = 0; series < pmon_history_n_columns(history); series++) {
+        for (guint series = 0; series < pmon_history_n_series(history); series++) {
             PmonCell cell = pmon_history_cell(history, row, series);
             if (isnan(cell.value)) {
                 g_assert_nonnull(cell.verdict.reason);

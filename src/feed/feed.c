@@ -74,6 +74,12 @@ gboolean pmon_feed_start(PmonFeed *feed, const PmonRequest *request, GError **er
     return feed->ops->start(feed, request, error);
 }
 
+void pmon_feed_catch_up(PmonFeed *feed)
+{
+    if (feed->ops->catch_up)
+        feed->ops->catch_up(feed);
+}
+
 void pmon_feed_stop(PmonFeed *feed)
 {
     feed->ops->stop(feed);

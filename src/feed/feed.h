@@ -33,6 +33,8 @@ void pmon_feed_remove_sink(PmonFeed *feed, PmonSink *sink);
 /* Stops what ran before. A feed that takes no requests ignores @request, which may then be NULL.
  * Unless a feed must wait for its schema, the sinks have it on return. */
 gboolean pmon_feed_start(PmonFeed *feed, const PmonRequest *request, GError **error);
+/* Gives the sinks all that has been counted, by ending the row in progress early. */
+void pmon_feed_catch_up(PmonFeed *feed);
 /* Delivers what is left, and lets go of counters and files. */
 void pmon_feed_stop(PmonFeed *feed);
 /* Whether more frames are to be expected soon. */

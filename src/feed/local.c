@@ -91,6 +91,13 @@ static void stop(PmonFeed *feed)
     g_clear_pointer(&local->monitor, pmon_monitor_free);
 }
 
+static void catch_up(PmonFeed *feed)
+{
+    Local *local = (Local *)feed;
+    if (local->monitor)
+        pmon_monitor_cut(local->monitor);
+}
+
 static void clear(PmonFeed *feed)
 {
     Local *local = (Local *)feed;
@@ -120,6 +127,7 @@ PmonFeed *pmon_local_feed_new(PmonContext *context)
         .abilities = PMON_FEED_TAKES_REQUESTS | PMON_FEED_SAMPLES,
         .start = start,
         .stop = stop,
+        .catch_up = catch_up,
         .clear = clear,
         .new_offer = new_offer,
         .sample = sample,

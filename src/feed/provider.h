@@ -8,6 +8,8 @@ typedef struct {
     gboolean (*start)(PmonFeed *feed, const PmonRequest *request, GError **error);
     /* Also called on a feed that is not started. */
     void (*stop)(PmonFeed *feed);
+    /* NULL where there is never a row in progress. */
+    void (*catch_up)(PmonFeed *feed);
     /* After stop: frees what the kind's own fields hold. May be NULL. */
     void (*clear)(PmonFeed *feed);
     /* With PMON_FEED_TAKES_REQUESTS. */

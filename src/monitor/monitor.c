@@ -68,6 +68,12 @@ static void add_to_backends(PmonMonitor *monitor, guint first)
         pmon_backend_add(backend_of(monitor, stream_at(monitor, i)), stream_at(monitor, i)->reader);
 }
 
+static GHashTable *new_backends(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                 (GDestroyNotify)pmon_backend_free);
+}
+
 PmonMonitor *pmon_monitor_new(PmonCatalog *catalog, const PmonRequest *request,
                               PmonFrameFunc on_frame, gpointer data)
 {
@@ -79,8 +85,7 @@ PmonMonitor *pmon_monitor_new(PmonCatalog *catalog, const PmonRequest *request,
         .interval_ns = request->interval_ms * PMON_NS_PER_MS,
         .os_interval_ns = request->os_interval_ms * PMON_NS_PER_MS,
         .batch = MAX(1, request->latency_ms / request->interval_ms),
-        .backends = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                          (GDestroyNotify)pmon_backend_free),
+        .backends = new_backends(),
     };
     monitor->crowding = pmon_crowding_new(monitor->plan);
     pmon_plan_allocate(monitor->plan, G_MAXUINT);
@@ -203,6 +208,15 @@ void pmon_monitor_finish(PmonMonitor *monitor)
     for (guint i = 0; i < monitor->plan->streams->len; i++)
         pmon_track_collect(stream_at(monitor, i)->reader, TRUE);
     deliver_frames(monitor, TRUE);
+}
+
+void pmon_monitor_cut(PmonMonitor *monitor)
+{
+    if (!monitor->backends)
+        return;
+    pmon_monitor_finish(monitor);
+    monitor->backends = new_backends();
+    add_to_backends(monitor, 0);
 }
 
 guint pmon_monitor_drops(const PmonMonitor *monitor)

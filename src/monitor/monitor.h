@@ -27,6 +27,8 @@ void pmon_monitor_poll(PmonMonitor *monitor);
 void pmon_monitor_attach(PmonMonitor *monitor, GSourceOnceFunc after_poll);
 /* Stops, and delivers what was counted up to now; the last frame is shorter than the others. */
 void pmon_monitor_finish(PmonMonitor *monitor);
+/* The same, but the counters stay open and counting goes on. One row becomes two. */
+void pmon_monitor_cut(PmonMonitor *monitor);
 /* Readings that found their ring full. Each made two frames into one. */
 guint pmon_monitor_drops(const PmonMonitor *monitor);
 /* For the monitor's own tests. */

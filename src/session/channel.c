@@ -41,13 +41,13 @@ static void take_schema(PmonSink *inlet, const PmonSchema *schema)
 static void take_frame(PmonSink *inlet, const PmonFrame *frame)
 {
     PmonChannel *channel = (PmonChannel *)inlet;
+    if (channel->recorder)
+        pmon_sink_frame(pmon_recorder_sink(channel->recorder), frame);
     /* The sliver that a change cuts off would draw one event as a towering rate. */
     if (channel->is_stopping && channel->request && !channel->has_ended &&
         frame->end_ns - frame->start_ns < channel->request->interval_ms * PMON_NS_PER_MS / 4)
         return;
     pmon_sink_frame(pmon_dataset_sink(channel->dataset), frame);
-    if (channel->recorder)
-        pmon_sink_frame(pmon_recorder_sink(channel->recorder), frame);
     channel->has_new_rows = TRUE;
 }
 
@@ -224,10 +224,12 @@ void pmon_channel_set_recording(PmonChannel *channel, const char *folder, gboole
 {
     const PmonSchema *schema = pmon_dataset_schema(channel->dataset);
     g_autoptr(GError) error = NULL;
-    if (!recording && channel->recorder)
+    if (!recording && channel->recorder) {
+        pmon_feed_catch_up(channel->feed);
         stop_recording(channel, NULL);
-    else if (recording && !channel->recorder && schema)
+    } else if (recording && !channel->recorder && schema) {
         channel->recorder = pmon_recorder_start(folder, channel->label, schema, &error);
+    }
     if (error)
         tell(channel, g_strdup(error->message), TRUE, NULL);
 }

@@ -10,6 +10,7 @@
 #include "ui/period_bar.h"
 #include "ui/ranking_panel.h"
 #include "ui/ruler.h"
+#include "ui/screen.h"
 #include "ui/settings_menu.h"
 #include "ui/title.h"
 #include "ui/unlock_bar.h"
@@ -70,7 +71,9 @@ static void pop_up(PmonMenuKind kind, PmonPlot *plot, double x, double y, gpoint
     self->popover = make_popover(self, kind);
     gtk_widget_set_parent(self->popover, GTK_WIDGET(self));
     gtk_widget_translate_coordinates(GTK_WIDGET(plot), GTK_WIDGET(self), x, y, &x, &y);
-    gtk_popover_set_pointing_to(GTK_POPOVER(self->popover), &(GdkRectangle){x, y, 1, 1});
+    GdkRectangle anchor = {x, y, 1, 1};
+    pmon_move_onto_screen(GTK_WIDGET(self), &anchor);
+    gtk_popover_set_pointing_to(GTK_POPOVER(self->popover), &anchor);
     gtk_widget_set_halign(self->popover, GTK_ALIGN_START);
     pmon_scene_timeline(self->scene)->hover = -1;
     pmon_scene_moved(self->scene);
@@ -79,7 +82,11 @@ static void pop_up(PmonMenuKind kind, PmonPlot *plot, double x, double y, gpoint
 
 static void fill_menu_button(GtkMenuButton *button, gpointer self)
 {
-    gtk_menu_button_set_popover(button, make_popover(self, PMON_MENU_SETTINGS));
+    GtkWidget *popover = make_popover(self, PMON_MENU_SETTINGS), *widget = GTK_WIDGET(button);
+    GdkRectangle anchor = {0, 0, gtk_widget_get_width(widget), gtk_widget_get_height(widget)};
+    pmon_move_onto_screen(widget, &anchor);
+    gtk_menu_button_set_popover(button, popover);
+    gtk_popover_set_pointing_to(GTK_POPOVER(popover), &anchor);
 }
 
 static void show_ranking(PmonWindow *self, gboolean shown)

@@ -123,7 +123,6 @@ static double differing_share(cairo_surface_t *one, cairo_surface_t *other)
 static void compare_with_recording(Rig *rig)
 {
     rig_wait_rows(rig, ROWS);
-    pmon_controls_set_paused(rig->controls, TRUE);
     pmon_session_set_recording(rig->session, FALSE);
     rig_notices(rig);
     g_autoptr(PmonSession) session = pmon_session_new(NULL);

@@ -75,8 +75,77 @@ static void test_a_recording_outlasts_pause_and_interval(void)
     g_autoptr(PmonSession) played = open_recording(rig);
     PmonStats live = pmon_history_row_stats(rig_history(rig), 0, first, G_MAXINT64),
               kept = pmon_history_stats(pmon_dataset_history(dataset_of(played)), 0, 0, G_MAXINT64);
-    g_assert_cmpuint(kept.rows, ==, live.rows);
-    g_assert_cmpfloat_with_epsilon(kept.total, live.total, live.total / 1000);
+    /* Only the file has the sliver before the pause, if there was one. */
+    g_assert_cmpuint(kept.rows - live.rows, <=, 1);
+    g_assert_cmpfloat_with_epsilon(kept.total, live.total, 8 * MILLION * 0.003);
+}
+
+static void end_by_key(Rig *rig)
+{
+    pmon_session_set_recording(rig->session, FALSE);
+}
+
+static void end_by_event(Rig *rig)
+{
+    pmon_controls_set_event(rig->controls, 3, "minor-faults");
+}
+
+static void end_by_core(Rig *rig)
+{
+    pmon_controls_watch_machine(rig->controls);
+}
+
+static void end_by_closing(Rig *rig)
+{
+    pmon_session_close(rig->session);
+}
+
+static void test_every_end_keeps_the_row_in_progress(void)
+{
+    void (*ends[])(Rig *) = {end_by_key, end_by_event, end_by_core, end_by_closing};
+    for (guint i = 0; i < G_N_ELEMENTS(ends); i++) {
+        g_autoptr(Rig) rig = rig_new("skylake", FOUR);
+        g_assert_true(pmon_controls_watch_core(rig->controls, 1, NULL));
+        pmon_controls_set_interval(rig->controls, PMON_MAX_INTERVAL_MS);
+        pmon_session_set_recording(rig->session, TRUE);
+        g_usleep(50000);
+        ends[i](rig);
+        assert_has(rig_notices(rig), "saved as");
+        g_autoptr(PmonSession) played = open_recording(rig);
+        PmonStats kept =
+            pmon_history_stats(pmon_dataset_history(dataset_of(played)), 1, 0, G_MAXINT64);
+        g_assert_cmpfloat(kept.total, >=, 0.05 * 8 * MILLION);
+    }
+}
+
+static void test_counting_goes_on_unbroken_after_a_recording(void)
+{
+    g_autoptr(Rig) rig = watch_core(FOUR);
+    guint n_open = fake_kernel_count_open(rig->kernel, -1);
+    for (int i = 0; i < 3; i++) {
+        pmon_session_set_recording(rig->session, TRUE);
+        pmon_session_set_recording(rig->session, FALSE);
+        rig_wait_rows(rig, 5);
+    }
+    g_assert_cmpuint(fake_kernel_count_open(rig->kernel, -1), ==, n_open);
+    PmonStats stats = rig_stats(rig, 0, 1);
+    g_assert_cmpuint(stats.rows, ==, pmon_history_end_row(rig_history(rig)));
+    assert_near(stats.mean, 8 * MILLION);
+}
+
+static void test_a_periods_ratio_is_that_of_its_totals(void)
+{
+    g_autoptr(Rig) rig = rig_new(
+        NULL, SPECS("task-clock", "page-faults", "cpu-clock", "x=3+2*{task-clock}/{page-faults}"));
+    /* Some rows have neither, and some only the dividend. */
+    if (!rig_follow(rig, "ls / >/dev/null; sleep 0.05; i=0; while [ $i -lt 30000 ]; do i=$((i+1)); "
+                         "done; ls / >/dev/null"))
+        return;
+    rig_wait_until(pmon_dataset_flow(rig_dataset(rig)) == PMON_FLOW_ENDED);
+    PmonStats time = rig_stats(rig, 0, 0), ratio = rig_stats(rig, 0, 3);
+    g_assert_cmpuint(ratio.rows, <, time.rows);
+    double expected = 3 + 2 * time.total / rig_stats(rig, 0, 1).total;
+    g_assert_cmpfloat_with_epsilon(ratio.mean, expected, expected * 1e-5);
 }
 
 static void test_other_cpus_start_afresh(void)
@@ -257,6 +326,9 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
     g_test_add_func("/session/event", test_an_event_clears_its_graph_alone);
     g_test_add_func("/session/pause", test_a_recording_outlasts_pause_and_interval);
+    g_test_add_func("/session/last-row", test_every_end_keeps_the_row_in_progress);
+    g_test_add_func("/session/unbroken", test_counting_goes_on_unbroken_after_a_recording);
+    g_test_add_func("/session/ratio", test_a_periods_ratio_is_that_of_its_totals);
     g_test_add_func("/session/other-cpus", test_other_cpus_start_afresh);
     g_test_add_func("/session/machine", test_the_whole_machine);
     g_test_add_func("/session/priority", test_the_graphs_choose_before_the_heat_map);

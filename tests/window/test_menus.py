@@ -131,3 +131,15 @@ def test_presets(user):
     window.setting("Presets", "Automatic")
     window.wait_live()
     assert not any(re.match(r"Graph\d", key) for key in user.settings())
+
+
+def test_menus_of_what_is_off_the_screen(user):
+    window = user.launch()
+    window.wait_live()
+    for left, top, keys in (100, 600, ["alt+4"]), (-300, 50, ["Menu"]), (1000, 50, ["F10"]):
+        user.desktop.xdotool("windowmove", "--sync", window.id, left, top)
+        window.press(*keys)
+        window.wait_node("More Events|About", "menu item")
+        window.keys("Escape")
+        window.wait_gone("", "menu item")
+    assert "CRITICAL" not in window.errors()

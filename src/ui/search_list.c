@@ -5,7 +5,8 @@
 #include "catalog/entry.h"
 #include "model/text.h"
 
-#define ASIDE_CHARACTERS 30
+#define SMALL_TEXT 0.85
+#define DIM_TEXT 0.65
 
 /* The model: item numbers, made into objects only when a row asks for one. */
 #define PMON_TYPE_MATCHES (pmon_matches_get_type())
@@ -160,37 +161,36 @@ static gboolean on_field_key(PmonSearchList *self, guint key)
     return GDK_EVENT_STOP;
 }
 
-/* Inscriptions, unlike labels, lay out no text in order to be measured. */
-static void add_cell(GtkWidget *grid, int column, int line, int width, const char *css_class)
-{
-    GtkWidget *cell = g_object_new(
-        GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "xalign",
-        (double)column, "hexpand", column == 0, "min-chars", column ? ASIDE_CHARACTERS : 3, NULL);
-    gtk_widget_add_css_class(cell, css_class);
-    gtk_grid_attach(GTK_GRID(grid), cell, column, line, width, 1);
-}
-
+/* A list view keeps some two hundred rows, so each is one widget, and one that lays out no text in
+ * order to be measured. */
 static void on_row_setup(PmonSearchList *self, GtkListItem *row)
 {
-    GtkWidget *grid = gtk_grid_new();
-    gtk_widget_add_css_class(grid, "search-row");
-    add_cell(grid, 0, 0, 1, "name");
-    add_cell(grid, 1, 0, 1, "aside");
-    add_cell(grid, 0, 1, 2, "aside");
-    gtk_list_item_set_child(row, grid);
+    GtkWidget *text = g_object_new(GTK_TYPE_INSCRIPTION, "min-lines", 2, "text-overflow",
+                                   GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
+    gtk_widget_add_css_class(text, "search-row");
+    gtk_list_item_set_child(row, text);
+}
+
+static void insert_from(PangoAttrList *attributes, guint start, PangoAttribute *attribute)
+{
+    attribute->start_index = start;
+    pango_attr_list_insert(attributes, attribute);
 }
 
 static void on_row_bind(PmonSearchList *self, GtkListItem *row)
 {
     guint item = GPOINTER_TO_UINT(g_object_get_data(gtk_list_item_get_item(row), "item"));
-    PmonRowText text = self->source->describe(item, self->data);
-    char *texts[] = {text.name, text.aside, g_strdelimit(text.detail, "\n", ' ')};
-    GtkWidget *cell = gtk_widget_get_first_child(gtk_list_item_get_child(row));
-    gtk_widget_set_opacity(cell, text.is_dim ? 0.6 : 1);
-    for (guint i = 0; i < G_N_ELEMENTS(texts); i++, cell = gtk_widget_get_next_sibling(cell)) {
-        gtk_inscription_set_text(GTK_INSCRIPTION(cell), texts[i]);
-        g_free(texts[i]);
-    }
+    PmonRowText parts = self->source->describe(item, self->data);
+    g_autofree char *name = parts.name, *aside = parts.aside, *detail = parts.detail;
+    g_autofree char *text =
+        g_strconcat(name, "    ", aside, "\n", g_strdelimit(detail, "\n", ' '), NULL);
+    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+    insert_from(attributes, strlen(name), pango_attr_scale_new(SMALL_TEXT));
+    insert_from(attributes, parts.is_dim ? 0 : strlen(name),
+                pango_attr_foreground_alpha_new(DIM_TEXT * G_MAXUINT16));
+    GtkInscription *inscription = GTK_INSCRIPTION(gtk_list_item_get_child(row));
+    gtk_inscription_set_text(inscription, text);
+    gtk_inscription_set_attributes(inscription, attributes);
 }
 
 static void pmon_search_list_dispose(GObject *object)

@@ -227,7 +227,7 @@ static void test_merged_rows_keep_their_figures(void)
 /* With shared counters, so that every cell has a note as well. */
 static void test_an_hour_of_320_cpus(void)
 {
-    enum { CPUS = 320, ROWS = 36000, SPIKE = 1234 };
+    enum { CPUS = 320, ROWS = 36000, SPIKE = 5000 };
     gsize before = allocated_bytes();
     g_autoptr(PmonHistory) history = pmon_history_new(CPUS, TRUE);
     PmonCell cells[CPUS];

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>
-#include <signal.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -10,6 +9,7 @@
 
 #include "host/host.h"
 #include "host/placement.h"
+#include "host/signals.h"
 #include "host/threads.h"
 #include "model/error.h"
 
@@ -27,24 +27,16 @@ struct PmonProgram {
     guint64 watched_since;
 };
 
-static const int changed_signals[] = {SIGPIPE, SIGXFSZ, SIGINT,  SIGTERM, SIGHUP,
-                                      SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD};
-static struct sigaction initial_actions[G_N_ELEMENTS(changed_signals)];
 static GStrv initial_environment;
 
 void pmon_program_remember_start(void)
 {
     initial_environment = g_get_environ();
-    for (guint i = 0; i < G_N_ELEMENTS(changed_signals); i++)
-        sigaction(changed_signals[i], NULL, &initial_actions[i]);
-    /* While it is ignored, children leave no status. */
-    signal(SIGCHLD, SIG_DFL);
 }
 
 G_GNUC_NORETURN static void run_child(char *const *argv, int gate)
 {
-    for (guint i = 0; i < G_N_ELEMENTS(changed_signals); i++)
-        sigaction(changed_signals[i], &initial_actions[i], NULL);
+    pmon_signals_restore();
     pmon_placement_restore();
     char go;
     if (read(gate, &go, 1) != 1)

@@ -5,7 +5,7 @@
 
 typedef struct PmonProgram PmonProgram;
 
-/* Notes the environment and signal handling that commands are to get. Call it first in main(). */
+/* Notes the environment that commands are to get. Call it first in main(). */
 void pmon_program_remember_start(void);
 
 /* Forks a child that waits, so that counters can be opened on it before it execs. */

@@ -2,20 +2,19 @@
 
 #include <glib/gi18n-lib.h>
 #include <locale.h>
-#include <signal.h>
 
 #include "config.h"
 #include "host/install.h"
 #include "host/placement.h"
 #include "host/program.h"
+#include "host/signals.h"
 #include "model/error.h"
 
 void pmon_startup(void)
 {
     pmon_program_remember_start();
     pmon_placement_allow_moving();
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    pmon_signals_start();
     /* The command needs no more, and each category takes time to load. GTK sets the rest. */
     setlocale(LC_CTYPE, "");
     setlocale(LC_MESSAGES, "");

@@ -1,7 +1,5 @@
 #include "cli/cli.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
@@ -150,30 +148,6 @@ gboolean pmon_cli_check_schema(PmonCli *cli, const PmonSchema *schema, GError **
         pmon_cli_say("%s: %s: %s", column->name, pmon_status_name(lack.status), explanation);
     }
     return any_counts || pmon_fail(error, _("Nothing can be counted."));
-}
-
-int pmon_cli_open_output(const char *path, GError **error)
-{
-    if (!path || g_str_equal(path, "-"))
-        return STDOUT_FILENO;
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (fd < 0)
-        pmon_fail(error, _("Cannot write to %s: %s."), path, g_strerror(errno));
-    return fd;
-}
-
-gboolean pmon_cli_write(int fd, const GString *text, GError **error)
-{
-    /* A reader that has seen enough, such as head, is no failure. */
-    if (dprintf(fd, "%s", text->str) < 0 && errno != EPIPE)
-        return pmon_fail(error, _("Cannot write to %s: %s."), _("the output"), g_strerror(errno));
-    return TRUE;
-}
-
-int pmon_cli_print(GString *text, GError **error)
-{
-    g_autoptr(GString) owned = text;
-    return pmon_cli_write(STDOUT_FILENO, owned, error) ? PMON_EXIT_OK : PMON_EXIT_FAILURE;
 }
 
 GString *pmon_cli_json_text(JsonObject *object)

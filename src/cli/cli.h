@@ -45,13 +45,8 @@ char *pmon_cli_explain(PmonVerdict verdict);
 /* Says what does not count. Fails for a wrong spec, and when nothing counts. */
 gboolean pmon_cli_check_schema(PmonCli *cli, const PmonSchema *schema, GError **error);
 
-/* Standard output for NULL or "-". -1 on failure. */
-int pmon_cli_open_output(const char *path, GError **error);
-gboolean pmon_cli_write(int fd, const GString *text, GError **error);
 /* Takes @object. */
 GString *pmon_cli_json_text(JsonObject *object);
 JsonArray *pmon_cli_json_cpus(const PmonCpus *cpus);
 /* Sets "status", "reason" and "reason_code". */
 void pmon_cli_json_verdict(JsonObject *object, PmonVerdict verdict);
-/* Writes @text, which it takes, to standard output, and gives the exit status. */
-int pmon_cli_print(GString *text, GError **error);

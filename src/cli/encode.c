@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cli/cli.h"
+#include "cli/output.h"
 #include "model/error.h"
 
 /* One line of the answer: a counter or an OS file, and everywhere that it would be opened. */

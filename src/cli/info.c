@@ -2,6 +2,7 @@
 
 #include "catalog/pmu_format.h"
 #include "cli/cli.h"
+#include "cli/output.h"
 #include "host/perf.h"
 #include "monitor/probe.h"
 

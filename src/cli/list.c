@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cli/cli.h"
+#include "cli/output.h"
 #include "monitor/probe.h"
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
+#include "cli/output.h"
 #include "cli/target.h"
 #include "dataset/ranking.h"
 #include "model/error.h"
@@ -99,12 +100,12 @@ static int refuse(PmonVerdict verdict, GError **error)
 int pmon_command_profile(char **argv, GError **error)
 {
     g_autofree char *spec = NULL;
-    g_autofree char *output = NULL;
+    g_autofree char *path = NULL;
     const GOptionEntry entries[] = {
         {"event", 'e', 0, G_OPTION_ARG_FILENAME, &spec,
          N_("Rank by this event, or by the one behind this metric (the default is CPU time)"),
          N_("SPEC")},
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("Write to FILE"), N_("FILE")},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, N_("Write to FILE"), N_("FILE")},
         {NULL},
     };
     g_autoptr(PmonCliTarget) target = pmon_cli_target_new();
@@ -127,14 +128,14 @@ int pmon_command_profile(char **argv, GError **error)
         pmon_profiler_new(cli->context->machine, &watched, event, &refusal);
     if (!profiler)
         return refuse(refusal, error);
-    int fd = pmon_cli_open_output(output, error);
-    if (fd < 0)
+    g_autoptr(PmonOutput) output = pmon_output_open(path, error);
+    if (!output)
         return PMON_EXIT_FAILURE;
+    g_autoptr(PmonSamples) samples = pmon_samples_new();
     if (!pmon_cli_target_start(target, error))
         return pmon_cli_target_status(target);
     if (!cli->command && isatty(STDERR_FILENO))
         pmon_cli_say(_("Sampling. Press Ctrl+C for the ranking."));
-    g_autoptr(PmonSamples) samples = pmon_samples_new();
     Transfer transfer = {.profiler = profiler, .samples = samples};
     guint timer = g_timeout_add(PMON_PROFILER_TAKE_MS, transfer_samples, &transfer);
     pmon_cli_target_run(target, NULL);
@@ -154,6 +155,6 @@ int pmon_command_profile(char **argv, GError **error)
             pmon_cli_say("%s", notes[i]);
     }
     g_autoptr(GString) text = (cli->json ? to_json : to_text)(ranking);
-    pmon_cli_write(fd, text, error);
+    pmon_output_write(output, text, error);
     return status;
 }

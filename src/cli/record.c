@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/output.h"
 #include "cli/target.h"
 #include "feed/local.h"
 #include "host/startup.h"
@@ -22,10 +23,11 @@ typedef struct {
 typedef struct {
     PmonSink sink;
     PmonSink *writer;
+    PmonOutput *output;
     const PmonSchema *schema; /* the feed's last */
     PmonStatus *statuses;     /* as last reported, for each column */
     int rows_left;            /* negative for no limit */
-    gboolean is_done;
+    gboolean is_done, is_output_over;
     GError *error;
 } Recording;
 
@@ -74,8 +76,12 @@ static void take_frame(PmonSink *sink, const PmonFrame *frame)
 
 static void flush(Recording *recording, gboolean is_last)
 {
-    if (!recording->error && !pmon_sink_flush(recording->writer, is_last, &recording->error))
-        recording->is_done = TRUE;
+    if (recording->is_output_over)
+        return;
+    GError *failure = NULL;
+    pmon_sink_flush(recording->writer, is_last, &failure);
+    if (!pmon_output_commit(recording->output, failure, &recording->error))
+        recording->is_done = recording->is_output_over = TRUE;
 }
 
 static void on_delivered(PmonFeed *feed, gpointer recording)
@@ -109,13 +115,16 @@ static PmonStatus *first_statuses(const PmonSchema *schema)
 }
 
 /* Writes what @feed delivers until the target or the rows are at their end, and stops it. */
-static void write_rows(PmonFeed *feed, PmonCliTarget *target, PmonSink *writer, int rows,
-                       GError **error)
+static void write_rows(PmonFeed *feed, PmonCliTarget *target, PmonSink *writer, PmonOutput *output,
+                       int rows, GError **error)
 {
     static const PmonSinkOps ops = {.schema = take_schema, .frame = take_frame};
     g_autofree PmonStatus *statuses = first_statuses(pmon_feed_schema(feed));
-    Recording recording = {
-        .sink = {&ops}, .writer = writer, .statuses = statuses, .rows_left = rows};
+    Recording recording = {.sink = {&ops},
+                           .writer = writer,
+                           .output = output,
+                           .statuses = statuses,
+                           .rows_left = rows};
     pmon_feed_add_sink(feed, &recording.sink);
     pmon_feed_listen(feed, &(PmonFeedListener){.delivered = on_delivered, .data = &recording});
     flush(&recording, FALSE);
@@ -124,30 +133,28 @@ static void write_rows(PmonFeed *feed, PmonCliTarget *target, PmonSink *writer, 
     pmon_feed_listen(feed, &(PmonFeedListener){0});
     pmon_feed_remove_sink(feed, &recording.sink);
     flush(&recording, TRUE);
-    if (pmon_feed_merged_readings(feed) && !recording.error)
+    if (pmon_feed_merged_readings(feed) && !recording.is_output_over)
         pmon_cli_say(_("The output was too slow, so %u readings were merged into longer rows. No "
                        "counts were lost."),
                      pmon_feed_merged_readings(feed));
-    /* A reader that has seen enough, such as head, is no failure. */
-    if (g_error_matches(recording.error, G_FILE_ERROR, G_FILE_ERROR_PIPE))
-        g_clear_error(&recording.error);
-    else if (recording.error)
+    if (recording.error)
         g_propagate_error(error, recording.error);
 }
 
-static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *request,
-                  const char *output, PmonFormat format, int rows, GError **error)
+static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *request, const char *path,
+                  PmonFormat format, int rows, GError **error)
 {
     g_autoptr(PmonFeed) feed = pmon_local_feed_new(cli->context);
     if (!pmon_feed_start(feed, request, error) ||
         !pmon_cli_check_schema(cli, pmon_feed_schema(feed), error))
         return PMON_EXIT_FAILURE;
-    int fd = pmon_cli_open_output(output, error);
-    if (fd < 0)
+    g_autoptr(PmonOutput) output = pmon_output_open(path, error);
+    if (!output)
         return PMON_EXIT_FAILURE;
-    g_autoptr(PmonWriter) writer = pmon_writer_new(fd, output ? output : _("the output"), format);
+    g_autoptr(PmonWriter) writer =
+        pmon_writer_new(pmon_output_fd(output), pmon_output_name(output), format);
     if (pmon_cli_target_start(target, error))
-        write_rows(feed, target, pmon_writer_sink(writer), rows, error);
+        write_rows(feed, target, pmon_writer_sink(writer), output, rows, error);
     return pmon_cli_target_status(target);
 }
 

@@ -1,5 +1,6 @@
 #include <glib/gi18n-lib.h>
 
+#include "cli/output.h"
 #include "cli/target.h"
 #include "model/error.h"
 #include "model/unit.h"
@@ -107,12 +108,12 @@ static GString *report(PmonMeter *meter, const PmonSnapshot *from, const PmonSna
 int pmon_command_stat(char **argv, GError **error)
 {
     g_auto(GStrv) given = NULL;
-    g_autofree char *output = NULL;
+    g_autofree char *path = NULL;
     gboolean share = FALSE;
     const GOptionEntry entries[] = {
         {"event", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &given,
          N_("Count this event, metric or formula; repeatable"), N_("SPEC")},
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("Write to FILE"), N_("FILE")},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, N_("Write to FILE"), N_("FILE")},
         {"share", 0, 0, G_OPTION_ARG_NONE, &share,
          N_("Let events take turns on the counters, and estimate")},
         {NULL},
@@ -136,8 +137,8 @@ int pmon_command_stat(char **argv, GError **error)
     g_autoptr(PmonMeter) meter = pmon_meter_new(cli->context->catalog, &request);
     if (!pmon_cli_check_schema(cli, pmon_meter_schema(meter), error))
         return PMON_EXIT_FAILURE;
-    int fd = pmon_cli_open_output(output, error);
-    if (fd < 0)
+    g_autoptr(PmonOutput) output = pmon_output_open(path, error);
+    if (!output)
         return PMON_EXIT_FAILURE;
 
     g_autofree PmonSnapshot *from = pmon_meter_new_snapshot(meter);
@@ -148,6 +149,6 @@ int pmon_command_stat(char **argv, GError **error)
     pmon_meter_take_snapshot(meter, to);
     g_autoptr(GString) text = started ? report(meter, from, to, cli->json) : NULL;
     if (text)
-        pmon_cli_write(fd, text, error);
+        pmon_output_write(output, text, error);
     return status;
 }

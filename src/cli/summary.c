@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cli/cli.h"
+#include "cli/output.h"
 #include "dataset/dataset.h"
 #include "model/text.h"
 #include "model/unit.h"

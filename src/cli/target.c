@@ -1,20 +1,13 @@
 #include "cli/target.h"
 
-#include <errno.h>
 #include <glib-unix.h>
 #include <glib/gi18n-lib.h>
-#include <sys/eventfd.h>
 
+#include "cli/ending.h"
 #include "host/placement.h"
 #include "host/startup.h"
 #include "model/error.h"
 #include "monitor/probe.h"
-
-/* A stalled pipe must not outlast a request to stop by more than this. */
-#define STOP_PATIENCE_S 3
-
-static pid_t command_pid;
-static int stop_fd = -1;
 
 PmonCliTarget *pmon_cli_target_new(void)
 {
@@ -96,31 +89,13 @@ PmonTarget pmon_cli_target_get(const PmonCliTarget *target)
                         : pmon_program_target(target->program);
 }
 
-static void on_signal(int number, siginfo_t *info, void *context)
-{
-    int saved = errno;
-    if (!command_pid) {
-        eventfd_write(stop_fd, 1);
-        alarm(STOP_PATIENCE_S);
-    } else if (info->si_code != SI_KERNEL && info->si_pid != command_pid) {
-        /* What the terminal sent has reached the command already. */
-        kill(command_pid, number);
-    }
-    errno = saved;
-}
-
 gboolean pmon_cli_target_start(PmonCliTarget *target, GError **error)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
-    stop_fd = eventfd(0, EFD_CLOEXEC);
-    command_pid = target->runs_command ? pmon_program_target(target->program).pid : 0;
-    for (guint i = 0; i < (command_pid ? G_N_ELEMENTS(signals) : 3); i++) {
-        struct sigaction before,
-            action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-        /* Under nohup, a hang-up stays ignored. */
-        if (signals[i] != SIGHUP || sigaction(SIGHUP, NULL, &before) ||
-            before.sa_handler != SIG_IGN)
-            sigaction(signals[i], &action, NULL);
+    pid_t command = target->runs_command ? pmon_program_target(target->program).pid : 0;
+    target->stop_fd = pmon_ending_start(command, error);
+    if (target->stop_fd < 0) {
+        g_clear_pointer(&target->program, pmon_program_free);
+        return FALSE;
     }
     return !target->program || pmon_program_release(target->program, error);
 }
@@ -134,7 +109,7 @@ static gboolean on_end(int fd, GIOCondition condition, gpointer has_ended)
 void pmon_cli_target_run(PmonCliTarget *target, const gboolean *is_done)
 {
     gboolean has_ended = FALSE;
-    guint stop = g_unix_fd_add(stop_fd, G_IO_IN, on_end, &has_ended);
+    guint stop = g_unix_fd_add(target->stop_fd, G_IO_IN, on_end, &has_ended);
     guint end = target->program
                     ? g_unix_fd_add(pmon_program_fd(target->program), G_IO_IN, on_end, &has_ended)
                     : 0;
@@ -146,7 +121,6 @@ void pmon_cli_target_run(PmonCliTarget *target, const gboolean *is_done)
 
 int pmon_cli_target_status(PmonCliTarget *target)
 {
-    alarm(0);
     return target->program ? pmon_program_wait(target->program) : PMON_EXIT_OK;
 }
 

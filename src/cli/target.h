@@ -11,6 +11,7 @@ typedef struct {
     PmonCpus *cpus;       /* NULL when the program itself is watched */
     PmonProgram *program; /* NULL without -p or a command */
     gboolean runs_command;
+    int stop_fd; /* from the start on */
 } PmonCliTarget;
 
 PmonCliTarget *pmon_cli_target_new(void);

@@ -1,7 +1,9 @@
 #include "host/startup.h"
 
+#include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <locale.h>
+#include <unistd.h>
 
 #include "config.h"
 #include "host/install.h"
@@ -10,8 +12,19 @@
 #include "host/signals.h"
 #include "model/error.h"
 
+/* Else one of our own descriptors would get the number of a closed stream, and its text. These
+ * take none, and a command still finds the stream closed. */
+static void occupy_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/", O_PATH | O_CLOEXEC);
+    }
+}
+
 void pmon_startup(void)
 {
+    occupy_closed_streams();
     pmon_program_remember_start();
     pmon_placement_allow_moving();
     pmon_signals_start();

@@ -100,14 +100,14 @@ def test_closed_pipe_ends_quietly():
         assert (process.wait(PATIENCE_S), process.stderr.read()) == (0, "")
 
 
-def test_stalled_pipe_does_not_outlast_a_signal():
+def test_stalled_pipe_gets_whole_rows():
     reader, writer = small_pipe()
     with reader, running(command(*RECORD, "-I", 1), stdout=writer) as process:
         writer.close()
         text = reader.readline() + reader.readline()
         time.sleep(0.5)
         process.terminate()
-        process.wait(PATIENCE_S)
+        assert process.wait(PATIENCE_S) in (0, 1)
         assert len(Rows(text + reader.read())) > 0
 
 

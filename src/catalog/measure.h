@@ -21,6 +21,7 @@ typedef struct {
     double scale;
     gboolean is_level; /* shown as it is, and not as a rate */
     gboolean is_mean;  /* CPUs are averaged, and not added */
+    guint tick_ms;     /* its count moves only this often; 0 if at once */
     GArray *codes;     /* of PmonCode: one, or one for each box of an uncore PMU */
     const PmonOsCounter *os;
     char *instance; /* an OS counter's interface or disk, or NULL for all */

@@ -9,8 +9,10 @@
 /* /proc/stat: user, nice, system, idle, iowait, irq, softirq, steal, in hundredths of a second. */
 #define CPU_TIME(fields) "s/s", 0.01, PMON_OS_COARSE, "/proc/stat", PMON_OS_CPU_LINES, fields
 #define STAT(unit, flags, key) unit, 1, flags, "/proc/stat", PMON_OS_KEYED, F(1), key
-/* Microseconds of waiting in each second. */
-#define PRESSURE(file, key) "%", 1e-4, 0, "/proc/pressure/" file, PMON_OS_KEYED, F(8), key
+/* Microseconds of waiting in each second. Every read weighs the CPUs by their whole scheduler ticks
+ * of work since the last one, and drops the waiting of those that have none. */
+#define PRESSURE(file, key)                                                                        \
+    "%", 1e-4, PMON_OS_COARSE, "/proc/pressure/" file, PMON_OS_KEYED, F(8), key
 #define MEMORY(flags, key) "B", 1024, LEVEL | flags, "/proc/meminfo", PMON_OS_KEYED, F(1), key
 #define VM(flags, key) "1/s", 1, flags, "/proc/vmstat", PMON_OS_KEYED, F(1), key
 #define VM_KIB(key) "B/s", 1024, 0, "/proc/vmstat", PMON_OS_KEYED, F(1), key

@@ -16,9 +16,11 @@ typedef enum {
     PMON_OS_LINE_COUNT,  /* lines whose field 1 is, or is not, "->" */
 } PmonOsLayout;
 
+#define PMON_OS_TICK_MS 10
+
 enum {
     PMON_OS_LEVEL = 1,
-    PMON_OS_COARSE = 2, /* moves in ticks of 10 ms, so its rate is taken over a trailing window */
+    PMON_OS_COARSE = 2, /* moves in ticks of PMON_OS_TICK_MS */
     PMON_OS_FEATURED = 4,
 };
 

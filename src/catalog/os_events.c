@@ -48,6 +48,7 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
     event->scale = counter->scale;
     event->is_level = (counter->flags & PMON_OS_LEVEL) != 0;
     event->is_mean = event->is_level;
+    event->tick_ms = counter->flags & PMON_OS_COARSE ? PMON_OS_TICK_MS : 0;
     g_autofree char *title = title_of(counter, event->instance);
     g_autofree char *explanation = explanation_of(counter);
     pmon_measure_describe(measure, title, counter->unit, explanation);

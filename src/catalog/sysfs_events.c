@@ -147,6 +147,8 @@ static void apply_alias_details(const Terms *terms, PmonEvent *event)
     if (scale && terms->pmu->is_core)
         event->scope = PMON_SCOPE_THREAD;
     event->is_level = g_strcmp0(snapshot, "1") == 0;
+    /* Processors bring their energy counters up to date about once a millisecond. */
+    event->tick_ms = !event->is_level && g_strcmp0(unit, "Joules") == 0;
     if (g_strcmp0(per_package, "1") == 0)
         event->scope = MAX(event->scope, PMON_SCOPE_PACKAGE);
     terms->measure->column.is_count = !event->is_level;

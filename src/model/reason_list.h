@@ -16,6 +16,8 @@ REASON(NO_TURN, "no-turn", OK, PMON_CONTENDED,
 REASON(OVERFLOW, "overflow", OK, 0, N_("The result is too large for a number."))
 REASON(STARTING, "starting", OK, 0, N_("Starting…"))
 REASON(SUSPENDED, "suspended", OK, 0, N_("The machine was suspended."))
+REASON(TOO_COARSE, "too-coarse", OK, 0,
+       N_("This is counted in ticks of %s ms, which are too coarse for so short a time."))
 REASON(ZERO_DIVISOR, "zero-divisor", OK, 0, N_("Nothing to divide by in this interval."))
 REASON(ON_CORE_TYPE, "on-core-type", OK, 0, N_("On %s cores: %s"))
 REASON(ON_CORE_TYPE_AMONG_CPUS, "on-core-type-among-cpus", OK, 0,

@@ -61,6 +61,15 @@ PmonCell pmon_counter_between(const PmonCounter *counter, const PmonReading *fro
     return present((after - before) / seconds, may_pause ? MIN(running / enabled, 1) : 1);
 }
 
+PmonCell pmon_counter_unless_coarse(const PmonCounter *counter, PmonCell cell, double seconds,
+                                    guint min_ticks)
+{
+    guint tick_ms = counter->event->tick_ms;
+    if (isnan(cell.value) || 1000 * seconds >= min_ticks * tick_ms)
+        return cell;
+    return pmon_cell_absent(pmon_verdict(PMON_REASON_TOO_COARSE, PMON_DECIMAL(tick_ms)));
+}
+
 static PmonCell counters_were_taken(const PmonPlan *plan)
 {
     return pmon_cell_gap(plan->share ? PMON_REASON_COUNTERS_TAKEN

@@ -7,6 +7,10 @@
 PmonCell pmon_counter_between(const PmonCounter *counter, const PmonReading *from,
                               const PmonReading *to, double seconds);
 
+/* @cell, unless the @seconds that it covers are fewer than @min_ticks of the counter's. */
+PmonCell pmon_counter_unless_coarse(const PmonCounter *counter, PmonCell cell, double seconds,
+                                    guint min_ticks);
+
 typedef PmonCell (*PmonCounterFunc)(const PmonCounter *counter, gconstpointer data);
 /* One cell, from the values that @func gives for its counters over about @seconds. */
 PmonCell pmon_binding_evaluate(const PmonPlan *plan, const PmonBinding *binding, double seconds,

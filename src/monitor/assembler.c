@@ -95,16 +95,12 @@ static gint64 end_by_clock(const PmonAssembler *assembler)
     return late_ns >= 0 ? end_ns : NOT_YET;
 }
 
-/* A held track gives a frame the rate of the period in which the frame ends. */
+/* A frame waits for the end of the block that it lies in. */
 static gboolean held_tracks_reach(const PmonAssembler *assembler, gint64 end_ns)
 {
     for (guint i = 0; i < n_tracks(assembler); i++) {
         PmonTrack *track = track_at(assembler, i);
-        if (!track->has_joined || !track->is_held || track->to->time_ns >= end_ns)
-            continue;
-        while (pmon_track_peek(track, 1) && pmon_track_peek(track, 0)->time_ns < end_ns)
-            pmon_ring_pop(track->ring);
-        if (!pmon_track_peek(track, 0) || pmon_track_peek(track, 0)->time_ns < end_ns)
+        if (track->has_joined && track->is_held && !pmon_track_reaches(track, end_ns))
             return FALSE;
     }
     return TRUE;
@@ -145,25 +141,31 @@ static gint64 advance_tracks(const PmonAssembler *assembler, gint64 end_ns)
     PmonKernel *kernel = assembler->plan->machine->host->kernel;
     gint64 step_ns = end_ns - assembler->end_ns,
            slack_ns = MIN(assembler->interval_ns, step_ns) / SAME_MOMENT;
-    gint64 asleep_ns = n_tracks(assembler) ? 0 : kernel->asleep_ns(kernel);
+    gint64 asleep_ns = n_tracks(assembler) ? 0 : kernel->asleep_ns(kernel), by_blocks_ns = 0;
+    gboolean has_pace = FALSE;
     for (guint i = 0; i < n_tracks(assembler); i++) {
         PmonTrack *track = track_at(assembler, i);
-        if (!track->has_joined || (track->is_held && track->to->time_ns >= end_ns))
+        if (!track->has_joined)
             continue;
-        const PmonReading *front = pmon_track_peek(track, 0);
-        if (!front) {
-            /* A held track's last reading may be a moment older than the last frame's end. */
-            track->seconds = track->is_held ? track->seconds : 0;
+        if (track->is_held) {
+            pmon_track_cover(track, assembler->end_ns, end_ns);
+            by_blocks_ns = MAX(by_blocks_ns, track->to->asleep_ns);
             continue;
         }
+        const PmonReading *front = pmon_track_peek(track, 0);
+        if (!front) {
+            track->seconds = 0;
+            continue;
+        }
+        has_pace = TRUE;
         asleep_ns = MAX(asleep_ns, front->asleep_ns);
-        pmon_track_advance(track, track->is_held || front->time_ns - end_ns <= slack_ns ? G_MAXINT64
-                                                                                        : end_ns);
+        pmon_track_advance(track, front->time_ns - end_ns <= slack_ns ? G_MAXINT64 : end_ns);
         /* So that a rate times the frame's length is the count. */
         if (ABS(track->to->time_ns - track->from->time_ns - step_ns) <= 2 * slack_ns)
             track->seconds = (double)step_ns / PMON_NS_PER_S;
     }
-    return asleep_ns;
+    /* A block reaches beyond the frame, and so may its suspend. */
+    return has_pace ? asleep_ns : MAX(asleep_ns, by_blocks_ns);
 }
 
 gboolean pmon_assembler_next(PmonAssembler *assembler, gboolean is_closing, PmonFrame *frame)

@@ -20,6 +20,8 @@ struct PmonBackend {
 static void schedule(const PmonBackend *backend, PmonTrack *track, gint64 now_ns)
 {
     gint64 step_ns = track->period_ns * track->batch;
+    /* After a late reading, the next deadline may be too near for coarse counters. */
+    now_ns = MAX(now_ns, track->newest_ns + PMON_TICKS_IN_RUN * track->tick_ns);
     track->due_ns = backend->origin_ns + ((now_ns - backend->origin_ns) / step_ns + 1) * step_ns;
 }
 

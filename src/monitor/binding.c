@@ -27,8 +27,11 @@ static const PmonCoreType *type_at(const PmonMachine *machine, const PmonCpus *c
 static char *group_key(const PmonPlan *plan, const PmonEvent *event, const PmonCode *code,
                        PmonAttachPoint at, guint turn)
 {
+    /* What is read in blocks has a stream of its own, so that the others keep their detail. */
+    gboolean needs_blocks =
+        plan->interval_ms && plan->interval_ms < PMON_TICKS_IN_BLOCK * event->tick_ms;
     if (!code)
-        return g_strdup_printf("polled %d", event->source);
+        return g_strdup_printf("polled %d %d", event->source, needs_blocks);
     /* A program's software events keep counting while its hardware ones have no counter. */
     gboolean one_group = pmon_attach_has_cpu(at) ||
                          (at.kind == PMON_ATTACH_THREAD && plan->machine->types->len == 1);

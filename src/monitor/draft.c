@@ -76,7 +76,6 @@ int pmon_draft_add(PmonDraft *draft, PmonCounter *counter, PmonVerdict *refusal)
     counter->stream = stream;
     counter->slot = slot;
     g_ptr_array_add(stream->counters, counter);
-    stream->has_coarse |= counter->event->os && counter->event->os->flags & PMON_OS_COARSE;
     return 0;
 }
 

@@ -104,9 +104,10 @@ static PmonCell counter_in_period(const PmonCounter *counter, gconstpointer data
     const Period *period = data;
     if (went_offline(counter->stream, period))
         return pmon_cell_absent(pmon_verdict(PMON_REASON_CPU_WENT_OFFLINE));
-    return pmon_counter_between(counter, reading_in(period->from, counter->stream),
-                                reading_in(period->to, counter->stream),
-                                pmon_seconds_between(period->from, period->to));
+    double seconds = pmon_seconds_between(period->from, period->to);
+    PmonCell cell = pmon_counter_between(counter, reading_in(period->from, counter->stream),
+                                         reading_in(period->to, counter->stream), seconds);
+    return pmon_counter_unless_coarse(counter, cell, seconds, PMON_TICKS_IN_RUN);
 }
 
 PmonCell pmon_meter_cell(const PmonMeter *meter, guint entity, guint column,

@@ -7,13 +7,17 @@
 #include "model/request.h"
 #include "source/source.h"
 
+/* Rows that are shorter than this many of a counter's ticks share a block of time. */
+#define PMON_TICKS_IN_BLOCK 10
+/* With fewer, a whole run has no figure. */
+#define PMON_TICKS_IN_RUN 5
+
 /* An open source. */
 typedef struct {
     PmonSource *source;
     struct PmonPerfGroup *group; /* the same object, or NULL for a polled source */
     PmonAttachPoint at;  /* the system for a polled source, whose slots may be of many CPUs */
     gboolean may_pause;  /* it takes turns, or follows a program to where it has no counters */
-    gboolean has_coarse; /* some of its slots want a trailing window */
     GPtrArray *counters; /* borrowed PmonCounters */
     gpointer reader;     /* for the monitor that reads it */
     gsize snapshot_offset;
@@ -67,6 +71,7 @@ typedef struct PmonPlan {
     PmonTarget target;
     PmonSplit split;
     gboolean share;
+    guint interval_ms; /* 0 for snapshots */
     /* For asking what fits. Set them before allocating. */
     gboolean wants_every_type; /* a program's column counts on all core types or on none */
     gboolean evicts_nobody;    /* no group is pinned */

@@ -77,6 +77,7 @@ PmonPlan *pmon_plan_new(PmonCatalog *catalog, const PmonRequest *request)
         .machine = pmon_catalog_machine(catalog),
         .target = request->target,
         .share = request->share,
+        .interval_ms = request->interval_ms,
         .n_columns = g_strv_length((char **)request->specs),
         .entity_cpus = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
         .measures = g_ptr_array_new_with_free_func(measure_free),

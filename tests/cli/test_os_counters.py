@@ -111,7 +111,7 @@ def test_every_counter_in_the_table(root, tmp_path):
     assert set(listed) == {spec for spec in expected if "@" not in spec}
     write_files(tmp_path / "later", 1)
     done = pmon("stat", "--sysroot", root, "--json", *events(*expected), "--",
-                "cp", "-rT", tmp_path / "later", root)
+                "sh", "-c", 'cp -rT "$0" "$1"; sleep 0.05', tmp_path / "later", root)
     seconds = json.loads(done.stdout)["elapsed_s"]
     got = {spec: event["value"] * (seconds if "pressure" in spec else 1)
            for spec, event in totals(done.stdout).items()}
@@ -174,6 +174,6 @@ def test_file_is_read_once_for_each_tick(interval, rows, tmp_path):
     assert len(Rows(done.stdout)) == 32 * rows
     times = [float(line.split()[1]) for line in (tmp_path / "calls").read_text().splitlines()
              if "openat(" in line]
-    ticks = (times[-1] - times[0]) * 1000 / max(interval, 10)
-    # Opening, the first reading and the last come on top.
-    assert 3 < len(times) <= ticks + 4
+    span_ms = (times[-1] - times[0]) * 1000
+    # CPU time is read apart, in blocks. Opening, the first readings and the last come on top.
+    assert 3 < len(times) <= span_ms / max(interval, 10) + span_ms / 100 + 8

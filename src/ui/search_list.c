@@ -8,7 +8,8 @@
 #define SMALL_TEXT 0.85
 #define DIM_TEXT 0.65
 
-/* The model: item numbers, made into objects only when a row asks for one. */
+/* The model has a blank object for each match. A search changes what the rows show and keeps their
+ * widgets, which take longer to make than the search itself. */
 #define PMON_TYPE_MATCHES (pmon_matches_get_type())
 G_DECLARE_FINAL_TYPE(PmonMatches, pmon_matches, PMON, MATCHES, GObject)
 
@@ -29,12 +30,7 @@ static guint matches_count(GListModel *model)
 
 static gpointer matches_item(GListModel *model, guint position)
 {
-    if (position >= matches_count(model))
-        return NULL;
-    GObject *object = g_object_new(G_TYPE_OBJECT, NULL);
-    g_object_set_data(object, "item",
-                      GUINT_TO_POINTER(g_array_index(PMON_MATCHES(model)->items, guint, position)));
-    return object;
+    return position < matches_count(model) ? g_object_new(G_TYPE_OBJECT, NULL) : NULL;
 }
 
 static void matches_model_init(GListModelInterface *model)
@@ -70,6 +66,7 @@ struct _PmonSearchList {
     GtkWidget *field, *view;
     PmonMatches *matches;
     GtkSingleSelection *selection;
+    GHashTable *rows;     /* the GtkListItems that are bound */
     GPtrArray *haystacks; /* filled by the first search */
     gboolean is_searching;
 };
@@ -116,6 +113,31 @@ static void find_matches(PmonSearchList *self, const char *text, GArray *items)
     g_array_append_vals(items, lesser->data, lesser->len);
 }
 
+static void insert_from(PangoAttrList *attributes, guint start, PangoAttribute *attribute)
+{
+    attribute->start_index = start;
+    pango_attr_list_insert(attributes, attribute);
+}
+
+static void fill_row(PmonSearchList *self, GtkListItem *row)
+{
+    guint position = gtk_list_item_get_position(row);
+    if (position >= self->matches->items->len)
+        return;
+    guint item = g_array_index(self->matches->items, guint, position);
+    PmonRowText parts = self->source->describe(item, self->data);
+    g_autofree char *name = parts.name, *aside = parts.aside, *detail = parts.detail;
+    g_autofree char *text =
+        g_strconcat(name, "    ", aside, "\n", g_strdelimit(detail, "\n", ' '), NULL);
+    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+    insert_from(attributes, strlen(name), pango_attr_scale_new(SMALL_TEXT));
+    insert_from(attributes, parts.is_dim ? 0 : strlen(name),
+                pango_attr_foreground_alpha_new(DIM_TEXT * G_MAXUINT16));
+    GtkInscription *inscription = GTK_INSCRIPTION(gtk_list_item_get_child(row));
+    gtk_inscription_set_text(inscription, text);
+    gtk_inscription_set_attributes(inscription, attributes);
+}
+
 static void search(PmonSearchList *self)
 {
     if (self->is_searching)
@@ -127,7 +149,15 @@ static void search(PmonSearchList *self)
     guint before = self->matches->items->len;
     g_array_set_size(self->matches->items, 0);
     find_matches(self, text, self->matches->items);
-    g_list_model_items_changed(G_LIST_MODEL(self->matches), 0, before, self->matches->items->len);
+    guint after = self->matches->items->len, kept = MIN(before, after);
+    GHashTableIter rows;
+    g_hash_table_iter_init(&rows, self->rows);
+    for (gpointer row; g_hash_table_iter_next(&rows, &row, NULL);)
+        fill_row(self, row);
+    if (before != after)
+        g_list_model_items_changed(G_LIST_MODEL(self->matches), kept, before - kept, after - kept);
+    if (after)
+        gtk_widget_activate_action(self->view, "list.scroll-to-item", "u", 0);
     gtk_single_selection_set_selected(self->selection, GTK_INVALID_LIST_POSITION);
     if (*text)
         mark(self, 0);
@@ -171,26 +201,10 @@ static void on_row_setup(PmonSearchList *self, GtkListItem *row)
     gtk_list_item_set_child(row, text);
 }
 
-static void insert_from(PangoAttrList *attributes, guint start, PangoAttribute *attribute)
-{
-    attribute->start_index = start;
-    pango_attr_list_insert(attributes, attribute);
-}
-
 static void on_row_bind(PmonSearchList *self, GtkListItem *row)
 {
-    guint item = GPOINTER_TO_UINT(g_object_get_data(gtk_list_item_get_item(row), "item"));
-    PmonRowText parts = self->source->describe(item, self->data);
-    g_autofree char *name = parts.name, *aside = parts.aside, *detail = parts.detail;
-    g_autofree char *text =
-        g_strconcat(name, "    ", aside, "\n", g_strdelimit(detail, "\n", ' '), NULL);
-    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-    insert_from(attributes, strlen(name), pango_attr_scale_new(SMALL_TEXT));
-    insert_from(attributes, parts.is_dim ? 0 : strlen(name),
-                pango_attr_foreground_alpha_new(DIM_TEXT * G_MAXUINT16));
-    GtkInscription *inscription = GTK_INSCRIPTION(gtk_list_item_get_child(row));
-    gtk_inscription_set_text(inscription, text);
-    gtk_inscription_set_attributes(inscription, attributes);
+    g_hash_table_add(self->rows, row);
+    fill_row(self, row);
 }
 
 static void pmon_search_list_dispose(GObject *object)
@@ -199,6 +213,7 @@ static void pmon_search_list_dispose(GObject *object)
     self->is_searching = TRUE;
     G_OBJECT_CLASS(pmon_search_list_parent_class)->dispose(object);
     g_clear_pointer(&self->haystacks, g_ptr_array_unref);
+    g_clear_pointer(&self->rows, g_hash_table_unref);
 }
 
 static void pmon_search_list_class_init(PmonSearchListClass *klass)
@@ -209,12 +224,14 @@ static void pmon_search_list_class_init(PmonSearchListClass *klass)
 static void pmon_search_list_init(PmonSearchList *self)
 {
     self->haystacks = g_ptr_array_new_with_free_func(g_free);
+    self->rows = g_hash_table_new(NULL, NULL);
     self->matches = g_object_new(PMON_TYPE_MATCHES, NULL);
     self->selection = gtk_single_selection_new(G_LIST_MODEL(self->matches));
     g_object_set(self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);
     GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
     g_signal_connect_swapped(factory, "setup", G_CALLBACK(on_row_setup), self);
     g_signal_connect_swapped(factory, "bind", G_CALLBACK(on_row_bind), self);
+    g_signal_connect_swapped(factory, "unbind", G_CALLBACK(g_hash_table_remove), self->rows);
     self->view = gtk_list_view_new(GTK_SELECTION_MODEL(self->selection), factory);
     self->field = gtk_search_entry_new();
     GtkEventController *keys = gtk_event_controller_key_new();

@@ -73,6 +73,7 @@ FAULTS = {
     "GTK in the session": (layers.gtk_outside_the_window, {
         "session/session.h": "#include <gtk/gtk.h>\n"}),
     "GDK in a chart": (layers.gtk_outside_the_window, {"chart/a.c": "#include <gdk/gdk.h>\n"}),
+    "raw message": (layers.raw_printing, {"cli/a.c": function("f", 'fprintf(stderr, "%s", a);')}),
     "GLib": (layers.glib_in_libc_only_folders, {"publish/a.c": "#include <glib.h>\n"}),
     "feed through a header": (layers.consumers_that_know_a_feed, {
         "session/session.h": include("feed/local.h")}),

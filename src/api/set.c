@@ -6,6 +6,7 @@
 
 #include "config.h"
 #include "model/error.h"
+#include "model/printable.h"
 
 guint pmon_api_forks;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -48,8 +49,9 @@ gboolean pmon_api_fail(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    g_vsnprintf(last_error, sizeof last_error, format, args);
+    g_autofree char *message = pmon_printable_vprintf(format, args);
     va_end(args);
+    g_strlcpy(last_error, message, sizeof last_error);
     /* The cut may have split a character. */
     const char *end;
     g_utf8_validate(last_error, -1, &end);

@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "model/printable.h"
+
 static void entry_free(gpointer data)
 {
     PmonEntry *entry = data;
@@ -22,12 +24,13 @@ GPtrArray *pmon_entries_new(void)
 PmonEntry *pmon_entries_add(GPtrArray *entries, char *spec, const char *family, const char *pmu,
                             const char *description)
 {
+    pmon_make_printable(&spec);
     PmonEntry *entry = g_new(PmonEntry, 1);
     *entry = (PmonEntry){
         .spec = spec,
-        .description = g_utf8_make_valid(description ? description : "", -1),
-        .family = g_intern_string(family),
-        .pmu = g_intern_string(pmu),
+        .description = pmon_printable(description ? description : ""),
+        .family = pmon_printable_intern(family),
+        .pmu = pmon_printable_intern(pmu),
     };
     g_ptr_array_add(entries, entry);
     return entry;

@@ -26,7 +26,7 @@ typedef struct {
 } PmonEntry;
 
 GPtrArray *pmon_entries_new(void);
-/* Takes @spec. The entry is its own probe until told otherwise. */
+/* Takes @spec, and makes all texts printable. The entry is its own probe until told otherwise. */
 PmonEntry *pmon_entries_add(GPtrArray *entries, char *spec, const char *family, const char *pmu,
                             const char *description);
 void pmon_choices_add(GArray **choices, PmonChoice choice);

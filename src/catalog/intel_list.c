@@ -5,6 +5,7 @@
 
 #include "model/error.h"
 #include "model/json_guard.h"
+#include "model/printable.h"
 #include "model/reason.h"
 #include "model/text.h"
 
@@ -130,7 +131,7 @@ static void encode_uncore(Fields *fields, PmonIntelEvent *event)
 static void add_event(PmonIntelList *list, JsonObject *object)
 {
     Fields fields = {object};
-    g_autofree char *name = g_strstrip(g_utf8_make_valid(text_field(&fields, "EventName"), -1));
+    g_autofree char *name = g_strstrip(pmon_printable(text_field(&fields, "EventName")));
     if (!*name)
         return;
     const char *box = text_field(&fields, "Unit");

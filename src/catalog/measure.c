@@ -2,6 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "model/printable.h"
+
 static void event_free(gpointer data)
 {
     PmonEvent *event = data;
@@ -36,7 +38,7 @@ static void set_text(char **field, const char *text)
 {
     if (!text)
         return;
-    char *copy = g_utf8_make_valid(text, -1);
+    char *copy = pmon_printable(text);
     g_free(*field);
     *field = copy;
 }

@@ -2,6 +2,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "catalog/kinds.h"
+#include "model/printable.h"
 #include "model/text.h"
 
 static gboolean has_devices(const PmonOsCounter *counter)
@@ -64,6 +65,7 @@ static void add_entry(GPtrArray *entries, const PmonOsCounter *counter, const ch
         pmon_entries_add(entries, g_strconcat(counter->name, device ? "@" : NULL, device, NULL),
                          pmon_os_counter_family(counter), "os", explanation);
     entry->title = title_of(counter, device);
+    pmon_make_printable(&entry->title);
     entry->scope = scope_of(counter);
     entry->is_featured = !device && counter->flags & PMON_OS_FEATURED;
     entry->probe = device ? g_intern_string(counter->name) : NULL;

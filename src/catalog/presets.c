@@ -4,6 +4,7 @@
 
 #include "catalog/models.h"
 #include "model/error.h"
+#include "model/printable.h"
 #include "model/text.h"
 
 #define FILE_NAME "presets.ini"
@@ -90,10 +91,7 @@ gboolean pmon_presets_save(PmonCatalog *catalog, const char *name, const char *c
                            GError **error)
 {
     g_autofree char *group = g_strstrip(g_strdup(name));
-    gboolean has_control = FALSE;
-    for (const char *at = group; *at; at++)
-        has_control |= g_ascii_iscntrl(*at);
-    if (!*group || has_control || strpbrk(group, "[]") ||
+    if (!*group || !pmon_is_printable(group) || strpbrk(group, "[]") ||
         g_utf8_strlen(group, -1) > MAX_NAME_LENGTH)
         return pmon_fail(error, _("A preset's name has 1 to %d characters and no square brackets."),
                          MAX_NAME_LENGTH);

@@ -7,19 +7,26 @@
 
 #include "catalog/kinds.h"
 #include "host/segment.h"
+#include "model/printable.h"
 #include "model/text.h"
 
 #define PREFIX "app."
 
+static char *description_of(const PmonSegmentDeclaration *declaration)
+{
+    return g_strstrip(
+        pmon_printable_field(declaration->description, sizeof declaration->description));
+}
+
 void pmon_published_describe(PmonColumn *column, const PmonSegmentDeclaration *declaration)
 {
-    g_autofree char *unit = pmon_segment_text(declaration->unit, sizeof declaration->unit);
+    g_autofree char *unit =
+        g_strstrip(pmon_printable_field(declaration->unit, sizeof declaration->unit));
     g_free(column->unit);
     g_free(column->explanation);
     column->is_count = declaration->kind == PMON_SEGMENT_COUNTER;
     column->unit = column->is_count ? g_strconcat(*unit ? unit : "1", "/s", NULL) : g_strdup(unit);
-    column->explanation =
-        pmon_segment_text(declaration->description, sizeof declaration->description);
+    column->explanation = description_of(declaration);
 }
 
 static gboolean parse_user_id(const char *text, uid_t *user)
@@ -116,8 +123,7 @@ static void list_program(const PmonHost *host, uid_t user, const char *program, 
         PmonSegmentSum sum = name ? pmon_segment_sum(&file->copy, name) : (PmonSegmentSum){0};
         if (!sum.is_running || sum.declaration != &file->copy.bytes->declarations[i])
             continue;
-        g_autofree char *description =
-            pmon_segment_text(sum.declaration->description, sizeof sum.declaration->description);
+        g_autofree char *description = description_of(sum.declaration);
         PmonEntry *entry =
             pmon_entries_add(entries, g_strdup_printf(PREFIX "%s.%s%s", program, name, suffix),
                              _("Applications"), "app", description);

@@ -281,7 +281,7 @@ static void list_pmu(const PmonResolver *resolver, const PmonPmu *pmu, const cha
         if (!g_hash_table_add(listed, g_strdup(spec)))
             continue;
         g_autofree char *definition = read_alias(host, pmu, *alias, "");
-        PmonEntry *entry = pmon_entries_add(entries, g_utf8_make_valid(spec, -1),
+        PmonEntry *entry = pmon_entries_add(entries, g_strdup(spec),
                                             _("Events named by the kernel"), family, definition);
         entry->scope = pmon_pmu_scope(resolver->machine, pmu);
         entry->has_modes = pmu->is_core;

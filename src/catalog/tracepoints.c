@@ -61,8 +61,8 @@ static void list(const PmonResolver *resolver, GPtrArray *entries)
         folder ? pmon_host_read(resolver->machine->host, "%s/../available_events", folder) : NULL;
     g_auto(GStrv) specs = pmon_text_lines(text ? text : "");
     for (char **spec = specs; *spec; spec++) {
-        PmonEntry *entry = pmon_entries_add(entries, g_utf8_make_valid(*spec, -1), _("Tracepoints"),
-                                            "tracepoint", NULL);
+        PmonEntry *entry =
+            pmon_entries_add(entries, g_strdup(*spec), _("Tracepoints"), "tracepoint", NULL);
         entry->probe = g_intern_string(specs[0]);
     }
 }

@@ -4,6 +4,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "model/error.h"
+#include "model/printable.h"
 
 void pmon_user_files_init(PmonUserFiles *files, const char *folder)
 {
@@ -23,9 +24,8 @@ void pmon_user_files_report(PmonUserFiles *files, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    g_autofree char *problem = g_strdup_vprintf(format, args);
+    g_queue_push_tail(&files->problems, pmon_printable_vprintf(format, args));
     va_end(args);
-    g_queue_push_tail(&files->problems, g_utf8_make_valid(problem, -1));
 }
 
 gboolean pmon_user_files_make_folder(const PmonUserFiles *files, GError **error)

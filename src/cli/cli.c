@@ -5,6 +5,7 @@
 
 #include "host/startup.h"
 #include "model/error.h"
+#include "model/printable.h"
 
 void pmon_cli_say(const char *format, ...)
 {
@@ -12,7 +13,7 @@ void pmon_cli_say(const char *format, ...)
     va_start(args, format);
     g_autofree char *message = g_strdup_vprintf(format, args);
     va_end(args);
-    fprintf(stderr, "pmon: %s\n", message);
+    pmon_say("%s", message);
 }
 
 void pmon_cli_say_problems(PmonCli *cli)

@@ -37,7 +37,7 @@ PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error);
 void pmon_cli_free(PmonCli *cli);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonCli, pmon_cli_free)
 
-/* One line on standard error. */
+/* One printable line on standard error. */
 void pmon_cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void pmon_cli_say_problems(PmonCli *cli);
 /* The reason, and where permission is what is missing, the choices. */

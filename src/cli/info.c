@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "host/perf.h"
+#include "model/printable.h"
 #include "monitor/probe.h"
 
 typedef struct {
@@ -91,6 +92,7 @@ static GString *to_json(const PmonMachine *machine, const Findings *findings)
 static void append_fact(GString *text, const char *label, char *value)
 {
     int padding = MAX(0, 20 - (int)g_utf8_strlen(label, -1));
+    pmon_make_printable(&value);
     g_string_append_printf(text, "%s%*s %s\n", label, padding, "", value);
     g_free(value);
 }

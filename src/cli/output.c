@@ -10,6 +10,7 @@
 #include "cli/cli.h"
 #include "cli/ending.h"
 #include "model/error.h"
+#include "model/printable.h"
 
 #define OPEN_FLAGS (O_WRONLY | O_CLOEXEC | O_NOCTTY)
 
@@ -169,7 +170,8 @@ gboolean pmon_output_commit(PmonOutput *output, GError *failure, GError **error)
 gboolean pmon_output_write(PmonOutput *output, const GString *text, GError **error)
 {
     GError *failure = NULL;
-    int cause = write_all(output->fd, text->str, text->len);
+    g_autofree char *printable = pmon_printable_lines(text->str);
+    int cause = write_all(output->fd, printable, strlen(printable));
     if (cause)
         fail(output, cause, &failure);
     return pmon_output_commit(output, failure, error);

@@ -11,7 +11,8 @@ PmonOutput *pmon_output_open(const char *path, GError **error);
 void pmon_output_free(PmonOutput *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonOutput, pmon_output_free)
 
-/* A reader that has seen enough, such as head, makes both of these fail without an error. */
+/* Makes @text printable. A reader that has seen enough, such as head, makes this and the next fail
+ * without an error. */
 gboolean pmon_output_write(PmonOutput *output, const GString *text, GError **error);
 /* Must follow whatever is written to the descriptor. Takes that write's @failure, or NULL. */
 gboolean pmon_output_commit(PmonOutput *output, GError *failure, GError **error);

@@ -122,9 +122,6 @@ static GString *to_text(const Summary *summary)
         g_autofree char *heading = *series->unit
                                        ? g_strdup_printf("%s [%s]", series->name, series->unit)
                                        : g_strdup(series->name);
-        /* A file's text must not steer the terminal. */
-        for (char *c = heading; *c; c++)
-            *c = g_ascii_iscntrl(*c) ? ' ' : *c;
         g_string_append_printf(text, "  %s\n", heading);
     }
     return text;

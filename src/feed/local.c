@@ -1,6 +1,7 @@
 #include "feed/local.h"
 
 #include "feed/local_samples.h"
+#include "model/printable.h"
 #include "monitor/monitor.h"
 
 typedef struct {
@@ -36,7 +37,7 @@ static void pass_on(Local *local, const PmonSchema *described)
 {
     pmon_schema_set(&local->described, described);
     g_autoptr(PmonSchema) schema = pmon_schema_copy(described);
-    schema->command = g_strdup(local->request->command);
+    schema->command = pmon_printable(local->request->command);
     keep_known_columns(schema, local->feed.schema, local->request->is_paused);
     pmon_sink_schema(&local->feed.outlet, schema);
 }

@@ -4,6 +4,7 @@
 
 #include "host/processor_name.h"
 #include "model/error.h"
+#include "model/printable.h"
 
 #define CPU_DIR "/sys/devices/system/cpu"
 
@@ -188,7 +189,7 @@ static void identify(PmonMachine *machine)
         g_str_has_prefix(first->id, "arm-") ? NULL : cpuinfo_field(cpuinfo, 0, "model name");
     if (!name)
         name = pmon_processor_name(cpuinfo);
-    machine->name = g_utf8_make_valid(name ? name : first->id, -1);
+    machine->name = pmon_printable(name ? name : first->id);
 
     if (*machine->host->root && machine->host->kernel == pmon_kernel_real()) {
         g_autoptr(PmonHost) own = pmon_host_new(NULL, NULL);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "host/host.h"
+#include "model/printable.h"
 
 #define MAX_COMMAND_BYTES 300
 
@@ -135,8 +136,8 @@ static char *read_command(pid_t pid)
         return NULL;
     length = MIN(length, MAX_COMMAND_BYTES);
     for (gsize i = 0; i < length; i++)
-        words[i] = g_ascii_iscntrl(words[i]) ? ' ' : words[i];
-    return g_strchomp(g_utf8_make_valid(words, length));
+        words[i] = words[i] ? words[i] : ' ';
+    return g_strchomp(pmon_printable_field(words, length));
 }
 
 static void listed_process_clear(gpointer data)
@@ -160,7 +161,7 @@ GArray *pmon_list_processes(void)
         if (!command)
             continue;
         PmonListedProcess process = {
-            .pid = pid, .name = g_utf8_make_valid(g_strstrip(name), -1), .command = command};
+            .pid = pid, .name = pmon_printable(g_strstrip(name)), .command = command};
         g_array_append_val(processes, process);
     }
     return processes;

@@ -12,6 +12,7 @@
 #include "host/signals.h"
 #include "host/threads.h"
 #include "model/error.h"
+#include "model/printable.h"
 
 #define STATUS_NOT_FOUND 127
 #define STATUS_NOT_RUNNABLE 126
@@ -86,7 +87,7 @@ PmonProgram *pmon_program_attach(pid_t pid, GError **error)
 {
     g_autoptr(PmonHost) host = pmon_host_new(NULL, NULL);
     g_autofree char *name = pmon_host_read(host, "/proc/%d/comm", pid);
-    return program_new(pid, g_utf8_make_valid(name ? name : "", -1), -1, error);
+    return program_new(pid, pmon_printable(name ? name : ""), -1, error);
 }
 
 static void on_reaped(GPid pid, int status, gpointer data)

@@ -65,18 +65,6 @@ PmonSegmentSum pmon_segment_sum(const PmonSegmentCopy *copy, const char *name)
     return sum;
 }
 
-char *pmon_segment_text(const char *field, gsize size)
-{
-    g_autofree char *valid = g_utf8_make_valid(field, strnlen(field, size));
-    GString *text = g_string_new(NULL);
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar letter = g_utf8_get_char(at);
-        gboolean is_plain = g_unichar_isprint(letter) && !g_unichar_isspace(letter);
-        g_string_append_unichar(text, is_plain ? letter : ' ');
-    }
-    return g_strstrip(g_string_free(text, FALSE));
-}
-
 static PmonSegmentState read_open_file(PmonSegmentFile *file, int fd)
 {
     struct stat status;

@@ -34,8 +34,6 @@ PmonSegmentState pmon_segment_parse(PmonSegmentCopy *copy, void *buffer, gsize s
 /* The name at @index, or NULL if there is no sound declaration. */
 const char *pmon_segment_name(const PmonSegmentCopy *copy, guint index);
 PmonSegmentSum pmon_segment_sum(const PmonSegmentCopy *copy, const char *name);
-/* A declaration's unit or description as one line of valid UTF-8. */
-char *pmon_segment_text(const char *field, gsize size);
 
 typedef struct {
     char *path;

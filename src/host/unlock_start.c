@@ -11,6 +11,7 @@
 #include "helper/protocol.h"
 #include "host/install.h"
 #include "host/unlock_agent.h"
+#include "model/printable.h"
 
 #define PKEXEC_DISMISSED 126
 #define PKEXEC_FAILED 127
@@ -89,7 +90,7 @@ static GError *explain_exit(GSubprocess *process, int messages, gboolean in_term
                            status);
     char text[2048];
     gssize length = pread(messages, text, sizeof text, 0);
-    g_autofree char *complaint = g_utf8_make_valid(text, MAX(length, 0));
+    g_autofree char *complaint = pmon_printable_field(text, MAX(length, 0));
     return explain_pkexec(g_strstrip(complaint), in_terminal);
 }
 

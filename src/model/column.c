@@ -2,16 +2,19 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "model/printable.h"
+
 void pmon_column_copy(PmonColumn *to, const PmonColumn *from)
 {
     *to = *from;
     to->spec = g_strdup(from->spec);
-    to->name = g_strdup(from->name);
-    to->title = g_strdup(from->title);
-    to->unit = g_strdup(from->unit);
-    to->explanation = g_strdup(from->explanation);
-    to->formula = g_strdup(from->formula);
-    to->codes = g_strdup(from->codes);
+    to->name = pmon_printable(from->name);
+    to->title = pmon_printable(from->title);
+    to->unit = pmon_printable(from->unit);
+    to->explanation = pmon_printable(from->explanation);
+    to->formula = pmon_printable(from->formula);
+    to->codes = pmon_printable_lines(from->codes);
+    to->core_types = pmon_printable_intern(from->core_types);
 }
 
 void pmon_column_clear(PmonColumn *column)

@@ -46,6 +46,7 @@ typedef struct {
     gboolean unit_may_come; /* its program publishes the unit, and may not have started */
 } PmonColumn;
 
+/* The way into a schema: the copy's texts are printable, but for the spec, which is a key. */
 void pmon_column_copy(PmonColumn *to, const PmonColumn *from);
 void pmon_column_clear(PmonColumn *column);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PmonColumn, pmon_column_clear)

@@ -1,5 +1,7 @@
 #include "model/error.h"
 
+#include "model/printable.h"
+
 GQuark pmon_error_quark(void)
 {
     return g_quark_from_static_string("pmon-error");
@@ -9,8 +11,9 @@ gboolean pmon_fail(GError **error, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    g_propagate_error(error, g_error_new_valist(PMON_ERROR, PMON_ERROR_FAILED, format, args));
+    g_autofree char *message = pmon_printable_vprintf(format, args);
     va_end(args);
+    g_set_error_literal(error, PMON_ERROR, PMON_ERROR_FAILED, message);
     return FALSE;
 }
 
@@ -18,7 +21,8 @@ gboolean pmon_fail_usage(GError **error, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    g_propagate_error(error, g_error_new_valist(PMON_ERROR, PMON_ERROR_USAGE, format, args));
+    g_autofree char *message = pmon_printable_vprintf(format, args);
     va_end(args);
+    g_set_error_literal(error, PMON_ERROR, PMON_ERROR_USAGE, message);
     return FALSE;
 }

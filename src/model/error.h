@@ -11,6 +11,6 @@ typedef enum {
 
 GQuark pmon_error_quark(void);
 
-/* Both set @error and return FALSE. */
+/* Both set @error to one printable line, and return FALSE. */
 gboolean pmon_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 gboolean pmon_fail_usage(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

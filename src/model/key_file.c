@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "model/error.h"
+#include "model/printable.h"
 #include "model/text.h"
 
 #define KEEP_ALL (G_KEY_FILE_KEEP_COMMENTS | G_KEY_FILE_KEEP_TRANSLATIONS)
@@ -26,6 +27,7 @@ static void tidy(GStrv lines)
 {
     char **first_heading = NULL;
     for (char **line = lines; *line; line++) {
+        pmon_make_printable(line);
         g_strstrip(*line);
         if (**line == ';') {
             **line = '#';
@@ -111,8 +113,9 @@ void pmon_key_file_set(PmonKeyFile *file, const char *group, const char *key, co
     g_autofree char *own_group = group_spelling(file, group);
     g_autofree char *own_key =
         spelling(g_key_file_get_keys(file->keys, own_group, NULL, NULL), key);
+    g_autofree char *printable = pmon_printable(value);
     if (value)
-        g_key_file_set_value(file->keys, own_group, own_key, value);
+        g_key_file_set_value(file->keys, own_group, own_key, printable);
     else
         g_key_file_remove_key(file->keys, own_group, own_key, NULL);
 }

@@ -3,6 +3,8 @@
 #include <glib/gi18n-lib.h>
 #include <pthread.h>
 
+#include "model/printable.h"
+
 enum { PMON_UNLOCKABLE = 1, PMON_CONTENDED = 2 };
 
 static const struct {
@@ -34,12 +36,6 @@ static gboolean reason_equal(gconstpointer left, gconstpointer right)
            !memcmp(a->arguments, b->arguments, sizeof a->arguments);
 }
 
-static const char *intern_text(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return g_intern_string(valid);
-}
-
 static const PmonReason *intern(PmonReason reason, const char *const *arguments)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -47,7 +43,7 @@ static const PmonReason *intern(PmonReason reason, const char *const *arguments)
     if (reason.code != PMON_REASON_UNKNOWN && !*arguments && !reason.cause)
         return &known[reason.code].bare;
     for (guint i = 0; i < PMON_MAX_REASON_ARGUMENTS && arguments[i]; i++)
-        reason.arguments[i] = intern_text(arguments[i]);
+        reason.arguments[i] = pmon_printable_intern(arguments[i]);
     pthread_mutex_lock(&lock);
     all = all ? all : g_hash_table_new(reason_hash, reason_equal);
     PmonReason *kept = g_hash_table_lookup(all, &reason);
@@ -110,8 +106,8 @@ const PmonReason *pmon_reason_restore(const char *name, const char *const *argum
     if (code < PMON_REASON_UNKNOWN && fills_sentence(code, arguments, cause != NULL)) {
         reason = known[code].bare;
     } else {
-        reason.name = intern_text(name);
-        reason.foreign_text = intern_text(text ? text : name);
+        reason.name = pmon_printable_intern(name);
+        reason.foreign_text = pmon_printable_intern(text ? text : name);
     }
     reason.cause = cause;
     return intern(reason, arguments);

@@ -120,7 +120,7 @@ static gboolean obtain(PmonModules *modules, const char *key, PmonCodeKind kind,
             .modules = modules,
             .kind = kind,
             .key = g_strdup(key),
-            .name = pmon_printable(name),
+            .name = pmon_name_for_samples(name),
             .locations = g_hash_table_new_full(g_int64_hash, g_int64_equal, location_free, NULL),
         };
         g_hash_table_insert(modules->by_key, (*module)->key, *module);

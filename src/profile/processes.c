@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "host/code_files.h"
+#include "model/printable.h"
 
 #define JIT_RETRY_US 100000
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/late.h"
+#include "model/printable.h"
 
 #define MAX_NAME_BYTES 1024
 
@@ -109,24 +110,13 @@ char *pmon_symbols_name(const PmonSymbols *symbols, guint64 address)
                              ? pmon_late_function("libstdc++.so.6", "__cxa_demangle")
                              : NULL;
     char *demangled = demangle ? demangle(name, NULL, NULL, NULL) : NULL;
-    char *text = pmon_printable(demangled ? demangled : name);
+    char *text = pmon_name_for_samples(demangled ? demangled : name);
     free(demangled);
     return text;
 }
 
-char *pmon_printable(const char *text)
+char *pmon_name_for_samples(const char *text)
 {
-    gsize length = strnlen(text, MAX_NAME_BYTES);
-    g_autofree char *valid = g_utf8_make_valid(text, length);
-    GString *printable = g_string_sized_new(length);
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        GUnicodeType type = g_unichar_type(character);
-        gboolean steers = type == G_UNICODE_CONTROL || type == G_UNICODE_FORMAT ||
-                          type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR;
-        g_string_append_unichar(printable, steers ? 0xFFFD : character);
-    }
-    if (text[length])
-        g_string_append(printable, "…");
-    return g_string_free(printable, FALSE);
+    g_autofree char *start = pmon_printable_field(text, MAX_NAME_BYTES);
+    return g_strconcat(start, text[strnlen(text, MAX_NAME_BYTES)] ? "…" : "", NULL);
 }

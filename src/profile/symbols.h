@@ -21,8 +21,8 @@ gsize pmon_symbols_bytes(const PmonSymbols *symbols);
 /* The demangled, printable name of the range that holds @address, or NULL. */
 char *pmon_symbols_name(const PmonSymbols *symbols, guint64 address);
 
-/* Untrusted @text as valid UTF-8 of limited length, without control characters. */
-char *pmon_printable(const char *text);
+/* Printable, and of limited length. */
+char *pmon_name_for_samples(const char *text);
 
 /* An ELF file's functions by file offset. Its debug file is sought near @path, under @root (a
  * descriptor of the process's, or -1) and under this process's own root. */

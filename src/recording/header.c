@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "model/printable.h"
 #include "model/request.h"
 #include "model/text.h"
 
@@ -16,10 +17,10 @@ PmonColumn *pmon_header_add_column(PmonSchema *header, const char *name, const c
     header->columns = g_renew(PmonColumn, header->columns, header->n_columns + 1);
     PmonColumn *column = &header->columns[header->n_columns++];
     *column = (PmonColumn){
-        .spec = g_utf8_make_valid(name, -1),
-        .name = g_utf8_make_valid(name, -1),
-        .title = g_utf8_make_valid(name, -1),
-        .unit = g_utf8_make_valid(unit, -1),
+        .spec = g_strdup(name),
+        .name = g_strdup(name),
+        .title = g_strdup(name),
+        .unit = g_strdup(unit),
         .explanation = g_strdup(""),
         .is_count = pmon_text_ends(unit, "/s"),
     };
@@ -82,9 +83,9 @@ PmonSchema *pmon_header_make_schema(const PmonSchema *header, const PmonEntity *
         schema->entities[i] = describe_entity(header, entities[i], i);
     for (guint cell = 0; cell < n_entities * header->n_columns; cell++)
         schema->verdicts[cell] = header->columns[cell % header->n_columns].verdict;
-    schema->processor = g_strdup(header->processor);
+    schema->processor = pmon_printable(header->processor);
     schema->cpus = watched_cpus(header, schema);
-    schema->command = g_strdup(header->command);
+    schema->command = pmon_printable(header->command);
     schema->interval_ms = header->interval_ms;
     schema->share = header->share;
     schema->has_wall_time = header->has_wall_time;

@@ -14,10 +14,8 @@ static const char *const axis_names[] = {
 
 static void set_text_if_any(JsonObject *object, const char *name, const char *text)
 {
-    if (!text || !*text)
-        return;
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    json_object_set_string_member(object, name, valid);
+    if (text && *text)
+        json_object_set_string_member(object, name, text);
 }
 
 static void set_verdict_if_any(JsonObject *object, const char *name, PmonVerdict verdict)
@@ -106,7 +104,7 @@ static void take_text(char **text, JsonObject *object, const char *name)
     if (!pmon_json_string(object, name))
         return;
     g_free(*text);
-    *text = g_utf8_make_valid(pmon_json_string(object, name), -1);
+    *text = g_strdup(pmon_json_string(object, name));
 }
 
 static PmonVerdict verdict_member(JsonObject *object, const char *name)

@@ -1,6 +1,7 @@
 #include "recording/json_values.h"
 
 #include "model/json_guard.h"
+#include "model/printable.h"
 
 JsonObject *pmon_json_parse_object(const char *text)
 {
@@ -14,7 +15,10 @@ char *pmon_json_print_object(JsonObject *object)
 {
     g_autoptr(JsonNode) root = json_node_new(JSON_NODE_OBJECT);
     json_node_take_object(root, object);
-    return json_to_string(root, FALSE);
+    /* JSON-GLib escapes only some control characters. */
+    char *text = json_to_string(root, FALSE);
+    pmon_make_printable(&text);
+    return text;
 }
 
 static gboolean holds(JsonNode *node, GType type)

@@ -159,9 +159,8 @@ gboolean pmon_lines_fail(const PmonLines *lines, GError **error, const char *for
     va_start(args, format);
     g_autofree char *cause = g_strdup_vprintf(format, args);
     va_end(args);
-    g_autofree char *valid = g_utf8_make_valid(cause, -1);
     return pmon_fail(error, _("%s, line %lu: %s"), lines->name, (gulong)MAX(lines->number, 1),
-                     valid);
+                     cause);
 }
 
 void pmon_lines_warn(PmonLines *lines, const char *format, ...)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "model/error.h"
+#include "model/printable.h"
 #include "recording/json_header.h"
 #include "recording/json_rows.h"
 #include "recording/table_rows.h"
@@ -32,7 +33,7 @@ static gboolean is_standard_input(const char *path)
 PmonReader *pmon_reader_new(const char *path, PmonSink *sink)
 {
     g_autofree char *name =
-        is_standard_input(path) ? g_strdup(_("Standard input")) : g_filename_display_name(path);
+        is_standard_input(path) ? g_strdup(_("Standard input")) : pmon_printable(path);
     PmonReader *reader = g_new(PmonReader, 1);
     *reader = (PmonReader){.path = g_strdup(path), .sink = sink, .lines = pmon_lines_new(name)};
     return reader;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "model/printable.h"
 #include "model/unit.h"
 #include "recording/json_header.h"
 #include "recording/json_reasons.h"
@@ -34,10 +35,10 @@ static char separator(const PmonWriter *writer)
     return writer->format == PMON_FORMAT_CSV ? ',' : '\t';
 }
 
-static void append_title(PmonWriter *writer, const char *title)
+static void append_title(PmonWriter *writer, const char *raw)
 {
+    g_autofree char *title = pmon_printable(raw);
     g_autoptr(GString) cell = g_string_new(title);
-    g_strdelimit(cell->str, "\t\r\n", ' ');
     /* A spreadsheet would run these as a formula. */
     if (*title && strchr("=+-@'", *title))
         g_string_prepend_c(cell, '\'');
@@ -296,7 +297,7 @@ PmonWriter *pmon_writer_new(int fd, const char *name, PmonFormat format)
     *writer = (PmonWriter){
         .sink = {&ops},
         .fd = fd,
-        .name = g_filename_display_name(name),
+        .name = pmon_printable(name),
         .format = format,
         .is_file = fstat(fd, &status) == 0 && S_ISREG(status.st_mode),
         .reasons = pmon_json_reasons_new(),

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <stdio.h>
 
+#include "model/printable.h"
 #include "recording/save.h"
 
 struct PmonSession {
@@ -99,11 +100,11 @@ void pmon_notice_free(PmonNotice *notice)
 static void add_notice(const PmonNotice *notice, gpointer data)
 {
     PmonSession *session = data;
-    PmonNotice kept = {.text = g_utf8_make_valid(notice->text, -1),
+    PmonNotice kept = {.text = pmon_printable(notice->text),
                        .recording = g_strdup(notice->recording),
                        .is_error = notice->is_error};
     if (notice->is_error)
-        fprintf(stderr, "perfmonitor: %s\n", notice->text);
+        pmon_say("%s", notice->text);
     g_queue_push_tail(&session->notices, g_memdup2(&kept, sizeof kept));
     pmon_session_announce(session, PMON_SESSION_STATE);
 }
@@ -205,7 +206,7 @@ void pmon_session_show(PmonSession *session, guint rank)
 void pmon_session_set_name(PmonSession *session, const char *name)
 {
     g_free(session->name);
-    session->name = g_strdup(name);
+    session->name = pmon_printable(name);
 }
 
 const char *pmon_session_name(const PmonSession *session)

@@ -9,6 +9,7 @@
 
 #include "model/error.h"
 #include "model/key_file.h"
+#include "model/printable.h"
 #include "model/text.h"
 
 #define GENERAL "General"
@@ -30,7 +31,7 @@ static const char *const recent_keys[PMON_RECENT_EVENTS] = {"Event1", "Event2", 
 /* Takes @problem. */
 static void add_problem(PmonSettings *settings, char *problem)
 {
-    g_queue_push_tail(&settings->problems, g_utf8_make_valid(problem, -1));
+    g_queue_push_tail(&settings->problems, pmon_printable(problem));
     g_free(problem);
 }
 

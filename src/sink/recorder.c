@@ -79,8 +79,7 @@ PmonRecorder *pmon_recorder_start(const char *folder, const char *label, const P
     g_autofree char *path = NULL;
     int fd = g_mkdir_with_parents(chosen, 0777) ? -errno : create_file(chosen, label, &path);
     if (fd < 0) {
-        g_autofree char *name = g_filename_display_name(chosen);
-        pmon_fail(error, _("Cannot record in %s: %s."), name, g_strerror(-fd));
+        pmon_fail(error, _("Cannot record in %s: %s."), chosen, g_strerror(-fd));
         return NULL;
     }
     g_autoptr(PmonRecorder) recorder = g_new(PmonRecorder, 1);

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "config.h"
+#include "model/printable.h"
 #include "src/ui/ui-resources.h"
 
 #define RESOURCES "/org/perfmonitor/PerfMonitor"
@@ -67,9 +68,9 @@ static void set_flag(gpointer flag)
 
 void pmon_application_show_failure(const char *message)
 {
-    g_autofree char *valid = g_utf8_make_valid(message, -1);
+    g_autofree char *printable = pmon_printable(message);
     GtkWidget *dialog =
-        gtk_message_dialog_new(NULL, 0, GTK_MESSAGE_ERROR, GTK_BUTTONS_CLOSE, "%s", valid);
+        gtk_message_dialog_new(NULL, 0, GTK_MESSAGE_ERROR, GTK_BUTTONS_CLOSE, "%s", printable);
     gboolean is_done = FALSE;
     gtk_window_set_title(GTK_WINDOW(dialog), "PerfMonitor");
     gtk_dialog_set_default_response(GTK_DIALOG(dialog), GTK_RESPONSE_CLOSE);

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "config.h"
+#include "model/printable.h"
 
 static void add_shortcut(GtkGrid *grid, int row, const char *keys, const char *meaning)
 {
@@ -81,9 +82,9 @@ static void save_preset(GtkEntry *entry)
     if (pmon_controls_save_preset(g_object_get_data(G_OBJECT(entry), "controls"),
                                   gtk_editable_get_text(GTK_EDITABLE(entry)), &error))
         gtk_window_destroy(dialog);
-    else
-        gtk_label_set_text(GTK_LABEL(gtk_widget_get_prev_sibling(GTK_WIDGET(entry))),
-                           error->message);
+    g_autofree char *message = pmon_printable(error ? error->message : NULL);
+    if (message)
+        gtk_label_set_text(GTK_LABEL(gtk_widget_get_prev_sibling(GTK_WIDGET(entry))), message);
 }
 
 void pmon_ask_preset_name(GtkWindow *parent, PmonControls *controls)

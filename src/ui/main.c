@@ -4,6 +4,7 @@
 #include "config.h"
 #include "host/startup.h"
 #include "model/error.h"
+#include "model/printable.h"
 #include "session/playback.h"
 #include "ui/application.h"
 #include "ui/launch.h"
@@ -168,7 +169,7 @@ static void run_window(PmonSession *session, PmonControls *controls, const Optio
 
 static int fail(const GError *error, gboolean has_display)
 {
-    fprintf(stderr, "perfmonitor: %s\n", error->message);
+    pmon_say("%s", error->message);
     if (g_error_matches(error, PMON_ERROR, PMON_ERROR_USAGE))
         return EXIT_USAGE;
     if (has_display)

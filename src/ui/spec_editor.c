@@ -2,6 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "model/printable.h"
+
 enum { ACCEPTED, IMPORT_WANTED, N_SIGNALS };
 static guint signals[N_SIGNALS];
 
@@ -121,7 +123,8 @@ void pmon_spec_editor_show_entry(PmonSpecEditor *self, const PmonEntry *entry)
 void pmon_spec_editor_show_text(PmonSpecEditor *self, const char *spec)
 {
     reset(self, NULL);
-    gtk_editable_set_text(self->spec, spec);
+    g_autofree char *printable = pmon_printable(spec);
+    gtk_editable_set_text(self->spec, printable);
 }
 
 const char *pmon_spec_editor_spec(PmonSpecEditor *self)

@@ -126,6 +126,7 @@ static void test_bad_arguments(void)
     assert_fails(!pmon_open(NULL, PMON_THIS_THREAD, 0, 0), "1 to 256");
     assert_fails(!pmon_open(good + 1, PMON_THIS_THREAD, 0, 0), "1 to 256");
     assert_fails(!pmon_open(SPECS("page-fautls"), PMON_THIS_THREAD, 0, 0), "page-faults");
+    assert_fails(!pmon_open(SPECS("a\033\n\xc2\x9b"), PMON_THIS_THREAD, 0, 0), "a\uFFFD \uFFFD: ");
     assert_fails(!pmon_open(SPECS(""), PMON_THIS_THREAD, 0, 0), "missing");
     assert_fails(!pmon_open(SPECS(long_spec), PMON_THIS_THREAD, 0, 0), "at most");
     assert_fails(!pmon_open(good, (pmon_target)-1, 0, 0), "not a target");

@@ -10,10 +10,12 @@ from pathlib import Path
 
 import pytest
 
+from support.controls import STEERING, printable, raw
 from support.paths import BUILD, PMON
 
 PUBLISHER = BUILD / "tests" / "library" / "publisher"
 FIRST_NAME = 64 + 40
+FIRST_UNIT, FIRST_DESCRIPTION = FIRST_NAME + 64, FIRST_NAME + 88
 
 
 class Program:
@@ -178,6 +180,17 @@ def test_a_corrupt_segment_gives_a_reason(program, offset, data, status, words):
     process.kill()
     process.wait()
     assert program.stat(*program.command("add=3", "exit"))[0]["value"] == 3
+
+
+def test_a_declaration_cannot_steer_the_terminal(program):
+    program.start()
+    with open(program.segment, "r+b") as segment:
+        for offset in FIRST_UNIT, FIRST_DESCRIPTION:
+            segment.seek(offset)
+            segment.write(raw(f"mark{STEERING}"))
+    for command in (["list", program.name], ["stat", "-e", program.requests, "--", "true"],
+                    ["record", "-n", "1", "-e", program.requests]):
+        assert "mark\ufffd[2J" in printable(subprocess.check_output([PMON, *command]))
 
 
 def test_a_segment_that_others_may_open_is_refused(program):

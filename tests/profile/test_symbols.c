@@ -45,7 +45,7 @@ static void test_jit_map(void)
     assert_name(symbols, 0x200, "with space");
     assert_name(symbols, 0x30a, NULL);
     assert_name(symbols, 0x418, "same");
-    assert_name(symbols, 0x500, "tab\uFFFDhere");
+    assert_name(symbols, 0x500, "tab here");
     assert_name(symbols, 0x600, NULL);
     assert_name(symbols, G_MAXUINT64, NULL);
 }

@@ -13,6 +13,11 @@ BLIND_TO_FEEDS = ["ui", "chart", "sink", "dataset"]
 # A table of counters, whose files host/os_table.c opens.
 ONLY_NAMES_KERNEL_FILES = "catalog/os_counters.c"
 
+# The first makes text printable, and the others print only their own words.
+MAY_PRINT = ["model/printable.c", "cli/main.c", "ui/main.c"]
+PRINTING = (r"\b(?:(?:g_)?v?[fd]?printf|f?puts|f?putc|putchar|perror|g_print|g_printerr"
+            r"|g_message|g_warning)\s*\(")
+
 STRING = r'"(?:\\.|[^"\\\n])*"' + r"|'(?:\\.|[^'\\\n])*'"
 
 
@@ -149,6 +154,13 @@ def consumers_that_know_a_feed(tree):
                            KINDS_OF_FEED.__contains__)
 
 
+def raw_printing(tree):
+    """All else prints through pmon_say() or pmon_output_write()."""
+    return [(source.name, call) for source in tree
+            if source.name not in MAY_PRINT and source.folder not in LIBC_ONLY
+            for call in re.findall(PRINTING, re.sub(STRING, "", source.text))]
+
+
 RULES = [misplaced_files, includes_from_below, includes_without_folder, circles, second_doors,
          readers_of_the_plan, gtk_outside_the_window, glib_in_libc_only_folders,
-         consumers_that_know_a_feed]
+         consumers_that_know_a_feed, raw_printing]

@@ -1,4 +1,5 @@
 #include "model/cpus.h"
+#include "model/printable.h"
 #include "model/unit.h"
 
 static void test_cpu_lists(void)
@@ -49,11 +50,37 @@ static void test_numbers_for_files(void)
     }
 }
 
+static void test_printable(void)
+{
+    const struct {
+        const char *raw, *printable;
+    } cases[] = {
+        {"", ""},
+        {"größe 命令 می\u200cشود 👩\u200d🔬 \\n", "größe 命令 می\u200cشود 👩\u200d🔬 \\n"},
+        {"a\tb\r\nc\v\f\xc2\x85\u2028\u2029", "a b  c     "},
+        {"\033[2J\a\b\x1f\x7f", "\uFFFD[2J\uFFFD\uFFFD\uFFFD\uFFFD"},
+        {"\xc2\x9b|\x9b|\xc0\x9b", "\uFFFD|\uFFFD|\uFFFD\uFFFD"},
+        {"\u202e1\u202c\u20672\u2069\u200f\u061c", "\uFFFD1\uFFFD\uFFFD2\uFFFD\uFFFD\uFFFD"},
+        {"\xed\xa0\x80 \xe2\"\xe2\x80", "\uFFFD\uFFFD\uFFFD \uFFFD\"\uFFFD\uFFFD"},
+    };
+    for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = pmon_printable(cases[i].raw);
+        g_assert_cmpstr(text, ==, cases[i].printable);
+        g_assert_true(pmon_is_printable(text));
+        g_assert_cmpint(pmon_is_printable(cases[i].raw), ==, g_str_equal(text, cases[i].raw));
+    }
+    g_autofree char *lines = pmon_printable_lines("a\r\nb\033\n");
+    g_assert_cmpstr(lines, ==, "a \nb\uFFFD\n");
+    g_autofree char *field = pmon_printable_field("aö", 2);
+    g_assert_cmpstr(field, ==, "a\uFFFD");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/model/cpu-lists", test_cpu_lists);
     g_test_add_func("/model/values-for-people", test_values_for_people);
     g_test_add_func("/model/numbers-for-files", test_numbers_for_files);
+    g_test_add_func("/model/printable", test_printable);
     return g_test_run();
 }

@@ -1,6 +1,7 @@
 """Recordings that are still being written."""
 import subprocess
 
+from support.controls import IN_UNICODE, STEERING, printable, raw
 from support.desktop import stop
 from support.paths import PERFMONITOR, PMON
 
@@ -22,6 +23,19 @@ def test_a_growing_file(user):
         file.write(row(3) + row(4))
     window.wait_graph(0, "Page faults", r"max 4\.00")
     window.wait_node("^4 rows · 2026-01-0")
+
+
+def test_control_characters_reach_no_label_or_terminal(user):
+    path = user.home / f"name{STEERING}.txt"
+    path.write_bytes(raw(HEADER.replace("page-faults", f"title{IN_UNICODE}") + row(1) + row(2)))
+    window = user.launch(path)
+    window.wait_graph(0, "title\ufffd", "^min")
+    with open(path, "ab") as file:
+        file.write(raw(row(3).replace("\t3\n", f"\tcell{STEERING}\n") + row(4)))
+    window.wait_node("cell\ufffd")
+    assert "name\ufffd" in printable(raw(window.title()))
+    printable(raw("".join(node.name for node in window.nodes())))
+    assert "cell\ufffd" in printable(window.log.read_bytes())
 
 
 def test_a_pipe_that_is_silent_at_first(user):

@@ -5,7 +5,7 @@
 struct PmonSampleStore {
     PmonSampleLimits limits;
     PmonSampleNames *names;
-    PmonSample *ring; /* its pages stay untouched until they are needed */
+    PmonSample *ring; /* made for the first batch; its pages stay untouched until they are needed */
     guint64 oldest, next;
     GHashTable *folded;
     gint64 folded_from_ns, folded_to_ns; /* around all that have left the ring */
@@ -46,7 +46,6 @@ PmonSampleStore *pmon_sample_store_new(PmonSampleLimits limits)
     *store = (PmonSampleStore){
         .limits = limits,
         .names = pmon_sample_names_new(),
-        .ring = g_new(PmonSample, limits.samples),
         .folded = totals_new(),
         .folded_from_ns = G_MAXINT64,
         .folded_to_ns = G_MININT64,
@@ -91,6 +90,8 @@ static gboolean has_too_many_names(const PmonSampleStore *store)
 
 void pmon_sample_store_add(PmonSampleStore *store, const PmonSampleBatch *batch)
 {
+    if (!store->ring)
+        store->ring = g_new(PmonSample, store->limits.samples);
     pmon_sample_names_open(store->names, batch);
     for (guint i = 0; i < batch->samples->len; i++) {
         const PmonSample *sample = &g_array_index(batch->samples, PmonSample, i);

@@ -20,6 +20,8 @@ PmonCliTarget *pmon_cli_target_new(void)
         {"all-cpus", 'a', 0, G_OPTION_ARG_NONE, &target->all, N_("Watch every CPU")},
         {"pid", 'p', 0, G_OPTION_ARG_STRING, &target->pid,
          N_("Watch a process, with its threads and later children"), "PID"},
+        {"children", 0, 0, G_OPTION_ARG_NONE, &target->children,
+         N_("With -p: also the children that already run")},
     }};
     return target;
 }
@@ -69,6 +71,8 @@ gboolean pmon_cli_target_prepare(PmonCliTarget *target, const PmonCli *cli, GErr
         return pmon_fail_usage(
             error,
             _("Give one of --core, -C, -a and -p. A command goes with the first three, or alone."));
+    if (target->children && !target->pid)
+        return pmon_fail_usage(error, _("--children goes with -p."));
     if (!pmon_option_number("-p", target->pid, 1, G_MAXINT, &pid, error))
         return FALSE;
     if ((n_cpu_choices || !(pid || cli->command)) &&
@@ -78,8 +82,12 @@ gboolean pmon_cli_target_prepare(PmonCliTarget *target, const PmonCli *cli, GErr
     target->runs_command = cli->command != NULL;
     if (!pid && !cli->command)
         return TRUE;
-    target->program =
-        pid ? pmon_program_attach(pid, error) : pmon_program_prepare(cli->command, error);
+    target->program = pid ? pmon_program_attach(pid, target->children, error)
+                          : pmon_program_prepare(cli->command, error);
+    g_autofree char *left_out =
+        target->program ? pmon_program_describe_left_out(target->program) : NULL;
+    if (left_out)
+        pmon_cli_say("%s", left_out);
     return target->program != NULL;
 }
 

@@ -5,9 +5,9 @@
 #include "host/program.h"
 
 typedef struct {
-    GOptionEntry options[5];
+    GOptionEntry options[6];
     char *core, *cpu_list, *pid;
-    gboolean all;
+    gboolean all, children;
     PmonCpus *cpus;       /* NULL when the program itself is watched */
     PmonProgram *program; /* NULL without -p or a command */
     gboolean runs_command;

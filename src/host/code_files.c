@@ -2,10 +2,10 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/vfs.h>
 #include <unistd.h>
+
+#include "host/proc_ids.h"
 
 /* Files are stamped from a clock that lags by up to a scheduler tick. */
 #define STAMP_LAG_US 20000
@@ -43,7 +43,7 @@ int pmon_open_regular_under(int root, const char *path)
 
 int pmon_open_process_root(pid_t pid)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/root", pid);
+    g_autofree char *path = g_strdup_printf("/proc/%d/root", pmon_process_live_folder(pid));
     return open(path, O_PATH | O_CLOEXEC);
 }
 
@@ -66,11 +66,12 @@ static gboolean is_since(struct timespec stamp, const PmonMapping *mapping)
 
 int pmon_open_mapped(pid_t pid, const PmonMapping *mapping, struct stat *status)
 {
+    pid_t folder = pmon_process_live_folder(pid);
     g_autofree char *by_range =
-        g_strdup_printf("/proc/%d/map_files/%" G_GINT64_MODIFIER "x-%" G_GINT64_MODIFIER "x", pid,
-                        mapping->start, mapping->end);
-    g_autofree char *program = g_strdup_printf("/proc/%d/exe", pid);
-    g_autofree char *under_root = g_strdup_printf("/proc/%d/root%s", pid, mapping->path);
+        g_strdup_printf("/proc/%d/map_files/%" G_GINT64_MODIFIER "x-%" G_GINT64_MODIFIER "x",
+                        folder, mapping->start, mapping->end);
+    g_autofree char *program = g_strdup_printf("/proc/%d/exe", folder);
+    g_autofree char *under_root = g_strdup_printf("/proc/%d/root%s", folder, mapping->path);
     const struct {
         const char *path;
         gboolean by_name;
@@ -90,22 +91,11 @@ int pmon_open_mapped(pid_t pid, const PmonMapping *mapping, struct stat *status)
     return -1;
 }
 
-/* The number by which a process in a PID namespace knows itself; 0 if it is gone. */
-static long inner_pid(pid_t pid)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
-    g_autofree char *text = NULL;
-    char *line = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, "\nNSpid:\t") : NULL;
-    if (!line)
-        return text ? pid : 0;
-    *strchrnul(line + 1, '\n') = '\0';
-    return strtol(strrchr(line, '\t'), NULL, 10);
-}
-
 int pmon_open_jit_map(pid_t pid, uid_t owner, gint64 started_us)
 {
     g_autofree char *inside =
-        g_strdup_printf("/proc/%d/root/tmp/perf-%ld.map", pid, inner_pid(pid));
+        g_strdup_printf("/proc/%d/root/tmp/perf-%d.map", pmon_process_live_folder(pid),
+                        pmon_proc_innermost_id(pmon_proc_folder_of(pid)));
     g_autofree char *outside = g_strdup_printf("/tmp/perf-%d.map", pid);
     const char *paths[] = {inside, outside};
     for (guint i = 0; i < G_N_ELEMENTS(paths); i++) {

@@ -3,3 +3,6 @@ engine_sources += files(
   'os_table.c', 'perf.c', 'perf_ring.c', 'placement.c', 'process.c', 'processor_name.c',
   'program.c', 'refusal.c', 'segment.c', 'signals.c', 'startup.c', 'threads.c', 'unlock.c',
   'unlock_agent.c', 'unlock_polkit.c', 'unlock_start.c')
+
+# Following a program.
+engine_sources += files('proc_ids.c')

@@ -1,24 +1,35 @@
 #include "host/process.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "host/host.h"
+#include "host/proc_ids.h"
 #include "model/printable.h"
 
 #define MAX_COMMAND_BYTES 300
 
 /* Fields of a stat file, counted from the one after the name. */
-enum { STAT_STATE, STAT_PARENT, STAT_START_TIME = 19, STAT_CPU = 36 };
+enum {
+    STAT_STATE,
+    STAT_PARENT,
+    STAT_FAULTS = 7,
+    STAT_USER_TIME = 11,
+    STAT_SYSTEM_TIME,
+    STAT_START_TIME = 19,
+    STAT_CPU = 36,
+};
 
 /* @length may be NULL. */
-static char *read_entry(pid_t pid, const char *name, gsize *length)
+static char *read_entry(pid_t folder, const char *name, gsize *length)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", folder, name);
     char *text;
     return g_file_get_contents(path, &text, length, NULL) ? text : NULL;
 }
@@ -29,11 +40,11 @@ static gint64 wall_time_of_boot(void)
     return g_get_real_time() - (kernel->now_ns(kernel) + kernel->asleep_ns(kernel)) / 1000;
 }
 
-gboolean pmon_process_facts(pid_t pid, PmonProcessFacts *facts)
+gboolean pmon_thread_facts(PmonThread thread, PmonProcessFacts *facts)
 {
     /* The process's own stat file would add up all of its threads. */
-    g_autofree char *name = g_strdup_printf("task/%d/stat", pid);
-    g_autofree char *text = read_entry(pid, name, NULL);
+    g_autofree char *name = g_strdup_printf("task/%d/stat", thread.folder);
+    g_autofree char *text = read_entry(thread.folder, name, NULL);
     char *open = text ? strchr(text, '(') : NULL, *close = open ? strrchr(open, ')') : NULL;
     if (!close || !close[1])
         return FALSE;
@@ -43,42 +54,87 @@ gboolean pmon_process_facts(pid_t pid, PmonProcessFacts *facts)
         return FALSE;
     guint64 started = g_ascii_strtoull(fields[STAT_START_TIME], NULL, 10);
     *facts = (PmonProcessFacts){
-        .parent = g_ascii_strtoll(fields[STAT_PARENT], NULL, 10),
+        .parent = pmon_proc_thread_id(g_ascii_strtoll(fields[STAT_PARENT], NULL, 10)),
         .started = started,
         .started_us = wall_time_of_boot() + started * (G_USEC_PER_SEC / sysconf(_SC_CLK_TCK)),
         .cpu = g_ascii_strtoll(fields[STAT_CPU], NULL, 10),
         .is_running = *fields[STAT_STATE] == 'R',
+        .is_at_rest = !strchr("RD", *fields[STAT_STATE]),
+        .has_run = *fields[STAT_STATE] != 'R' || *fields[STAT_FAULTS] != '0' ||
+                   *fields[STAT_USER_TIME] != '0' || *fields[STAT_SYSTEM_TIME] != '0',
     };
     g_strlcpy(facts->name, open + 1, sizeof facts->name);
     return TRUE;
 }
 
-static GArray *list_ids(const char *folder)
+gboolean pmon_process_facts(pid_t pid, PmonProcessFacts *facts)
+{
+    return pmon_thread_facts((PmonThread){.id = pid, .folder = pmon_proc_folder_of(pid)}, facts);
+}
+
+guint64 pmon_thread_run_ns(PmonThread thread)
+{
+    g_autofree char *text = read_entry(thread.folder, "schedstat", NULL);
+    return text ? g_ascii_strtoull(text, NULL, 10) : 0;
+}
+
+gboolean pmon_process_has_ended(pid_t pid)
+{
+    int pidfd = syscall(SYS_pidfd_open, pid, 0);
+    if (pidfd < 0)
+        return errno == ESRCH || errno == EINVAL || errno == ENOENT;
+    gboolean has_ended = poll(&(struct pollfd){.fd = pidfd, .events = POLLIN}, 1, 0) > 0;
+    close(pidfd);
+    return has_ended;
+}
+
+GArray *pmon_process_ids(void)
 {
     GArray *ids = g_array_new(FALSE, FALSE, sizeof(pid_t));
-    g_auto(GStrv) names = pmon_list_folder(folder);
+    g_auto(GStrv) names = pmon_list_folder("/proc");
     for (GStrv name = names; *name; name++) {
-        pid_t id = g_ascii_strtoll(*name, NULL, 10);
-        if (id > 0)
+        pid_t id =
+            g_ascii_isdigit(**name) ? pmon_proc_process_id(g_ascii_strtoll(*name, NULL, 10)) : 0;
+        if (id)
             g_array_append_val(ids, id);
     }
     return ids;
 }
 
-GArray *pmon_process_ids(void)
-{
-    return list_ids("/proc");
-}
-
 GArray *pmon_process_threads(pid_t pid)
 {
-    g_autofree char *folder = g_strdup_printf("/proc/%d/task", pid);
-    return list_ids(folder);
+    GArray *threads = g_array_new(FALSE, FALSE, sizeof(PmonThread));
+    g_autofree char *path = g_strdup_printf("/proc/%d/task", pmon_proc_folder_of(pid));
+    g_auto(GStrv) names = pmon_list_folder(path);
+    for (GStrv name = names; *name; name++) {
+        PmonThread thread = {.folder = g_ascii_strtoll(*name, NULL, 10)};
+        thread.id = pmon_proc_thread_id(thread.folder);
+        if (thread.id)
+            g_array_append_val(threads, thread);
+    }
+    return threads;
+}
+
+static gboolean has_memory(pid_t folder)
+{
+    g_autofree char *sizes = read_entry(folder, "statm", NULL);
+    return sizes && *sizes != '0';
+}
+
+pid_t pmon_process_live_folder(pid_t pid)
+{
+    pid_t first = pmon_proc_folder_of(pid);
+    g_autoptr(GArray) threads = has_memory(first) ? NULL : pmon_process_threads(pid);
+    for (guint i = 0; threads && i < threads->len; i++) {
+        if (has_memory(g_array_index(threads, PmonThread, i).folder))
+            return g_array_index(threads, PmonThread, i).folder;
+    }
+    return first;
 }
 
 PmonAccess pmon_process_access(pid_t pid, uid_t *owner)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/exe", pid);
+    g_autofree char *path = g_strdup_printf("/proc/%d/exe", pmon_process_live_folder(pid));
     char target;
     struct stat status;
     if (readlink(path, &target, 1) < 0 || lstat(path, &status))
@@ -107,7 +163,7 @@ char *pmon_mapping_path(const char *text, gsize max_length)
 
 void pmon_process_mappings(pid_t pid, PmonMappingFunc func, gpointer data)
 {
-    g_autofree char *text = read_entry(pid, "maps", NULL);
+    g_autofree char *text = read_entry(pmon_process_live_folder(pid), "maps", NULL);
     gint64 wall_us = g_get_real_time();
     /* "START-END rwxp OFFSET MAJOR:MINOR INODE PATH" */
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
@@ -131,7 +187,7 @@ void pmon_process_mappings(pid_t pid, PmonMappingFunc func, gpointer data)
 static char *read_command(pid_t pid)
 {
     gsize length;
-    g_autofree char *words = read_entry(pid, "cmdline", &length);
+    g_autofree char *words = read_entry(pmon_process_live_folder(pid), "cmdline", &length);
     if (!words || !length)
         return NULL;
     length = MIN(length, MAX_COMMAND_BYTES);
@@ -155,8 +211,9 @@ GArray *pmon_list_processes(void)
     for (guint i = pids->len; i-- > 0;) {
         pid_t pid = g_array_index(pids, pid_t, i);
         /* Whom we may not signal, we may not count either. */
-        g_autofree char *name =
-            pid != getpid() && kill(pid, 0) == 0 ? read_entry(pid, "comm", NULL) : NULL;
+        g_autofree char *name = pid != getpid() && kill(pid, 0) == 0
+                                    ? read_entry(pmon_proc_folder_of(pid), "comm", NULL)
+                                    : NULL;
         char *command = name ? read_command(pid) : NULL;
         if (!command)
             continue;

@@ -1,25 +1,40 @@
 /* What /proc tells about running processes. Always this machine's own, whatever root a host has:
- * their IDs go to its kernel. */
+ * their IDs go to its kernel. For IDs and folders, see proc_ids.h. */
 #pragma once
 
 #include <glib.h>
 #include <sys/types.h>
 
 typedef struct {
-    char name[16]; /* untrusted */
-    pid_t parent;
+    char name[16];       /* untrusted */
+    pid_t parent;        /* 0 outside our namespace */
     guint64 started;     /* as pmon_process_clock() */
     gint64 started_us;   /* wall time */
     int cpu;             /* where it last ran */
     gboolean is_running; /* or is waiting for that CPU */
+    gboolean is_at_rest; /* it sleeps until woken, is stopped or has ended */
+    gboolean has_run;    /* for certain */
 } PmonProcessFacts;
 
-/* Of a thread, or a process's first. FALSE when there is none. */
-gboolean pmon_process_facts(pid_t pid, PmonProcessFacts *facts);
+typedef struct {
+    pid_t id, folder;
+} PmonThread;
 
-/* Arrays of pid_t, ascending: all processes, and one's threads. */
+/* FALSE when there is none. A process's are those of its first thread. */
+gboolean pmon_thread_facts(PmonThread thread, PmonProcessFacts *facts);
+gboolean pmon_process_facts(pid_t pid, PmonProcessFacts *facts);
+/* Its CPU time as of the scheduler's last look; 0 where the kernel does not tell. */
+guint64 pmon_thread_run_ns(PmonThread thread);
+/* Whether all of its threads have ended, be it reaped or not. */
+gboolean pmon_process_has_ended(pid_t pid);
+
+/* An array of pid_t: all processes in our namespace, oldest number first. */
 GArray *pmon_process_ids(void);
+/* An array of PmonThread. */
 GArray *pmon_process_threads(pid_t pid);
+/* The folder that shows a process's memory and files: its first thread's shows none once that has
+ * ended. 0 if there is no folder. */
+pid_t pmon_process_live_folder(pid_t pid);
 
 typedef enum { PMON_ACCESS_GONE, PMON_ACCESS_ALLOWED, PMON_ACCESS_DENIED } PmonAccess;
 

@@ -7,7 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "host/host.h"
 #include "host/placement.h"
 #include "host/signals.h"
 #include "host/threads.h"
@@ -83,11 +82,14 @@ PmonProgram *pmon_program_prepare(char *const *argv, GError **error)
     return pid < 0 ? NULL : program_new(pid, g_filename_display_basename(argv[0]), ends[0], error);
 }
 
-PmonProgram *pmon_program_attach(pid_t pid, GError **error)
+PmonProgram *pmon_program_attach(pid_t pid, gboolean with_children, GError **error)
 {
-    g_autoptr(PmonHost) host = pmon_host_new(NULL, NULL);
-    g_autofree char *name = pmon_host_read(host, "/proc/%d/comm", pid);
-    return program_new(pid, pmon_printable(name ? name : ""), -1, error);
+    PmonProcessFacts facts = {0};
+    pmon_process_facts(pid, &facts);
+    PmonProgram *program = program_new(pid, pmon_printable(facts.name), -1, error);
+    if (program && with_children)
+        program->watched_since = PMON_ALL_CHILDREN;
+    return program;
 }
 
 static void on_reaped(GPid pid, int status, gpointer data)
@@ -127,6 +129,26 @@ PmonTarget pmon_program_target(const PmonProgram *program)
 {
     return (PmonTarget){program->gate >= 0 ? PMON_TARGET_COMMAND : PMON_TARGET_PROCESS,
                         .pid = program->pid, .children_since = program->watched_since};
+}
+
+char *pmon_program_describe_left_out(const PmonProgram *program)
+{
+    PmonTarget target = pmon_program_target(program);
+    guint count = pmon_target_count_left_out(&target);
+    if (!count)
+        return NULL;
+    return g_strdup_printf(
+        g_dngettext(
+            GETTEXT_PACKAGE,
+            "%u child process that already runs is left out. Add --children to include it.",
+            "%u child processes that already run are left out. Add --children to include them.",
+            count),
+        count);
+}
+
+gboolean pmon_program_has_all_children(const PmonProgram *program)
+{
+    return program->watched_since == PMON_ALL_CHILDREN;
 }
 
 const char *pmon_program_name(const PmonProgram *program)

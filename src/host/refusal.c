@@ -7,11 +7,18 @@
 #include <unistd.h>
 
 #include "host/perf.h"
+#include "host/proc_ids.h"
+#include "host/process.h"
 
 static PmonVerdict explain_denial(const PmonHost *host, PmonAttachPoint at, int error)
 {
     if (pmon_attach_follows_program(at) && at.pid && kill(at.pid, 0) && errno == EPERM)
         return pmon_verdict(PMON_REASON_OTHER_USERS_PROCESS, PMON_DECIMAL(at.pid));
+    PmonProcessFacts facts;
+    if (pmon_attach_follows_program(at) && at.pid &&
+        pmon_process_access(at.pid, &(uid_t){0}) == PMON_ACCESS_DENIED &&
+        pmon_process_facts(at.pid, &facts))
+        return pmon_verdict(PMON_REASON_PROCESS_PROTECTED, facts.name, PMON_DECIMAL(at.pid));
     int paranoid = pmon_perf_paranoid(host);
     /* Root was refused too, or a seccomp filter that the helper would inherit said no. */
     gboolean is_root = host->kernel == pmon_kernel_real() && geteuid() == 0;
@@ -76,7 +83,10 @@ PmonVerdict pmon_perf_explain(const PmonMachine *machine, const PmonCode *code, 
     case EPIPE:
         return pmon_verdict(PMON_REASON_HELPER_STOPPED);
     case ESRCH:
-        return pmon_verdict(PMON_REASON_PROCESS_ENDED, PMON_DECIMAL(at.pid));
+        return pmon_verdict(pmon_proc_shows_us() || pmon_process_has_ended(at.pid)
+                                ? PMON_REASON_PROCESS_ENDED
+                                : PMON_REASON_FOREIGN_PROC,
+                            PMON_DECIMAL(at.pid));
     case ENOSYS:
         return pmon_verdict(PMON_REASON_NO_PERF_EVENTS);
     case EBUSY:

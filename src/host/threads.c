@@ -3,7 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "host/process.h"
+#include "host/proc_ids.h"
 
 typedef struct {
     pid_t pid, parent;
@@ -16,16 +16,6 @@ guint64 pmon_process_clock(void)
     return (now.tv_sec * PMON_NS_PER_S + now.tv_nsec) / (PMON_NS_PER_S / sysconf(_SC_CLK_TCK));
 }
 
-gboolean pmon_thread_whereabouts(pid_t thread, PmonWhereabouts *whereabouts)
-{
-    PmonProcessFacts facts;
-    if (!pmon_process_facts(thread, &facts))
-        return FALSE;
-    *whereabouts =
-        (PmonWhereabouts){.thread = thread, .cpu = facts.cpu, .is_running = facts.is_running};
-    return TRUE;
-}
-
 static GArray *processes_since(guint64 since)
 {
     GArray *processes = g_array_new(FALSE, FALSE, sizeof(Process));
@@ -33,7 +23,9 @@ static GArray *processes_since(guint64 since)
     for (guint i = 0; pids && i < pids->len; i++) {
         pid_t pid = g_array_index(pids, pid_t, i);
         PmonProcessFacts facts;
-        if (pmon_process_facts(pid, &facts) && facts.started >= since)
+        /* A program that watches its parent does not mean itself. */
+        if (pid != getpid() && pmon_process_facts(pid, &facts) &&
+            (since == PMON_ALL_CHILDREN || facts.started >= since))
             g_array_append_vals(processes, &((Process){.pid = pid, .parent = facts.parent}), 1);
     }
     return processes;
@@ -58,11 +50,33 @@ GArray *pmon_target_processes(const PmonTarget *target)
 
 GArray *pmon_target_threads(const PmonTarget *target)
 {
+    GArray *threads = g_array_new(FALSE, FALSE, sizeof(PmonThread));
+    /* It waits for its exec, alone, and so is found even where /proc does not show it. */
+    if (target->kind == PMON_TARGET_COMMAND) {
+        PmonThread only = {.id = target->pid, .folder = pmon_proc_folder_of(target->pid)};
+        return g_array_append_val(threads, only);
+    }
     g_autoptr(GArray) family = pmon_target_processes(target);
-    GArray *threads = g_array_new(FALSE, FALSE, sizeof(pid_t));
     for (guint i = 0; i < family->len; i++) {
         g_autoptr(GArray) own = pmon_process_threads(g_array_index(family, pid_t, i));
         g_array_append_vals(threads, own->data, own->len);
     }
     return threads;
+}
+
+guint pmon_target_count_left_out(const PmonTarget *target)
+{
+    if (target->kind != PMON_TARGET_PROCESS || target->children_since == PMON_ALL_CHILDREN)
+        return 0;
+    PmonTarget whole = *target;
+    whole.children_since = PMON_ALL_CHILDREN;
+    g_autoptr(GArray) family = pmon_target_processes(&whole);
+    guint count = 0;
+    for (guint i = 1; i < family->len; i++) {
+        pid_t pid = g_array_index(family, pid_t, i);
+        PmonProcessFacts facts;
+        count += pmon_process_facts(pid, &facts) && facts.started < target->children_since &&
+                 !pmon_process_has_ended(pid);
+    }
+    return count;
 }

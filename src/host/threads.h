@@ -1,20 +1,17 @@
 /* The threads that a program consists of at this moment. */
 #pragma once
 
+#include "host/process.h"
 #include "model/request.h"
+
+/* As a PmonTarget's children_since: every child, however old. */
+#define PMON_ALL_CHILDREN 1
 
 /* The present moment, as a PmonTarget's children_since. */
 guint64 pmon_process_clock(void);
-/* Both are arrays of pid_t: the target with the descendants that belong to it, and their threads.
- */
+/* An array of pid_t: the target, and the descendants that belong to it. */
 GArray *pmon_target_processes(const PmonTarget *target);
+/* An array of PmonThread: theirs. */
 GArray *pmon_target_threads(const PmonTarget *target);
-
-typedef struct {
-    pid_t thread;
-    int cpu;             /* where it last ran */
-    gboolean is_running; /* or is waiting for that CPU */
-} PmonWhereabouts;
-
-/* FALSE if the thread has ended. */
-gboolean pmon_thread_whereabouts(pid_t thread, PmonWhereabouts *whereabouts);
+/* How many running descendants are too old to belong to it. */
+guint pmon_target_count_left_out(const PmonTarget *target);

@@ -80,6 +80,9 @@ REASON(FILE_LIMIT, "file-limit", UNSUPPORTED, 0,
           "CPUs."))
 REASON(FOREIGN_CODE, "foreign-code", UNSUPPORTED, 0,
        N_("The described machine is not this one, where the same code would count another event."))
+REASON(FOREIGN_PROC, "foreign-proc", UNSUPPORTED, 0,
+       N_("The threads of process %s cannot be listed: /proc is missing, or is that of another PID "
+          "namespace. Mount this one's."))
 REASON(FREE_RUNNING, "free-running", UNSUPPORTED, 0,
        N_("The list gives no code for this free-running counter. Use the kernel's name for it."))
 REASON(KERNEL_MODE_ONLY, "kernel-mode-only", UNSUPPORTED, 0,
@@ -155,6 +158,9 @@ REASON(PARANOID, "paranoid", DENIED, PMON_UNLOCKABLE,
        N_("The kernel keeps this counter for administrators (kernel.perf_event_paranoid is %s)."))
 REASON(POLICY_FORBIDS, "policy-forbids", DENIED, 0,
        N_("A container or a security policy forbids this counter."))
+REASON(PROCESS_PROTECTED, "process-protected", DENIED, 0,
+       N_("%s (%s) is setuid, privileged or protected from inspection, so the kernel keeps its "
+          "counts from this user. Watch the CPUs instead."))
 REASON(SAMPLING_LOCKED, "sampling-locked", DENIED, PMON_UNLOCKABLE,
        N_("Sampling needs a permission of its own."))
 REASON(SEGMENT_NOT_PRIVATE, "segment-not-private", DENIED, 0,

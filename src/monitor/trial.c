@@ -7,11 +7,17 @@
 #define MAX_PLACES 4
 #define MAX_THREADS_SEEN 256
 
+typedef struct {
+    pid_t thread;
+    int cpu;             /* where it last ran */
+    gboolean is_running; /* or is waiting for that CPU */
+} Whereabouts;
+
 struct PmonTrial {
     const PmonPlan *plan;
     PmonKernel *kernel;
     gboolean goes_to_program;
-    GArray *threads;    /* of PmonWhereabouts; NULL until needed */
+    GArray *threads;    /* of Whereabouts; NULL until needed */
     GPtrArray *copies;  /* of the program's groups, on this thread; NULL until needed */
     PmonCpus *own_cpus; /* NULL while this thread has not moved */
 };
@@ -40,14 +46,17 @@ static const GArray *whereabouts(PmonTrial *trial)
     if (trial->threads)
         return trial->threads;
     const PmonTarget *target = &trial->plan->target;
-    trial->threads = g_array_new(FALSE, FALSE, sizeof(PmonWhereabouts));
+    trial->threads = g_array_new(FALSE, FALSE, sizeof(Whereabouts));
     g_autoptr(GArray) ids = trial->goes_to_program && target->kind == PMON_TARGET_PROCESS
                                 ? pmon_target_threads(target)
                                 : NULL;
     for (guint i = 0; ids && i < MIN(ids->len, MAX_THREADS_SEEN); i++) {
-        PmonWhereabouts found;
-        if (pmon_thread_whereabouts(g_array_index(ids, pid_t, i), &found))
-            g_array_append_val(trial->threads, found);
+        PmonThread thread = g_array_index(ids, PmonThread, i);
+        PmonProcessFacts facts;
+        if (!pmon_thread_facts(thread, &facts))
+            continue;
+        Whereabouts found = {.thread = thread.id, .cpu = facts.cpu, .is_running = facts.is_running};
+        g_array_append_val(trial->threads, found);
     }
     return trial->threads;
 }
@@ -74,7 +83,7 @@ static PmonCpus *choose_places(PmonTrial *trial, const char *pmu)
     const GArray *threads = whereabouts(trial);
     for (int is_running = TRUE; is_running >= FALSE && !places->len; is_running--) {
         for (guint i = 0; i < threads->len && places->len < MAX_PLACES; i++) {
-            const PmonWhereabouts *thread = &g_array_index(threads, PmonWhereabouts, i);
+            const Whereabouts *thread = &g_array_index(threads, Whereabouts, i);
             if (thread->is_running == is_running && has_pmu(trial, thread->cpu, pmu))
                 pmon_cpus_add(places, thread->cpu);
         }
@@ -153,7 +162,7 @@ static gboolean runs_on_program(PmonTrial *trial, const char *pmu, const PmonPer
 {
     const GArray *threads = whereabouts(trial);
     for (guint i = 0, n_places = 0; i < threads->len && n_places < MAX_PLACES; i++) {
-        const PmonWhereabouts *thread = &g_array_index(threads, PmonWhereabouts, i);
+        const Whereabouts *thread = &g_array_index(threads, Whereabouts, i);
         if (!thread->is_running || !has_pmu(trial, thread->cpu, pmu))
             continue;
         g_autoptr(PmonPerfGroup) copy = pmon_perf_group_copy(group, thread->thread);

@@ -191,7 +191,7 @@ static void add_site(PmonDescriptors *descriptors, int cpu)
         g_array_append_vals(site.points, &PMON_AT_CPU(cpu), 1);
     for (guint i = 0; descriptors->threads && i < descriptors->threads->len; i++) {
         PmonAttachPoint point =
-            PMON_AT_THREAD_ON_CPU(g_array_index(descriptors->threads, pid_t, i), cpu);
+            PMON_AT_THREAD_ON_CPU(g_array_index(descriptors->threads, PmonThread, i).id, cpu);
         g_array_append_val(site.points, point);
     }
     for (int role = 0; role < PMON_N_ROLES; role++)
@@ -249,9 +249,9 @@ gboolean pmon_descriptors_missed_threads(const PmonDescriptors *descriptors)
     if (watches_cpus(descriptors))
         return FALSE;
     g_autoptr(GArray) now = pmon_target_threads(descriptors->target);
-    const pid_t *known = (const pid_t *)descriptors->threads->data;
+    const PmonThread *known = (const PmonThread *)descriptors->threads->data;
     for (guint i = 0, k = 0; i < now->len; i++) {
-        while (k < descriptors->threads->len && known[k] != g_array_index(now, pid_t, i))
+        while (k < descriptors->threads->len && known[k].id != g_array_index(now, PmonThread, i).id)
             k++;
         if (k == descriptors->threads->len)
             return TRUE;

@@ -253,6 +253,9 @@ static gboolean on_program_end(int fd, GIOCondition condition, gpointer data)
 gboolean pmon_controls_watch_program(PmonControls *controls, PmonProgram *program, GError **error)
 {
     show_graphs_of(controls, pmon_watched_program(program));
+    char *left_out = pmon_program_describe_left_out(program);
+    if (left_out)
+        pmon_session_tell(controls->session, left_out, FALSE);
     controls->program_watch =
         g_unix_fd_add(pmon_program_fd(program), G_IO_IN, on_program_end, controls);
     gboolean runs = pmon_program_release(program, error);

@@ -85,7 +85,9 @@ PmonTarget pmon_watched_target(const PmonWatched *watched)
 char *pmon_watched_describe(const PmonWatched *watched)
 {
     if (watched->program)
-        return g_strdup(_("all its threads and later children"));
+        return g_strdup(pmon_program_has_all_children(watched->program)
+                            ? _("all its threads and children")
+                            : _("all its threads and later children"));
     if (pmon_watched_sibling(watched) == PMON_ALL_SIBLINGS)
         return pmon_describe_cpus(watched->cpus);
     g_autofree char *own = pmon_cpus_format(watched->cpus);

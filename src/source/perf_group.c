@@ -228,7 +228,7 @@ static int attach_threads(PmonPerfGroup *group, const GArray *threads)
 {
     close_from(group, 0);
     for (guint i = 0; i < threads->len; i++) {
-        int error = open_all(group, PMON_AT_THREAD(g_array_index(threads, pid_t, i)));
+        int error = open_all(group, PMON_AT_THREAD(g_array_index(threads, PmonThread, i).id));
         if (error && error != -ESRCH)
             return error;
     }
@@ -261,7 +261,7 @@ static int attach_process(PmonPerfGroup *group, const PmonTarget *target)
             return error;
         gboolean is_settled = tries >= SETTLING_TRIES ||
                               (threads->len == now->len &&
-                               !memcmp(threads->data, now->data, now->len * sizeof(pid_t)));
+                               !memcmp(threads->data, now->data, now->len * sizeof(PmonThread)));
         if (!error && is_settled && !has_torn_child(group))
             return 0;
         if (tries == MAX_ATTACH_TRIES)

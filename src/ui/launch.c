@@ -45,7 +45,7 @@ void pmon_launch_process(PmonScene *scene, pid_t pid)
 {
     GError *error = NULL;
     /* The new program would say what is wrong only on standard error. */
-    g_autoptr(PmonProgram) program = pmon_program_attach(pid, &error);
+    g_autoptr(PmonProgram) program = pmon_program_attach(pid, FALSE, &error);
     g_autofree char *option = g_strdup_printf("--pid=%d", pid);
     if (program)
         launch(scene, option);

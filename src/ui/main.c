@@ -18,7 +18,7 @@ typedef struct {
     char *core_text, *interval_text, *pid_text;
     GStrv event_lists, specs, files;
     char **command;
-    gboolean machine, all_cpus, version;
+    gboolean children, machine, all_cpus, version;
     int core, interval_ms, pid;
 } Options;
 
@@ -45,6 +45,8 @@ static gboolean parse_options(Options *options, char **argv, GError **error)
          N_("Milliseconds between readings, 1 to 60000 (the default is 100)"), "MS"},
         {"pid", 'p', 0, G_OPTION_ARG_STRING, &options->pid_text,
          N_("Watch a process, with its threads and later children"), "PID"},
+        {"children", 0, 0, G_OPTION_ARG_NONE, &options->children,
+         N_("With -p: also the children that already run")},
         {"machine", 0, 0, G_OPTION_ARG_NONE, &options->machine, N_("Watch all cores together")},
         {"all-cpus", 0, 0, G_OPTION_ARG_NONE, &options->all_cpus,
          N_("Start with the heat map of all cores")},
@@ -74,6 +76,8 @@ static gboolean parse_options(Options *options, char **argv, GError **error)
     if (targets > 1 || (options->command && !*options->command))
         return pmon_fail_usage(
             error, _("Give one of --core, --machine, -p, a recording, and -- with a command."));
+    if (options->children && !options->pid_text)
+        return pmon_fail_usage(error, _("--children goes with -p."));
     if (options->files && (options->specs || options->interval_text || options->all_cpus))
         return pmon_fail_usage(error, _("-e, -I and --all-cpus do not apply to a recording."));
     return pmon_option_number("--core", options->core_text, 0, PMON_MAX_CPUS, &options->core,
@@ -120,8 +124,9 @@ static gboolean start_watching(PmonControls *controls, const Options *options, G
     }
     if (!options->pid && !options->command)
         return pmon_controls_watch_core(controls, options->core, error);
-    PmonProgram *program = options->pid ? pmon_program_attach(options->pid, error)
-                                        : pmon_program_prepare(options->command, error);
+    PmonProgram *program = options->pid
+                               ? pmon_program_attach(options->pid, options->children, error)
+                               : pmon_program_prepare(options->command, error);
     return program && pmon_controls_watch_program(controls, program, error);
 }
 

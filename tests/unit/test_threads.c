@@ -23,7 +23,7 @@ static gboolean holds(const GArray *threads, pid_t thread)
 {
     gboolean found = FALSE;
     for (guint i = 0; i < threads->len; i++)
-        found |= g_array_index(threads, pid_t, i) == thread;
+        found |= g_array_index(threads, PmonThread, i).id == thread;
     return found;
 }
 

@@ -1,5 +1,7 @@
 #include "chart/heatmap.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "chart/canvas.h"
 #include "chart/shades.h"
 
@@ -241,6 +243,9 @@ void pmon_heatmap_draw_numbers(const PmonHeatmap *heatmap, cairo_t *cr, double h
         n_numbers += !band || number_of(heatmap, band) != number_of(heatmap, band - 1);
     while (stride < n_numbers && stride * height / n_numbers < NUMBER_HEIGHT)
         stride *= 2;
+    pmon_style_draw_label(
+        style, cr, heatmap->schema->entities[0].core == PMON_NO_CORE ? _("logical") : _("core"), -6,
+        -PMON_CAPTION_HEIGHT / 2.0, 1, -PMON_VALUE_AXIS_WIDTH, -6);
     for (guint band = 0, end = 0, count = 0; band < n_bands; band = end, count++) {
         while (end < n_bands && number_of(heatmap, end) == number_of(heatmap, band))
             end++;

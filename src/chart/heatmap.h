@@ -5,6 +5,7 @@
 #include "dataset/dataset.h"
 
 #define PMON_LEGEND_HEIGHT 28
+#define PMON_CAPTION_HEIGHT 18
 
 typedef struct PmonHeatmap PmonHeatmap;
 
@@ -31,7 +32,7 @@ int pmon_heatmap_band_at(const PmonHeatmap *heatmap, const PmonDataset *dataset,
                          double y, double height);
 guint pmon_heatmap_entity(const PmonHeatmap *heatmap, guint band);
 /* The numbers of the cores, or else of the CPUs, as many as fit, left of an image whose upper left
- * corner is at the origin. */
+ * corner is at the origin. Which of the two they are stands above them, in PMON_CAPTION_HEIGHT. */
 void pmon_heatmap_draw_numbers(const PmonHeatmap *heatmap, cairo_t *cr, double height,
                                const PmonStyle *style);
 /* From the origin, PMON_LEGEND_HEIGHT high. */

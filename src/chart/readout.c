@@ -101,6 +101,21 @@ static void format_stats(PmonReadout *readout, const PmonColumn *column, PmonSta
     readout->brief = g_string_free(few, FALSE);
 }
 
+/* What a core or a package counts stands with one of its CPUs, and is not missing from the rest. */
+static guint count_due_entities(const Cells *cells)
+{
+    const PmonSchema *schema = pmon_dataset_schema(cells->dataset);
+    guint count = 0;
+    for (Cells one = *cells; one.first < cells->end; one.first++) {
+        one.end = one.first + 1;
+        count +=
+            cells->column->scope == PMON_SCOPE_THREAD ||
+            pmon_schema_verdict(schema, one.first, one.column_index).status != PMON_STATUS_OK ||
+            stats_of(&one, G_MININT64, G_MAXINT64).rows;
+    }
+    return count;
+}
+
 static void read_selection(PmonReadout *readout, const Cells *cells, gint64 from_ns, gint64 to_ns)
 {
     PmonStats stats = stats_of(cells, from_ns, to_ns);
@@ -112,7 +127,7 @@ static void read_selection(PmonReadout *readout, const Cells *cells, gint64 from
         readout->detail = g_strdup(_("no values in the selection"));
         return;
     }
-    double covered = stats.seconds * 1e9 / (to_ns - from_ns) / (cells->end - cells->first);
+    double covered = stats.seconds * 1e9 / (to_ns - from_ns) / count_due_entities(cells);
     format_stats(readout, cells->column, stats, cells->column->is_count);
     readout->detail_scope = covered < NEARLY_ALL
                                 ? g_strdup_printf(_("in %.0f%% of the selection"), 100 * covered)

@@ -30,6 +30,8 @@ void pmon_timeline_follow(PmonTimeline *timeline, const PmonDataset *dataset)
         timeline->view = (PmonView){.span_ns = is_all_there ? last_ns(dataset) - first_ns(dataset)
                                                             : live_span_ns,
                                     .live = TRUE};
+    else if (!timeline->view.live)
+        timeline->view.end_ns = timeline->placed_end_ns;
     pmon_view_clamp(&timeline->view, first_ns(dataset), last_ns(dataset));
 }
 
@@ -55,12 +57,14 @@ void pmon_timeline_zoom(PmonTimeline *timeline, const PmonDataset *dataset, doub
         anchor = timeline->view.live && pmon_dataset_flow(dataset) != PMON_FLOW_STILL ? 1 : 0.5;
     timeline->is_placed = TRUE;
     pmon_view_zoom(&timeline->view, factor, anchor, first_ns(dataset), last_ns(dataset));
+    timeline->placed_end_ns = timeline->view.end_ns;
 }
 
 void pmon_timeline_pan(PmonTimeline *timeline, const PmonDataset *dataset, double share)
 {
     timeline->is_placed = TRUE;
     pmon_view_pan(&timeline->view, share, first_ns(dataset), last_ns(dataset));
+    timeline->placed_end_ns = timeline->view.end_ns;
 }
 
 gint64 pmon_timeline_time_at(const PmonTimeline *timeline, const PmonDataset *dataset, double share)

@@ -91,6 +91,11 @@ gboolean pmon_feed_is_flowing(const PmonFeed *feed)
     return feed->is_flowing;
 }
 
+gboolean pmon_feed_is_exhausted(const PmonFeed *feed)
+{
+    return feed->is_exhausted;
+}
+
 guint pmon_feed_merged_readings(const PmonFeed *feed)
 {
     return feed->merged_readings;

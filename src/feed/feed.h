@@ -39,6 +39,8 @@ void pmon_feed_catch_up(PmonFeed *feed);
 void pmon_feed_stop(PmonFeed *feed);
 /* Whether more frames are to be expected soon. */
 gboolean pmon_feed_is_flowing(const PmonFeed *feed);
+/* Whether none will ever come again, as from a closed pipe. */
+gboolean pmon_feed_is_exhausted(const PmonFeed *feed);
 /* Up to the last stop: readings that a slow taker made the feed merge into longer frames. */
 guint pmon_feed_merged_readings(const PmonFeed *feed);
 /* The last one delivered, or NULL. */

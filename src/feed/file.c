@@ -20,7 +20,7 @@ typedef struct {
     char *path;
     PmonReader *reader; /* NULL while stopped */
     int fd;
-    gboolean is_pipe;
+    gboolean is_pipe, has_grown;
     guint reading, quiet_timer;
     guint64 n_rows; /* as of the last delivery */
 
@@ -59,7 +59,8 @@ static void report(File *file, gboolean is_over, const GError *failure)
 {
     g_autofree char *warnings = pmon_reader_take_warnings(file->reader);
     file->n_rows = pmon_reader_n_rows(file->reader);
-    if (is_over || failure)
+    file->feed.is_exhausted = is_over || failure;
+    if (file->feed.is_exhausted)
         let_go(file);
     if (warnings)
         pmon_feed_tell(&file->feed, warnings, FALSE);
@@ -148,6 +149,7 @@ static gboolean on_readable(int fd, GIOCondition condition, gpointer data)
         length = pmon_reader_add_from(file->reader, fd, &error);
     else
         pmon_reader_send_held(file->reader);
+    file->has_grown |= length > 0;
     gboolean is_over = file->is_pipe && length == 0;
     gboolean must_wait = length == 0 || (length > 0 && !has_unread_bytes(file));
     if (must_wait)
@@ -217,6 +219,7 @@ static gboolean start(PmonFeed *feed, const PmonRequest *request, GError **error
     File *file = (File *)feed;
     file->reader = pmon_reader_new(file->path, &feed->outlet);
     file->n_rows = 0;
+    file->has_grown = feed->is_exhausted = FALSE;
     /* Opening a named pipe would wait for its writer. */
     file->fd = pmon_reader_open(file->reader, O_NONBLOCK, error);
     if (file->fd < 0) {

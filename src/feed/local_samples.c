@@ -89,16 +89,11 @@ void pmon_local_samples_pause(PmonLocalSamples *samples)
 
 void pmon_local_samples_request(PmonLocalSamples *samples, const PmonSampleRequest *request)
 {
-    if (request->mode == PMON_SAMPLING_OFF ||
-        (samples->profiler && g_strcmp0(request->spec, samples->spec) != 0)) {
+    if (!request->is_on || (samples->profiler && g_strcmp0(request->spec, samples->spec) != 0)) {
         drop_profiler(samples);
         tell_none(samples, PMON_VERDICT_OK);
     }
-    if (request->mode != PMON_SAMPLING_ON || !samples->feed->is_flowing) {
-        pmon_local_samples_pause(samples);
-        return;
-    }
-    if (samples->timer)
+    if (!request->is_on || !samples->feed->is_flowing || samples->timer)
         return;
     if (samples->profiler)
         pmon_profiler_resume(samples->profiler);

@@ -22,7 +22,7 @@ typedef struct {
 struct PmonFeed {
     PmonSink outlet; /* what is put in here goes to every sink */
     const PmonFeedOps *ops;
-    gboolean is_flowing;
+    gboolean is_flowing, is_exhausted;
     guint merged_readings;
 
     GPtrArray *sinks;

@@ -49,15 +49,9 @@ typedef struct {
 PmonRequest *pmon_request_copy(const PmonRequest *request);
 void pmon_request_free(PmonRequest *request);
 
-typedef enum {
-    PMON_SAMPLING_OFF,    /* and the samples so far no longer count */
-    PMON_SAMPLING_PAUSED, /* with its counter released */
-    PMON_SAMPLING_ON,
-} PmonSamplingMode;
-
 /* What to sample, beside what is counted. Another spec starts the samples afresh. */
 typedef struct {
-    PmonSamplingMode mode;
+    gboolean is_on;    /* if not, the samples so far no longer count */
     const char *spec;  /* the event that explains it is sampled; NULL for CPU time */
     PmonTarget target; /* the one that is counted, as it is by now */
 } PmonSampleRequest;

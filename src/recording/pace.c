@@ -8,6 +8,7 @@
 #define EARLY_END_NS (2 * PMON_NS_PER_S)
 /* Frames are alike if their lengths differ by at most one part in this many. */
 #define JITTER 10
+#define ROUND_WITHIN 200 /* one part in this many */
 
 static gint64 length_ns(const PmonPace *pace, guint frame)
 {
@@ -66,6 +67,10 @@ guint pmon_pace_interval_ms(const PmonPace *pace)
         }
     }
     gint64 interval_ms = (mean_ns + PMON_NS_PER_MS / 2) / PMON_NS_PER_MS;
+    /* Nobody asks for 5003 ms, and a reading may well be that late. */
+    gint64 round_ms = (interval_ms + 50) / 100 * 100;
+    if (ABS(round_ms - interval_ms) * ROUND_WITHIN <= round_ms)
+        interval_ms = round_ms;
     gboolean is_usual = most >= 2 && 2 * most > pace->count;
     return is_usual && interval_ms <= PMON_MAX_INTERVAL_MS ? interval_ms : 0;
 }

@@ -85,7 +85,7 @@ static void tend_recording(PmonChannel *channel, gboolean is_urgent)
 {
     g_autoptr(GError) error = NULL;
     if (channel->recorder &&
-        (pmon_recorder_is_outdated(channel->recorder) ||
+        (pmon_recorder_is_outdated(channel->recorder) || pmon_feed_is_exhausted(channel->feed) ||
          !pmon_sink_flush(pmon_recorder_sink(channel->recorder), is_urgent, &error)))
         stop_recording(channel, error);
 }
@@ -249,7 +249,7 @@ int pmon_channel_sampled(const PmonChannel *channel)
     return channel->sampled;
 }
 
-void pmon_channel_sample(PmonChannel *channel, PmonSamplingMode mode)
+void pmon_channel_sample(PmonChannel *channel, gboolean sampling)
 {
     const PmonSchema *schema = pmon_dataset_schema(channel->dataset);
     gboolean has_column =
@@ -257,7 +257,7 @@ void pmon_channel_sample(PmonChannel *channel, PmonSamplingMode mode)
     if (channel->request)
         pmon_feed_sample(channel->feed,
                          &(PmonSampleRequest){
-                             .mode = mode,
+                             .is_on = sampling,
                              .spec = has_column ? schema->columns[channel->sampled].spec : NULL,
                              .target = channel->request->target,
                          });

@@ -52,7 +52,7 @@ gboolean pmon_channel_is_recording(const PmonChannel *channel);
 /* A column's index, or PMON_SAMPLE_CPU_TIME. It counts from the next pmon_channel_sample(). */
 void pmon_channel_set_sampled(PmonChannel *channel, int sampled);
 int pmon_channel_sampled(const PmonChannel *channel);
-void pmon_channel_sample(PmonChannel *channel, PmonSamplingMode mode);
+void pmon_channel_sample(PmonChannel *channel, gboolean sampling);
 PmonSampling pmon_channel_sampling(const PmonChannel *channel);
 /* Waits for the latest samples and their names. Finish with pmon_samples_rank_finish(). The channel
  * may be freed meanwhile. */

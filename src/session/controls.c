@@ -109,6 +109,9 @@ static void on_granted(gpointer data)
 {
     PmonControls *controls = data;
     begin_change(controls);
+    /* Samples of user mode alone do not belong in one ranking with those of both modes. */
+    if (pmon_channel_sampling(graphs_of(controls)).user_only && !has_ended(controls))
+        pmon_channel_sample(graphs_of(controls), FALSE);
     /* Better defaults are not worth ending a recording for. */
     gboolean may_change = !pmon_channel_is_recording(graphs_of(controls)) && !has_ended(controls);
     finish_change(controls, may_change ? reconsider_events(controls) : NULL);
@@ -275,8 +278,10 @@ void pmon_controls_show_heat(PmonControls *controls, gboolean shown)
     if (shown && !pmon_session_channel(controls->session, HEAT))
         pmon_session_set_feed(controls->session, HEAT, pmon_local_feed_new(controls->context),
                               "percpu", _("all CPUs"));
-    /* A map that has never run would be empty for no visible reason. */
-    if (shown && controls->is_paused)
+    /* A map that has never run would have nothing to show. */
+    PmonChannel *heat = pmon_session_channel(controls->session, HEAT);
+    if (shown && controls->is_paused &&
+        pmon_history_is_empty(pmon_dataset_history(pmon_channel_dataset(heat))))
         pmon_controls_set_paused(controls, FALSE);
     update_requests(controls);
     pmon_session_show(controls->session, shown ? HEAT : GRAPHS);
@@ -292,6 +297,13 @@ void pmon_controls_set_event(PmonControls *controls, guint column, const char *s
 {
     g_autofree char *chosen = g_strdup(spec);
     PmonChannel *shown = pmon_session_shown(controls->session);
+    /* It would erase what can never be counted again. */
+    if (pmon_dataset_flow(pmon_channel_dataset(shown)) == PMON_FLOW_ENDED) {
+        pmon_session_tell(controls->session,
+                          g_strdup(_("The program has ended, so its graphs stay as they are.")),
+                          FALSE);
+        return;
+    }
     /* What is replaced is the likeliest next choice. */
     pmon_settings_add_recent(
         controls->watched->settings,

@@ -149,12 +149,6 @@ void pmon_session_resume(PmonSession *session)
     pmon_session_begin(session);
     for (guint rank = 0; rank < session->channels->len; rank++) {
         PmonChannel *channel = pmon_session_channel(session, rank);
-        if (!session->is_sampling || rank != session->shown)
-            pmon_channel_sample(channel,
-                                session->is_sampling ? PMON_SAMPLING_PAUSED : PMON_SAMPLING_OFF);
-    }
-    for (guint rank = 0; rank < session->channels->len; rank++) {
-        PmonChannel *channel = pmon_session_channel(session, rank);
         GError *error = NULL;
         if (is_needed(session, rank) && !pmon_channel_is_started(channel))
             pmon_channel_start(channel, &error);
@@ -163,8 +157,8 @@ void pmon_session_resume(PmonSession *session)
             pmon_channel_stop(channel);
         pmon_session_tell_error(session, error);
     }
-    if (session->is_sampling)
-        pmon_channel_sample(pmon_session_shown(session), PMON_SAMPLING_ON);
+    for (guint rank = 0; rank < session->channels->len; rank++)
+        pmon_channel_sample(pmon_session_channel(session, rank), session->is_sampling);
     pmon_session_announce(session, PMON_SESSION_STATE);
     pmon_session_commit(session);
 }
@@ -188,8 +182,11 @@ PmonChannel *pmon_session_set_feed(PmonSession *session, guint rank, PmonFeed *f
         .changed = on_channel_changed, .told = add_notice, .data = session};
     PmonChannel *channel = pmon_channel_new(feed, label, description, &listener);
     pmon_session_begin(session);
-    if (rank < session->channels->len)
+    if (rank < session->channels->len) {
+        pmon_channel_set_sampled(channel,
+                                 pmon_channel_sampled(pmon_session_channel(session, rank)));
         pmon_channel_free(g_ptr_array_steal_index(session->channels, rank));
+    }
     g_ptr_array_insert(session->channels, rank, channel);
     pmon_session_announce(session, rank ? PMON_SESSION_STATE : PMON_SESSION_RESTART);
     pmon_session_commit(session);

@@ -62,7 +62,7 @@ gboolean pmon_session_can_record(const PmonSession *session);
 /* Saves a period of the channel that is shown, and tells the user. */
 void pmon_session_save(PmonSession *session, const char *path, gint64 from_ns, gint64 to_ns);
 
-/* Whichever channel is shown samples, and the others keep their samples. */
+/* Each feed samples while it runs. */
 void pmon_session_set_sampling(PmonSession *session, gboolean sampling);
 gboolean pmon_session_is_sampling(const PmonSession *session);
 gboolean pmon_session_can_sample(const PmonSession *session);

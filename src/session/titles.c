@@ -11,8 +11,15 @@ char *pmon_session_title(const PmonSession *session)
 {
     GString *title = g_string_new(pmon_session_name(session));
     PmonFlow flow = pmon_dataset_flow(shown_dataset(session));
-    if (pmon_session_is_recording(session))
+    for (guint rank = 0; pmon_session_channel(session, rank); rank++) {
+        const PmonChannel *channel = pmon_session_channel(session, rank);
+        if (!pmon_channel_is_recording(channel))
+            continue;
         g_string_append_printf(title, " – %s", _("Recording"));
+        /* Neither the name nor the subtitle is then of what is recorded. */
+        if (rank && channel != pmon_session_shown(session))
+            g_string_append_printf(title, " (%s)", pmon_channel_description(channel));
+    }
     if (flow == PMON_FLOW_ENDED || flow == PMON_FLOW_PAUSED)
         g_string_append_printf(title, " – %s", flow == PMON_FLOW_ENDED ? _("Ended") : _("Paused"));
     return g_string_free(title, FALSE);

@@ -37,10 +37,11 @@ static void replace_node(GskRenderNode **slot, GskRenderNode *node)
 
 static void draw_surround(PmonHeatView *self, const GdkRectangle *area, const PmonStyle *style)
 {
-    cairo_t *cr = pmon_sketch_begin(GTK_WIDGET(self), PMON_PLOT_LEFT, area->height);
-    cairo_translate(cr, PMON_PLOT_LEFT, 0);
+    int height = PMON_CAPTION_HEIGHT + area->height;
+    cairo_t *cr = pmon_sketch_begin(GTK_WIDGET(self), PMON_PLOT_LEFT, height);
+    cairo_translate(cr, PMON_PLOT_LEFT, PMON_CAPTION_HEIGHT);
     pmon_heatmap_draw_numbers(self->map, cr, area->height, style);
-    replace_node(&self->numbers, pmon_sketch_end(cr, PMON_PLOT_LEFT, area->height));
+    replace_node(&self->numbers, pmon_sketch_end(cr, PMON_PLOT_LEFT, height));
     cr = pmon_sketch_begin(GTK_WIDGET(self), area->width, PMON_LEGEND_HEIGHT);
     pmon_heatmap_draw_legend(self->map, cr, area->width, style);
     replace_node(&self->legend, pmon_sketch_end(cr, area->width, PMON_LEGEND_HEIGHT));
@@ -60,7 +61,7 @@ static void paint(PmonPlot *plot, GtkSnapshot *snapshot, const GdkRectangle *are
         replace_node(&self->picture, pmon_node_from_surface(pmon_heatmap_surface(self->map),
                                                             area->width, area->height));
     pmon_paint_node(snapshot, self->legend, area->x, area->y - LEGEND_ROOM);
-    pmon_paint_node(snapshot, self->numbers, 0, area->y);
+    pmon_paint_node(snapshot, self->numbers, 0, area->y - PMON_CAPTION_HEIGHT);
     /* The reason for a grey map must be legible on it. */
     if (style->grey)
         gtk_snapshot_push_opacity(snapshot, 0.25);

@@ -2,6 +2,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "config.h"
+#include "host/signals.h"
 #include "host/startup.h"
 #include "model/error.h"
 #include "model/printable.h"
@@ -130,10 +131,9 @@ static gboolean start_watching(PmonControls *controls, const Options *options, G
     return program && pmon_controls_watch_program(controls, program, error);
 }
 
-static gboolean on_quit_signal(gpointer window)
+static void on_quit_signal(gpointer window)
 {
     gtk_window_destroy(window);
-    return G_SOURCE_CONTINUE;
 }
 
 static gboolean on_raise_signal(gpointer window)
@@ -156,11 +156,10 @@ static void run_window(PmonSession *session, PmonControls *controls, const Optio
     if (options->all_cpus)
         pmon_controls_show_heat(controls, TRUE);
     GtkWindow *window = pmon_window_new(application, pmon_scene_new(session, controls, inherited));
-    guint handlers[] = {
-        g_unix_signal_add(SIGINT, on_quit_signal, window),
-        g_unix_signal_add(SIGTERM, on_quit_signal, window),
-        g_unix_signal_add(PMON_RAISE_SIGNAL, on_raise_signal, window),
-    };
+    GError *error = NULL;
+    guint quitting = pmon_signals_add(on_quit_signal, window, &error);
+    guint raising = g_unix_signal_add(PMON_RAISE_SIGNAL, on_raise_signal, window);
+    pmon_session_tell_error(session, error);
     gtk_window_present(window);
     if (controls) {
         pmon_permission_ask_if_silent(pmon_controls_permission(controls));
@@ -168,8 +167,8 @@ static void run_window(PmonSession *session, PmonControls *controls, const Optio
     }
     while (gtk_application_get_windows(application))
         g_main_context_iteration(NULL, TRUE);
-    for (guint i = 0; i < G_N_ELEMENTS(handlers); i++)
-        g_source_remove(handlers[i]);
+    g_clear_handle_id(&quitting, g_source_remove);
+    g_source_remove(raising);
 }
 
 static int fail(const GError *error, gboolean has_display)

@@ -14,7 +14,7 @@ typedef struct {
     PmonScene *scene;
     PmonTimeline *timeline;
     const PmonMenuOpener *opener;
-    double x, drag_x;
+    double x, y, drag_x;
     gint64 drag_ns;
 } Pointer;
 
@@ -48,6 +48,7 @@ static void on_motion(Pointer *pointer, double x, double y)
         !pmon_scene_selection(pointer->scene, NULL, NULL))
         hover(pointer, x, pointer->timeline->is_dragging ? -1 : y);
     pointer->x = x;
+    pointer->y = y;
 }
 
 static void on_leave(Pointer *pointer)
@@ -95,6 +96,10 @@ static void on_context_click(Pointer *pointer, int n_press, double x, double y, 
 
 static gboolean on_scroll(Pointer *pointer, double dx, double dy, GtkEventControllerScroll *scroll)
 {
+    /* Over a title, the wheel goes to the graphs' scroller if they have one. */
+    if (pointer->y < pmon_plot_area(pointer->plot).y &&
+        gtk_widget_get_ancestor(GTK_WIDGET(pointer->plot), GTK_TYPE_VIEWPORT))
+        return GDK_EVENT_PROPAGATE;
     const PmonDataset *dataset = pmon_scene_dataset(pointer->scene);
     double notches = gtk_event_controller_scroll_get_unit(scroll) == GDK_SCROLL_UNIT_WHEEL
                          ? 1

@@ -134,6 +134,8 @@ static void on_changed(PmonPlots *self)
     if (page == self->shown)
         return;
     self->shown = page;
+    /* A drag on the plots that go will never end. */
+    pmon_scene_timeline(self->scene)->is_dragging = FALSE;
     refresh(self, TRUE);
     for (guint i = 0; i < N_PAGES; i++) {
         if (self->pages[i].widget)

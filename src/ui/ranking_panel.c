@@ -57,8 +57,11 @@ static void show_ranking(PmonRankingPanel *self, const PmonRanking *ranking)
 {
     PmonSampling sampling = pmon_channel_sampling(channel_of(self));
     g_autofree char *heading = pmon_ranking_heading(ranking);
+    /* The figures above may be of the one CPU under the pointer. */
+    const char *scope =
+        pmon_schema_is_split(pmon_scene_schema(self->scene)) ? _("Of all CPUs.") : "";
     g_autofree char *summary =
-        g_strjoin(" ", heading, sampling.fallback ? pmon_reason_text(sampling.fallback) : "",
+        g_strjoin(" ", heading, scope, sampling.fallback ? pmon_reason_text(sampling.fallback) : "",
                   sampling.slowed ? pmon_reason_text(sampling.slowed) : "", ranking->caveat, NULL);
     gtk_label_set_text(self->summary, summary);
     for (guint i = 0; i < MIN(ranking->processes->len, MAX_PROCESSES); i++) {

@@ -2,6 +2,8 @@
 
 /* Figures that change faster than this cannot be read. */
 #define FIGURES_PERIOD_US (450 * G_TIME_SPAN_MILLISECOND)
+/* For when no later row comes to bring them along. */
+#define FIGURES_OVERDUE_MS 700
 
 enum { ROWS, MOVED, CHANGED, RESTARTED, N_SIGNALS };
 static guint signals[N_SIGNALS];
@@ -12,26 +14,58 @@ struct _PmonScene {
     PmonControls *controls;
     char *const *options;
     PmonTimeline timeline;
+    gint64 selected_ns[2]; /* as the views last heard; equal for none */
     gint64 figures_us;
+    guint figures_timer;
     gboolean is_unseen, is_closed;
 };
 
 G_DEFINE_FINAL_TYPE(PmonScene, pmon_scene, G_TYPE_OBJECT)
 
+/* The figures are about to be brought up to date. */
+static void note_figures(PmonScene *self)
+{
+    self->figures_us = g_get_monotonic_time();
+    g_clear_handle_id(&self->figures_timer, g_source_remove);
+}
+
 void pmon_scene_moved(PmonScene *self)
 {
     if (self->is_closed)
         return;
-    self->figures_us = g_get_monotonic_time();
+    note_figures(self);
     pmon_timeline_follow(&self->timeline, pmon_scene_dataset(self));
+    if (!pmon_scene_selection(self, &self->selected_ns[0], &self->selected_ns[1]))
+        self->selected_ns[0] = self->selected_ns[1] = 0;
     g_signal_emit(self, signals[MOVED], 0);
+}
+
+static void on_figures_overdue(gpointer self)
+{
+    note_figures(self);
+    g_signal_emit(self, signals[ROWS], 0, TRUE);
+}
+
+/* As when the selected rows are dropped, or come only now. */
+static gboolean selects_other_rows(PmonScene *self)
+{
+    gint64 now_ns[2];
+    if (!pmon_scene_selection(self, &now_ns[0], &now_ns[1]))
+        now_ns[0] = now_ns[1] = 0;
+    return now_ns[0] != self->selected_ns[0] || now_ns[1] != self->selected_ns[1];
 }
 
 static void show_rows(PmonScene *self)
 {
+    if (selects_other_rows(self)) {
+        pmon_scene_moved(self);
+        return;
+    }
     gboolean with_figures = g_get_monotonic_time() - self->figures_us >= FIGURES_PERIOD_US;
     if (with_figures)
-        self->figures_us = g_get_monotonic_time();
+        note_figures(self);
+    else if (!self->figures_timer)
+        self->figures_timer = g_timeout_add_once(FIGURES_OVERDUE_MS, on_figures_overdue, self);
     pmon_timeline_follow(&self->timeline, pmon_scene_dataset(self));
     g_signal_emit(self, signals[ROWS], 0, with_figures);
 }
@@ -82,6 +116,7 @@ void pmon_scene_close(PmonScene *self)
 {
     if (!self->is_closed)
         pmon_session_remove_listener(self->session, on_session_change, self);
+    g_clear_handle_id(&self->figures_timer, g_source_remove);
     self->is_closed = TRUE;
 }
 

@@ -91,11 +91,41 @@ static void test_the_view_is_chosen_until_the_user_places_it(void)
     g_assert_cmpint(timeline.view.span_ns, ==, 300 * MS);
 }
 
+static void test_a_shorter_dataset_does_not_move_the_view_for_good(void)
+{
+    PmonTimeline timeline;
+    g_autoptr(PmonDataset) dataset = make_dataset(&timeline, PMON_FLOW_RUNNING),
+                           shorter = pmon_dataset_new(TRUE);
+    pmon_timeline_zoom(&timeline, dataset, 0.1, 0.5);
+    gint64 end_ns = timeline.view.end_ns;
+    pmon_timeline_follow(&timeline, shorter);
+    pmon_timeline_follow(&timeline, dataset);
+    g_assert_cmpint(timeline.view.end_ns, ==, end_ns);
+}
+
+static void test_what_the_system_counts_once_is_complete(void)
+{
+    g_autoptr(PmonDataset) dataset = pmon_dataset_new(TRUE);
+    g_autoptr(PmonSchema) schema = make_schema("0-1", "forks");
+    schema->columns[0].scope = PMON_SCOPE_SYSTEM;
+    schema->columns[0].averaging = PMON_AVERAGE_OF_ROWS;
+    pmon_sink_schema(pmon_dataset_sink(dataset), schema);
+    add_row(dataset, 1000 * MS, (double[]){500, NAN});
+    PmonTimeline timeline = PMON_TIMELINE_INIT;
+    pmon_timeline_select(&timeline, 0, MS);
+    assert_says(dataset, &timeline, PMON_ALL_ENTITIES,
+                "500 /s mean of selected rows; min 500   mean of rows 500   max 500   total 500 in "
+                "the selection");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/readout/scopes", test_now_pointer_and_selection);
     g_test_add_func("/readout/flow", test_only_a_running_dataset_has_a_now);
     g_test_add_func("/readout/home", test_the_view_is_chosen_until_the_user_places_it);
+    g_test_add_func("/readout/other-dataset",
+                    test_a_shorter_dataset_does_not_move_the_view_for_good);
+    g_test_add_func("/readout/system-wide", test_what_the_system_counts_once_is_complete);
     return g_test_run();
 }

@@ -124,6 +124,18 @@ static void test_growing_file(void)
     g_assert_cmpstr(watch->told->str, ==, "");
 }
 
+static void test_writer_that_stalls_within_a_line(void)
+{
+    const char *path = make_file("file", HEADER "0.1\t1\n", -3600);
+    g_autoptr(Watch) watch = watch_new(path, NULL);
+    rig_append(path, "0.2\t2\n0.3\t3");
+    run_until(shows(watch, "100:1 200:2"));
+    run_until(!pmon_feed_is_flowing(watch->feed));
+    rig_append(path, "4\n");
+    run_until(shows(watch, "100:1 200:2 300:34"));
+    g_assert_cmpstr(watch->told->str, ==, "");
+}
+
 static void test_line_that_stays_half_written(void)
 {
     const char *path = make_file("file", HEADER "0.1\t1\n0.", -3600);
@@ -225,6 +237,8 @@ int main(int argc, char **argv)
     g_test_add_func("/file-feed/finished", test_finished_file);
     g_test_add_func("/file-feed/no-recording", test_what_is_no_recording);
     g_test_add_func("/file-feed/growing", test_growing_file);
+    g_test_add_func("/file-feed/no-recording", test_what_is_no_recording);
+    g_test_add_func(-stalls "/file-feed/growing", test_writer_that_stalls_within_a_line);
     g_test_add_func("/file-feed/half-written", test_line_that_stays_half_written);
     g_test_add_func("/file-feed/not-just-growing", test_file_that_does_not_just_grow);
     g_test_add_func("/file-feed/standard-input", test_standard_input);

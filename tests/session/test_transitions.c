@@ -225,14 +225,17 @@ static void test_the_heat_map_runs_while_shown_or_recorded(void)
     rig_wait_rows(rig, 2);
     pmon_controls_show_heat(rig->controls, FALSE);
     g_assert_cmpuint(rig_stats(rig, 0, 0).rows, >, 5);
+    assert_has(title_of(rig), "CPU 1 – Recording (all CPUs)");
     g_assert_cmpuint(fake_kernel_count_open(rig->kernel, 7), >, 0);
     pmon_session_set_recording(rig->session, FALSE);
     g_assert_cmpuint(fake_kernel_count_open(rig->kernel, 7), ==, 0);
     assert_has(rig_notices(rig), "/pmon_percpu_");
     g_autoptr(PmonSession) played = open_recording(rig);
     g_assert_cmpuint(pmon_dataset_schema(dataset_of(played))->n_entities, ==, 8);
+    pmon_controls_set_paused(rig->controls, TRUE);
     pmon_controls_show_heat(rig->controls, TRUE);
     g_assert_cmpuint(rig_stats(rig, 0, 0).rows, >=, 2);
+    g_assert_cmpuint(fake_kernel_count_open(rig->kernel, -1), ==, 0);
 }
 
 static void test_a_preset_is_fitted_with_the_counters_free(void)
@@ -284,7 +287,9 @@ static void test_a_program_is_sampled_and_ends(void)
     g_assert_true(pmon_channel_sampling(pmon_session_shown(rig->session)).paused);
     guint64 before = count_samples(rig);
     g_assert_cmpuint(before, >=, 20);
-    pmon_controls_set_paused(rig->controls, FALSE);
+    pmon_controls_show_heat(rig->controls, TRUE);
+    g_assert_false(pmon_channel_sampling(pmon_session_channel(rig->session, 0)).paused);
+    pmon_controls_show_heat(rig->controls, FALSE);
     rig_wait_until(count_samples(rig) > before);
 
     pmon_session_set_recording(rig->session, TRUE);
@@ -295,6 +300,7 @@ static void test_a_program_is_sampled_and_ends(void)
     g_assert_false(pmon_session_can_record(rig->session));
     pmon_controls_show_heat(rig->controls, TRUE);
     pmon_controls_show_heat(rig->controls, FALSE);
+    pmon_controls_set_event(rig->controls, 0, "page-faults");
     assert_has(title_of(rig), " – Ended");
     g_assert_cmpuint(rig_stats(rig, 0, 0).rows, >, 0);
     g_assert_cmpuint(count_samples(rig), >, before);

@@ -19,8 +19,10 @@ def test_a_growing_file(user):
     window.point_away()
     window.wait_graph(0, "Page faults", r"max 2\.00")
     window.wait_node("every 1 s")
-    with open(path, "a") as file:
-        file.write(row(3) + row(4))
+    with open(path, "a", buffering=1) as file:
+        file.write(row(3))
+        window.wait_graph(0, "Page faults", r"max 3\.00")
+        file.write(row(4))
     window.wait_graph(0, "Page faults", r"max 4\.00")
     window.wait_node("^4 rows · 2026-01-0")
 
@@ -53,9 +55,12 @@ def test_pmon_record_through_a_pipe(user):
     with subprocess.Popen([PMON, "record", "-I", "20", "-e", "os.memory.total", "-e", "interrupts"],
                           stdout=subprocess.PIPE) as recorder:
         try:
-            window = user.start([PERFMONITOR, "-"], stdin=recorder.stdout).wait()
+            window = user.launch("-", stdin=recorder.stdout)
             window.point_away()
             window.wait_graph(0, "os.memory.total", r"^\d.* now; min")
+            window.press("F5")
+            window.wait_title("PerfMonitor – Standard Input – Recording")
         finally:
             stop(recorder)
     window.wait_graph(0, "os.memory.total", "^min")
+    window.wait_node("saved as .*pmon_copy_")

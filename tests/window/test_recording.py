@@ -1,8 +1,11 @@
 """F5."""
 import re
 import shutil
+import signal
 from datetime import datetime, timedelta
 from pathlib import Path
+
+import pytest
 
 from support.desktop import wait_for
 from support.paths import PERFMONITOR
@@ -103,3 +106,13 @@ def test_columns_stay_in_place_under_a_decimal_comma(user, comma_locale):
     rows = read_rows(user.recordings()[0])
     assert "," not in user.recordings()[0].read_text()
     assert rows.present("os.memory.total") and not rows.present(LACKING)
+
+
+@pytest.mark.parametrize("end", ["F5", "ctrl+q", signal.SIGHUP, signal.SIGXCPU])
+def test_every_orderly_end_writes_the_interval_in_progress(user, end):
+    window = user.launch("-I", 60000, *events(*FOUR))
+    window.press("F5")
+    window.wait_title(RECORDING)
+    window.press(end) if isinstance(end, str) else window.process.send_signal(end)
+    window.wait_title(IDLE) if end == "F5" else window.process.wait(30)
+    assert len(read_rows(user.recordings()[0]).present("interrupts")) == 1

@@ -94,8 +94,8 @@ static gboolean on_quiet(gpointer data)
         return G_SOURCE_REMOVE;
     }
     g_autoptr(GError) error = NULL;
-    /* A pipe's writer will finish its line or close the pipe. A file's may be gone. */
-    if (file->is_pipe)
+    /* A writer that was seen at work may only be holding the rest of a line in its buffer. */
+    if (file->is_pipe || file->has_grown)
         pmon_reader_send_held(file->reader);
     else
         say_more(file, PMON_MORE_NEVER, &error);

@@ -3,6 +3,9 @@
 #ifdef GDK_WINDOWING_X11
 #include <gdk/x11/gdkx.h>
 
+/* GTK measures an anchor from the widget's border, which may lie a little outside its origin. */
+#define MARGIN 8
+
 /* Where @widget's origin is among the monitors. FALSE on a display that keeps that to itself. */
 static gboolean locate(GtkWidget *widget, double *x, double *y)
 {
@@ -31,6 +34,8 @@ void pmon_move_onto_screen(GtkWidget *widget, GdkRectangle *anchor)
         g_autoptr(GdkMonitor) monitor = g_list_model_get_item(monitors, i);
         GdkRectangle area;
         gdk_x11_monitor_get_workarea(monitor, &area);
+        area = (GdkRectangle){area.x + MARGIN, area.y + MARGIN, area.width - 2 * MARGIN,
+                              area.height - 2 * MARGIN};
         int right = CLAMP(wanted.x, area.x, area.x + area.width - wanted.width) - wanted.x,
             down = CLAMP(wanted.y, area.y, area.y + area.height - wanted.height) - wanted.y;
         if (ABS(right) + ABS(down) < nearest) {

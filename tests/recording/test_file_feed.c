@@ -237,8 +237,7 @@ int main(int argc, char **argv)
     g_test_add_func("/file-feed/finished", test_finished_file);
     g_test_add_func("/file-feed/no-recording", test_what_is_no_recording);
     g_test_add_func("/file-feed/growing", test_growing_file);
-    g_test_add_func("/file-feed/no-recording", test_what_is_no_recording);
-    g_test_add_func(-stalls "/file-feed/growing", test_writer_that_stalls_within_a_line);
+    g_test_add_func("/file-feed/stalls", test_writer_that_stalls_within_a_line);
     g_test_add_func("/file-feed/half-written", test_line_that_stays_half_written);
     g_test_add_func("/file-feed/not-just-growing", test_file_that_does_not_just_grow);
     g_test_add_func("/file-feed/standard-input", test_standard_input);

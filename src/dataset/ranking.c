@@ -201,7 +201,9 @@ static gboolean end_job(gpointer data)
 {
     g_autoptr(GTask) task = data;
     const Job *job = g_task_get_task_data(task);
-    g_autoptr(PmonRanking) ranking = g_thread_join(job->thread);
+    g_autoptr(PmonRanking) ranking =
+        job->thread ? g_thread_join(job->thread)
+                    : pmon_samples_rank(job->samples, job->from_ns, job->to_ns);
     if (!g_task_return_error_if_cancelled(task))
         g_task_return_pointer(task, g_steal_pointer(&ranking), (GDestroyNotify)pmon_ranking_free);
     return G_SOURCE_REMOVE;
@@ -225,7 +227,10 @@ void pmon_samples_rank_async(PmonSamples *samples, gint64 from_ns, gint64 to_ns,
     *job = (Job){.samples = pmon_samples_ref(samples), .from_ns = from_ns, .to_ns = to_ns};
     g_task_set_task_data(task, job, job_free);
     /* Not GTask's pool, whose threads may be on the watched CPUs that the caller has since left. */
-    job->thread = g_thread_new("pmon-ranking", run_job, task);
+    job->thread = g_thread_try_new("pmon-ranking", run_job, task, NULL);
+    /* Without a thread, the main loop does the work. */
+    if (!job->thread)
+        g_idle_add_full(G_PRIORITY_DEFAULT, end_job, task, NULL);
 }
 
 PmonRanking *pmon_samples_rank_finish(GAsyncResult *result, GError **error)

@@ -43,8 +43,11 @@ char *pmon_host_path(const PmonHost *host, const char *format, ...)
     return g_steal_pointer(&path);
 }
 
-static char *read_text(const char *path)
+static char *read_text(const PmonHost *host, const char *path)
 {
+    /* A described machine's tree may hold anything, and a named pipe would never answer. */
+    if (*host->root && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return NULL;
     g_autofree char *text = NULL;
     return g_file_get_contents(path, &text, NULL, NULL) ? g_utf8_make_valid(g_strstrip(text), -1)
                                                         : NULL;
@@ -53,13 +56,13 @@ static char *read_text(const char *path)
 char *pmon_host_read(const PmonHost *host, const char *format, ...)
 {
     ROOTED_PATH(path);
-    return read_text(path);
+    return read_text(host, path);
 }
 
 gint64 pmon_host_read_number(const PmonHost *host, gint64 fallback, const char *format, ...)
 {
     ROOTED_PATH(path);
-    g_autofree char *text = read_text(path);
+    g_autofree char *text = read_text(host, path);
     gint64 number;
     return text && g_ascii_string_to_signed(text, 10, G_MININT64, G_MAXINT64, &number, NULL)
                ? number

@@ -13,8 +13,8 @@ struct PmonOpener {
 typedef struct {
     char *root; /* empty for this machine */
     PmonKernel *kernel;
-    PmonOpener *opener;    /* borrowed, NULL while locked; set it with pmon_host_set_opener() */
-    gboolean keeps_limits; /* the process is somebody else's, so its limits and CPUs stay */
+    PmonOpener *opener; /* borrowed, NULL while locked; set it with pmon_host_set_opener() */
+    gboolean is_guest;  /* the process is somebody else's, so its threads stay on their CPUs */
 } PmonHost;
 
 /* NULL stands for this machine's own root, or kernel. */

@@ -16,7 +16,7 @@ struct PmonKernel {
     gssize (*read)(PmonKernel *kernel, int fd, void *buffer, gsize size);
     int (*ioctl)(PmonKernel *kernel, int fd, unsigned long request, unsigned long argument);
     void (*close)(PmonKernel *kernel, int fd);
-    /* A shared, writable mapping that munmap() releases, or NULL. */
+    /* A shared, writable mapping that munmap() releases, or NULL with errno set. */
     void *(*map)(PmonKernel *kernel, int fd, gsize size);
     gint64 (*now_ns)(PmonKernel *kernel);
     gint64 (*asleep_ns)(PmonKernel *kernel);

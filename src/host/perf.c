@@ -1,9 +1,10 @@
 #include "host/perf.h"
 
 #include <errno.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "host/resources.h"
 
 struct perf_event_attr pmon_perf_attr(const PmonCode *code)
 {
@@ -23,13 +24,16 @@ struct perf_event_attr pmon_perf_attr(const PmonCode *code)
     };
 }
 
-static gboolean raise_descriptor_limit(void)
+/* Only the real kernel's descriptors count towards the limit. */
+static int spare_reserve(const PmonHost *host, int fd)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur >= limit.rlim_max)
-        return FALSE;
-    limit.rlim_cur = limit.rlim_max;
-    return setrlimit(RLIMIT_NOFILE, &limit) == 0;
+    while (host->kernel == pmon_kernel_real() && pmon_descriptor_is_reserved(fd)) {
+        if (!pmon_raise_descriptor_limit()) {
+            close(fd);
+            return -EMFILE;
+        }
+    }
+    return fd;
 }
 
 int pmon_perf_open(const PmonHost *host, const struct perf_event_attr *attr, PmonAttachPoint at,
@@ -44,8 +48,8 @@ int pmon_perf_open(const PmonHost *host, const struct perf_event_attr *attr, Pmo
         fd = host->kernel->open(host->kernel, attr, pid, cpu, group);
         if (opener && (fd == -EACCES || fd == -EPERM))
             fd = opener->open(opener, attr, pid, cpu, group);
-    } while (fd == -EMFILE && !host->keeps_limits && raise_descriptor_limit());
-    return fd;
+    } while (fd == -EMFILE && pmon_raise_descriptor_limit());
+    return spare_reserve(host, fd);
 }
 
 int pmon_perf_validate(const PmonHost *host, const PmonCode *codes, guint count, PmonAttachPoint at)

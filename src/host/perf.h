@@ -11,7 +11,8 @@
 struct perf_event_attr pmon_perf_attr(const PmonCode *code);
 
 /* Returns a close-on-exec descriptor or -errno. What the kernel denies goes to the host's opener,
- * and a full descriptor table raises the soft limit. Of a process it opens one thread, the first.
+ * and a nearly full descriptor table raises the soft limit, or gives -EMFILE. Of a process it opens
+ * one thread, the first.
  */
 int pmon_perf_open(const PmonHost *host, const struct perf_event_attr *attr, PmonAttachPoint at,
                    int group);

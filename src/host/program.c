@@ -12,6 +12,7 @@
 #include "host/threads.h"
 #include "model/error.h"
 #include "model/printable.h"
+#include "model/reason.h"
 
 #define STATUS_NOT_FOUND 127
 #define STATUS_NOT_RUNNABLE 126
@@ -75,7 +76,11 @@ PmonProgram *pmon_program_prepare(char *const *argv, GError **error)
         run_child(argv, ends[1]);
     }
     if (pid < 0) {
-        pmon_fail(error, _("Cannot run %s: %s."), argv[0], g_strerror(errno));
+        if (errno == EAGAIN)
+            pmon_fail(error, _("Cannot run %s. %s"), argv[0],
+                      pmon_reason_text(pmon_verdict(PMON_REASON_THREAD_LIMIT).reason));
+        else
+            pmon_fail(error, _("Cannot run %s: %s."), argv[0], g_strerror(errno));
         close(ends[0]);
     }
     close(ends[1]);

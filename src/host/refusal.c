@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <glib/gi18n-lib.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "host/perf.h"
 #include "host/proc_ids.h"
 #include "host/process.h"
+#include "host/resources.h"
 
 static PmonVerdict explain_denial(const PmonHost *host, PmonAttachPoint at, int error)
 {
@@ -65,11 +65,9 @@ PmonVerdict pmon_perf_explain(const PmonMachine *machine, const PmonCode *code, 
                               int error)
 {
     const PmonHost *host = machine->host;
-    if (error == EMFILE || error == ENFILE) {
-        struct rlimit limit = {0};
-        getrlimit(RLIMIT_NOFILE, &limit);
-        return pmon_verdict(PMON_REASON_FILE_LIMIT, PMON_DECIMAL(limit.rlim_cur));
-    }
+    PmonVerdict exhaustion = pmon_resources_explain(error);
+    if (exhaustion.reason)
+        return exhaustion;
     /* The kernel checks permission first, but no permission conjures up a PMU. */
     if (code->pmu_class == PMON_PMU_CORE && !has_core_pmu(machine))
         return pmon_verdict(PMON_REASON_NO_HARDWARE);

@@ -9,6 +9,7 @@
 #include "host/install.h"
 #include "host/placement.h"
 #include "host/program.h"
+#include "host/resources.h"
 #include "host/signals.h"
 #include "model/error.h"
 
@@ -36,6 +37,7 @@ void pmon_startup(void)
     bindtextdomain(GETTEXT_PACKAGE, built ? built : PMON_LOCALEDIR);
     bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
     textdomain(GETTEXT_PACKAGE);
+    pmon_resources_own_process();
 }
 
 char **pmon_take_command(char **argv)

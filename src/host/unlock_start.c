@@ -10,11 +10,16 @@
 #include "helper/message.h"
 #include "helper/protocol.h"
 #include "host/install.h"
+#include "host/resources.h"
 #include "host/unlock_agent.h"
 #include "model/printable.h"
 
 #define PKEXEC_DISMISSED 126
 #define PKEXEC_FAILED 127
+
+/* GLib's thread that reaps children, and pkexec; for a GTask, also its pool's two threads. */
+static const PmonNeeds spawning_needs = {.descriptors = 8, .threads = 2};
+static const PmonNeeds task_needs = {.threads = 3};
 
 G_DEFINE_QUARK(pmon_unlock_error, pmon_unlock_error)
 
@@ -135,6 +140,8 @@ static PmonUnlock *run_pkexec(PmonUnlockKind kind, gboolean in_terminal, GCancel
 {
     if (g_cancellable_set_error_if_cancelled(cancellable, error) || !pmon_unlock_is_possible(error))
         return NULL;
+    if (!pmon_resources_check(spawning_needs, error))
+        return NULL;
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets)) {
         g_propagate_error(error, system_error());
@@ -203,7 +210,11 @@ void pmon_unlock_start_async(PmonUnlockKind kind, gboolean in_terminal, GCancell
     g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
     Start how = {kind, in_terminal};
     g_task_set_task_data(task, g_memdup2(&how, sizeof how), g_free);
-    g_task_run_in_thread(task, start_in_thread);
+    GError *error = NULL;
+    if (pmon_resources_check(task_needs, &error))
+        g_task_run_in_thread(task, start_in_thread);
+    else
+        g_task_return_error(task, error);
 }
 
 PmonUnlock *pmon_unlock_start_finish(GAsyncResult *result, GError **error)

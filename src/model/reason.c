@@ -5,7 +5,7 @@
 
 #include "model/printable.h"
 
-enum { PMON_UNLOCKABLE = 1, PMON_CONTENDED = 2 };
+enum { PMON_UNLOCKABLE = 1, PMON_CONTENDED = 2, PMON_EXHAUSTED = 4 };
 
 static const struct {
     PmonReason bare;
@@ -69,6 +69,7 @@ PmonVerdict pmon_verdict_of(PmonReasonCode code, const char *const *arguments)
         .status = known[code].status,
         .unlockable = known[code].flags & PMON_UNLOCKABLE,
         .is_contended = known[code].flags & PMON_CONTENDED,
+        .is_exhausted = known[code].flags & PMON_EXHAUSTED,
         .reason = intern(known[code].bare, arguments),
     };
 }

@@ -37,6 +37,7 @@ typedef struct {
     PmonStatus status;
     bool unlockable;   /* denied, and the privileged helper would be allowed */
     bool is_contended; /* others hold the counters, which may pass */
+    bool is_exhausted; /* the process lacks descriptors, threads or memory */
     const PmonReason *reason;
 } PmonVerdict;
 

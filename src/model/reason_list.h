@@ -57,6 +57,21 @@ REASON(WATCHDOG_AND_USED, "watchdog-and-used", NO_COUNTER, 0,
           "rest. Change one of those, or free the watchdog's with “sudo sysctl "
           "kernel.nmi_watchdog=0”."))
 
+/* No counter, because the process has run out of something else. */
+REASON(FILE_LIMIT, "file-limit", NO_COUNTER, PMON_EXHAUSTED,
+       N_("The limit of %s open files is reached. Raise it (ulimit -n), or watch fewer events or "
+          "CPUs."))
+REASON(NO_MEMORY, "no-memory", NO_COUNTER, PMON_EXHAUSTED,
+       N_("There is not enough memory. Free some, or raise the limit (ulimit -v, ulimit -d)."))
+REASON(SAMPLE_NO_MEMORY, "sample-no-memory", NO_COUNTER, PMON_EXHAUSTED,
+       N_("No locked memory is left for samples. Close other profilers, or raise the limit (ulimit "
+          "-l)."))
+REASON(SYSTEM_FILE_LIMIT, "system-file-limit", NO_COUNTER, PMON_EXHAUSTED,
+       N_("The system's limit on open files (fs.file-max) is reached."))
+REASON(THREAD_LIMIT, "thread-limit", NO_COUNTER, PMON_EXHAUSTED,
+       N_("The limit on processes and threads is reached. Raise it (ulimit -u, or the cgroup's "
+          "pids.max)."))
+
 /* Unsupported. */
 REASON(BAD_CONFIG, "bad-config", UNSUPPORTED, 0,
        N_("The kernel's %s driver does not accept config%s=%s with this event: it has bits that "
@@ -75,9 +90,6 @@ REASON(EVENT_OF_OTHER_PROCESSOR, "event-of-other-processor", UNSUPPORTED, 0,
        N_("This event is for another processor (%s)."))
 REASON(EVENT_OF_OTHER_TYPE, "event-of-other-type", UNSUPPORTED, 0,
        N_("This event is only for %s cores."))
-REASON(FILE_LIMIT, "file-limit", UNSUPPORTED, 0,
-       N_("The limit of %s open files is reached. Raise it (ulimit -n), or watch fewer events or "
-          "CPUs."))
 REASON(FOREIGN_CODE, "foreign-code", UNSUPPORTED, 0,
        N_("The described machine is not this one, where the same code would count another event."))
 REASON(FOREIGN_PROC, "foreign-proc", UNSUPPORTED, 0,
@@ -130,9 +142,6 @@ REASON(OTHER_MEANING, "other-meaning", UNSUPPORTED, 0,
        N_("This measures something else there, “%s”."))
 REASON(SAMPLE_NOT_EVERYWHERE, "sample-not-everywhere", UNSUPPORTED, 0,
        N_("Not every watched core can count this event."))
-REASON(SAMPLE_NO_MEMORY, "sample-no-memory", UNSUPPORTED, 0,
-       N_("No locked memory is left for samples. Close other profilers, or raise the limit (ulimit "
-          "-l)."))
 REASON(SAMPLE_NO_SINGLE_EVENT, "sample-no-single-event", UNSUPPORTED, 0,
        N_("%s has no single event of a CPU that could be sampled."))
 REASON(SAMPLE_TOO_MANY_THREADS, "sample-too-many-threads", UNSUPPORTED, 0,

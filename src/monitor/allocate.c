@@ -170,7 +170,7 @@ static PmonVerdict open_parts_in_turn(Round *round, Parts parts)
             pmon_part_take_turn(plan, part, turn);
         round->is_alone_in_turn = turn == plan->n_turns;
         verdict = open_parts(round, parts);
-        if (verdict.status != PMON_STATUS_NO_COUNTER)
+        if (verdict.status != PMON_STATUS_NO_COUNTER || verdict.is_exhausted)
             break;
     }
     plan->n_turns += round->is_alone_in_turn && verdict.status == PMON_STATUS_OK;
@@ -206,8 +206,8 @@ static gboolean probe_finds_room(const PmonPlan *plan, Parts parts)
 static void set_verdict(PmonPart *part, PmonVerdict verdict)
 {
     part->verdict = verdict;
-    part->is_settled =
-        verdict.status == PMON_STATUS_UNSUPPORTED || verdict.status == PMON_STATUS_DENIED;
+    part->is_settled = verdict.status == PMON_STATUS_UNSUPPORTED ||
+                       verdict.status == PMON_STATUS_DENIED || verdict.is_exhausted;
 }
 
 static void allocate_parts(Round *round, Parts parts)
@@ -367,13 +367,18 @@ void pmon_plan_retry(PmonPlan *plan)
     }
 }
 
+void pmon_plan_refuse(PmonPlan *plan, PmonStream *stream, PmonVerdict verdict)
+{
+    pmon_stream_release(stream, 0, verdict);
+    g_ptr_array_remove(plan->streams, stream);
+    update_cells(plan);
+}
+
 void pmon_plan_drop(PmonPlan *plan, PmonStream *stream, PmonReadingState state)
 {
     const PmonCounter *counter = stream->counters->pdata[0];
-    pmon_stream_release(stream, 0,
-                        state == PMON_READING_OFFLINE
-                            ? pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(counter->at.cpu))
-                            : pmon_verdict(PMON_REASON_COUNTERS_TAKEN));
-    g_ptr_array_remove(plan->streams, stream);
-    update_cells(plan);
+    pmon_plan_refuse(plan, stream,
+                     state == PMON_READING_OFFLINE
+                         ? pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(counter->at.cpu))
+                         : pmon_verdict(PMON_REASON_COUNTERS_TAKEN));
 }

@@ -9,5 +9,7 @@
 void pmon_plan_allocate(PmonPlan *plan, guint max_columns);
 /* The same for every column, but a probe that evicts nobody goes first. */
 void pmon_plan_retry(PmonPlan *plan);
-/* Closes a stream whose reading had @state. */
+/* Closes a stream, and gives its cells @verdict. */
+void pmon_plan_refuse(PmonPlan *plan, PmonStream *stream, PmonVerdict verdict);
+/* The same for one whose reading had @state. */
 void pmon_plan_drop(PmonPlan *plan, PmonStream *stream, PmonReadingState state);

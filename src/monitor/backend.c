@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include "host/placement.h"
+#include "host/resources.h"
 
 struct PmonBackend {
     const PmonMachine *machine;
@@ -48,7 +49,8 @@ static gpointer run(gpointer data)
     return NULL;
 }
 
-PmonBackend *pmon_backend_new(const PmonPlan *plan, PmonAttachPoint at, gint64 origin_ns)
+PmonBackend *pmon_backend_new(const PmonPlan *plan, PmonAttachPoint at, gint64 origin_ns,
+                              PmonVerdict *refusal)
 {
     PmonBackend *backend = g_new(PmonBackend, 1);
     *backend = (PmonBackend){
@@ -60,7 +62,9 @@ PmonBackend *pmon_backend_new(const PmonPlan *plan, PmonAttachPoint at, gint64 o
     };
     g_mutex_init(&backend->mutex);
     g_cond_init(&backend->changed);
-    backend->thread = g_thread_new("pmon-backend", run, backend);
+    backend->thread = pmon_thread_start("pmon-backend", run, backend, refusal);
+    if (!backend->thread)
+        g_clear_pointer(&backend, pmon_backend_free);
     return backend;
 }
 
@@ -70,7 +74,7 @@ void pmon_backend_free(PmonBackend *backend)
     backend->is_stopping = TRUE;
     g_cond_signal(&backend->changed);
     g_mutex_unlock(&backend->mutex);
-    g_thread_join(backend->thread);
+    g_clear_pointer(&backend->thread, g_thread_join);
     g_mutex_clear(&backend->mutex);
     g_cond_clear(&backend->changed);
     g_ptr_array_unref(backend->tracks);

@@ -35,15 +35,16 @@ static gint64 now_ns(const PmonMonitor *monitor)
     return pmon_host_now(monitor->plan->machine->host);
 }
 
-static PmonBackend *backend_of(PmonMonitor *monitor, const PmonStream *stream)
+static PmonBackend *backend_of(PmonMonitor *monitor, const PmonStream *stream, PmonVerdict *refusal)
 {
     PmonAttachPoint at = stream->at.kind == PMON_ATTACH_CPU ? stream->at : PMON_AT_SYSTEM;
     g_autofree char *key = pmon_attach_key(at);
     PmonBackend *backend = g_hash_table_lookup(monitor->backends, key);
-    if (!backend) {
-        backend = pmon_backend_new(monitor->plan, at, monitor->origin_ns);
+    if (backend)
+        return backend;
+    backend = pmon_backend_new(monitor->plan, at, monitor->origin_ns, refusal);
+    if (backend)
         g_hash_table_insert(monitor->backends, g_steal_pointer(&key), backend);
-    }
     return backend;
 }
 
@@ -64,8 +65,18 @@ static void start_tracks(PmonMonitor *monitor, guint first, gboolean may_use_tim
 
 static void add_to_backends(PmonMonitor *monitor, guint first)
 {
-    for (guint i = first; i < monitor->plan->streams->len; i++)
-        pmon_backend_add(backend_of(monitor, stream_at(monitor, i)), stream_at(monitor, i)->reader);
+    for (guint i = first; i < monitor->plan->streams->len;) {
+        PmonStream *stream = stream_at(monitor, i);
+        PmonVerdict refusal = PMON_VERDICT_OK;
+        PmonBackend *backend = backend_of(monitor, stream, &refusal);
+        if (backend) {
+            pmon_backend_add(backend, stream->reader);
+            i++;
+        } else {
+            pmon_track_free(stream->reader);
+            pmon_plan_refuse(monitor->plan, stream, refusal);
+        }
+    }
 }
 
 static GHashTable *new_backends(void)
@@ -146,7 +157,7 @@ PmonSchema *pmon_monitor_preview(PmonCatalog *catalog, const PmonRequest *reques
 static void drop_stream(PmonMonitor *monitor, PmonStream *stream, PmonReadingState state)
 {
     if (monitor->backends)
-        pmon_backend_remove(backend_of(monitor, stream), stream->reader);
+        pmon_backend_remove(backend_of(monitor, stream, &(PmonVerdict){0}), stream->reader);
     pmon_track_free(stream->reader);
     pmon_plan_drop(monitor->plan, stream, state);
 }

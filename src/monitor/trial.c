@@ -109,7 +109,7 @@ static gboolean go_to(PmonTrial *trial, int cpu, const char *pmu)
 {
     PmonKernel *kernel = trial->kernel;
     /* The library's caller is never moved. */
-    if (trial->plan->machine->host->keeps_limits || !kernel->set_affinity)
+    if (trial->plan->machine->host->is_guest || !kernel->set_affinity)
         return is_on_pmu(trial, pmu);
     if (trial->plan->machine->types->len == 1 && kernel->present_cpu(kernel) == cpu)
         return TRUE;

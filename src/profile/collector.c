@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 
 #include "host/placement.h"
+#include "host/resources.h"
 #include "host/threads.h"
 #include "profile/processes.h"
 
@@ -181,18 +182,23 @@ static gpointer run(gpointer data)
     return NULL;
 }
 
-PmonCollector *pmon_collector_new(const PmonCollectorParts *parts)
+PmonCollector *pmon_collector_new(const PmonCollectorParts *parts, PmonVerdict *refusal)
 {
+    PmonLoader *loader = pmon_loader_new(parts->machine, parts->target->cpus, parts->wake, refusal);
+    if (!loader)
+        return NULL;
     PmonCollector *collector = g_new(PmonCollector, 1);
     *collector = (PmonCollector){
         .parts = *parts,
-        .loader = pmon_loader_new(parts->machine, parts->target->cpus, parts->wake),
+        .loader = loader,
         .pending = pmon_records_new(),
         .awaits_exec = parts->target->kind == PMON_TARGET_COMMAND,
     };
     collector->modules = pmon_modules_new(collector->loader, parts->outbox);
     collector->processes = pmon_processes_new(collector->modules);
-    collector->thread = g_thread_new("pmon-samples", run, collector);
+    collector->thread = pmon_thread_start("pmon-samples", run, collector, refusal);
+    if (!collector->thread)
+        g_clear_pointer(&collector, pmon_collector_free);
     return collector;
 }
 
@@ -200,7 +206,7 @@ void pmon_collector_free(PmonCollector *collector)
 {
     g_atomic_int_set(&collector->stopping, TRUE);
     eventfd_write(collector->parts.wake, 1);
-    g_thread_join(collector->thread);
+    g_clear_pointer(&collector->thread, g_thread_join);
     g_array_unref(collector->pending);
     pmon_processes_free(collector->processes);
     pmon_modules_free(collector->modules);

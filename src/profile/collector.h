@@ -16,7 +16,8 @@ typedef struct {
     int settled; /* another: the thread writes to it when pmon_collector_has_settled() may change */
 } PmonCollectorParts;
 
-PmonCollector *pmon_collector_new(const PmonCollectorParts *parts);
+/* NULL if there are no threads to be had. */
+PmonCollector *pmon_collector_new(const PmonCollectorParts *parts, PmonVerdict *refusal);
 void pmon_collector_free(PmonCollector *collector);
 
 /* Asks for all that was sampled so far to be put in the outbox, with its names. Returns a ticket.

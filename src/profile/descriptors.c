@@ -89,7 +89,8 @@ static int map_ring(PmonDescriptors *descriptors, Site *site, int fd)
             return 0;
         }
     }
-    return -ENOBUFS;
+    /* Too much locked memory is EPERM. */
+    return errno == ENOMEM ? -ENOMEM : -ENOBUFS;
 }
 
 /* Returns 0 or -errno. */

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "host/placement.h"
+#include "host/resources.h"
 
 struct PmonLoader {
     const PmonMachine *machine;
@@ -15,6 +16,7 @@ struct PmonLoader {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     GQueue sources, results;
+    guint n_unanswered;
     gboolean stopping;
 };
 
@@ -75,13 +77,16 @@ static gpointer run(gpointer data)
         source_free(source);
         pthread_mutex_lock(&loader->lock);
         g_queue_push_tail(&loader->results, symbols);
+        loader->n_unanswered--;
+        pthread_cond_signal(&loader->changed);
         eventfd_write(loader->wake, 1);
     }
     pthread_mutex_unlock(&loader->lock);
     return NULL;
 }
 
-PmonLoader *pmon_loader_new(const PmonMachine *machine, const PmonCpus *watched, int wake)
+PmonLoader *pmon_loader_new(const PmonMachine *machine, const PmonCpus *watched, int wake,
+                            PmonVerdict *refusal)
 {
     PmonLoader *loader = g_new(PmonLoader, 1);
     *loader = (PmonLoader){
@@ -91,7 +96,9 @@ PmonLoader *pmon_loader_new(const PmonMachine *machine, const PmonCpus *watched,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
     };
-    loader->thread = g_thread_new("pmon-symbols", run, loader);
+    loader->thread = pmon_thread_start("pmon-symbols", run, loader, refusal);
+    if (!loader->thread)
+        g_clear_pointer(&loader, g_free);
     return loader;
 }
 
@@ -109,9 +116,13 @@ void pmon_loader_free(PmonLoader *loader)
 
 void pmon_loader_request(PmonLoader *loader, PmonSymbolSource source)
 {
+    gboolean must_wait = pmon_descriptor_is_reserved(source.fd) && !pmon_raise_descriptor_limit();
     pthread_mutex_lock(&loader->lock);
     g_queue_push_tail(&loader->sources, g_memdup2(&source, sizeof source));
+    loader->n_unanswered++;
     pthread_cond_signal(&loader->changed);
+    while (must_wait && loader->n_unanswered)
+        pthread_cond_wait(&loader->changed, &loader->lock);
     pthread_mutex_unlock(&loader->lock);
 }
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "host/machine.h"
+#include "model/reason.h"
 #include "profile/symbols.h"
 
 typedef enum { PMON_CODE_FILE, PMON_CODE_VDSO, PMON_CODE_KERNEL, PMON_CODE_JIT } PmonCodeKind;
@@ -19,11 +20,13 @@ typedef struct {
 typedef struct PmonLoader PmonLoader;
 
 /* The thread stays off @watched, which is borrowed and may be NULL. It writes to the eventfd @wake
- * after each table. */
-PmonLoader *pmon_loader_new(const PmonMachine *machine, const PmonCpus *watched, int wake);
+ * after each table. NULL if there is no thread to be had. */
+PmonLoader *pmon_loader_new(const PmonMachine *machine, const PmonCpus *watched, int wake,
+                            PmonVerdict *refusal);
 /* Waits only for the table that is being read. */
 void pmon_loader_free(PmonLoader *loader);
 
+/* Where descriptors are short, this waits until those of all requests are closed. */
 void pmon_loader_request(PmonLoader *loader, PmonSymbolSource source);
 /* Hands over what the oldest request gave, which may be NULL. FALSE if that is not yet there. */
 gboolean pmon_loader_collect(PmonLoader *loader, PmonSymbols **symbols);

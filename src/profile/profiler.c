@@ -39,8 +39,8 @@ PmonProfiler *pmon_profiler_new(const PmonMachine *machine, const PmonTarget *ta
         return NULL;
     parts->outbox =
         pmon_outbox_new(pmon_sampler_state(parts->sampler).started_ns, PMON_MAX_OUTBOX_ENTRIES);
-    profiler->collector = pmon_collector_new(parts);
-    return g_steal_pointer(&profiler);
+    profiler->collector = pmon_collector_new(parts, refusal);
+    return profiler->collector ? g_steal_pointer(&profiler) : NULL;
 }
 
 static void return_cancelled(gpointer data)

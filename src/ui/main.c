@@ -2,6 +2,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "config.h"
+#include "host/resources.h"
 #include "host/signals.h"
 #include "host/startup.h"
 #include "model/error.h"
@@ -13,6 +14,9 @@
 
 #define EXIT_USAGE 2
 #define PRELOAD_DELAY_MS 1000
+
+/* Short of these, GTK would find no display, fonts or icons, and not say why. */
+static const PmonNeeds window_needs = {.descriptors = 24, .threads = 4, .mebibytes = 64};
 
 typedef struct {
     char *record_dir, *settings_dir, *sysroot;
@@ -197,6 +201,8 @@ int main(int argc, char **argv)
         printf("perfmonitor %s\n", PMON_VERSION);
         return EXIT_SUCCESS;
     }
+    if (!pmon_resources_check(window_needs, &error))
+        return fail(error, FALSE);
     g_autoptr(PmonSession) session = pmon_session_new(options.record_dir);
     g_autoptr(PmonControls) controls =
         options.files ? NULL : make_controls(session, &options, &error);

@@ -131,7 +131,7 @@ static void test_descriptor_limit_is_named(void)
     rig_watch(rig, "0-7", (PmonRequest){SPECS("cycles", "instructions"), .latency_ms = 200});
     rig_run(rig, 400);
     assert_near(rig_assert_steady(rig, 0, 8 * 2e6), 0.4);
-    assert_says(rig_last(rig, 0, 1).verdict, "unsupported", "open files");
+    assert_says(rig_last(rig, 0, 1).verdict, "no-counter", "open files");
 }
 
 static void test_denied_or_unsupported(void)

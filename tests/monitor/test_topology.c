@@ -114,11 +114,11 @@ static void test_program_on_hybrid_cores_is_counted_on_both(void)
 static void test_the_librarys_caller_is_not_moved(void)
 {
     g_autoptr(Rig) rig = rig_new("alderlake", FAKE_CLOCK_MANUAL);
-    rig->host->keeps_limits = TRUE;
+    rig->host->is_guest = TRUE;
     watch_once(rig, NULL, (PmonRequest){SPECS("ipc")});
     assert_near(rig_last(rig, 0, 0).value, 0.5);
     g_assert_cmpuint(fake_kernel_count_moves(rig->kernel), ==, 0);
-    rig->host->keeps_limits = FALSE;
+    rig->host->is_guest = FALSE;
     watch_once(rig, NULL, (PmonRequest){SPECS("ipc")});
     g_assert_cmpuint(fake_kernel_count_moves(rig->kernel), >, 0);
 }

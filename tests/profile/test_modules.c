@@ -19,7 +19,7 @@ typedef struct {
 static void set_up(Fixture *fixture, gconstpointer data)
 {
     fixture->wake = eventfd(0, EFD_CLOEXEC);
-    fixture->loader = pmon_loader_new(NULL, NULL, fixture->wake);
+    fixture->loader = pmon_loader_new(NULL, NULL, fixture->wake, &(PmonVerdict){0});
     fixture->outbox = pmon_outbox_new(1, PMON_MAX_OUTBOX_ENTRIES);
     fixture->modules = pmon_modules_new(fixture->loader, fixture->outbox);
     fixture->samples = pmon_samples_new();

@@ -22,6 +22,7 @@ static void destroy_csv(gpointer csv)
 
 pmon_csv *pmon_csv_new(pmon_set *set, int fd)
 {
+    PMON_API_CALL;
     if (pmon_api_refuse(pmon_api_check_set(set)) ||
         pmon_api_refuse(fd < 0 ? _("The file descriptor is negative. Check what open() returned.")
                                : NULL))
@@ -34,6 +35,7 @@ pmon_csv *pmon_csv_new(pmon_set *set, int fd)
 
 void pmon_csv_free(pmon_csv *csv)
 {
+    PMON_API_CALL;
     if (!csv)
         return;
     pmon_api_lock();
@@ -72,33 +74,46 @@ static void add_row(pmon_csv *csv, const PmonSnapshot *from, const PmonSnapshot 
 }
 
 /* A closed pipe or a file size limit must fail the call, and not end the caller's program. */
-static gboolean flush_without_signals(PmonWriter *writer, GError **error)
+static int write_without_signals(PmonWriter *writer)
 {
     sigset_t fatal, before;
     sigemptyset(&fatal);
     sigaddset(&fatal, SIGPIPE);
     sigaddset(&fatal, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &fatal, &before);
-    gboolean is_written = pmon_sink_flush(pmon_writer_sink(writer), TRUE, error);
+    int failure = pmon_writer_drain(writer);
     /* What the caller blocks, the caller collects. */
     if (sigismember(&before, SIGPIPE))
         sigdelset(&fatal, SIGPIPE);
     if (sigismember(&before, SIGXFSZ))
         sigdelset(&fatal, SIGXFSZ);
-    while (!is_written && sigtimedwait(&fatal, NULL, &(struct timespec){0}) < 0 && errno == EINTR)
+    while (failure && sigtimedwait(&fatal, NULL, &(struct timespec){0}) < 0 && errno == EINTR)
         continue;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return is_written;
+    return failure;
+}
+
+static gboolean prepare_row(pmon_csv *csv, const pmon_snapshot *from, const pmon_snapshot *to)
+{
+    PMON_API_CALL;
+    if (pmon_api_refuse(check_row(csv, from, to)))
+        return FALSE;
+    pmon_api_lock();
+    add_row(csv, from->readings, to->readings);
+    pmon_api_unlock();
+    return TRUE;
 }
 
 int pmon_csv_write(pmon_csv *csv, const pmon_snapshot *from, const pmon_snapshot *to)
 {
-    if (pmon_api_refuse(check_row(csv, from, to)))
+    if (!prepare_row(csv, from, to))
         return -1;
-    pmon_api_lock();
-    add_row(csv, from->readings, to->readings);
-    pmon_api_unlock();
-    g_autoptr(GError) error = NULL;
-    csv->has_failed = !flush_without_signals(csv->writer, &error);
-    return pmon_api_refuse(csv->has_failed ? error->message : NULL) ? -1 : 0;
+    /* A pipe may stall for any time, and its reader may be a child yet to be forked. */
+    int failure = write_without_signals(csv->writer);
+    if (!failure)
+        return 0;
+    PMON_API_CALL;
+    csv->has_failed = TRUE;
+    pmon_api_fail(_("Cannot write to %s: %s."), _("the CSV file"), g_strerror(failure));
+    return -1;
 }

@@ -1,5 +1,5 @@
 # It stays loaded, since GLib keeps pointers to its strings and resources.
-api_lib = shared_library('perfmonitor', 'csv.c', 'set.c', 'values.c',
+api_lib = shared_library('perfmonitor', 'call.c', 'csv.c', 'set.c', 'values.c',
   dependencies: engine_dep,
   link_args: [
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,-z,nodelete'],

@@ -1,36 +1,16 @@
 #include "api/set.h"
 
 #include <glib/gi18n-lib.h>
-#include <pthread.h>
 #include <unistd.h>
 
 #include "config.h"
 #include "model/error.h"
 #include "model/printable.h"
 
-guint pmon_api_forks;
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local char last_error[512];
-
-void pmon_api_lock(void)
-{
-    pthread_mutex_lock(&mutex);
-}
-
-void pmon_api_unlock(void)
-{
-    pthread_mutex_unlock(&mutex);
-}
-
-static void enter_child(void)
-{
-    pmon_api_forks++;
-    pmon_api_unlock();
-}
 
 __attribute__((constructor)) static void start_library(void)
 {
-    pthread_atfork(pmon_api_lock, pmon_api_unlock, enter_child);
     bindtextdomain(GETTEXT_PACKAGE, PMON_LOCALEDIR);
     bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
 }
@@ -185,6 +165,7 @@ static void free_set(pmon_set *set)
 
 pmon_set *pmon_open(const char *const *specs, pmon_target target, int index, unsigned flags)
 {
+    PMON_API_CALL;
     if (!check_request(specs, target, index, flags))
         return NULL;
     pmon_api_lock();
@@ -205,6 +186,7 @@ pmon_set *pmon_open(const char *const *specs, pmon_target target, int index, uns
 
 void pmon_close(pmon_set *set)
 {
+    PMON_API_CALL;
     if (!set)
         return;
     pmon_api_lock();
@@ -214,11 +196,13 @@ void pmon_close(pmon_set *set)
 
 int pmon_event_count(const pmon_set *set)
 {
+    PMON_API_CALL;
     return pmon_api_refuse(pmon_api_check_set(set)) ? -1 : (int)set->opened->n_columns;
 }
 
 const char *pmon_event_name(const pmon_set *set, int event)
 {
+    PMON_API_CALL;
     return pmon_api_refuse(pmon_api_check_event(set, event)) ? NULL
                                                              : set->opened->columns[event].name;
 }
@@ -236,6 +220,7 @@ static const PmonColumn *latest_column(const pmon_set *set, int event)
 
 const char *pmon_event_unit(const pmon_set *set, int event)
 {
+    PMON_API_CALL;
     if (pmon_api_refuse(pmon_api_check_event(set, event)))
         return NULL;
     pmon_api_lock();
@@ -249,6 +234,7 @@ const char *pmon_event_unit(const pmon_set *set, int event)
 
 unsigned pmon_event_flags(const pmon_set *set, int event)
 {
+    PMON_API_CALL;
     if (pmon_api_refuse(pmon_api_check_event(set, event)))
         return 0;
     const PmonColumn *column = latest_column(set, event);

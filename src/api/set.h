@@ -1,6 +1,7 @@
 /* What the library's files share. */
 #pragma once
 
+#include "api/call.h"
 #include "api/perfmonitor/pmon.h"
 #include "feed/context.h"
 #include "monitor/meter.h"
@@ -17,14 +18,6 @@ struct pmon_snapshot {
     pmon_set *set;
     PmonSnapshot *readings;
 };
-
-/* Rises in a child, where an inherited set would give the parent's counts. */
-extern guint pmon_api_forks;
-
-/* Held while the engine sets up or tears down: libpfm4 is not thread-safe, and a fork must not
- * leave GLib's own locks taken. Snapshots do without it. */
-void pmon_api_lock(void);
-void pmon_api_unlock(void);
 
 /* Sets the thread's last error. Returns FALSE. */
 gboolean pmon_api_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);

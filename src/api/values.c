@@ -34,6 +34,7 @@ static void destroy_snapshot(gpointer snapshot)
 
 pmon_snapshot *pmon_snapshot_new(pmon_set *set)
 {
+    PMON_API_CALL;
     if (pmon_api_refuse(pmon_api_check_set(set)))
         return NULL;
     pmon_snapshot *snapshot = g_new(pmon_snapshot, 1);
@@ -43,25 +44,33 @@ pmon_snapshot *pmon_snapshot_new(pmon_set *set)
     return snapshot;
 }
 
+static int take_slowly(pmon_snapshot *snapshot)
+{
+    PMON_API_CALL;
+    if (pmon_api_refuse(check_snapshot(snapshot)))
+        return -1;
+    pmon_meter_take_snapshot(snapshot->set->meter, snapshot->readings);
+    return 0;
+}
+
 int pmon_snapshot_take(pmon_snapshot *snapshot)
 {
-    if (G_UNLIKELY(!snapshot || snapshot->set->forks != pmon_api_forks)) {
-        pmon_api_refuse(check_snapshot(snapshot));
-        return -1;
-    }
-    if (G_UNLIKELY(!pmon_snapshot_take_quickly(snapshot->readings)))
-        pmon_meter_take_snapshot(snapshot->set->meter, snapshot->readings);
-    return 0;
+    if (G_LIKELY(snapshot && snapshot->set->forks == pmon_api_forks &&
+                 pmon_snapshot_take_quickly(snapshot->readings)))
+        return 0;
+    return take_slowly(snapshot);
 }
 
 void pmon_snapshot_free(pmon_snapshot *snapshot)
 {
+    PMON_API_CALL;
     if (snapshot)
         pmon_api_release(snapshot->set, snapshot);
 }
 
 double pmon_seconds(const pmon_snapshot *from, const pmon_snapshot *to)
 {
+    PMON_API_CALL;
     if (pmon_api_refuse(pmon_api_check_period(from, to)))
         return NAN;
     return pmon_seconds_between(from->readings, to->readings);
@@ -82,6 +91,7 @@ static PmonCell cell_between(const pmon_snapshot *from, const pmon_snapshot *to,
 
 double pmon_value(const pmon_snapshot *from, const pmon_snapshot *to, int event)
 {
+    PMON_API_CALL;
     double value = cell_between(from, to, event).value;
     if (isnan(value) || !(pmon_event_flags(from->set, event) & PMON_EVENT_TOTAL))
         return value;
@@ -90,12 +100,14 @@ double pmon_value(const pmon_snapshot *from, const pmon_snapshot *to, int event)
 
 double pmon_counted(const pmon_snapshot *from, const pmon_snapshot *to, int event)
 {
+    PMON_API_CALL;
     return cell_between(from, to, event).counted;
 }
 
 pmon_status pmon_value_status(const pmon_snapshot *from, const pmon_snapshot *to, int event,
                               const char **reason)
 {
+    PMON_API_CALL;
     PmonCell cell = cell_between(from, to, event);
     if (reason)
         *reason = isnan(cell.value) ? pmon_reason_text(cell.verdict.reason) : "";

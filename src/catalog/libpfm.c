@@ -38,12 +38,23 @@ static struct {
 
 #define LOAD(name) (pfm.name = pmon_late_function("libpfm.so.4", "pfm_" #name))
 
+gboolean pmon_pfm_load(void)
+{
+    enum { LOADED = 1, MISSING };
+    static gsize outcome;
+    if (g_once_init_enter(&outcome)) {
+        gboolean is_loaded = LOAD(get_event_attr_info) && LOAD(get_event_info) &&
+                             LOAD(get_event_next) && LOAD(get_os_event_encoding) &&
+                             LOAD(get_pmu_info) && LOAD(initialize) && LOAD(strerror);
+        g_once_init_leave(&outcome, is_loaded ? LOADED : MISSING);
+    }
+    return outcome == LOADED;
+}
+
 static PmonPfmPmu *start_library(void)
 {
     GArray *pmus = g_array_new(TRUE, TRUE, sizeof(PmonPfmPmu));
-    gboolean started = LOAD(get_event_attr_info) && LOAD(get_event_info) && LOAD(get_event_next) &&
-                       LOAD(get_os_event_encoding) && LOAD(get_pmu_info) && LOAD(initialize) &&
-                       LOAD(strerror) && pfm.initialize() == PFM_SUCCESS;
+    gboolean started = pmon_pfm_load() && pfm.initialize() == PFM_SUCCESS;
     /* A newer library than the header has more of them. */
     for (int id = 0; started && id < 4 * PFM_PMU_MAX; id++) {
         pfm_pmu_info_t info = {.size = sizeof info};

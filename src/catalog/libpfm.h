@@ -30,3 +30,6 @@ const char *pmon_pfm_event_name(int event, const char **description);
 void pmon_pfm_choices(int event, GArray **masks, GArray **modifiers);
 /* NULL on success, else libpfm4's words for the cause. */
 const char *pmon_pfm_encode(const PmonPfmPmu *pmu, const char *spec, PmonPfmCode *code);
+
+/* Loads the library ahead of its first use, and does not start it. FALSE if it is missing. */
+gboolean pmon_pfm_load(void);

@@ -190,12 +190,14 @@ static gboolean check_metric(PmonUserFiles *user, const PmonKeyFile *file, const
 /* Drops the metrics that are wrong. FALSE if the file as a whole cannot be used. */
 static gboolean check_file(PmonUserFiles *user, PmonKeyFile *file)
 {
-    gsize n_groups;
-    g_auto(GStrv) groups = g_key_file_get_groups(file->keys, &n_groups);
-    if (n_groups > MAX_USER_METRICS)
-        return complain(
-            user, file, groups[MAX_USER_METRICS], NULL,
-            g_strdup_printf(_("A file may define at most %d metrics."), MAX_USER_METRICS));
+    g_auto(GStrv) groups = g_key_file_get_groups(file->keys, NULL);
+    guint n_metrics = 0;
+    for (char **group = groups; *group; group++) {
+        if (!pmon_text_equal(*group, PROCESSOR) && ++n_metrics > MAX_USER_METRICS)
+            return complain(
+                user, file, *group, NULL,
+                g_strdup_printf(_("A file may define at most %d metrics."), MAX_USER_METRICS));
+    }
     for (char **group = groups; *group; group++) {
         if (pmon_text_equal(*group, PROCESSOR)) {
             if (!check_keys(user, file, *group, processor_keys))

@@ -10,7 +10,7 @@
 struct PmonMetricCall {
     const PmonMetric *metric;
     const PmonMetricCall *outer;
-    guint *n_calls; /* since the outermost metric began */
+    guint *n_calls; /* of other metrics, since the outermost began */
 };
 
 static gboolean has_word(const PmonMetric *metric, PmonMetricKey key, const char *word)
@@ -70,13 +70,14 @@ static PmonMeasure *resolve_formula(const PmonResolver *resolver, const PmonMetr
 
 static PmonVerdict check_call(const PmonMetricCall *call)
 {
-    guint depth = 1;
+    guint depth = 0;
     for (const PmonMetricCall *outer = call->outer; outer; outer = outer->outer, depth++) {
         if (outer->metric == call->metric)
             return pmon_verdict_invalid(_("The metric %s is defined in terms of itself."),
                                         call->metric->name);
     }
-    if (++*call->n_calls > MAX_CALLS || depth > PMON_MAX_DEPTH)
+    *call->n_calls += call->outer != NULL;
+    if (*call->n_calls > MAX_CALLS || depth > PMON_MAX_DEPTH)
         return pmon_verdict_invalid(
             _("A metric may use other metrics at most %d times and %d deep."), MAX_CALLS,
             PMON_MAX_DEPTH);

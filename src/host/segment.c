@@ -90,6 +90,7 @@ void pmon_segment_file_read(PmonSegmentFile *file)
     int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
     if (fd < 0) {
         file->state = errno == ENOENT                     ? PMON_SEGMENT_ABSENT
+                      : errno == EMFILE                   ? PMON_SEGMENT_FILE_LIMIT
                       : errno == EACCES || errno == ELOOP ? PMON_SEGMENT_NOT_PRIVATE
                                                           : PMON_SEGMENT_UNREADABLE;
         return;

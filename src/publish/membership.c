@@ -4,11 +4,14 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 #define OPEN_FLAGS (O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)
 #define MAPPED_SIZE PMON_SEGMENT_SIZE(PMON_SEGMENT_BLOCKS)
 #define MAX_TRIES 100
+#define GATE_PATIENCE_MS 2000
 
 static const PmonSegmentHeader new_header = {PMON_SEGMENT_MAGIC, PMON_SEGMENT_VERSION};
 
@@ -38,6 +41,13 @@ static bool is_usable(int fd, off_t size)
            header.version == new_header.version && has_sound_declarations(fd);
 }
 
+/* Beyond the limit, the kernel would end the caller's program with SIGXFSZ. */
+static bool is_allowed_size(rlim_t size)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) || size <= limit.rlim_cur;
+}
+
 /* Gives ESTALE for a file that is gone, so that the caller starts over. */
 static int prepare(int fd, const char *path)
 {
@@ -46,6 +56,8 @@ static int prepare(int fd, const char *path)
         return errno;
     if (!status.st_nlink)
         return ESTALE;
+    if (!is_allowed_size(PMON_SEGMENT_SIZE(1)))
+        return EFBIG;
     if (!status.st_size)
         return pwrite(fd, &new_header, sizeof new_header, 0) < 0 ? errno : 0;
     if (is_usable(fd, status.st_size))
@@ -62,6 +74,8 @@ static int take_block(PmonMembership *membership, int fd)
         if (++block == PMON_SEGMENT_BLOCKS)
             return EUSERS;
     }
+    if (!is_allowed_size(PMON_SEGMENT_SIZE(block + 1)))
+        return EFBIG;
     /* With the memory set aside now, a full file system cannot fault an update. */
     while (fallocate(fd, 0, 0, PMON_SEGMENT_SIZE(block + 1))) {
         if (errno != EINTR)
@@ -84,16 +98,30 @@ static int take_block(PmonMembership *membership, int fd)
     return 0;
 }
 
+/* Whoever holds it may have been stopped, and must not stop the caller too. */
+static int pass_gate(int fd)
+{
+    for (int waited_ms = 0; waited_ms < GATE_PATIENCE_MS; waited_ms++) {
+        if (pmon_segment_lock(fd, F_OFD_SETLK, F_WRLCK, PMON_LOCK_GATE, 1))
+            return 0;
+        if (errno != EAGAIN && errno != EACCES)
+            return errno;
+        struct timespec pause = {.tv_nsec = 1000000};
+        while (nanosleep(&pause, &pause))
+            continue;
+    }
+    return ETIMEDOUT;
+}
+
 static int join(PmonMembership *membership, int fd, const char *path)
 {
     struct stat status;
     if (fstat(fd, &status) || !pmon_segment_is_private(&status, geteuid()))
         return EACCES;
-    while (!pmon_segment_lock(fd, F_OFD_SETLKW, F_WRLCK, PMON_LOCK_GATE, 1)) {
-        if (errno != EINTR)
-            return errno;
-    }
-    int error = prepare(fd, path);
+    int error = pass_gate(fd);
+    if (error)
+        return error;
+    error = prepare(fd, path);
     if (!error)
         error = take_block(membership, fd);
     pmon_segment_lock(fd, F_OFD_SETLK, F_UNLCK, PMON_LOCK_GATE, 1);

@@ -25,15 +25,21 @@ struct pmon_publisher {
 /* Guards all but updates. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pmon_publisher *publishers;
+static int cancel_state; /* the holder's, who must not be cancelled with the mutex */
 
 static void lock(void)
 {
+    int state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
     pthread_mutex_lock(&mutex);
+    cancel_state = state;
 }
 
 static void unlock(void)
 {
+    int state = cancel_state;
     pthread_mutex_unlock(&mutex);
+    pthread_setcancelstate(state, NULL);
 }
 
 static void *fail(int error)
@@ -87,14 +93,13 @@ static void enter_child(void)
     unlock();
 }
 
-static void watch_forks(void)
+__attribute__((constructor)) static void watch_forks(void)
 {
     pthread_atfork(lock, unlock, enter_child);
 }
 
 pmon_publisher *pmon_publisher_open(const char *program)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!program || !pmon_segment_is_name(program, false))
         return fail(EINVAL);
     pmon_publisher *publisher = calloc(1, sizeof *publisher);
@@ -103,7 +108,6 @@ pmon_publisher *pmon_publisher_open(const char *program)
     publisher->user = geteuid();
     snprintf(publisher->path, sizeof publisher->path, PMON_SEGMENT_FOLDER "/" PMON_SEGMENT_NAME,
              publisher->user, program);
-    pthread_once(&once, watch_forks);
     lock();
     pmon_segments_sweep();
     int error = pmon_membership_join(&publisher->membership, publisher->path);

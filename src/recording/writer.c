@@ -266,11 +266,8 @@ static void cut_torn_row(const PmonWriter *writer, gsize done)
         lseek(writer->fd, end, SEEK_SET);
 }
 
-static gboolean flush(PmonSink *sink, gboolean is_urgent, GError **error)
+int pmon_writer_drain(PmonWriter *writer)
 {
-    PmonWriter *writer = (PmonWriter *)sink;
-    if (is_urgent)
-        ensure_header(writer);
     int failure = 0;
     for (gsize done = 0; done < writer->buffer->len && !failure;) {
         gssize written = write(writer->fd, writer->buffer->str + done, next_piece(writer, done));
@@ -281,11 +278,21 @@ static gboolean flush(PmonSink *sink, gboolean is_urgent, GError **error)
         } else if (errno != EINTR) {
             failure = errno;
             cut_torn_row(writer, done);
-            g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(failure),
-                        _("Cannot write to %s: %s."), writer->name, g_strerror(failure));
         }
     }
     g_string_truncate(writer->buffer, 0);
+    return failure;
+}
+
+static gboolean flush(PmonSink *sink, gboolean is_urgent, GError **error)
+{
+    PmonWriter *writer = (PmonWriter *)sink;
+    if (is_urgent)
+        ensure_header(writer);
+    int failure = pmon_writer_drain(writer);
+    if (failure)
+        g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(failure),
+                    _("Cannot write to %s: %s."), writer->name, g_strerror(failure));
     return !failure;
 }
 

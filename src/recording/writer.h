@@ -18,3 +18,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonWriter, pmon_writer_free)
  *
  * Every flush writes. A failure has a code of G_FILE_ERROR, and drops what was buffered. */
 PmonSink *pmon_writer_sink(PmonWriter *writer);
+/* The writing of a flush alone, which takes no lock. Returns 0 or an errno. */
+int pmon_writer_drain(PmonWriter *writer);

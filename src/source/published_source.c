@@ -1,10 +1,12 @@
 #include "source/published_source.h"
 
+#include <errno.h>
 #include <glib/gi18n-lib.h>
 #include <pthread.h>
 #include <unistd.h>
 
 #include "catalog/published_events.h"
+#include "host/resources.h"
 #include "host/segment.h"
 
 #define N_STATES (PMON_SEGMENT_OTHER_VERSION + 1)
@@ -141,6 +143,7 @@ static void explain_absences(Slot *slot, const PmonEvent *event)
         event->user == 0 ? PMON_REASON_NOT_PUBLISHED_BY_ROOT : PMON_REASON_NOT_PUBLISHED,
         event->program, event->instance);
     absences[PMON_SEGMENT_UNREADABLE] = pmon_verdict(PMON_REASON_CANNOT_OPEN, path);
+    absences[PMON_SEGMENT_FILE_LIMIT] = pmon_resources_explain(EMFILE);
     absences[PMON_SEGMENT_NOT_PRIVATE] = pmon_verdict(PMON_REASON_SEGMENT_NOT_PRIVATE, path);
     absences[PMON_SEGMENT_DAMAGED] =
         pmon_verdict(PMON_REASON_SEGMENT_DAMAGED, path, event->program);

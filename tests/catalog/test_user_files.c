@@ -78,7 +78,8 @@ static void test_recursion_ends(void)
     assert_refused(bench, "sum0", INVALID, "a.metrics, line");
     assert_refused(bench, "or0", INVALID, "at most 1024 times");
     assert_refused(bench, "deep0", INVALID, "32 deep");
-    assert_spelt(bench, "deep9", "1");
+    assert_refused(bench, "deep7", INVALID, "32 deep");
+    assert_spelt(bench, "deep8", "1");
     g_autoptr(GPtrArray) entries = pmon_catalog_list(bench->catalog, bench->type, TRUE);
     g_assert_cmpint(find_entry(entries, "self")->verdict.status, ==, INVALID);
 }

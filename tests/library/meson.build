@@ -8,3 +8,8 @@ test('library',
   env: {'G_SLICE': 'always-malloc', 'LC_ALL': 'C.UTF-8'}, protocol: 'tap', timeout: 120)
 test('snapshot-suspend', executable('test_suspend', 'test_suspend.c', dependencies: engine_dep),
   env: test_env, protocol: 'tap', timeout: 120)
+test('library-fork',
+  executable('test_fork', 'test_fork.c',
+    dependencies: [api_dep, publish_dep, gio_dep, math_dep, thread_dep]),
+  env: get_option('b_sanitize') == 'none' ? {} : {'G_SLICE': 'always-malloc'},
+  protocol: 'tap', timeout: 120)

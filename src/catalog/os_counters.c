@@ -2,12 +2,18 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "host/device_names.h"
+#include "model/text.h"
+
 #define F(field) (1U << (field))
 #define LEVEL PMON_OS_LEVEL
 #define MENU PMON_OS_FEATURED
 
-/* /proc/stat: user, nice, system, idle, iowait, irq, softirq, steal, in hundredths of a second. */
-#define CPU_TIME(fields) "s/s", 0.01, PMON_OS_COARSE, "/proc/stat", PMON_OS_CPU_LINES, fields
+/* /proc/stat: user, nice, system, idle, iowait, irq, softirq, steal, in hundredths of a second.
+ * The time of guests follows, but is in user and nice already. */
+#define TICKS(flags, fields)                                                                       \
+    "s/s", 0.01, PMON_OS_COARSE | flags, "/proc/stat", PMON_OS_CPU_LINES, fields
+#define CPU_TIME(fields) TICKS(0, fields)
 #define STAT(unit, flags, key) unit, 1, flags, "/proc/stat", PMON_OS_KEYED, F(1), key
 /* Microseconds of waiting in each second. Every read weighs the CPUs by their whole scheduler ticks
  * of work since the last one, and drops the waiting of those that have none. */
@@ -30,7 +36,7 @@ const PmonOsCounter pmon_os_counters[] = {
     {"os.cpu.busy-time", N_("Busy time"), CPU_TIME(F(1) | F(2) | F(3) | F(6) | F(7))},
     {"os.cpu.user-time", N_("Time in programs"), CPU_TIME(F(1) | F(2))},
     {"os.cpu.system-time", N_("Time in the kernel"), CPU_TIME(F(3) | F(6) | F(7))},
-    {"os.cpu.iowait-time", N_("Idle time with I/O pending"), CPU_TIME(F(5))},
+    {"os.cpu.iowait-time", N_("Idle time with I/O pending"), TICKS(PMON_OS_IOWAIT, F(5))},
     {"os.cpu.steal-time", N_("Time taken by the hypervisor"), CPU_TIME(F(8))},
     {"os.cpu.total-time", N_("Accounted time"), CPU_TIME(F(9) - F(1))},
     {"os.cpu.interrupts", N_("Interrupts"), "1/s", 1, 0, "/proc/interrupts", PMON_OS_CPU_COLUMNS},
@@ -100,6 +106,39 @@ const PmonOsCounter pmon_os_counters[] = {
     {NULL},
 };
 /* clang-format on */
+
+PmonLineKind pmon_os_counter_line_kind(const PmonOsCounter *counter)
+{
+    switch (counter->layout) {
+    case PMON_OS_INTERFACES:
+        return PMON_LINES_OF_INTERFACES;
+    case PMON_OS_DISKS:
+        return PMON_LINES_OF_DISKS;
+    case PMON_OS_CPU_COLUMNS:
+        return PMON_LINES_OF_INTERRUPTS;
+    default:
+        return PMON_LINES_PLAIN;
+    }
+}
+
+const PmonOsCounter *pmon_os_counter_find(const char *spec)
+{
+    g_autofree char *name = g_strndup(spec, strcspn(spec, "@"));
+    for (const PmonOsCounter *counter = pmon_os_counters; counter->name; counter++) {
+        if (pmon_text_equal(counter->name, name))
+            return counter;
+    }
+    return NULL;
+}
+
+char *pmon_os_counter_title(const PmonOsCounter *counter, const char *device)
+{
+    if (!device)
+        return g_strdup(_(counter->title));
+    g_autofree char *name = pmon_device_name_unescape(device);
+    g_autofree char *shown = pmon_device_name_display(name);
+    return g_strdup_printf("%s (%s)", _(counter->title), shown);
+}
 
 const char *pmon_os_counter_family(const PmonOsCounter *counter)
 {

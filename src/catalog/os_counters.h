@@ -1,14 +1,15 @@
 /* The counters that the kernel publishes in text files, which need no privilege. */
 #pragma once
 
-#include <glib.h>
+#include "host/os_table.h"
 
-/* How a file is laid out. Fields are split at white space, ":" and "=", and numbered from 0. */
+/* How a file is laid out. Fields are split at white space, ":" and "=", except within a device's
+ * name, and numbered from 0. */
 typedef enum {
     PMON_OS_KEYED,       /* the line that starts with key */
     PMON_OS_HEADED,      /* two lines start with key: names, then values */
     PMON_OS_CPU_LINES,   /* the line "cpuN" */
-    PMON_OS_CPU_COLUMNS, /* the column "CPUN", added over all lines */
+    PMON_OS_CPU_COLUMNS, /* the column "CPUN", of one line or of all */
     PMON_OS_CPU_FILE,    /* one number in a file whose path has "cpuN" for "cpu*" */
     PMON_OS_INTERFACES,  /* a line for each interface, under two lines of headings */
     PMON_OS_DISKS,       /* a line for each disk or partition, named in field 2 */
@@ -22,6 +23,7 @@ enum {
     PMON_OS_LEVEL = 1,
     PMON_OS_COARSE = 2, /* moves in ticks of PMON_OS_TICK_MS */
     PMON_OS_FEATURED = 4,
+    PMON_OS_IOWAIT = 8, /* the kernel may move time between this and idle time */
 };
 
 typedef struct {
@@ -39,6 +41,12 @@ typedef struct {
 /* Ends with a NULL name. */
 extern const PmonOsCounter pmon_os_counters[];
 
+/* Anything but PMON_LINES_PLAIN means that the counter takes a device. */
+PmonLineKind pmon_os_counter_line_kind(const PmonOsCounter *counter);
+/* The counter that @spec names, before any "@"; or NULL. */
+const PmonOsCounter *pmon_os_counter_find(const char *spec);
+/* Translated. @device is as a spec has it, or NULL. */
+char *pmon_os_counter_title(const PmonOsCounter *counter, const char *device);
 /* Translated. */
 const char *pmon_os_counter_family(const PmonOsCounter *counter);
 

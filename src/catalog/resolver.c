@@ -4,6 +4,8 @@
 
 #include "catalog/formula.h"
 #include "catalog/suggest.h"
+#include "host/device_names.h"
+#include "model/printable.h"
 
 GPtrArray *pmon_resolver_list(const PmonResolver *resolver, gboolean featured_only)
 {
@@ -105,9 +107,28 @@ static gboolean check_text(const PmonResolver *resolver, const char *spec, PmonM
     return TRUE;
 }
 
+/* The name of a device that is there may be typed as it is, even where it would read as syntax. */
+static char *escape_device_names(const PmonHost *host, const char *text)
+{
+    GString *spec = g_string_new(NULL);
+    for (const char *at; (at = strchr(text, '@'));) {
+        g_string_append_len(spec, text, ++at - text);
+        char end = strchr(spec->str, '{') ? '}' : '\0';
+        g_autofree char *name = g_strndup(at, pmon_device_name_length(host, at, end));
+        gboolean is_awkward = strpbrk(name, "{}:") || !pmon_is_printable(name);
+        g_autofree char *escaped = is_awkward ? pmon_device_name_escape(name) : NULL;
+        g_string_append(spec, escaped ? escaped : name);
+        text = at + strlen(name);
+    }
+    return g_string_free(g_string_append(spec, text), FALSE);
+}
+
 PmonMeasure *pmon_resolve(const PmonResolver *resolver, const char *text)
 {
-    g_autofree char *spec = g_strstrip(g_utf8_make_valid(text, -1));
+    g_autofree char *escaped = strlen(text) <= PMON_MAX_SPEC_LENGTH && strcasestr(text, "os.")
+                                   ? escape_device_names(resolver->machine->host, text)
+                                   : NULL;
+    g_autofree char *spec = g_strstrip(g_utf8_make_valid(escaped ? escaped : text, -1));
     PmonMeasure *measure = pmon_measure_new(spec);
     if (!check_text(resolver, spec, measure))
         return measure;

@@ -249,6 +249,9 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
     guint64 raw;
     if (parse_raw(spec, &raw))
         return pmon_resolver_add_core_code(resolver, measure, raw, 0) != NULL;
+    /* A disk's name may hold a slash. */
+    if (pmon_os_counter_find(spec))
+        return FALSE;
     const char *open = strchr(spec, '/');
     if (!open)
         return resolve_bare_alias(resolver, spec, measure);

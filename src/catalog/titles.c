@@ -74,15 +74,12 @@ static char *kernel_event_title(const char *name, PmonColumn *column)
 static char *os_counter_title(const char *spec, PmonColumn *column)
 {
     const char *at = strchr(spec, '@');
-    g_autofree char *name = g_strndup(spec, strcspn(spec, "@"));
-    const PmonOsCounter *counter = pmon_os_counters;
-    while (counter->name && !pmon_text_equal(counter->name, name))
-        counter++;
-    if (!counter->name || !pmon_text_equal(column->unit, counter->unit))
+    const PmonOsCounter *counter = pmon_os_counter_find(spec);
+    if (!counter || !pmon_text_equal(column->unit, counter->unit))
         return NULL;
     column->scope = pmon_os_counter_is_per_cpu(counter) ? PMON_SCOPE_THREAD : PMON_SCOPE_SYSTEM;
     explain(column, g_strdup_printf(_("Counted by the kernel in %s."), counter->file));
-    return at ? g_strdup_printf("%s (%s)", _(counter->title), at + 1) : g_strdup(_(counter->title));
+    return pmon_os_counter_title(counter, at ? at + 1 : NULL);
 }
 
 static void fill_in(Metrics *metrics, PmonColumn *column)

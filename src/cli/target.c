@@ -134,7 +134,7 @@ int pmon_cli_target_status(PmonCliTarget *target)
 
 GStrv pmon_cli_specs(PmonCli *cli, PmonTarget watched, GStrv given, GError **error)
 {
-    g_auto(GStrv) specs = pmon_split_spec_lists(g_strdupv(given));
+    g_auto(GStrv) specs = pmon_split_spec_lists(cli->context->host, g_strdupv(given));
     if (specs && g_strv_length(specs) > PMON_MAX_COLUMNS) {
         pmon_fail_usage(error, _("Give at most %d events."), PMON_MAX_COLUMNS);
         return NULL;

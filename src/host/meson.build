@@ -6,3 +6,6 @@ engine_sources += files(
 
 # Following a program.
 engine_sources += files('proc_ids.c')
+
+# Interfaces, disks and interrupts.
+engine_sources += files('device_names.c', 'disks.c', 'interfaces.c', 'interrupts.c')

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "config.h"
+#include "host/device_names.h"
 #include "host/install.h"
 #include "host/placement.h"
 #include "host/program.h"
@@ -77,20 +78,26 @@ GStrv pmon_split_short_options(char *const *argv)
     return g_strv_builder_end(words);
 }
 
-GStrv pmon_split_spec_lists(GStrv specs)
+GStrv pmon_split_spec_lists(const PmonHost *host, GStrv specs)
 {
     g_auto(GStrv) lists = specs;
     g_autoptr(GStrvBuilder) split = g_strv_builder_new();
     for (char **list = lists; list && *list; list++) {
         char *start = *list;
         /* A formula's commas are its own, and so are those between a PMU's slashes. */
-        gboolean is_formula = strchr(start, '{') != NULL, in_terms = FALSE;
+        gboolean is_formula = strchr(start, '{') != NULL, in_terms = FALSE, in_name = FALSE;
         for (char *at = start; *at && !is_formula; at++) {
-            in_terms ^= *at == '/';
+            if (*at == '@' && !in_terms && !in_name) {
+                in_name = TRUE;
+                at += pmon_device_name_length(host, at + 1, ',');
+                continue;
+            }
+            in_terms ^= *at == '/' && !in_name;
             if (*at == ',' && !in_terms) {
                 *at = '\0';
                 g_strv_builder_add(split, start);
                 start = at + 1;
+                in_name = FALSE;
             }
         }
         g_strv_builder_add(split, start);

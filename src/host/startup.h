@@ -1,7 +1,7 @@
 /* What the command and the window both do first in main(). */
 #pragma once
 
-#include <glib.h>
+#include "host/host.h"
 
 /* Sets up the locale and translations, makes failed writes errors instead of signals, and lets
  * threads move. */
@@ -14,5 +14,6 @@ gboolean pmon_option_number(const char *option, const char *text, int min, int m
                             GError **error);
 /* A copy of @argv in which "-I100", as perf takes it, has become "-I" "100". */
 GStrv pmon_split_short_options(char *const *argv);
-/* Splits lists such as "cycles,instructions" among @specs, which it takes. NULL stays NULL. */
-GStrv pmon_split_spec_lists(GStrv specs);
+/* Splits lists such as "cycles,instructions" among @specs, which it takes. NULL stays NULL. A
+ * comma in the name of one of @host's devices stays. */
+GStrv pmon_split_spec_lists(const PmonHost *host, GStrv specs);

@@ -7,6 +7,10 @@ REASON(COUNTED_ELSEWHERE, "counted-elsewhere", OK, 0,
        N_("It counts once, in the row of its first CPU."))
 REASON(COUNTER_RESET, "counter-reset", OK, 0, N_("The counter was reset."))
 REASON(COUNTS_LOST, "counts-lost", OK, 0, N_("The kernel stopped counting for a moment."))
+REASON(DEVICES_CHANGED, "devices-changed", OK, 0,
+       N_("A device came, went or was reset, so this period's total is not known."))
+REASON(IOWAIT_REVISED, "iowait-revised", OK, 0,
+       N_("The kernel moved earlier time between idling and waiting for I/O."))
 REASON(NOT_RECORDED, "not-recorded", OK, 0,
        N_("The recording does not say why this value is missing."))
 REASON(NOT_WATCHED, "not-watched", OK, 0, N_("This was not being counted then."))
@@ -180,6 +184,9 @@ REASON(TRACEFS_DENIED, "tracefs-denied", DENIED, 0,
 /* Offline. */
 REASON(CANNOT_OPEN, "cannot-open", OFFLINE, 0, N_("Cannot open %s at present."))
 REASON(CPUS_OFFLINE, "cpus-offline", OFFLINE, 0, N_("The watched CPUs are offline."))
+REASON(CPU_NOT_LISTED, "cpu-not-listed", OFFLINE, 0,
+       N_("The CPUs in /proc/stat are not those that are online, as happens in a container with "
+          "lxcfs, so the time of CPU %s is not known."))
 REASON(CPU_OFFLINE, "cpu-offline", OFFLINE, 0, N_("Logical CPU %s is offline."))
 REASON(CPU_WENT_OFFLINE, "cpu-went-offline", OFFLINE, 0, N_("The CPU went offline."))
 REASON(NOT_PUBLISHED, "not-published", OFFLINE, 0, N_("%s is not running, or does not publish %s."))

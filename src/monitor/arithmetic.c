@@ -24,28 +24,13 @@ static PmonCell present(double value, double counted)
     return (PmonCell){.value = value, .counted = counted};
 }
 
-static PmonCell polled_between(const PmonCounter *counter, const PmonReading *from,
-                               const PmonReading *to, double seconds)
-{
-    const PmonSource *source = counter->stream->source;
-    const PmonPolledSlot *before = pmon_polled_slot(from, counter->slot),
-                         *after = pmon_polled_slot(to, counter->slot);
-    if (source->ops->between)
-        return source->ops->between(source, counter->slot, before, after, seconds);
-    if (!after->epoch)
-        return pmon_cell_absent(source->ops->explain(source, counter->slot));
-    if (counter->event->is_level)
-        return present((double)(gint64)after->value, 1);
-    if (before->epoch != after->epoch || after->value < before->value)
-        return pmon_cell_gap(PMON_REASON_COUNTER_RESET);
-    return present((after->value - before->value) / seconds, 1);
-}
-
 PmonCell pmon_counter_between(const PmonCounter *counter, const PmonReading *from,
                               const PmonReading *to, double seconds)
 {
-    if (pmon_source_is_polled(counter->stream->source))
-        return polled_between(counter, from, to, seconds);
+    const PmonSource *source = counter->stream->source;
+    if (pmon_source_is_polled(source))
+        return source->ops->between(source, counter->slot, pmon_polled_slot(from, counter->slot),
+                                    pmon_polled_slot(to, counter->slot), seconds);
     PmonReadingState state = MAX(from->state, to->state);
     if (state == PMON_READING_OFFLINE)
         return pmon_cell_absent(pmon_verdict(PMON_REASON_CPU_WENT_OFFLINE));
@@ -374,7 +359,8 @@ void pmon_reading_interpolate(const PmonStream *stream, PmonReading *part, const
             continue;
         if (!pmon_source_is_polled(stream->source))
             part->words[slot] = between(from->words[slot], to->words[slot], fraction);
-        else if (pmon_polled_slot(from, slot)->epoch == pmon_polled_slot(to, slot)->epoch)
+        else if (pmon_polled_slot(to, slot)->epoch &&
+                 pmon_polled_slot(from, slot)->epoch == pmon_polled_slot(to, slot)->epoch)
             pmon_polled_slot(part, slot)->value = between(
                 pmon_polled_slot(from, slot)->value, pmon_polled_slot(to, slot)->value, fraction);
     }

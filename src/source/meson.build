@@ -1,2 +1,3 @@
 engine_sources += files(
-  'os_source.c', 'perf_group.c', 'perf_timer.c', 'polled.c', 'published_source.c')
+  'os_cpus.c', 'os_source.c', 'os_total.c', 'perf_group.c', 'perf_timer.c', 'polled.c',
+  'published_source.c')

@@ -1,33 +1,35 @@
 #include "source/os_source.h"
 
-#include <errno.h>
-#include <glib/gi18n-lib.h>
-
-#include "host/os_table.h"
+#include "host/device_names.h"
 #include "model/request.h"
 #include "model/text.h"
+#include "source/os_cpus.h"
+#include "source/os_total.h"
 
 #define MIN_PERIOD_NS (10 * PMON_NS_PER_MS)
+#define IDLE_FIELD 4
+#define LACKS_DEVICE G_MAXINT
 
 typedef struct {
     PmonOsTable table;
     int error;
+    PmonRoster *roster;      /* NULL until a total needs it */
+    PmonCpuLines *cpu_lines; /* NULL until a CPU's time needs it */
+    gboolean has_other_cpus; /* than when those were looked at */
 } File;
-
-typedef struct {
-    guint name_hash;
-    guint64 value;
-} Device;
 
 typedef struct {
     const PmonOsCounter *counter;
     File *file;
-    char *key;  /* of the line, column or device; NULL for all devices */
-    guint hint; /* where the key was last time, which keeps many CPUs linear */
+    char *key;          /* of the line, or of a CPU's column */
+    char *device;       /* NULL for all */
+    guint hint;         /* where the key was last time, which keeps many CPUs linear */
+    PmonOsTotal *total; /* for all devices; else NULL */
     PmonPolledSlot last;
-    guint64 epoch;
-    GArray *devices; /* in a total: one of them can reset while the sum still rises */
-    PmonVerdict absence;
+    guint64 epoch, idle_time;
+    PmonVerdict absence, device_absence;
+    gboolean lacks_device;
+    PmonReasonCode break_reason; /* for two readings that do not subtract */
 } Slot;
 
 typedef struct {
@@ -48,21 +50,18 @@ static gboolean add_fields(const Slot *slot, guint line, guint64 *sum)
 }
 
 /* Leaves the line's number in slot->hint. */
-static gboolean find_line(Slot *slot, guint key_field)
+static gboolean find_line(Slot *slot)
 {
     const PmonOsTable *table = &slot->file->table;
-    if (g_str_equal(pmon_os_table_field(table, slot->hint, key_field), slot->key))
-        return TRUE;
-    gboolean found = FALSE;
-    for (guint line = pmon_os_table_lines(table); line-- > 0;) {
-        const char *name = pmon_os_table_field(table, line, key_field);
-        /* Two devices can differ in letter case alone, so the exact spelling wins. */
-        if (g_str_equal(name, slot->key) || (!found && pmon_text_equal(name, slot->key))) {
+    guint lines = pmon_os_table_lines(table);
+    for (guint tried = 0; tried < lines; tried++) {
+        guint line = (slot->hint + tried) % lines;
+        if (g_str_equal(pmon_os_table_field(table, line, 0), slot->key)) {
             slot->hint = line;
-            found = TRUE;
+            return TRUE;
         }
     }
-    return found;
+    return FALSE;
 }
 
 static gboolean find_column(const PmonOsTable *table, guint line, const char *heading,
@@ -77,57 +76,34 @@ static gboolean find_column(const PmonOsTable *table, guint line, const char *he
     return FALSE;
 }
 
-static gboolean sum_cpu_column(Slot *slot, guint64 *sum)
+static gboolean read_devices(Slot *slot, guint field, guint64 *value, gboolean *is_continuous)
 {
     const PmonOsTable *table = &slot->file->table;
-    if (!find_column(table, 0, slot->key, &slot->hint))
+    if (slot->total)
+        return pmon_os_total_read(slot->total, field, value, is_continuous);
+    gboolean found = FALSE;
+    /* Interrupts of two kinds may share a label. */
+    gboolean may_repeat = table->kind == PMON_LINES_OF_INTERRUPTS;
+    for (guint line = 0; line < pmon_os_table_lines(table) && (!found || may_repeat); line++) {
+        if (g_strcmp0(pmon_os_table_device(table, line), slot->device) == 0)
+            found = pmon_os_table_add(table, line, field, value);
+    }
+    slot->lacks_device = !found;
+    return found;
+}
+
+static gboolean read_cpu_time(Slot *slot, guint64 *value, gboolean *is_continuous)
+{
+    if (!slot->key || slot->file->has_other_cpus || !find_line(slot))
         return FALSE;
-    for (guint line = 1; line < pmon_os_table_lines(table); line++) {
-        /* These two hold one number for the whole machine. */
-        const char *name = pmon_os_table_field(table, line, 0);
-        if (!pmon_text_equal(name, "ERR") && !pmon_text_equal(name, "MIS"))
-            pmon_os_table_add(table, line, slot->hint + 1, sum);
+    /* A sleep in progress shows as idle or as iowait, and may change sides as a whole. */
+    if (slot->counter->flags & PMON_OS_IOWAIT) {
+        guint64 idle_time = 0;
+        pmon_os_table_add(&slot->file->table, slot->hint, IDLE_FIELD, &idle_time);
+        *is_continuous &= idle_time >= slot->idle_time;
+        slot->idle_time = idle_time;
     }
-    return TRUE;
-}
-
-/* Partitions and stacked devices would count the same traffic again. */
-static gboolean is_physical_disk(const char *name, const char *previous_disk)
-{
-    static const char *const stacked[] = {"loop", "ram", "zram", "dm-", "md", "bcache", "drbd"};
-    for (guint i = 0; i < G_N_ELEMENTS(stacked); i++) {
-        if (g_str_has_prefix(name, stacked[i]))
-            return FALSE;
-    }
-    if (!*previous_disk || !g_str_has_prefix(name, previous_disk))
-        return TRUE;
-    const char *rest = name + strlen(previous_disk);
-    return g_ascii_isdigit(rest[-1]) ? *rest != 'p' : !g_ascii_isdigit(*rest);
-}
-
-static gboolean sum_devices(Slot *slot, guint64 *sum, gboolean *is_continuous)
-{
-    const PmonOsTable *table = &slot->file->table;
-    gboolean disks = slot->counter->layout == PMON_OS_DISKS;
-    const char *previous_disk = "";
-    guint count = 0;
-    for (guint line = disks ? 0 : 2; line < pmon_os_table_lines(table); line++) {
-        const char *name = pmon_os_table_field(table, line, disks ? 2 : 0);
-        if (disks && !is_physical_disk(name, previous_disk))
-            continue;
-        previous_disk = name;
-        Device device = {g_str_hash(name)};
-        if (!add_fields(slot, line, &device.value))
-            return FALSE;
-        g_array_set_size(slot->devices, MAX(slot->devices->len, count + 1));
-        Device *before = &g_array_index(slot->devices, Device, count++);
-        *is_continuous &= before->name_hash == device.name_hash && before->value <= device.value;
-        *before = device;
-        *sum += device.value;
-    }
-    *is_continuous &= count == slot->devices->len;
-    g_array_set_size(slot->devices, count);
-    return count > 0;
+    return add_fields(slot, slot->hint, value);
 }
 
 static gboolean extract(Slot *slot, guint64 *value, gboolean *is_continuous)
@@ -136,12 +112,17 @@ static gboolean extract(Slot *slot, guint64 *value, gboolean *is_continuous)
     guint column = 0, lines = pmon_os_table_lines(table);
     switch (slot->counter->layout) {
     case PMON_OS_HEADED:
-        slot->hint = G_MAXUINT;
-        return find_line(slot, 0) &&
-               find_column(table, slot->hint, slot->counter->heading, &column) &&
+        slot->hint = 0;
+        return find_line(slot) && find_column(table, slot->hint, slot->counter->heading, &column) &&
                pmon_os_table_add(table, slot->hint + 1, column, value);
+    case PMON_OS_CPU_LINES:
+        return read_cpu_time(slot, value, is_continuous);
     case PMON_OS_CPU_COLUMNS:
-        return sum_cpu_column(slot, value);
+        return find_column(table, 0, slot->key, &slot->hint) &&
+               read_devices(slot, slot->hint + 1, value, is_continuous);
+    case PMON_OS_INTERFACES:
+    case PMON_OS_DISKS:
+        return read_devices(slot, g_bit_nth_lsf(slot->counter->fields, -1), value, is_continuous);
     case PMON_OS_CPU_FILE:
         return add_fields(slot, 0, value);
     case PMON_OS_TABLE_SUM:
@@ -155,21 +136,30 @@ static gboolean extract(Slot *slot, guint64 *value, gboolean *is_continuous)
             *value += g_str_equal(pmon_os_table_field(table, line, 1), "->") == (slot->key != NULL);
         return TRUE;
     default:
-        if (!slot->key)
-            return sum_devices(slot, value, is_continuous);
-        return find_line(slot, slot->counter->layout == PMON_OS_DISKS ? 2 : 0) &&
-               add_fields(slot, slot->hint, value);
+        return find_line(slot) && add_fields(slot, slot->hint, value);
     }
 }
 
+/* A slot without a value holds the cause: the file's errno, LACKS_DEVICE, or else 0. */
 static PmonPolledSlot read_slot(Slot *slot)
 {
     guint64 value = 0;
     gboolean is_continuous = slot->last.epoch != 0;
+    slot->lacks_device = FALSE;
     if (slot->file->error || !extract(slot, &value, &is_continuous))
-        return slot->last = (PmonPolledSlot){0};
+        return slot->last = (PmonPolledSlot){slot->lacks_device ? LACKS_DEVICE : slot->file->error};
     slot->epoch += !is_continuous || value < slot->last.value;
     return slot->last = (PmonPolledSlot){value, slot->epoch};
+}
+
+static void read_file(File *file)
+{
+    file->error = pmon_os_table_read(&file->table);
+    if (file->error)
+        return;
+    if (file->roster)
+        pmon_roster_update(file->roster);
+    file->has_other_cpus = file->cpu_lines && !pmon_cpu_lines_hold(file->cpu_lines);
 }
 
 static void os_read(PmonSource *base, PmonReading *reading)
@@ -178,15 +168,39 @@ static void os_read(PmonSource *base, PmonReading *reading)
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, source->files);
     for (File *file; g_hash_table_iter_next(&iter, NULL, (gpointer *)&file);)
-        file->error = pmon_os_table_read(&file->table);
+        read_file(file);
     *reading = (PmonReading){0};
     for (guint i = 0; i < base->n_slots; i++)
         *pmon_polled_slot(reading, i) = read_slot(&g_array_index(source->slots, Slot, i));
 }
 
+static PmonVerdict explain_absence(const Slot *slot, guint64 cause)
+{
+    if (cause == LACKS_DEVICE)
+        return slot->device_absence;
+    return cause ? pmon_os_table_explain(&slot->file->table, cause) : slot->absence;
+}
+
+static PmonCell os_between(const PmonSource *base, guint index, const PmonPolledSlot *before,
+                           const PmonPolledSlot *after, double seconds)
+{
+    const Slot *slot = &g_array_index(((const OsSource *)base)->slots, Slot, index);
+    if (!after->epoch)
+        return pmon_cell_absent(explain_absence(slot, after->value));
+    if (slot->counter->flags & PMON_OS_LEVEL)
+        return (PmonCell){.value = (double)(gint64)after->value, .counted = 1};
+    if (!before->epoch)
+        return pmon_cell_gap(PMON_REASON_COUNTER_RESET);
+    if (before->epoch != after->epoch || after->value < before->value)
+        return pmon_cell_gap(slot->break_reason);
+    return (PmonCell){.value = (after->value - before->value) / seconds, .counted = 1};
+}
+
 static void file_free(gpointer data)
 {
     File *file = data;
+    g_clear_pointer(&file->roster, pmon_roster_free);
+    g_clear_pointer(&file->cpu_lines, pmon_cpu_lines_free);
     pmon_os_table_clear(&file->table);
     g_free(file);
 }
@@ -199,8 +213,9 @@ static File *file_for(OsSource *source, const PmonOsCounter *counter, PmonAttach
     File *file = g_hash_table_lookup(source->files, name->str);
     if (!file) {
         file = g_new0(File, 1);
-        pmon_os_table_init(&file->table, source->host, name->str);
-        file->error = pmon_os_table_read(&file->table);
+        pmon_os_table_init(&file->table, source->host, name->str,
+                           pmon_os_counter_line_kind(counter));
+        read_file(file);
         g_hash_table_insert(source->files, g_strdup(name->str), file);
     }
     return file;
@@ -210,21 +225,55 @@ static void slot_clear(gpointer data)
 {
     Slot *slot = data;
     g_free(slot->key);
-    g_array_unref(slot->devices);
+    g_free(slot->device);
+    g_clear_pointer(&slot->total, pmon_os_total_free);
 }
 
-static PmonVerdict explain_absence(const Slot *slot, const PmonEvent *event, PmonAttachPoint at)
+/* Another letter case, or the ! that /sys has for a slash, will do if it means only one device.
+ * This is settled once, so that a device never stands in for its namesake. */
+static char *spell_device(const PmonOsTable *table, const char *typed)
 {
-    if (slot->file->error == EACCES || slot->file->error == EPERM)
-        return pmon_verdict(PMON_REASON_CANNOT_READ, slot->file->table.path,
-                            g_strerror(slot->file->error));
-    if (slot->file->error)
-        return pmon_verdict(PMON_REASON_NO_SUCH_FILE, slot->file->table.path);
-    if (event->instance)
-        return pmon_verdict(PMON_REASON_NO_SUCH_DEVICE, event->instance);
-    if (at.kind == PMON_ATTACH_CPU)
-        return pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(at.cpu));
-    return pmon_verdict(PMON_REASON_NOT_IN_FILE, slot->file->table.path);
+    g_autofree char *with_slashes = g_strdelimit(g_strdup(typed), "!", '/');
+    const char *alike = NULL;
+    guint n_alike = 0;
+    for (guint line = 0; line < pmon_os_table_lines(table); line++) {
+        const char *name = pmon_os_table_device(table, line);
+        if (g_strcmp0(name, typed) == 0)
+            return g_strdup(typed);
+        if (name && (pmon_text_equal(name, typed) || pmon_text_equal(name, with_slashes))) {
+            n_alike += g_strcmp0(name, alike) != 0;
+            alike = name;
+        }
+    }
+    return g_strdup(n_alike == 1 ? alike : typed);
+}
+
+static void choose_cpu(const OsSource *source, Slot *slot, int cpu)
+{
+    File *file = slot->file;
+    if (slot->counter->layout != PMON_OS_CPU_LINES) {
+        slot->key = g_strdup_printf("CPU%d", cpu);
+        slot->absence = pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(cpu));
+        return;
+    }
+    if (!file->cpu_lines)
+        file->cpu_lines = pmon_cpu_lines_new(source->host, &file->table);
+    slot->key = pmon_cpu_lines_key(file->cpu_lines, cpu, &slot->absence);
+}
+
+static void choose_devices(const OsSource *source, Slot *slot, const PmonEvent *event)
+{
+    File *file = slot->file;
+    if (!event->instance) {
+        if (!file->roster)
+            file->roster = pmon_roster_new(source->host, &file->table);
+        slot->total = pmon_os_total_new(file->roster, event->is_level);
+        slot->break_reason = PMON_REASON_DEVICES_CHANGED;
+        return;
+    }
+    slot->device = spell_device(&file->table, event->instance);
+    g_autofree char *name = pmon_device_name_display(event->instance);
+    slot->device_absence = pmon_verdict(PMON_REASON_NO_SUCH_DEVICE, name);
 }
 
 static int os_add(PmonSource *base, const PmonEvent *event, PmonAttachPoint at,
@@ -232,25 +281,26 @@ static int os_add(PmonSource *base, const PmonEvent *event, PmonAttachPoint at,
 {
     OsSource *source = (OsSource *)base;
     const PmonOsCounter *counter = event->os;
-    Slot slot = {counter, file_for(source, counter, at),
-                 .devices = g_array_new(FALSE, TRUE, sizeof(Device))};
-    slot.key =
-        at.kind == PMON_ATTACH_CPU
-            ? g_strdup_printf(counter->layout == PMON_OS_CPU_COLUMNS ? "CPU%d" : "cpu%d", at.cpu)
-            : g_strdup(event->instance ? event->instance : counter->key);
-    slot.absence = explain_absence(&slot, event, at);
+    File *file = file_for(source, counter, at);
+    Slot slot = {
+        .counter = counter,
+        .file = file,
+        .key = g_strdup(counter->key),
+        .absence = pmon_verdict(PMON_REASON_NOT_IN_FILE, file->table.path),
+        .break_reason = counter->flags & PMON_OS_IOWAIT ? PMON_REASON_IOWAIT_REVISED
+                                                        : PMON_REASON_COUNTER_RESET,
+    };
+    if (at.kind == PMON_ATTACH_CPU)
+        choose_cpu(source, &slot, at.cpu);
+    if (file->table.kind != PMON_LINES_PLAIN)
+        choose_devices(source, &slot, event);
     if (!read_slot(&slot).epoch) {
-        *refusal = slot.absence;
+        *refusal = explain_absence(&slot, slot.last.value);
         slot_clear(&slot);
         return -1;
     }
     g_array_append_val(source->slots, slot);
     return base->n_slots++;
-}
-
-static PmonVerdict os_explain(const PmonSource *base, guint slot)
-{
-    return g_array_index(((const OsSource *)base)->slots, Slot, slot).absence;
 }
 
 static void os_free(PmonSource *base)
@@ -263,7 +313,8 @@ static void os_free(PmonSource *base)
 
 PmonSource *pmon_os_source_new(const PmonMachine *machine)
 {
-    static const PmonSourceOps ops = {os_read, os_free, os_add, os_explain};
+    static const PmonSourceOps ops = {
+        .read = os_read, .free = os_free, .add = os_add, .between = os_between};
     OsSource *source = g_new(OsSource, 1);
     *source = (OsSource){
         .base = {&ops, .min_period_ns = MIN_PERIOD_NS},

@@ -18,18 +18,18 @@ typedef enum {
     PMON_TIMER_STOPPED,   /* for good: go on with read() */
 } PmonTimerState;
 
-/* One thread at a time uses a source; only explain(), between() and describe() may be called beside
- * it. */
+/* One thread at a time uses a source; only between() and describe() may be called beside it. */
 typedef struct {
-    /* Fills in all but the times. Allocates nothing once it has run. */
+    /* Fills in all but the times. Once it has run, it allocates only when devices change. */
     void (*read)(PmonSource *source, PmonReading *reading);
     void (*free)(PmonSource *source);
 
     /* Polled sources: a slot for @event on a CPU or the system; or -1 and the reason. */
     int (*add)(PmonSource *source, const PmonEvent *event, PmonAttachPoint at,
                PmonVerdict *refusal);
-    /* Polled sources: why a slot has no value. */
-    PmonVerdict (*explain)(const PmonSource *source, guint slot);
+    /* Polled sources: a slot's rate over @seconds, or its level, or why there is none. */
+    PmonCell (*between)(const PmonSource *source, guint slot, const PmonPolledSlot *before,
+                        const PmonPolledSlot *after, double seconds);
 
     /* Optional: as read(), with the time too, where the source knows it better than the caller. */
     void (*read_timed)(PmonSource *source, PmonReading *reading);
@@ -39,10 +39,8 @@ typedef struct {
     PmonTimerState (*drain)(PmonSource *source, PmonReading *scratch, PmonReadingFunc func,
                             gpointer data);
 
-    /* Optional, for polled sources that learn only by reading what a slot is. The first stands in
-     * for the usual subtraction and for explain(). The second returns whether @column changed. */
-    PmonCell (*between)(const PmonSource *source, guint slot, const PmonPolledSlot *before,
-                        const PmonPolledSlot *after, double seconds);
+    /* Optional, for polled sources that learn only by reading what a slot is. Returns whether
+     * @column changed. */
     gboolean (*describe)(PmonSource *source, guint slot, PmonColumn *column);
 } PmonSourceOps;
 

@@ -99,16 +99,20 @@ static void find_matches(PmonSearchList *self, const char *text, GArray *items)
 {
     g_auto(GStrv) words = pmon_search_words(text);
     g_autoptr(GArray) lesser = g_array_new(FALSE, FALSE, sizeof(guint));
+    gboolean has_exact = FALSE;
     for (guint item = 0; item < self->haystacks->len; item++) {
         if (*text && !self->haystacks->pdata[item])
             self->haystacks->pdata[item] = self->source->haystack(item, self->data);
         if (*text && !pmon_search_matches(words, self->haystacks->pdata[item]))
             continue;
         const char *name = self->source->name(item, self->data);
-        if (pmon_text_equal(name, text))
-            g_array_prepend_val(items, item);
-        else
+        /* Two devices may differ in letter case alone. */
+        if (pmon_text_equal(name, text)) {
+            g_array_insert_val(items, has_exact, item);
+            has_exact |= g_str_equal(name, text);
+        } else {
             g_array_append_vals(!*text || strcasestr(name, words[0]) ? items : lesser, &item, 1);
+        }
     }
     g_array_append_vals(items, lesser->data, lesser->len);
 }

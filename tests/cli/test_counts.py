@@ -60,11 +60,12 @@ def test_bytes_over_loopback():
         for _ in range(500):
             own.sendto(bytes(1000), own.getsockname())
             own.recv(1000)"""
-    got = stat(["os.net.rx-bytes@lo", "os.net.tx-packets", "os.udp.in-datagrams"],
+    got = stat(["os.net.rx-bytes@lo", "os.net.tx-packets@lo", "os.net.tx-packets",
+                "os.udp.in-datagrams"],
                sys.executable, "-c", send, wrap=in_namespace("net", "ip link set lo up"))
     # UDP and IP headers take 28 bytes. Some kernels count the Ethernet header too.
     assert got.pop("os.net.rx-bytes@lo") in (500 * 1028, 500 * 1042)
-    assert got == {"os.net.tx-packets": 500, "os.udp.in-datagrams": 500}
+    assert got == {"os.net.tx-packets@lo": 500, "os.net.tx-packets": 0, "os.udp.in-datagrams": 500}
 
 
 def test_semaphores_and_shared_memory():

@@ -69,6 +69,7 @@ FILES = {
 EXPECTED = {
     "cpu": {"busy-time": 2.03, "user-time": 1.03, "system-time": 1, "iowait-time": 0.16,
             "steal-time": 1.28, "total-time": 3.55, "interrupts": 15, "softirqs": 33,
+            "interrupts@LOC": 12, "softirqs@TIMER": 30,
             "frequency": 1_200_000},
     "sched": {"context-switches": 11, "forks": 12, "run-queue": 1013, "blocked": 1014,
               "cpu-pressure": 0.01, "memory-pressure": 0.02, "io-pressure": 0.03},
@@ -79,8 +80,8 @@ EXPECTED = {
     "paging": {"in-bytes": 1024, "out-bytes": 2048, "faults": 5, "major-faults": 6},
     "disk": {"reads": 101, "read-bytes": 512 * 303, "writes": 505, "write-bytes": 512 * 707,
              "in-flight": 2909, "reads@sda1": 1},
-    "net": {"rx-bytes": 11, "rx-packets": 22, "rx-errors": 33, "rx-drops": 44, "tx-bytes": 55,
-            "tx-packets": 66, "tx-errors": 77, "tx-drops": 88, "rx-bytes@eth0": 10},
+    "net": {"rx-bytes": 10, "rx-packets": 20, "rx-errors": 30, "rx-drops": 40, "tx-bytes": 50,
+            "tx-packets": 60, "tx-errors": 70, "tx-drops": 80, "rx-bytes@lo": 1},
     "ip": {"in-packets": 1, "out-packets": 2},
     "tcp": {"connects": 3, "accepts": 4, "established": 1005, "in-segments": 6, "out-segments": 7,
             "retransmits": 8, "resets": 9},
@@ -142,7 +143,6 @@ def test_reset_step_back_and_vanishing_device_are_gaps(root):
         change(lo=100, eth0=4_000_001_000)
         change(lo=100, eth0=50)
         change(lo=100, eth0=49)
-        # The sum still rises while one device resets.
         change(lo=9000, eth0=0)
         change(lo=9000)
         change(lo=9000, eth0=3_000_000_000)
@@ -153,7 +153,7 @@ def test_reset_step_back_and_vanishing_device_are_gaps(root):
     assert rows.column(all_devices).count(None) == 5
     assert rows.column(all_devices, key="statuses").count("gap") == 5
     assert rows.total(one) == pytest.approx(3000, rel=0.01)
-    assert rows.total(all_devices) == pytest.approx(3100, rel=0.01)
+    assert rows.total(all_devices) == pytest.approx(3000, rel=0.01)
 
 
 def test_missing_file_is_unsupported(root):

@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     PmonSource *source = pmon_os_source_new(&(PmonMachine){host});
     for (const PmonOsCounter *counter = pmon_os_counters; counter->name; counter++) {
         add(source, counter, NULL);
-        if (counter->layout == PMON_OS_INTERFACES || counter->layout == PMON_OS_DISKS)
+        if (pmon_os_counter_line_kind(counter) != PMON_LINES_PLAIN)
             add(source, counter, "dev0");
     }
     g_autofree PmonReading *reading = g_malloc(pmon_source_reading_size(source));

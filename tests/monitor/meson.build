@@ -1,7 +1,7 @@
 monitor_rig = static_library('monitor_rig', 'rig.c',
   include_directories: test_includes, dependencies: engine_dep)
 
-foreach name : ['topology', 'allocation', 'timing', 'blocks']
+foreach name : ['topology', 'allocation', 'timing', 'blocks', 'os_totals']
   test('monitor_' + name,
     executable('test_' + name, 'test_' + name + '.c',
       link_with: monitor_rig, dependencies: fake_kernel_dep),

@@ -12,8 +12,9 @@
 #define assert_says(verdict, expected_status, words)                                               \
     G_STMT_START                                                                                   \
     {                                                                                              \
-        g_assert_cmpstr(pmon_status_name((verdict).status), ==, expected_status);                  \
-        const char *said = pmon_reason_text((verdict).reason);                                     \
+        PmonVerdict given = (verdict);                                                             \
+        g_assert_cmpstr(pmon_status_name(given.status), ==, expected_status);                      \
+        const char *said = pmon_reason_text(given.reason);                                         \
         g_assert_cmpstr(strstr(said, words) ? words : said, ==, words);                            \
     }                                                                                              \
     G_STMT_END

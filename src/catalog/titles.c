@@ -45,6 +45,13 @@ static void explain(PmonColumn *column, char *explanation)
     column->explanation = explanation;
 }
 
+/* One event as it is, or a share of the time that has passed. */
+static gboolean is_averaged_over_time(const char *formula)
+{
+    return formula && (g_pattern_match_simple("*/{os.cpu.total-time}", formula) ||
+                       (strrchr(formula, '{') == formula && g_str_has_suffix(formula, "}")));
+}
+
 static char *metric_title(Metrics *metrics, const char *name, PmonColumn *column)
 {
     g_autofree char *title = g_key_file_get_value(metrics->common, name, "Title", NULL);
@@ -55,6 +62,9 @@ static char *metric_title(Metrics *metrics, const char *name, PmonColumn *column
     column->axis = !g_strcmp0(axis, "success") ? PMON_AXIS_SUCCESS
                    : !g_strcmp0(axis, "share") ? PMON_AXIS_SHARE
                                                : PMON_AXIS_RATE;
+    g_autofree char *formula = g_key_file_get_value(metrics->common, name, "Formula", NULL);
+    if (is_averaged_over_time(formula) && !varies(metrics, name, "Formula"))
+        column->averaging = PMON_AVERAGE_OVER_TIME;
     g_autofree char *explanation = g_key_file_get_value(metrics->common, name, "Explanation", NULL);
     if (explanation && !varies(metrics, name, "Explanation"))
         explain(column, g_strdup(_(explanation)));
@@ -77,6 +87,7 @@ static char *os_counter_title(const char *spec, PmonColumn *column)
     const PmonOsCounter *counter = pmon_os_counter_find(spec);
     if (!counter || !pmon_text_equal(column->unit, counter->unit))
         return NULL;
+    column->averaging = PMON_AVERAGE_OVER_TIME;
     column->scope = pmon_os_counter_is_per_cpu(counter) ? PMON_SCOPE_THREAD : PMON_SCOPE_SYSTEM;
     explain(column, g_strdup_printf(_("Counted by the kernel in %s."), counter->file));
     return pmon_os_counter_title(counter, at ? at + 1 : NULL);
@@ -88,6 +99,9 @@ static void fill_in(Metrics *metrics, PmonColumn *column)
     gboolean has_mode = is_user || pmon_text_ends(column->name, ":k");
     g_autofree char *name = g_strndup(column->name, strlen(column->name) - (has_mode ? 2 : 0));
     g_autofree char *lower = g_ascii_strdown(name, -1);
+    /* A published counter and a PMU's event are no formulas. */
+    if (g_str_has_prefix(lower, "app.") || g_pattern_match_simple("*/*/", lower))
+        column->averaging = PMON_AVERAGE_OVER_TIME;
     g_autofree char *title = metric_title(metrics, lower, column);
     title = title ? title : kernel_event_title(name, column);
     title = title ? title : os_counter_title(name, column);

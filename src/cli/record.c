@@ -7,6 +7,7 @@
 #include "feed/local.h"
 #include "host/startup.h"
 #include "model/error.h"
+#include "recording/header.h"
 #include "recording/writer.h"
 
 /* Somebody may be watching a terminal or a pipe. A file only must not lag by a second. */
@@ -148,6 +149,11 @@ static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *reques
     if (!pmon_feed_start(feed, request, error) ||
         !pmon_cli_check_schema(cli, pmon_feed_schema(feed), error))
         return PMON_EXIT_FAILURE;
+    if (pmon_feed_schema(feed)->n_entities * pmon_feed_schema(feed)->n_columns >
+        PMON_MAX_FILE_CELLS)
+        pmon_cli_say(_("Events times CPUs are more than %d, so only other programs will open this "
+                       "recording."),
+                     PMON_MAX_FILE_CELLS);
     g_autoptr(PmonOutput) output = pmon_output_open(path, error);
     if (!output)
         return PMON_EXIT_FAILURE;

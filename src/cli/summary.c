@@ -11,12 +11,14 @@
 typedef struct {
     char *name;
     const char *unit;
+    PmonAveraging averaging;
     PmonStats stats; /* with a total only for a count */
 } Series;
 
 typedef struct {
     gulong n_rows;
     double seconds;
+    const PmonSchema *schema;
     GArray *series;
 } Summary;
 
@@ -45,12 +47,13 @@ static GArray *list_series(const PmonDataset *dataset)
             Series series = {
                 .name = name_of(column, &schema->entities[entity]),
                 .unit = column->unit,
+                .averaging = column->averaging,
                 .stats = pmon_history_stats(pmon_dataset_history(dataset),
                                             pmon_dataset_series(dataset, entity, i), G_MININT64,
                                             G_MAXINT64),
             };
             /* The unit decides, as it is all that every format has. */
-            if (!pmon_text_ends(column->unit, "/s"))
+            if (!pmon_text_ends(column->unit, "/s") || column->averaging == PMON_AVERAGE_BY_WEIGHT)
                 series.stats.total = NAN;
             g_array_append_val(list, series);
         }
@@ -77,6 +80,7 @@ static GString *to_json(const Summary *summary)
         json_object_set_int_member(object, "values", series->stats.rows);
         set_number(object, "min", series->stats.min);
         set_number(object, "mean", series->stats.mean);
+        json_object_set_string_member(object, "averaging", pmon_averaging_name(series->averaging));
         set_number(object, "max", series->stats.max);
         set_number(object, "total", series->stats.total);
         json_array_add_object_element(columns, object);
@@ -101,6 +105,20 @@ static void append_figure(GString *text, double value)
     append_cell(text, cell->str);
 }
 
+static void append_means_of_rows(GString *text, const PmonSchema *schema)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < schema->n_columns; i++) {
+        g_autofree char *name =
+            name_of(&schema->columns[i], &(PmonEntity){.kind = PMON_ENTITY_WHOLE});
+        if (schema->columns[i].averaging == PMON_AVERAGE_OF_ROWS)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
+    }
+    if (names->len)
+        g_string_append_printf(g_string_append_c(text, '\n'),
+                               _("A mean of rows, not a ratio of totals: %s"), names->str);
+}
+
 static GString *to_text(const Summary *summary)
 {
     GString *text = g_string_new(NULL);
@@ -108,6 +126,7 @@ static GString *to_text(const Summary *summary)
     g_string_printf(
         text, g_dngettext(GETTEXT_PACKAGE, "%lu row over %.3f s", "%lu rows over %.3f s", rows),
         rows, summary->seconds);
+    append_means_of_rows(text, summary->schema);
     g_string_append(text, "\n\n");
     const char *headings[] = {_("min"), _("mean"), _("max"), _("total")};
     for (guint i = 0; i < G_N_ELEMENTS(headings); i++)
@@ -131,7 +150,7 @@ int pmon_command_summary(char **argv, GError **error)
 {
     PmonSyntax syntax = {
         .arguments = "FILE",
-        .summary = N_("Show each column's minimum, mean over time, maximum and total."),
+        .summary = N_("Show each column's minimum, mean, maximum and total."),
         .min_words = 1,
         .max_words = 1,
         .has_json = TRUE,
@@ -152,6 +171,7 @@ int pmon_command_summary(char **argv, GError **error)
     Summary summary = {
         .n_rows = pmon_reader_n_rows(reader),
         .seconds = (pmon_history_last_ns(history) - pmon_history_first_ns(history)) / 1e9,
+        .schema = pmon_dataset_schema(dataset),
         .series = series,
     };
     return pmon_cli_print((cli->json ? to_json : to_text)(&summary), error);

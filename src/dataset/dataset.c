@@ -167,6 +167,7 @@ PmonCell pmon_dataset_latest(const PmonDataset *dataset, guint entity, guint col
 }
 
 typedef struct {
+    const PmonHistory *history;
     const PmonSchema *schema;
     gboolean *has_estimate; /* for each column */
     PmonSink *sink;
@@ -201,12 +202,53 @@ static gboolean replay_row(const PmonFrame *row, gpointer data)
     return pmon_sink_flush(replay->sink, TRUE, replay->error);
 }
 
+/* When a count's values would end, if they filled @row from its start. */
+static gint64 end_of_count(const Replay *replay, const PmonFrame *row, guint series)
+{
+    if (isnan(row->cells[series].value) ||
+        !replay->schema->columns[series % replay->schema->n_columns].is_count)
+        return row->end_ns;
+    PmonStats stats = pmon_history_stats(replay->history, series, row->start_ns, row->end_ns);
+    return row->start_ns + llround(stats.seconds * 1e9);
+}
+
+/* A block's mean is not for its gaps, and would add to a count's total if it spanned them. So the
+ * block is cut where each count has had its time. */
+static gboolean replay_in_parts(const PmonFrame *row, gpointer data)
+{
+    Replay *replay = data;
+    const PmonHistory *history = replay->history;
+    if (pmon_history_block_rows(history, pmon_history_seek(history, row->start_ns)) == 1)
+        return replay_row(row, replay);
+    g_autofree PmonCell *cells = g_memdup2(row->cells, row->n_columns * sizeof *cells);
+    PmonFrame part = {.end_ns = row->start_ns, .n_columns = row->n_columns, .cells = cells};
+    while (part.end_ns < row->end_ns) {
+        part.start_ns = part.end_ns;
+        part.end_ns = row->end_ns;
+        for (guint i = 0; i < row->n_columns; i++) {
+            gint64 end_ns = end_of_count(replay, row, i);
+            if (end_ns <= part.start_ns)
+                cells[i] = pmon_cell_gap(PMON_REASON_NOT_RECORDED);
+            else
+                part.end_ns = MIN(part.end_ns, end_ns);
+        }
+        part.wall_us = row->wall_us - (row->end_ns - part.end_ns) / 1000;
+        if (!replay_row(&part, replay))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 gboolean pmon_dataset_replay(const PmonDataset *dataset, gint64 from_ns, gint64 to_ns,
                              PmonSink *sink, GError **error)
 {
     g_autoptr(PmonSchema) schema = pmon_schema_copy(dataset->schema);
     g_autofree gboolean *has_estimate = g_new0(gboolean, schema->n_columns);
-    Replay replay = {.schema = schema, .has_estimate = has_estimate, .sink = sink, .error = error};
+    Replay replay = {.history = dataset->history,
+                     .schema = schema,
+                     .has_estimate = has_estimate,
+                     .sink = sink,
+                     .error = error};
     pmon_history_foreach(dataset->history, from_ns, to_ns, note_estimates, &replay);
     schema->share = FALSE;
     for (guint i = 0; i < schema->n_columns; i++) {
@@ -214,6 +256,6 @@ gboolean pmon_dataset_replay(const PmonDataset *dataset, gint64 from_ns, gint64 
         schema->columns[i].takes_turns |= has_estimate[i];
     }
     pmon_sink_schema(sink, schema);
-    return pmon_history_foreach(dataset->history, from_ns, to_ns, replay_row, &replay) &&
+    return pmon_history_foreach(dataset->history, from_ns, to_ns, replay_in_parts, &replay) &&
            pmon_sink_flush(sink, TRUE, error);
 }

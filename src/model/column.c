@@ -89,6 +89,14 @@ char *pmon_column_total_unit(const PmonColumn *column)
     return g_strndup(column->unit, strlen(column->unit) - 2);
 }
 
+const char *pmon_averaging_name(PmonAveraging averaging)
+{
+    static const char *const names[] = {[PMON_AVERAGE_OVER_TIME] = "over-time",
+                                        [PMON_AVERAGE_BY_WEIGHT] = "ratio-of-totals",
+                                        [PMON_AVERAGE_OF_ROWS] = "mean-of-rows"};
+    return names[averaging];
+}
+
 const char *pmon_scope_name(PmonScope scope)
 {
     static const char *const names[] = {N_("thread"), N_("core"), N_("package"), N_("system")};

@@ -64,4 +64,6 @@ gboolean pmon_column_is_estimate(const PmonColumn *column, double counted);
 char *pmon_column_counted_note(const PmonColumn *column, double counted);
 /* The unit of a count's total: "B" for "B/s", empty for "1/s". */
 char *pmon_column_total_unit(const PmonColumn *column);
+/* "over-time", "ratio-of-totals" or "mean-of-rows" */
+const char *pmon_averaging_name(PmonAveraging averaging);
 const char *pmon_scope_name(PmonScope scope);

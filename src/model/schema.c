@@ -76,3 +76,12 @@ gboolean pmon_schema_continues(const PmonSchema *schema, const PmonSchema *earli
         is_alike = pmon_entity_equal(&schema->entities[i], &earlier->entities[i]);
     return is_alike;
 }
+
+gboolean pmon_schema_has_weights(const PmonSchema *schema)
+{
+    for (guint i = 0; i < schema->n_columns; i++) {
+        if (schema->columns[i].averaging == PMON_AVERAGE_BY_WEIGHT)
+            return TRUE;
+    }
+    return FALSE;
+}

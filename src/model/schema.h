@@ -48,6 +48,8 @@ void pmon_schema_set(PmonSchema **slot, const PmonSchema *schema);
 
 /* Whether the frames of both belong in one recording. */
 gboolean pmon_schema_continues(const PmonSchema *schema, const PmonSchema *earlier);
+/* Whether any column's mean goes by its cells' weights. */
+gboolean pmon_schema_has_weights(const PmonSchema *schema);
 
 static inline gboolean pmon_entity_equal(const PmonEntity *left, const PmonEntity *right)
 {

@@ -21,6 +21,11 @@ static char *trim(char *start, char *end)
     return start;
 }
 
+char *pmon_cell_trim(char *cell)
+{
+    return trim(cell, cell + strlen(cell));
+}
+
 gboolean pmon_cells_split(char *line, char separator, GPtrArray *cells)
 {
     g_ptr_array_set_size(cells, 0);

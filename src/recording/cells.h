@@ -9,6 +9,8 @@ typedef enum {
     PMON_NUMBER_AMBIGUOUS, /* "1,234" while the decimal mark is not known */
 } PmonNumberResult;
 
+/* Ends @cell before the space at its end, and returns what follows the space at its start. */
+char *pmon_cell_trim(char *cell);
 /* Cuts @line up in place, without quotes and surrounding space. FALSE if a quote stays open. */
 gboolean pmon_cells_split(char *line, char separator, GPtrArray *cells);
 /* @mark is the file's decimal mark, or 0 until a cell that can be read only one way sets it. */

@@ -6,6 +6,13 @@
 #include "model/request.h"
 #include "model/text.h"
 
+void pmon_header_set_unit(PmonColumn *column, const char *unit)
+{
+    g_free(column->unit);
+    column->unit = g_strdup(unit);
+    column->is_count = pmon_text_ends(unit, "/s");
+}
+
 PmonColumn *pmon_header_add_column(PmonSchema *header, const char *name, const char *unit,
                                    const PmonLines *lines, GError **error)
 {
@@ -20,10 +27,10 @@ PmonColumn *pmon_header_add_column(PmonSchema *header, const char *name, const c
         .spec = g_strdup(name),
         .name = g_strdup(name),
         .title = g_strdup(name),
-        .unit = g_strdup(unit),
         .explanation = g_strdup(""),
-        .is_count = pmon_text_ends(unit, "/s"),
     };
+    pmon_header_set_unit(column, unit);
+    column->averaging = column->is_count ? PMON_AVERAGE_OVER_TIME : PMON_AVERAGE_OF_ROWS;
     g_autofree char *lower = g_ascii_strdown(name, -1);
     if (g_str_equal(unit, "%"))
         column->axis = strstr(lower, "success") ? PMON_AXIS_SUCCESS : PMON_AXIS_SHARE;

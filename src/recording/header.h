@@ -12,6 +12,8 @@
  * many. */
 PmonColumn *pmon_header_add_column(PmonSchema *header, const char *name, const char *unit,
                                    const PmonLines *lines, GError **error);
+/* Which also decides whether it is a count. */
+void pmon_header_set_unit(PmonColumn *column, const char *unit);
 /* The schema for the kinds and IDs of @entities. Without any it has those that the header lists, or
  * else the whole target. */
 PmonSchema *pmon_header_make_schema(const PmonSchema *header, const PmonEntity *entities,

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "catalog/titles.h"
 #include "model/request.h"
 #include "recording/header.h"
 #include "recording/json_reasons.h"
@@ -53,6 +54,7 @@ static JsonObject *column_to_json(const PmonColumn *column)
     }
     json_object_set_string_member(object, "axis", axis_names[column->axis]);
     json_object_set_boolean_member(object, "is_count", column->is_count);
+    json_object_set_string_member(object, "averaging", pmon_averaging_name(column->averaging));
     if (column->not_own)
         json_object_set_boolean_member(object, "whole_machine", TRUE);
     set_text_if_any(object, "explanation", column->explanation);
@@ -97,6 +99,15 @@ char *pmon_json_header_print(const PmonSchema *schema)
     if (pmon_schema_is_split(schema))
         json_object_set_array_member(header, "entities", entities_to_json(schema));
     return pmon_json_print_object(header);
+}
+
+char *pmon_json_units_print(const PmonSchema *schema)
+{
+    g_autoptr(JsonArray) units = json_array_new();
+    for (guint i = 0; i < schema->n_columns; i++)
+        json_array_add_string_element(units, schema->columns[i].unit);
+    g_autoptr(JsonNode) root = json_node_init_array(json_node_alloc(), units);
+    return pmon_json_print(root);
 }
 
 static void take_text(char **text, JsonObject *object, const char *name)
@@ -153,6 +164,28 @@ static void read_meaning(PmonColumn *column, JsonObject *object)
             column->axis = axis;
     column->is_count = pmon_json_boolean(object, "is_count", column->is_count);
     column->not_own = pmon_json_boolean(object, "whole_machine", FALSE);
+}
+
+static PmonAveraging averaging_named(const char *name)
+{
+    PmonAveraging averaging = 0;
+    while (averaging < PMON_AVERAGE_OF_ROWS && !g_str_equal(name, pmon_averaging_name(averaging)))
+        averaging++;
+    return averaging;
+}
+
+static void read_averagings(PmonSchema *schema, JsonArray *columns)
+{
+    g_autoptr(PmonSchema) guessed = NULL;
+    for (guint i = 0; i < schema->n_columns; i++) {
+        const char *name = pmon_json_string(json_array_get_object_element(columns, i), "averaging");
+        /* Older headers tell no more of it than a table does. */
+        if (!name && !guessed) {
+            guessed = pmon_schema_copy(schema);
+            pmon_titles_fill_in(guessed->columns, guessed->n_columns);
+        }
+        schema->columns[i].averaging = name ? averaging_named(name) : guessed->columns[i].averaging;
+    }
 }
 
 static gboolean read_column(PmonSchema *schema, JsonObject *object, const PmonLines *lines,
@@ -247,6 +280,7 @@ PmonSchema *pmon_json_header_read(const PmonLines *lines, GError **error)
                          error))
             return NULL;
     }
+    read_averagings(schema, columns);
     read_entities(schema, header);
     take_text(&schema->processor, header, "processor");
     take_text(&schema->command, header, "command");

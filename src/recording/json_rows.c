@@ -6,12 +6,13 @@
 #include "model/request.h"
 #include "recording/cells.h"
 #include "recording/json_reasons.h"
+#include "recording/json_values.h"
 
 /* The members of one row. */
 typedef struct {
     PmonRow row;
-    gboolean has_values;
-    char *statuses, *reasons; /* where they begin in the line, or NULL */
+    gboolean has_values, has_weights, has_excess;
+    char *statuses, *reasons, *units; /* where they begin in the line, or NULL */
 } Members;
 
 struct PmonJsonRows {
@@ -19,8 +20,10 @@ struct PmonJsonRows {
     guint n_columns;
     PmonEntityKind listed_kind; /* what a row that names an entity is about */
     PmonEntityKind first_kind;
+    gboolean needs_weights;
     PmonJsonReasons *reasons;
     double values[PMON_MAX_COLUMNS], counted[PMON_MAX_COLUMNS];
+    double weights[PMON_MAX_COLUMNS], excess[PMON_MAX_COLUMNS];
     PmonCell cells[PMON_MAX_COLUMNS];
 };
 
@@ -115,12 +118,18 @@ static gboolean take_member(char **at, PmonJsonRows *json, Members *members)
     const char *key = take_string(at);
     if (!key || !take(at, ':'))
         return FALSE;
-    if (is_key(key, "elapsed_s"))
+    if (is_key(key, "elapsed_s")) {
+        members->row.elapsed_text = *at;
         return take_number(at, &members->row.elapsed_s);
+    }
     if (is_key(key, "values"))
         return members->has_values = take_numbers(at, json->values, json->n_columns);
     if (is_key(key, "counted"))
         return members->row.has_counted = take_numbers(at, json->counted, json->n_columns);
+    if (is_key(key, "weights"))
+        return members->has_weights = take_numbers(at, json->weights, json->n_columns);
+    if (is_key(key, "excess"))
+        return members->has_excess = take_numbers(at, json->excess, json->n_columns);
     if (is_key(key, json->listed_kind == PMON_ENTITY_CORE ? "core" : "cpu")) {
         members->row.kind = json->listed_kind;
         return take_number(at, &members->row.id);
@@ -131,6 +140,8 @@ static gboolean take_member(char **at, PmonJsonRows *json, Members *members)
         members->statuses = *at;
     else if (is_key(key, "reasons"))
         members->reasons = *at;
+    else if (is_key(key, "units"))
+        members->units = *at;
     return skip_value(at);
 }
 
@@ -179,6 +190,40 @@ static void make_cells(PmonJsonRows *json, Members *members)
     }
 }
 
+static float as_float(double number)
+{
+    return fabs(number) <= FLT_MAX ? (float)number : 0;
+}
+
+/* A file may have lost its weights in another program, but not in only some rows. */
+static gboolean weigh_cells(PmonJsonRows *json, const Members *members, PmonRows *rows,
+                            GError **error)
+{
+    if (!members->has_weights && pmon_rows_count(rows))
+        return pmon_lines_fail(json->lines, error, _("Either every row has “%s”, or none."),
+                               "weights");
+    if (!members->has_weights) {
+        pmon_rows_forgo_weights(rows);
+        json->needs_weights = FALSE;
+        return TRUE;
+    }
+    for (guint i = 0; i < json->n_columns; i++) {
+        json->cells[i].weight = as_float(json->weights[i]);
+        json->cells[i].excess = members->has_excess ? as_float(json->excess[i]) : 0;
+    }
+    return TRUE;
+}
+
+static void learn_units(const PmonJsonRows *json, char *list, PmonRows *rows)
+{
+    for (guint i = 0; list && i < json->n_columns; i++) {
+        const char *element = take_element(&list, i == 0);
+        g_autoptr(JsonNode) unit = element ? pmon_json_parse(element) : NULL;
+        if (pmon_json_as_string(unit))
+            pmon_rows_set_unit(rows, i, pmon_json_as_string(unit));
+    }
+}
+
 gboolean pmon_json_rows_read(PmonJsonRows *json, PmonRows *rows, GError **error)
 {
     PmonLines *lines = json->lines;
@@ -203,6 +248,9 @@ gboolean pmon_json_rows_read(PmonJsonRows *json, PmonRows *rows, GError **error)
         return pmon_lines_fail(lines, error, _("Either every row has “%s”, or none."),
                                json->listed_kind == PMON_ENTITY_CORE ? "core" : "cpu");
     make_cells(json, &members);
+    if (json->needs_weights && !weigh_cells(json, &members, rows, error))
+        return FALSE;
+    learn_units(json, members.units, rows);
     return pmon_rows_add(rows, &members.row, error);
 }
 
@@ -212,6 +260,7 @@ PmonJsonRows *pmon_json_rows_new(const PmonSchema *header, PmonLines *lines)
     json->lines = lines;
     json->n_columns = header->n_columns;
     json->listed_kind = header->n_entities ? header->entities[0].kind : PMON_ENTITY_CPU;
+    json->needs_weights = pmon_schema_has_weights(header);
     json->reasons = pmon_json_reasons_new();
     return json;
 }

@@ -3,22 +3,32 @@
 #include "model/json_guard.h"
 #include "model/printable.h"
 
+JsonNode *pmon_json_parse(const char *text)
+{
+    gboolean is_safe =
+        g_utf8_validate(text, -1, NULL) && pmon_json_is_shallow(text, PMON_JSON_MAX_DEPTH);
+    return is_safe ? json_from_string(text, NULL) : NULL;
+}
+
 JsonObject *pmon_json_parse_object(const char *text)
 {
-    if (!g_utf8_validate(text, -1, NULL) || !pmon_json_is_shallow(text, PMON_JSON_MAX_DEPTH))
-        return NULL;
-    g_autoptr(JsonNode) root = json_from_string(text, NULL);
+    g_autoptr(JsonNode) root = pmon_json_parse(text);
     return pmon_json_as_object(root) ? json_node_dup_object(root) : NULL;
+}
+
+char *pmon_json_print(JsonNode *node)
+{
+    /* JSON-GLib escapes only some control characters. */
+    char *text = json_to_string(node, FALSE);
+    pmon_make_printable(&text);
+    return text;
 }
 
 char *pmon_json_print_object(JsonObject *object)
 {
     g_autoptr(JsonNode) root = json_node_new(JSON_NODE_OBJECT);
     json_node_take_object(root, object);
-    /* JSON-GLib escapes only some control characters. */
-    char *text = json_to_string(root, FALSE);
-    pmon_make_printable(&text);
-    return text;
+    return pmon_json_print(root);
 }
 
 static gboolean holds(JsonNode *node, GType type)

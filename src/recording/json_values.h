@@ -5,9 +5,12 @@
 
 #define PMON_JSON_MAX_DEPTH 16
 
-/* NULL unless @text is one object, in UTF-8, that nests at most PMON_JSON_MAX_DEPTH deep. */
+/* NULL unless @text is one value, in UTF-8, that nests at most PMON_JSON_MAX_DEPTH deep. */
+JsonNode *pmon_json_parse(const char *text);
 JsonObject *pmon_json_parse_object(const char *text);
-/* On one line. Takes @object. */
+/* One printable line. */
+char *pmon_json_print(JsonNode *node);
+/* Takes @object. */
 char *pmon_json_print_object(JsonObject *object);
 
 /* These take a NULL @node, and give NULL for another type. */

@@ -3,7 +3,11 @@
 #include <glib/gi18n-lib.h>
 
 #include "model/error.h"
+#include "recording/format.h"
 
+#define LINE_LIMIT_MIB 1
+/* Enough for 256 of the longest specs, each there several times and escaped. */
+#define OWN_LINE_LIMIT_MIB 8
 #define PEEK_SIZE 32768
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -96,6 +100,13 @@ static void find_start(PmonLines *lines)
         next->offset += strlen(BYTE_ORDER_MARK);
 }
 
+static guint limit_mib(const char *line)
+{
+    gboolean is_own = *line == '{' || g_str_has_prefix(line, PMON_TITLE_TIME) ||
+                      g_str_has_prefix(line, PMON_TITLE_ELAPSED);
+    return is_own ? OWN_LINE_LIMIT_MIB : LINE_LIMIT_MIB;
+}
+
 gboolean pmon_lines_next(PmonLines *lines, GError **error)
 {
     find_start(lines);
@@ -107,9 +118,11 @@ gboolean pmon_lines_next(PmonLines *lines, GError **error)
     lines->number = ++lines->next.number;
     lines->ended = !lines->next.is_in_line;
     lines->last = lines->next.offset == lines->buffer->len;
-    if (length > PMON_LINE_LIMIT)
+    const char *start = lines->buffer->str + lines->current.offset;
+    if (length > LINE_LIMIT_MIB << 20 && length > (gsize)limit_mib(start) << 20)
         return pmon_lines_fail(lines, error,
-                               _("The line is longer than 1 MiB, so this is not a recording."));
+                               _("The line is longer than %u MiB, so this is not a recording."),
+                               limit_mib(start));
     if (!lines->ended && !lines->last)
         return pmon_lines_fail(lines, error,
                                _("This is not plain text. If it is a spreadsheet, save it as CSV; "
@@ -119,7 +132,7 @@ gboolean pmon_lines_next(PmonLines *lines, GError **error)
         return TRUE;
     }
     g_string_truncate(lines->line, 0);
-    g_string_append_len(lines->line, lines->buffer->str + lines->current.offset, (gssize)length);
+    g_string_append_len(lines->line, start, (gssize)length);
     lines->text = lines->line->str;
     return TRUE;
 }

@@ -3,8 +3,6 @@
 
 #include <glib.h>
 
-#define PMON_LINE_LIMIT (1 << 20)
-
 /* Whether text will follow what has arrived. Each lets a reader take more of that than the last. */
 typedef enum {
     PMON_MORE_NOW,     /* so it can wait to look ahead */

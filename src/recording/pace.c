@@ -8,6 +8,7 @@
 #define EARLY_END_NS (2 * PMON_NS_PER_S)
 /* Frames are alike if their lengths differ by at most one part in this many. */
 #define JITTER 10
+#define DIGITS "0123456789"
 #define ROUND_WITHIN 200 /* one part in this many */
 
 static gint64 length_ns(const PmonPace *pace, guint frame)
@@ -15,10 +16,18 @@ static gint64 length_ns(const PmonPace *pace, guint frame)
     return pace->ends_ns[frame] - (frame ? pace->ends_ns[frame - 1] : 0);
 }
 
-gboolean pmon_pace_add(PmonPace *pace, gint64 end_ns)
+gboolean pmon_pace_is_mark(const char *elapsed)
+{
+    const char *point = elapsed + strspn(elapsed, DIGITS);
+    return *point == '.' && strspn(point + 1, DIGITS) == PMON_MARK_DECIMALS &&
+           point[PMON_MARK_DECIMALS] == '0';
+}
+
+gboolean pmon_pace_add(PmonPace *pace, gint64 end_ns, gboolean is_marked)
 {
     if (pace->count == PMON_PACE_FRAMES)
         return FALSE;
+    pace->marks |= (guint)is_marked << pace->count;
     pace->ends_ns[pace->count++] = end_ns;
     return TRUE;
 }
@@ -27,7 +36,7 @@ gboolean pmon_pace_knows_start(const PmonPace *pace, PmonMore more)
 {
     if (!pace->count)
         return FALSE;
-    if (pace->count >= 3 || more >= PMON_MORE_PERHAPS)
+    if (pace->count >= PMON_FRAMES_THAT_TELL_THE_START || more >= PMON_MORE_PERHAPS)
         return TRUE;
     if (more == PMON_MORE_NOW)
         return FALSE;
@@ -37,7 +46,9 @@ gboolean pmon_pace_knows_start(const PmonPace *pace, PmonMore more)
 
 gboolean pmon_pace_starts_late(const PmonPace *pace)
 {
-    return pace->count >= 3 &&
+    /* A spreadsheet may have given all rows as many decimals. */
+    gboolean is_vouched_for = pace->marks == 1U << (PMON_FRAMES_THAT_TELL_THE_START - 1);
+    return pace->count >= PMON_FRAMES_THAT_TELL_THE_START && !is_vouched_for &&
            pace->ends_ns[0] / LATE_START > MAX(length_ns(pace, 1), length_ns(pace, 2));
 }
 

@@ -2,9 +2,9 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "recording/cells.h"
 #include "recording/header.h"
 #include "recording/pace.h"
+#include "recording/wall_clock.h"
 
 #define MAX_ELAPSED_S 1e9
 #define MAX_VALUES 250000000
@@ -22,11 +22,13 @@ struct PmonRows {
     guint64 n_rows, n_frames; /* the frame in hand included */
     GArray *cells;            /* of the frame in hand */
     guint n_given;
-    gboolean is_finished;
-    gint64 end_ns, wall_zero_us;
+    gboolean is_finished, is_marked;
+    gint64 end_ns;
+    PmonWallClock wall;
 
     PmonPace pace;
     GPtrArray *held; /* the first frames' cells, until their start is known; then NULL */
+    gint64 held_wall_us[PMON_FRAMES_THAT_TELL_THE_START];
     gint64 sent_ns;
 };
 
@@ -71,7 +73,7 @@ static void send_schema(PmonRows *rows)
     pmon_sink_schema(rows->sink, schema);
 }
 
-static void send_frame(PmonRows *rows, gint64 end_ns, GArray *cells)
+static void send_frame(PmonRows *rows, gint64 end_ns, gint64 wall_us, GArray *cells)
 {
     /* A header's list of entities may have been too short. */
     while (cells->len < rows->entities->len * rows->header->n_columns) {
@@ -82,7 +84,7 @@ static void send_frame(PmonRows *rows, gint64 end_ns, GArray *cells)
     PmonFrame frame = {
         .start_ns = rows->sent_ns,
         .end_ns = end_ns,
-        .wall_us = rows->wall_zero_us + end_ns / 1000,
+        .wall_us = wall_us,
         .n_entities = rows->entities->len,
         .n_columns = rows->header->n_columns,
         .cells = (const PmonCell *)cells->data,
@@ -101,7 +103,7 @@ static void send_held_frames(PmonRows *rows, PmonMore more)
                         _("The rows start late, so the first counts as long as the second."));
     rows->sent_ns = pmon_pace_start_ns(&rows->pace);
     for (guint i = 0; i < held->len; i++)
-        send_frame(rows, rows->pace.ends_ns[i], held->pdata[i]);
+        send_frame(rows, rows->pace.ends_ns[i], rows->held_wall_us[i], held->pdata[i]);
 }
 
 static void blank_missing_rows(PmonRows *rows)
@@ -119,22 +121,27 @@ static void finish_frame(PmonRows *rows)
         return;
     rows->is_finished = TRUE;
     blank_missing_rows(rows);
-    if (pmon_pace_add(&rows->pace, rows->end_ns) && !rows->tells_interval) {
+    if (pmon_pace_add(&rows->pace, rows->end_ns, rows->is_marked) && !rows->tells_interval) {
         guint interval_ms = pmon_pace_interval_ms(&rows->pace);
         rows->is_schema_sent &= interval_ms == rows->header->interval_ms;
         rows->header->interval_ms = interval_ms;
     }
+    gint64 wall_us = rows->wall.zero_us + rows->end_ns / 1000;
     if (!rows->held) {
-        send_frame(rows, rows->end_ns, rows->cells);
+        send_frame(rows, rows->end_ns, wall_us, rows->cells);
         return;
     }
+    rows->held_wall_us[rows->held->len] = wall_us;
     g_ptr_array_add(rows->held, g_array_copy(rows->cells));
     send_held_frames(rows, PMON_MORE_NOW);
 }
 
-static void begin_frame(PmonRows *rows, gint64 end_ns)
+static void begin_frame(PmonRows *rows, const PmonRow *row, gint64 end_ns)
 {
     finish_frame(rows);
+    if (rows->header->has_wall_time)
+        pmon_wall_clock_follow(&rows->wall, row->time, end_ns);
+    rows->is_marked = rows->held && pmon_pace_is_mark(row->elapsed_text);
     rows->end_ns = end_ns;
     rows->n_frames++;
     rows->n_given = 0;
@@ -205,9 +212,7 @@ static gboolean place_row(PmonRows *rows, const PmonRow *row, guint *place, GErr
 static void learn_from_first_row(PmonRows *rows, const PmonRow *row, gint64 end_ns)
 {
     PmonSchema *header = rows->header;
-    gint64 wall_us;
-    header->has_wall_time = row->time && pmon_cell_time(row->time, &wall_us);
-    rows->wall_zero_us = header->has_wall_time ? wall_us - end_ns / 1000 : 0;
+    header->has_wall_time = pmon_wall_clock_start(&rows->wall, row->time, end_ns);
     /* Older headers do not say so; but only core types are another cause to count for a part. */
     gboolean has_core_types = FALSE;
     for (guint i = 0; i < header->n_columns; i++)
@@ -246,7 +251,7 @@ gboolean pmon_rows_add(PmonRows *rows, const PmonRow *row, GError **error)
     if (!rows->n_rows)
         learn_from_first_row(rows, row, end_ns);
     if (!rows->n_rows || end_ns > rows->end_ns)
-        begin_frame(rows, end_ns);
+        begin_frame(rows, row, end_ns);
     if ((rows->n_frames - 1) * rows->entities->len * rows->header->n_columns > MAX_VALUES)
         return pmon_lines_fail(rows->lines, error,
                                _("A recording can have at most %d million values. Split the file."),
@@ -258,6 +263,23 @@ gboolean pmon_rows_add(PmonRows *rows, const PmonRow *row, GError **error)
     rows->n_rows++;
     rows->n_given++;
     return TRUE;
+}
+
+void pmon_rows_set_unit(PmonRows *rows, guint column, const char *unit)
+{
+    if (g_str_equal(rows->header->columns[column].unit, unit))
+        return;
+    pmon_header_set_unit(&rows->header->columns[column], unit);
+    rows->is_schema_sent = FALSE;
+}
+
+void pmon_rows_forgo_weights(PmonRows *rows)
+{
+    for (guint i = 0; i < rows->header->n_columns; i++) {
+        if (rows->header->columns[i].averaging == PMON_AVERAGE_BY_WEIGHT)
+            rows->header->columns[i].averaging = PMON_AVERAGE_OF_ROWS;
+    }
+    rows->is_schema_sent = FALSE;
 }
 
 /* Whether the frame in hand should not wait for more rows. */

@@ -9,10 +9,11 @@ typedef struct PmonRows PmonRows;
 typedef struct {
     const char *time; /* or NULL */
     double elapsed_s;
-    PmonEntityKind kind;   /* the same in every row */
-    double id;             /* of the CPU or core */
-    gboolean has_counted;  /* the row tells how much of the time was counted */
-    const PmonCell *cells; /* one for each column */
+    const char *elapsed_text; /* begins with its spelling */
+    PmonEntityKind kind;      /* the same in every row */
+    double id;                /* of the CPU or core */
+    gboolean has_counted;     /* the row tells how much of the time was counted */
+    const PmonCell *cells;    /* one for each column */
 } PmonRow;
 
 /* Borrows @lines and @sink. */
@@ -20,6 +21,10 @@ PmonRows *pmon_rows_new(PmonLines *lines, const PmonSchema *header, PmonSink *si
 void pmon_rows_free(PmonRows *rows);
 
 gboolean pmon_rows_add(PmonRows *rows, const PmonRow *row, GError **error);
+/* Holds from the next row on. */
+void pmon_rows_set_unit(PmonRows *rows, guint column, const char *unit);
+/* The rows lack what the header promised: no column's mean can go by weights. */
+void pmon_rows_forgo_weights(PmonRows *rows);
 /* After the rows that have arrived: sends what should not wait for @more. */
 void pmon_rows_catch_up(PmonRows *rows, PmonMore more);
 guint64 pmon_rows_count(const PmonRows *rows);

@@ -13,42 +13,63 @@
 typedef enum { HAS_WORDS = 1, HAS_NUMBERS = 2 } Content;
 
 typedef struct {
+    const char *name, *unit;
+} Title;
+
+typedef struct {
     PmonTableHeader *header;
     PmonLines *lines;
     GArray *contents; /* a Content for each field, from the first rows */
+    GPtrArray *names; /* of the fields that are known to hold values */
     gboolean has[PMON_FIELD_COUNTED + 1];
     gboolean has_counted[PMON_MAX_COLUMNS];
 } Titles;
 
+/* The one that cuts out the earliest elapsed_s, as a label may hold another. */
 char pmon_table_header_separator(const char *line)
 {
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    char best = 0;
+    gssize earliest = G_MAXSSIZE;
     for (const char *separator = "\t;,|"; *separator; separator++) {
         g_autofree char *copy = g_strdup(line);
         if (!pmon_cells_split(copy, *separator, cells) || cells->len < 2)
             continue;
-        for (guint i = 0; i < cells->len; i++)
-            if (pmon_text_equal(cells->pdata[i], PMON_TITLE_ELAPSED))
-                return *separator;
+        for (guint i = 0; i < cells->len; i++) {
+            const char *cell = cells->pdata[i];
+            if (cell - copy < earliest && pmon_text_equal(cell, PMON_TITLE_ELAPSED)) {
+                earliest = cell - copy;
+                best = *separator;
+            }
+        }
     }
-    return 0;
+    return best;
 }
 
-/* "NAME counted", which may go on with "on TYPES" or "in turns on TYPES". */
+/* Whether @title is "NAME counted", which may go on with "on TYPES" or "in turns on TYPES". If so,
+ * @column gets what that tells. */
+static gboolean read_counted_title(const char *title, const char *name, PmonColumn *column)
+{
+    if (!g_str_has_prefix(title, name))
+        return FALSE;
+    const char *rest = title + strlen(name), *space = strrchr(rest, ' ');
+    g_autofree char *words = g_strndup(rest, space ? space - rest : 0);
+    gboolean in_turns = pmon_text_equal(words, " counted in turns on");
+    if ((in_turns || pmon_text_equal(words, " counted on")) && space && space[1])
+        column->core_types = g_intern_string(space + 1);
+    else if (!pmon_text_equal(rest, " counted"))
+        return FALSE;
+    column->takes_turns = in_turns || !column->core_types;
+    return TRUE;
+}
+
 static gboolean find_counted_column(Titles *titles, const char *title, guint *index)
 {
     PmonSchema *schema = titles->header->schema;
     for (*index = 0; *index < schema->n_columns; ++*index) {
         PmonColumn *column = &schema->columns[*index];
-        if (titles->has_counted[*index] || !g_str_has_prefix(title, column->name))
+        if (titles->has_counted[*index] || !read_counted_title(title, column->name, column))
             continue;
-        const char *rest = title + strlen(column->name);
-        gboolean in_turns = pmon_text_starts(rest, " counted in turns on ");
-        if (in_turns || pmon_text_starts(rest, " counted on "))
-            column->core_types = g_intern_string(strrchr(rest, ' ') + 1);
-        else if (!pmon_text_equal(rest, " counted"))
-            continue;
-        column->takes_turns = in_turns || !column->core_types;
         schema->share |= column->takes_turns;
         return titles->has_counted[*index] = TRUE;
     }
@@ -91,55 +112,105 @@ static PmonFieldRole own_role(Titles *titles, const char *title)
     if (!has[PMON_FIELD_ELAPSED] && pmon_text_equal(title, PMON_TITLE_ELAPSED))
         return PMON_FIELD_ELAPSED;
     gboolean is_core = pmon_text_equal(title, PMON_TITLE_CORE);
+    gboolean has_events = has[PMON_FIELD_VALUE] || has[PMON_FIELD_COUNTED];
     /* After the events have begun, "cpu" is a formula's label. */
-    if (has[PMON_FIELD_ENTITY] || (has[PMON_FIELD_VALUE] && has[PMON_FIELD_ELAPSED]) ||
+    if (has[PMON_FIELD_ENTITY] || (has_events && has[PMON_FIELD_ELAPSED]) ||
         !(is_core || pmon_text_equal(title, PMON_TITLE_CPU)))
         return PMON_FIELD_VALUE;
     titles->header->kind = is_core ? PMON_ENTITY_CORE : PMON_ENTITY_CPU;
     return PMON_FIELD_ENTITY;
 }
 
-static gboolean read_title(Titles *titles, char *title, PmonField *field, GError **error)
+/* The bracket that the last character of @title closes; a unit may hold others. NULL if none. */
+static char *find_unit(char *title)
 {
-    PmonTableHeader *header = titles->header;
-    title += *title == '\'';
-    /* Before the first title, it is a margin or row numbers. */
-    *field = (PmonField){.role = header->n_named ? PMON_FIELD_UNNAMED : PMON_FIELD_IGNORED};
-    if (!*title)
-        return TRUE;
-    header->n_named = header->fields->len + 1;
-    field->role = own_role(titles, title);
-    if (field->role != PMON_FIELD_VALUE)
-        return TRUE;
-    char *bracket = g_str_has_suffix(title, "]") ? g_strrstr(title, " [") : NULL;
-    if (bracket) {
-        title[strlen(title) - 1] = '\0';
-        *bracket = '\0';
+    if (!g_str_has_suffix(title, "]"))
+        return NULL;
+    int depth = 0;
+    for (char *at = title + strlen(title) - 1; at > title; at--) {
+        depth += (*at == ']') - (*at == '[');
+        if (!depth && at[-1] == ' ' && *at == '[')
+            return at;
     }
-    const char *unit = bracket ? bracket + 2 : "";
-    g_autofree char *lower = g_ascii_strdown(title, -1);
-    if (g_str_equal(unit, "%") && strstr(lower, " counted")) {
-        field->role = PMON_FIELD_COUNTED;
-        return TRUE;
-    }
-    if (!*unit && holds_notes(titles, header->fields->len)) {
-        pmon_lines_warn(titles->lines, _("Column %u holds text, and was left out."),
-                        header->n_named);
-        field->role = PMON_FIELD_IGNORED;
-        return TRUE;
-    }
-    field->column = header->schema->n_columns;
-    return pmon_header_add_column(header->schema, title, unit, titles->lines, error) != NULL;
+    char *last = g_strrstr(title, " [");
+    return last ? last + 1 : NULL;
 }
 
-/* Once the events are known, as a share may have been moved before its own. */
-static gboolean place_counted(Titles *titles, const char *title, PmonField *field, GError **error)
+/* Cuts @text up in place. */
+static Title split_title(char *text)
 {
-    title += *title == '\'';
-    if (find_counted_column(titles, title, &field->column))
-        return TRUE;
-    *field = (PmonField){.role = PMON_FIELD_VALUE, .column = titles->header->schema->n_columns};
-    return pmon_header_add_column(titles->header->schema, title, "%", titles->lines, error) != NULL;
+    char *bracket = find_unit(text);
+    if (!bracket)
+        return (Title){.name = text, .unit = ""};
+    text[strlen(text) - 1] = '\0';
+    bracket[-1] = '\0';
+    return (Title){.name = text, .unit = bracket + 1};
+}
+
+/* For the next field. PMON_FIELD_COUNTED is only a suspicion so far. */
+static PmonFieldRole read_title(Titles *titles, char *text, Title *title)
+{
+    PmonTableHeader *header = titles->header;
+    text += *text == '\'';
+    /* Before the first title, it is a margin or row numbers. */
+    if (!*text)
+        return header->n_named ? PMON_FIELD_UNNAMED : PMON_FIELD_IGNORED;
+    header->n_named = header->fields->len + 1;
+    PmonFieldRole role = own_role(titles, text);
+    if (role != PMON_FIELD_VALUE)
+        return role;
+    *title = split_title(text);
+    if (g_str_equal(title->unit, "%") && strcasestr(title->name, " counted") &&
+        !g_str_has_suffix(title->name, " "))
+        return PMON_FIELD_COUNTED;
+    if (!*title->unit && holds_notes(titles, header->fields->len)) {
+        pmon_lines_warn(titles->lines, _("Column %u holds text, and was left out."),
+                        header->n_named);
+        return PMON_FIELD_IGNORED;
+    }
+    g_strchomp(text);
+    if (titles->names->len < PMON_MAX_COLUMNS)
+        g_ptr_array_add(titles->names, text);
+    return PMON_FIELD_VALUE;
+}
+
+static gboolean names_a_share(const Titles *titles, const Title *title)
+{
+    for (guint i = 0; i < titles->names->len; i++) {
+        if (read_counted_title(title->name, titles->names->pdata[i], &(PmonColumn){0}))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean add_column(Titles *titles, const Title *title, PmonField *field, GError **error)
+{
+    PmonSchema *schema = titles->header->schema;
+    if (field->role == PMON_FIELD_COUNTED)
+        g_ptr_array_add(titles->names, (gpointer)title->name);
+    *field = (PmonField){.role = PMON_FIELD_VALUE, .column = schema->n_columns};
+    return pmon_header_add_column(schema, title->name, title->unit, titles->lines, error) != NULL;
+}
+
+/* The events come first, as a share may have been moved before its own. */
+static gboolean place_fields(Titles *titles, const Title *all, GError **error)
+{
+    PmonField *fields = (PmonField *)titles->header->fields->data;
+    guint count = titles->header->fields->len;
+    for (guint i = 0; i < count; i++) {
+        gboolean is_value =
+            fields[i].role == PMON_FIELD_VALUE ||
+            (fields[i].role == PMON_FIELD_COUNTED && !names_a_share(titles, &all[i]));
+        if (is_value && !add_column(titles, &all[i], &fields[i], error))
+            return FALSE;
+    }
+    for (guint i = 0; i < count; i++) {
+        if (fields[i].role == PMON_FIELD_COUNTED &&
+            !find_counted_column(titles, all[i].name, &fields[i].column) &&
+            !add_column(titles, &all[i], &fields[i], error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 PmonTableHeader *pmon_table_header_read(PmonLines *lines, char separator, GError **error)
@@ -153,22 +224,18 @@ PmonTableHeader *pmon_table_header_read(PmonLines *lines, char separator, GError
         .separator = separator,
     };
     g_autoptr(GArray) contents = survey_fields(lines, separator);
-    Titles titles = {.header = header, .lines = lines, .contents = contents};
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    Titles titles = {.header = header, .lines = lines, .contents = contents, .names = names};
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     pmon_cells_split(lines->text, separator, cells);
+    g_autofree Title *all = g_new0(Title, cells->len);
     for (guint i = 0; i < cells->len; i++) {
-        PmonField field;
-        if (!read_title(&titles, cells->pdata[i], &field, error))
-            return NULL;
+        PmonField field = {.role = read_title(&titles, cells->pdata[i], &all[i])};
         titles.has[field.role] = TRUE;
         g_array_append_val(header->fields, field);
     }
-    for (guint i = 0; i < cells->len; i++) {
-        PmonField *field = &g_array_index(header->fields, PmonField, i);
-        if (field->role == PMON_FIELD_COUNTED &&
-            !place_counted(&titles, cells->pdata[i], field, error))
-            return NULL;
-    }
+    if (!place_fields(&titles, all, error))
+        return NULL;
     if (!header->schema->n_columns) {
         pmon_lines_fail(lines, error, _("The header names no event."));
         return NULL;

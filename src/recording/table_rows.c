@@ -127,6 +127,12 @@ static gboolean mend_last_line(PmonTableRows *table, gboolean quoted_end)
     return TRUE;
 }
 
+static void set_elapsed(PmonRow *row, const char *cell, double seconds)
+{
+    row->elapsed_s = seconds;
+    row->elapsed_text = cell;
+}
+
 static gboolean read_cells(PmonTableRows *table, PmonRows *rows, GError **error)
 {
     PmonRow row = {
@@ -147,7 +153,7 @@ static gboolean read_cells(PmonTableRows *table, PmonRows *rows, GError **error)
         if (field.role == PMON_FIELD_TIME)
             row.time = cell;
         else if (field.role == PMON_FIELD_ELAPSED)
-            row.elapsed_s = value;
+            set_elapsed(&row, cell, value);
         else if (field.role == PMON_FIELD_ENTITY)
             row.id = value;
         else if (field.role == PMON_FIELD_VALUE)

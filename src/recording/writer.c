@@ -10,9 +10,8 @@
 #include "model/unit.h"
 #include "recording/json_header.h"
 #include "recording/json_reasons.h"
-
-/* Less than this between two frames would not show in six decimals of a second. */
-#define MIN_GAP_NS 2000
+#include "recording/stamps.h"
+#include "recording/table_titles.h"
 
 struct PmonWriter {
     PmonSink sink;
@@ -20,67 +19,19 @@ struct PmonWriter {
     char *name;
     PmonFormat format;
     PmonSchema *schema;
-    gboolean is_file, has_header, has_counted, has_rows;
+    gboolean is_file, has_header, has_counted, has_weights, has_rows;
+    gboolean has_new_units; /* which the next row tells */
     PmonJsonReasons *reasons;
     GString *buffer;
-    GString *row_start; /* the times, which a frame's rows share */
-    gint64 origin_ns, end_ns;
-    /* The date and the zone around the milliseconds, kept while the second lasts. */
-    gint64 second;
-    char *date, *zone;
+    PmonStamps stamps;
 };
+
+/* What a row has of each cell. */
+typedef enum { PART_VALUE, PART_COUNTED, PART_WEIGHT, PART_EXCESS } Part;
 
 static char separator(const PmonWriter *writer)
 {
     return writer->format == PMON_FORMAT_CSV ? ',' : '\t';
-}
-
-static void append_title(PmonWriter *writer, const char *raw)
-{
-    g_autofree char *title = pmon_printable(raw);
-    g_autoptr(GString) cell = g_string_new(title);
-    /* A spreadsheet would run these as a formula. */
-    if (*title && strchr("=+-@'", *title))
-        g_string_prepend_c(cell, '\'');
-    if (writer->format == PMON_FORMAT_CSV ? strpbrk(title, ",;\"") != NULL : *title == '"') {
-        g_string_replace(cell, "\"", "\"\"", 0);
-        g_string_append_c(g_string_prepend_c(cell, '"'), '"');
-    }
-    g_string_append(g_string_append_c(writer->buffer, separator(writer)), cell->str);
-}
-
-static char *counted_heading(const PmonColumn *column)
-{
-    const char *mode = column->user_only ? ":u" : "";
-    if (!column->core_types)
-        return g_strconcat(column->name, mode, " counted [%]", NULL);
-    return g_strdup_printf("%s%s counted %son %s [%%]", column->name, mode,
-                           column->takes_turns ? "in turns " : "", column->core_types);
-}
-
-static gboolean tells_counted(const PmonSchema *schema, guint column)
-{
-    return schema->share || schema->columns[column].core_types;
-}
-
-static void append_table_header(PmonWriter *writer)
-{
-    const PmonSchema *schema = writer->schema;
-    if (schema->has_wall_time)
-        g_string_append_printf(writer->buffer, PMON_TITLE_TIME "%c", separator(writer));
-    g_string_append(writer->buffer, PMON_TITLE_ELAPSED);
-    if (pmon_schema_is_split(schema))
-        append_title(writer, schema->entities[0].kind == PMON_ENTITY_CPU ? PMON_TITLE_CPU
-                                                                         : PMON_TITLE_CORE);
-    for (guint i = 0; i < schema->n_columns; i++) {
-        g_autofree char *heading = pmon_column_heading(&schema->columns[i]);
-        append_title(writer, heading);
-    }
-    for (guint i = 0; i < schema->n_columns; i++) {
-        g_autofree char *heading = counted_heading(&schema->columns[i]);
-        if (tells_counted(schema, i))
-            append_title(writer, heading);
-    }
 }
 
 static void ensure_header(PmonWriter *writer)
@@ -89,21 +40,34 @@ static void ensure_header(PmonWriter *writer)
         return;
     writer->has_header = TRUE;
     for (guint i = 0; i < writer->schema->n_columns; i++)
-        writer->has_counted |= tells_counted(writer->schema, i);
+        writer->has_counted |= pmon_tells_counted(writer->schema, i);
+    writer->has_weights = pmon_schema_has_weights(writer->schema);
     if (writer->format == PMON_FORMAT_JSONL) {
         g_autofree char *header = pmon_json_header_print(writer->schema);
         g_string_append(writer->buffer, header);
     } else {
-        append_table_header(writer);
+        pmon_table_titles_append(writer->buffer, writer->schema, separator(writer));
     }
     g_string_append_c(writer->buffer, '\n');
+}
+
+static void note_units(PmonWriter *writer, const PmonSchema *schema)
+{
+    if (!pmon_schema_continues(schema, writer->schema))
+        return;
+    for (guint i = 0; i < schema->n_columns; i++)
+        writer->has_new_units |=
+            !g_str_equal(schema->columns[i].unit, writer->schema->columns[i].unit);
+    pmon_schema_set(&writer->schema, schema);
 }
 
 static void take_schema(PmonSink *sink, const PmonSchema *schema)
 {
     PmonWriter *writer = (PmonWriter *)sink;
-    if (writer->has_header)
+    if (writer->has_header) {
+        note_units(writer, schema);
         return;
+    }
     pmon_schema_set(&writer->schema, schema);
     for (guint i = 0; i < schema->n_columns; i++) {
         if (schema->columns[i].unit_may_come)
@@ -112,37 +76,16 @@ static void take_schema(PmonSink *sink, const PmonSchema *schema)
     ensure_header(writer);
 }
 
-static void follow_date(PmonWriter *writer, gint64 second)
-{
-    if (writer->date && writer->second == second)
-        return;
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(second);
-    writer->second = second;
-    g_clear_pointer(&writer->date, g_free);
-    g_clear_pointer(&writer->zone, g_free);
-    /* A file that was read may have had times beyond the calendar's ends. */
-    if (!time)
-        return;
-    writer->date = g_date_time_format(time, "%Y-%m-%dT%H:%M:%S");
-    writer->zone = g_date_time_format(time, "%:z");
-}
-
-static void set_row_start(PmonWriter *writer, gint64 wall_us, gint64 elapsed_us)
+static void append_times(PmonWriter *writer)
 {
     gboolean json = writer->format == PMON_FORMAT_JSONL;
-    g_string_assign(writer->row_start, json ? "{" : "");
-    char text[128];
+    GString *line = writer->buffer;
+    g_string_append(line, json ? "{" : "");
     if (writer->schema->has_wall_time) {
-        gint64 part_us = (wall_us % G_USEC_PER_SEC + G_USEC_PER_SEC) % G_USEC_PER_SEC;
-        follow_date(writer, (wall_us - part_us) / G_USEC_PER_SEC);
-        g_snprintf(text, sizeof text, json ? "\"time\":\"%s.%03d%s\"" : "%s.%03d%s",
-                   writer->date ? writer->date : "", (int)(part_us / 1000),
-                   writer->zone ? writer->zone : "");
-        g_string_append_c(g_string_append(writer->row_start, text), json ? ',' : separator(writer));
+        g_string_append(g_string_append(line, json ? "\"time\":\"" : ""), writer->stamps.time);
+        g_string_append_c(g_string_append(line, json ? "\"" : ""), json ? ',' : separator(writer));
     }
-    g_snprintf(text, sizeof text, "%s%" G_GINT64_FORMAT ".%06d", json ? "\"elapsed_s\":" : "",
-               elapsed_us / G_USEC_PER_SEC, (int)(elapsed_us % G_USEC_PER_SEC));
-    g_string_append(writer->row_start, text);
+    g_string_append(g_string_append(line, json ? "\"elapsed_s\":" : ""), writer->stamps.elapsed);
 }
 
 static void append_entity(PmonWriter *writer, const PmonEntity *entity)
@@ -160,21 +103,44 @@ static void append_entity(PmonWriter *writer, const PmonEntity *entity)
     }
 }
 
+/* Not finite where the cell has none. */
+static double part_of(const PmonCell *cell, const PmonColumn *column, Part part)
+{
+    if (part == PART_VALUE)
+        return cell->value;
+    if (part == PART_COUNTED)
+        return isfinite(cell->value) ? 100 * cell->counted : NAN;
+    if (column->averaging != PMON_AVERAGE_BY_WEIGHT)
+        return NAN;
+    return part == PART_WEIGHT ? cell->weight : cell->excess;
+}
+
 static void append_numbers(PmonWriter *writer, const char *json_key, const PmonCell *cells,
-                           gboolean counted)
+                           Part part)
 {
     gboolean json = writer->format == PMON_FORMAT_JSONL;
     g_string_append(writer->buffer, json ? json_key : "");
     for (guint i = 0; i < writer->schema->n_columns; i++) {
-        if (counted && !json && !tells_counted(writer->schema, i))
+        if (part == PART_COUNTED && !json && !pmon_tells_counted(writer->schema, i))
             continue;
         g_string_append_c(writer->buffer, !json ? separator(writer) : i ? ',' : '[');
-        if (!isnan(cells[i].value))
-            pmon_append_number(writer->buffer, counted ? 100 * cells[i].counted : cells[i].value);
+        double number = part_of(&cells[i], &writer->schema->columns[i], part);
+        if (isfinite(number))
+            pmon_append_number(writer->buffer, number);
         else if (json)
             g_string_append(writer->buffer, "null");
     }
     g_string_append(writer->buffer, json ? "]" : "");
+}
+
+static void append_weights(PmonWriter *writer, const PmonCell *cells)
+{
+    append_numbers(writer, ",\"weights\":", cells, PART_WEIGHT);
+    gboolean has_excess = FALSE;
+    for (guint i = 0; i < writer->schema->n_columns; i++)
+        has_excess |= cells[i].excess != 0;
+    if (has_excess)
+        append_numbers(writer, ",\"excess\":", cells, PART_EXCESS);
 }
 
 static void append_verdicts(PmonWriter *writer, const PmonCell *cells)
@@ -183,7 +149,7 @@ static void append_verdicts(PmonWriter *writer, const PmonCell *cells)
     gboolean has_gap = FALSE;
     for (guint i = 0; i < writer->schema->n_columns; i++) {
         PmonVerdict verdict = PMON_VERDICT_OK;
-        if (isnan(cells[i].value)) {
+        if (!isfinite(cells[i].value)) {
             verdict = cells[i].verdict;
             has_gap = TRUE;
             if (!verdict.reason)
@@ -194,29 +160,37 @@ static void append_verdicts(PmonWriter *writer, const PmonCell *cells)
     }
     for (guint i = 0; has_gap && i < writer->schema->n_columns; i++) {
         g_string_append(line, i ? "," : "],\"reasons\":[");
-        if (isnan(cells[i].value) && cells[i].verdict.reason)
+        if (!isfinite(cells[i].value) && cells[i].verdict.reason)
             pmon_json_reasons_append(writer->reasons, cells[i].verdict.reason, line);
         else
             g_string_append(line, "null");
     }
-    g_string_append(line, "]}");
+    g_string_append(line, "]");
+}
+
+static void finish_json_row(PmonWriter *writer, const PmonCell *cells)
+{
+    if (writer->has_weights)
+        append_weights(writer, cells);
+    append_verdicts(writer, cells);
+    if (writer->has_new_units) {
+        g_autofree char *units = pmon_json_units_print(writer->schema);
+        g_string_append_printf(writer->buffer, ",\"units\":%s", units);
+        writer->has_new_units = FALSE;
+    }
+    g_string_append_c(writer->buffer, '}');
 }
 
 static void append_row(PmonWriter *writer, guint entity, const PmonCell *cells)
 {
-    g_string_append_len(writer->buffer, writer->row_start->str, (gssize)writer->row_start->len);
+    append_times(writer);
     append_entity(writer, &writer->schema->entities[entity]);
-    append_numbers(writer, ",\"values\":", cells, FALSE);
+    append_numbers(writer, ",\"values\":", cells, PART_VALUE);
     if (writer->has_counted)
-        append_numbers(writer, ",\"counted\":", cells, TRUE);
+        append_numbers(writer, ",\"counted\":", cells, PART_COUNTED);
     if (writer->format == PMON_FORMAT_JSONL)
-        append_verdicts(writer, cells);
+        finish_json_row(writer, cells);
     g_string_append_c(writer->buffer, '\n');
-}
-
-static gint64 elapsed_us(const PmonWriter *writer, gint64 time_ns)
-{
-    return (time_ns - writer->origin_ns + 500) / 1000;
 }
 
 static void append_gap_before(PmonWriter *writer, const PmonFrame *frame)
@@ -224,8 +198,8 @@ static void append_gap_before(PmonWriter *writer, const PmonFrame *frame)
     g_autofree PmonCell *cells = g_new(PmonCell, frame->n_columns);
     for (guint i = 0; i < frame->n_columns; i++)
         cells[i] = pmon_cell_gap(PMON_REASON_NOT_WATCHED);
-    set_row_start(writer, frame->wall_us - (frame->end_ns - frame->start_ns) / 1000,
-                  elapsed_us(writer, frame->start_ns));
+    pmon_stamps_advance(&writer->stamps, frame->start_ns,
+                        frame->wall_us - (frame->end_ns - frame->start_ns) / 1000);
     for (guint entity = 0; entity < frame->n_entities; entity++)
         append_row(writer, entity, cells);
 }
@@ -234,18 +208,18 @@ static void take_frame(PmonSink *sink, const PmonFrame *frame)
 {
     PmonWriter *writer = (PmonWriter *)sink;
     ensure_header(writer);
-    if (frame->n_entities != writer->schema->n_entities ||
-        frame->n_columns != writer->schema->n_columns)
-        return;
     if (!writer->has_rows)
-        writer->origin_ns = frame->start_ns;
-    else if (frame->start_ns - writer->end_ns > MIN_GAP_NS)
+        pmon_stamps_start(&writer->stamps, frame->start_ns);
+    if (frame->n_entities != writer->schema->n_entities ||
+        frame->n_columns != writer->schema->n_columns ||
+        frame->end_ns <= MAX(frame->start_ns, writer->stamps.end_ns))
+        return;
+    if (pmon_stamps_see_gap(&writer->stamps, frame->start_ns, frame->end_ns))
         append_gap_before(writer, frame);
-    set_row_start(writer, frame->wall_us, elapsed_us(writer, frame->end_ns));
+    pmon_stamps_advance(&writer->stamps, frame->end_ns, frame->wall_us);
     for (guint entity = 0; entity < frame->n_entities; entity++)
         append_row(writer, entity, frame->cells + (gsize)entity * frame->n_columns);
     writer->has_rows = TRUE;
-    writer->end_ns = frame->end_ns;
 }
 
 /* A pipe takes up to PIPE_BUF bytes whole or not at all, so its reader never gets half a row. */
@@ -309,7 +283,6 @@ PmonWriter *pmon_writer_new(int fd, const char *name, PmonFormat format)
         .is_file = fstat(fd, &status) == 0 && S_ISREG(status.st_mode),
         .reasons = pmon_json_reasons_new(),
         .buffer = g_string_new(NULL),
-        .row_start = g_string_new(NULL),
     };
     return writer;
 }
@@ -319,10 +292,7 @@ void pmon_writer_free(PmonWriter *writer)
     g_clear_pointer(&writer->schema, pmon_schema_unref);
     pmon_json_reasons_free(writer->reasons);
     g_string_free(writer->buffer, TRUE);
-    g_string_free(writer->row_start, TRUE);
     g_free(writer->name);
-    g_free(writer->date);
-    g_free(writer->zone);
     g_free(writer);
 }
 

@@ -13,8 +13,8 @@ void pmon_writer_free(PmonWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonWriter, pmon_writer_free)
 
 /* The header is that of the first schema. Where a unit may yet come, it is that of the last one
- * before the first frame or urgent flush. Frames of another shape are left out, and time that
- * frames leave out between them becomes a row without values.
+ * before the first frame or urgent flush. Frames of another shape or without length are left
+ * out, and time that frames leave out between them becomes a row without values.
  *
  * Every flush writes. A failure has a code of G_FILE_ERROR, and drops what was buffered. */
 PmonSink *pmon_writer_sink(PmonWriter *writer);

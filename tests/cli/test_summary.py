@@ -78,6 +78,55 @@ def test_the_mean_is_over_time(run, rows, mean):
     assert figures(run("elapsed_s,a\n" + rows, "--json"))[1]["a"][1] == mean
 
 
+@pytest.mark.parametrize("ends, total", [
+    (["30.000000", "31.000000", "32.0000000000"], 32), (["30.000000", "31.000000", "32.000000"], 3),
+    (["30.0000000000", "31.0000000000", "32.0000000000"], 3)])
+def test_only_the_writers_mark_vouches_for_a_long_first_row(run, ends, total):
+    result = run("elapsed_s,a [1/s]\n" + "".join(f"{end},1\n" for end in ends), "--json")
+    assert figures(result)[1]["a"][3] == total
+    assert ("start late" in result.stderr) == (total == 3)
+
+
+def averaging(result):
+    return {column["name"]: column["averaging"] for column in json.loads(result.stdout)["columns"]}
+
+
+def ratio_rows(*rows):
+    header = {"columns": [{"name": "r", "averaging": "ratio-of-totals"}]}
+    return "".join(json.dumps(line) + "\n" for line in [header, *(
+        {"elapsed_s": number, **row} for number, row in enumerate(rows, 1))])
+
+
+def test_weights_give_the_ratio_of_totals(run):
+    content = ratio_rows({"values": [1], "weights": [90]}, {"values": [3], "weights": [10]},
+                         {"values": [None], "weights": [0], "excess": [30]})
+    result = run(content, "--json")
+    assert figures(result)[1]["r"] == [1, 1.5, 3, None]
+    assert averaging(result) == {"r": "ratio-of-totals"}
+    assert "mean of rows" not in run(content).stdout
+
+
+def test_rows_that_lost_their_weights(run):
+    result = run(ratio_rows({"values": [1]}, {"values": [3]}), "--json")
+    assert (figures(result)[1]["r"][1], averaging(result)) == (2, {"r": "mean-of-rows"})
+    result = run(ratio_rows({"values": [1], "weights": [1]}, {"values": [3]}))
+    assert "line 3: Either every row has “weights”" in result.stderr
+
+
+@pytest.mark.parametrize("is_table", [True, False])
+def test_a_file_without_weights_has_means_of_rows(run, is_table):
+    of_rows = {"ipc": "", "l2-success": "%", "mine": "W"}
+    over_time = {"mine too": "1/s", "cpu-busy": "%", "clock": "Hz", "os.memory.total": "B",
+                 "power/energy-pkg/": "W", "app.server.queue": "jobs"}
+    units = {**of_rows, **over_time}
+    content = ("\t".join(["elapsed_s", *(f"{name} [{unit}]" for name, unit in units.items())])
+               if is_table else
+               json.dumps({"columns": [{"name": name, "unit": units[name]} for name in units]}))
+    assert averaging(run(content + "\n", "--json")) == {
+        **dict.fromkeys(of_rows, "mean-of-rows"), **dict.fromkeys(over_time, "over-time")}
+    assert "mean of rows, not a ratio of totals: ipc, l2-success, mine\n" in run(content).stdout
+
+
 def test_rows_across_many_buffers(run):
     rows = "".join(f"{i + 1},{i}\r\n" for i in range(200001))
     assert figures(run("elapsed_s,a\r\n" + rows, "--json")) == (

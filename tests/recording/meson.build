@@ -1,6 +1,6 @@
-recording_rig = static_library('recording_rig', 'rig.c', dependencies: engine_dep)
+recording_rig = static_library('recording_rig', 'invent.c', 'rig.c', dependencies: engine_dep)
 
-foreach name : ['writer', 'reader', 'round_trip', 'save', 'file_feed']
+foreach name : ['writer', 'reader', 'round_trip', 'any_recording', 'save', 'file_feed']
   test('recording_' + name,
     executable('test_' + name, 'test_' + name + '.c',
       link_with: recording_rig, dependencies: engine_dep),

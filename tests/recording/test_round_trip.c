@@ -1,4 +1,8 @@
 /* What is written comes back: entities, columns and reasons. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "recording/writer.h"
 #include "rig.h"
 
 static PmonDataset *round_trip(PmonFormat format, const PmonSchema *schema, const PmonCell *cells,
@@ -149,6 +153,50 @@ static void test_reasons(void)
     }
 }
 
+static void test_unit_that_comes_late(void)
+{
+    g_autoptr(PmonSchema) early = rig_schema(PMON_ENTITY_WHOLE, NULL, COLUMNS("a", "", "b", "%"));
+    g_autoptr(PmonSchema) late =
+        rig_schema(PMON_ENTITY_WHOLE, NULL, COLUMNS("a", "\"],/s", "b", "%"));
+    int fd = open(rig_path("file"), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    g_autoptr(PmonWriter) writer = pmon_writer_new(fd, "file", PMON_FORMAT_JSONL);
+    PmonSink *sink = pmon_writer_sink(writer);
+    for (gint64 row = 0; row < 6; row++) {
+        PmonCell cells[] = {{.value = 5, .counted = 1}, {.value = 7, .counted = 1}};
+        PmonFrame frame = rig_frame(early, row * 100, cells);
+        pmon_sink_schema(sink, row < 4 ? early : late);
+        pmon_sink_frame(sink, &frame);
+    }
+    g_assert_true(pmon_sink_flush(sink, TRUE, NULL));
+    close(fd);
+    g_autofree char *text = rig_read(rig_path("file"));
+    g_autoptr(PmonDataset) dataset = rig_parse(text, -1, NULL, NULL);
+    const PmonColumn *columns = pmon_dataset_schema(dataset)->columns;
+    g_assert_cmpstr(columns[0].unit, ==, "\"],/s");
+    g_assert_true(columns[0].is_count);
+    g_assert_cmpstr(columns[1].unit, ==, "%");
+    g_assert_cmpstr(rig_rows(dataset), ==, "100:5,7 200:5,7 300:5,7 400:5,7 500:5,7 600:5,7");
+}
+
+static void test_most_and_longest_specs(void)
+{
+    g_autofree char *spec = g_strnfill(1024, '"');
+    const char *columns[2 * PMON_MAX_COLUMNS + 1] = {NULL};
+    PmonCell cells[PMON_MAX_COLUMNS];
+    for (gsize i = 0; i < PMON_MAX_COLUMNS; i++) {
+        columns[2 * i] = spec;
+        columns[2 * i + 1] = "1/s";
+        cells[i] = (PmonCell){.value = i ? 1 : INFINITY, .counted = i == 1 ? NAN : 1};
+    }
+    g_autoptr(PmonSchema) schema = rig_schema(PMON_ENTITY_WHOLE, NULL, columns);
+    schema->share = TRUE;
+    for (PmonFormat format = PMON_FORMAT_TSV; format <= PMON_FORMAT_JSONL; format++) {
+        g_autoptr(PmonDataset) dataset = round_trip(format, schema, cells, 1);
+        g_assert_true(pmon_schema_continues(pmon_dataset_schema(dataset), schema));
+        g_assert_true(g_str_has_prefix(rig_rows(dataset), "100:-,1,1,"));
+    }
+}
+
 static void test_json_lines_of_others(void)
 {
     g_autoptr(PmonDataset) dataset = rig_parse(
@@ -183,5 +231,7 @@ int main(int argc, char **argv)
     g_test_add_func("/round-trip/late-counter", test_column_that_gets_a_counter);
     g_test_add_func("/round-trip/reasons", test_reasons);
     g_test_add_func("/round-trip/json-of-others", test_json_lines_of_others);
+    g_test_add_func("/round-trip/late-unit", test_unit_that_comes_late);
+    g_test_add_func("/round-trip/longest", test_most_and_longest_specs);
     return g_test_run();
 }

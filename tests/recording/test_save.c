@@ -65,6 +65,33 @@ static void test_period_and_format(void)
     g_assert_cmpuint(count_files(), ==, 2);
 }
 
+static void test_merged_rows_keep_their_totals(void)
+{
+    enum { ROWS = 6000 };
+    g_autoptr(PmonSchema) schema =
+        rig_schema(PMON_ENTITY_WHOLE, NULL, COLUMNS("a", "1/s", "b", "1/s"));
+    g_autoptr(PmonDataset) dataset = pmon_dataset_new(TRUE);
+    pmon_sink_schema(pmon_dataset_sink(dataset), schema);
+    pmon_dataset_limit_growth(dataset, 150000);
+    PmonCell gap = pmon_cell_gap(PMON_REASON_NO_TURN), value = {.value = 10, .counted = 1};
+    for (gint64 row = 0; row < ROWS; row++) {
+        PmonCell cells[] = {row % 2 ? gap : value, row % 3 ? value : gap};
+        PmonFrame frame = rig_frame(schema, row * 100, cells);
+        pmon_sink_frame(pmon_dataset_sink(dataset), &frame);
+    }
+    const PmonHistory *history = pmon_dataset_history(dataset);
+    g_assert_cmpuint(pmon_history_block_rows(history, pmon_history_first_row(history)), >, 1);
+    g_assert_true(pmon_recording_save(dataset, G_MININT64, G_MAXINT64, rig_path("a.txt"), NULL));
+    g_autofree char *text = rig_read(rig_path("a.txt"));
+    g_autoptr(PmonDataset) read = rig_parse(text, -1, NULL, NULL);
+    for (guint i = 0; i < schema->n_columns; i++) {
+        PmonStats got = pmon_history_stats(pmon_dataset_history(read), i, G_MININT64, G_MAXINT64);
+        PmonStats kept = pmon_history_stats(history, i, G_MININT64, G_MAXINT64);
+        g_assert_cmpfloat_with_epsilon(got.total, kept.total, 1e-6);
+        g_assert_cmpfloat_with_epsilon(got.mean, 10, 1e-6);
+    }
+}
+
 static void test_failed_save_changes_nothing(void)
 {
     static const char *const names[] = {"plain", "linked", "symbolic", "new", "no/folder"};
@@ -130,5 +157,6 @@ int main(int argc, char **argv)
     g_test_add_func("/save/failure", test_failed_save_changes_nothing);
     g_test_add_func("/recorder/outdated", test_recorder_ends_with_its_schema);
     g_test_add_func("/recorder/failure", test_recorder_fails_on_a_whole_row);
+    g_test_add_func("/save/merged-rows", test_merged_rows_keep_their_totals);
     return g_test_run();
 }

@@ -241,5 +241,6 @@ unsigned pmon_event_flags(const pmon_set *set, int event)
     return (pmon_column_shows_total(column) ? PMON_EVENT_TOTAL : 0) |
            (column->user_only ? PMON_EVENT_USER_ONLY : 0) |
            (column->not_own ? PMON_EVENT_NOT_OWN : 0) |
-           (column->core_types ? PMON_EVENT_SOME_CORES : 0);
+           (column->core_types ? PMON_EVENT_SOME_CORES : 0) |
+           (column->may_lack_threads ? PMON_EVENT_SOME_THREADS : 0);
 }

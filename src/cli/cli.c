@@ -122,9 +122,9 @@ static void say_limits(const PmonColumn *column)
         pmon_cli_say(_("%s: counted in user mode only, as the kernel allows no more. Add "
                        "--unlock for kernel mode."),
                      column->name);
-    } else if (column->not_own) {
-        pmon_cli_say("%s: %s", column->name, pmon_column_scope_note(column));
     }
+    if (column->not_own || column->may_lack_threads)
+        pmon_cli_say("%s: %s", column->name, pmon_column_scope_note(column));
 }
 
 gboolean pmon_cli_check_schema(PmonCli *cli, const PmonSchema *schema, GError **error)

@@ -145,6 +145,11 @@ int pmon_command_stat(char **argv, GError **error)
     g_autofree PmonSnapshot *to = pmon_meter_new_snapshot(meter);
     pmon_meter_take_snapshot(meter, from);
     gboolean started = pmon_cli_target_start(target, error);
+    if (started) {
+        pmon_meter_attach(meter);
+        pmon_cli_target_run(target, NULL);
+        pmon_meter_look_at_program(meter);
+    }
     int status = pmon_cli_target_status(target);
     pmon_meter_take_snapshot(meter, to);
     g_autoptr(GString) text = started ? report(meter, from, to, cli->json) : NULL;

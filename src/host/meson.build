@@ -5,7 +5,8 @@ engine_sources += files(
   'unlock_agent.c', 'unlock_polkit.c', 'unlock_start.c')
 
 # Following a program.
-engine_sources += files('proc_ids.c')
+engine_sources += files(
+  'attachment.c', 'escapes.c', 'exec_watch.c', 'heirs.c', 'proc_ids.c', 'task_rings.c')
 
 # Interfaces, disks and interrupts.
 engine_sources += files('device_names.c', 'disks.c', 'interfaces.c', 'interrupts.c')

@@ -8,6 +8,7 @@ struct PmonPerfRing {
     struct perf_event_mmap_page *control;
     gsize page_size, size;
     GByteArray *unwrapped;
+    pid_t mapper;
 };
 
 PmonPerfRing *pmon_perf_ring_new(const PmonHost *host, int fd, gsize size)
@@ -18,13 +19,15 @@ PmonPerfRing *pmon_perf_ring_new(const PmonHost *host, int fd, gsize size)
     if (!control)
         return NULL;
     PmonPerfRing *ring = g_new(PmonPerfRing, 1);
-    *ring = (PmonPerfRing){control, page_size, size, g_byte_array_new()};
+    *ring = (PmonPerfRing){control, page_size, size, g_byte_array_new(), getpid()};
     return ring;
 }
 
 void pmon_perf_ring_free(PmonPerfRing *ring)
 {
-    munmap(ring->control, ring->page_size + ring->size);
+    /* A forked child does not get the mapping, and may have another in its place. */
+    if (ring->mapper == getpid())
+        munmap(ring->control, ring->page_size + ring->size);
     g_byte_array_unref(ring->unwrapped);
     g_free(ring);
 }

@@ -18,7 +18,7 @@ static PmonVerdict explain_denial(const PmonHost *host, PmonAttachPoint at, int 
     if (pmon_attach_follows_program(at) && at.pid &&
         pmon_process_access(at.pid, &(uid_t){0}) == PMON_ACCESS_DENIED &&
         pmon_process_facts(at.pid, &facts))
-        return pmon_verdict(PMON_REASON_PROCESS_PROTECTED, facts.name, PMON_DECIMAL(at.pid));
+        return pmon_verdict(PMON_REASON_PROCESS_PROTECTED, facts.name);
     int paranoid = pmon_perf_paranoid(host);
     /* Root was refused too, or a seccomp filter that the helper would inherit said no. */
     gboolean is_root = host->kernel == pmon_kernel_real() && geteuid() == 0;

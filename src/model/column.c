@@ -53,6 +53,8 @@ const char *pmon_column_scope_note(const PmonColumn *column)
 {
     if (column->not_own)
         return _("whole machine, not this program");
+    if (column->may_lack_threads)
+        return _("may lack threads, which started too fast while attaching");
     switch (column->scope) {
     case PMON_SCOPE_CORE:
         return _("core-wide");

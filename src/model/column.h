@@ -39,11 +39,12 @@ typedef struct {
     PmonScope scope;
     PmonAxis axis;
     PmonAveraging averaging;
-    gboolean is_count;      /* the value is a count per second, so a period has a total */
-    gboolean user_only;     /* narrowed to user mode for want of permission */
-    gboolean takes_turns;   /* counters are shared, so a value counted for a part is an estimate */
-    gboolean not_own;       /* the target is a program, and this counts more than that program */
-    gboolean unit_may_come; /* its program publishes the unit, and may not have started */
+    gboolean is_count;    /* the value is a count per second, so a period has a total */
+    gboolean user_only;   /* narrowed to user mode for want of permission */
+    gboolean takes_turns; /* counters are shared, so a value counted for a part is an estimate */
+    gboolean not_own;     /* the target is a program, and this counts more than that program */
+    gboolean may_lack_threads; /* its program started them too fast while it was attached to */
+    gboolean unit_may_come;    /* its program publishes the unit, and may not have started */
 } PmonColumn;
 
 /* The way into a schema: the copy's texts are printable, but for the spec, which is a key. */

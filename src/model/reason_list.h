@@ -29,6 +29,13 @@ REASON(ON_CORE_TYPE_AMONG_CPUS, "on-core-type-among-cpus", OK, 0,
 
 /* Notes on sampling. The first has only a cause. */
 REASON(SAMPLES_BY_CPU_TIME, "samples-by-cpu-time", OK, 0, N_("%s CPU time is sampled instead."))
+REASON(SAMPLES_LACK_NAMES, "samples-lack-names", OK, 0,
+       N_("Names are missing: /proc is missing, or is that of another PID namespace."))
+REASON(SAMPLES_LACK_THREADS, "samples-lack-threads", OK, 0,
+       N_("Threads started too fast while sampling was set up, so some may be left out."))
+REASON(SAMPLES_LEFT_OVER, "samples-left-over", OK, 0,
+       N_("Threads and processes ended before their next sample was due. What no sample covers is "
+          "ranked as [unsampled]."))
 REASON(SAMPLES_LOST, "samples-lost", OK, 0,
        N_("The kernel did not deliver all of this period's samples."))
 REASON(SAMPLES_SLOWED, "samples-slowed", OK, 0,
@@ -171,9 +178,12 @@ REASON(PARANOID, "paranoid", DENIED, PMON_UNLOCKABLE,
        N_("The kernel keeps this counter for administrators (kernel.perf_event_paranoid is %s)."))
 REASON(POLICY_FORBIDS, "policy-forbids", DENIED, 0,
        N_("A container or a security policy forbids this counter."))
+REASON(PRIVILEGED_EXEC, "privileged-exec", DENIED, 0,
+       N_("The kernel stopped counting where %s started, as it does for a program that is setuid, "
+          "setgid, has file capabilities or cannot be read. Watch the CPUs instead."))
 REASON(PROCESS_PROTECTED, "process-protected", DENIED, 0,
-       N_("%s (%s) is setuid, privileged or protected from inspection, so the kernel keeps its "
-          "counts from this user. Watch the CPUs instead."))
+       N_("%s is setuid, privileged or protected from inspection, so the kernel keeps its counts "
+          "from this user. Watch the CPUs instead."))
 REASON(SAMPLING_LOCKED, "sampling-locked", DENIED, PMON_UNLOCKABLE,
        N_("Sampling needs a permission of its own."))
 REASON(SEGMENT_NOT_PRIVATE, "segment-not-private", DENIED, 0,

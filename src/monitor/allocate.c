@@ -299,6 +299,13 @@ static void allocate_cell(Round *round, guint entity, guint column)
     pmon_binding_judge(plan, binding);
 }
 
+static void qualify_column(PmonColumn *column, const PmonCounter *counter)
+{
+    const PmonPerfGroup *group = counter->stream->group;
+    column->user_only |= counter->is_narrowed;
+    column->may_lack_threads |= group && pmon_perf_group_may_lack_threads(group);
+}
+
 /* Passes the verdicts of counters that stopped on to the cells that need them. */
 static void update_cells(PmonPlan *plan)
 {
@@ -309,9 +316,8 @@ static void update_cells(PmonPlan *plan)
                 const PmonCounter *counter = pmon_part_input(part, i)->counter;
                 if (!counter->stream && counter->verdict.reason)
                     set_verdict(part, counter->verdict);
-                else
-                    plan->columns[cell % plan->n_columns].user_only |=
-                        counter->stream && counter->is_narrowed;
+                else if (counter->stream)
+                    qualify_column(&plan->columns[cell % plan->n_columns], counter);
             }
         }
         pmon_binding_judge(plan, binding);

@@ -168,6 +168,15 @@ static gint64 advance_tracks(const PmonAssembler *assembler, gint64 end_ns)
     return has_pace ? asleep_ns : MAX(asleep_ns, by_blocks_ns);
 }
 
+static void blank_escaped_cells(PmonAssembler *assembler, gint64 end_ns, gboolean is_closing)
+{
+    const PmonPlan *plan = assembler->plan;
+    pmon_exec_watch_look(plan->exec_watch, is_closing);
+    for (guint i = 0; i < plan->n_entities * plan->n_columns; i++)
+        assembler->cells[i] = pmon_plan_unless_escaped(
+            plan, &plan->bindings[i], assembler->cells[i], assembler->end_ns, end_ns);
+}
+
 gboolean pmon_assembler_next(PmonAssembler *assembler, gboolean is_closing, PmonFrame *frame)
 {
     const PmonPlan *plan = assembler->plan;
@@ -186,6 +195,8 @@ gboolean pmon_assembler_next(PmonAssembler *assembler, gboolean is_closing, Pmon
         assembler->cells[i] =
             slept ? pmon_cell_gap(PMON_REASON_SUSPENDED)
                   : pmon_binding_evaluate(plan, &plan->bindings[i], seconds, pmon_track_cell, NULL);
+    if (plan->exec_watch)
+        blank_escaped_cells(assembler, end_ns, is_closing);
     if (slept)
         assembler->asleep_ns = asleep_ns;
     assembler->end_ns = end_ns;

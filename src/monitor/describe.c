@@ -61,6 +61,7 @@ gboolean pmon_plan_is_described(const PmonPlan *plan, const PmonSchema *schema)
     }
     for (guint i = 0; i < plan->n_columns; i++) {
         if (schema->columns[i].user_only != plan->columns[i].user_only ||
+            schema->columns[i].may_lack_threads != plan->columns[i].may_lack_threads ||
             schema->columns[i].core_types != plan->columns[i].core_types)
             return FALSE;
     }

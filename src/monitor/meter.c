@@ -31,6 +31,7 @@ PmonMeter *pmon_meter_new(PmonCatalog *catalog, const PmonRequest *request)
     *meter =
         (PmonMeter){.plan = pmon_plan_new(catalog, request), .snapshot_size = sizeof(PmonSnapshot)};
     pmon_plan_allocate(meter->plan, G_MAXUINT);
+    pmon_plan_watch_execs(meter->plan, &request->target);
     for (guint i = 0; i < meter->plan->streams->len; i++) {
         PmonStream *stream = meter->plan->streams->pdata[i];
         stream->snapshot_offset = meter->snapshot_size;
@@ -55,6 +56,18 @@ const PmonSchema *pmon_meter_schema(PmonMeter *meter)
     return meter->schema;
 }
 
+void pmon_meter_attach(PmonMeter *meter)
+{
+    if (meter->plan->exec_watch)
+        pmon_exec_watch_attach(meter->plan->exec_watch);
+}
+
+void pmon_meter_look_at_program(PmonMeter *meter)
+{
+    if (meter->plan->exec_watch)
+        pmon_exec_watch_look(meter->plan->exec_watch, TRUE);
+}
+
 PmonSnapshot *pmon_meter_new_snapshot(const PmonMeter *meter)
 {
     const PmonPlan *plan = meter->plan;
@@ -73,6 +86,8 @@ void pmon_meter_take_snapshot(const PmonMeter *meter, PmonSnapshot *snapshot)
 {
     const PmonPlan *plan = meter->plan;
     PmonKernel *kernel = plan->machine->host->kernel;
+    if (plan->exec_watch)
+        pmon_exec_watch_drain(plan->exec_watch);
     /* A preemption can make one answer too small. */
     gint64 first_ns = kernel->asleep_ns(kernel), second_ns = kernel->asleep_ns(kernel);
     snapshot->asleep_ns = MAX(first_ns, second_ns);
@@ -121,8 +136,11 @@ PmonCell pmon_meter_cell(const PmonMeter *meter, guint entity, guint column,
         return pmon_cell_gap(PMON_REASON_NO_TIME);
     if (to->asleep_ns - from->asleep_ns > SHORTEST_SUSPEND_NS)
         return pmon_cell_gap(PMON_REASON_SUSPENDED);
-    return pmon_binding_evaluate(plan, binding, pmon_seconds_between(from, to), counter_in_period,
-                                 &(Period){from, to});
+    if (plan->exec_watch)
+        pmon_exec_watch_look(plan->exec_watch, FALSE);
+    PmonCell cell = pmon_binding_evaluate(plan, binding, pmon_seconds_between(from, to),
+                                          counter_in_period, &(Period){from, to});
+    return pmon_plan_unless_escaped(plan, binding, cell, from->time_ns, to->time_ns);
 }
 
 PmonFrame pmon_meter_frame(const PmonMeter *meter, const PmonSnapshot *from, const PmonSnapshot *to,

@@ -26,6 +26,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonMeter, pmon_meter_free)
 /* Borrowed until the next call. Only what a program has published of its counters can change. */
 const PmonSchema *pmon_meter_schema(PmonMeter *meter);
 
+/* Has the default main loop keep up with a program's execs, of which only some hundreds can wait
+ * for the next snapshot. */
+void pmon_meter_attach(PmonMeter *meter);
+/* Call it before a command is reaped, when it can last be seen whether it was privileged. */
+void pmon_meter_look_at_program(PmonMeter *meter);
+
 /* Room for a snapshot, which is yet to be taken. Release it with g_free(). */
 PmonSnapshot *pmon_meter_new_snapshot(const PmonMeter *meter);
 void pmon_meter_take_snapshot(const PmonMeter *meter, PmonSnapshot *snapshot);

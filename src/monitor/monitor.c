@@ -100,6 +100,7 @@ PmonMonitor *pmon_monitor_new(PmonCatalog *catalog, const PmonRequest *request,
     };
     monitor->crowding = pmon_crowding_new(monitor->plan);
     pmon_plan_allocate(monitor->plan, G_MAXUINT);
+    pmon_plan_watch_execs(monitor->plan, &request->target);
     start_tracks(monitor, 0, TRUE);
     monitor->origin_ns = now_ns(monitor);
     for (guint i = 0; i < monitor->plan->streams->len; i++) {
@@ -272,4 +273,6 @@ void pmon_monitor_attach(PmonMonitor *monitor, GSourceOnceFunc after_poll)
     g_source_set_callback(monitor->timer, on_timer, monitor, NULL);
     schedule_poll(monitor);
     g_source_attach(monitor->timer, NULL);
+    if (monitor->plan->exec_watch)
+        pmon_exec_watch_attach(monitor->plan->exec_watch);
 }

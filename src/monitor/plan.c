@@ -55,3 +55,33 @@ PmonVerdict pmon_plan_verdict(const PmonPlan *plan, guint column)
         return pmon_verdict(PMON_REASON_ONLY_OTHER_TYPE);
     return verdict;
 }
+
+static gboolean counts_process(const PmonBinding *binding)
+{
+    for (const PmonPart *part = binding->parts; part < binding->parts + binding->n_parts; part++) {
+        for (guint i = 0; i < part->inputs->len; i++) {
+            if (pmon_part_input(part, i)->counter->at.kind == PMON_ATTACH_PROCESS)
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+void pmon_plan_watch_execs(PmonPlan *plan, const PmonTarget *target)
+{
+    for (guint i = 0; i < plan->n_entities * plan->n_columns && !plan->exec_watch; i++) {
+        PmonStatus status = plan->bindings[i].verdict.status;
+        gboolean may_count = status == PMON_STATUS_OK || status == PMON_STATUS_NO_COUNTER;
+        if (may_count && counts_process(&plan->bindings[i]))
+            plan->exec_watch = pmon_exec_watch_new(plan->machine->host, target);
+    }
+}
+
+PmonCell pmon_plan_unless_escaped(const PmonPlan *plan, const PmonBinding *binding, PmonCell cell,
+                                  gint64 from_ns, gint64 to_ns)
+{
+    if (!plan->exec_watch || binding->verdict.reason)
+        return cell;
+    PmonVerdict verdict = pmon_exec_watch_verdict(plan->exec_watch, from_ns, to_ns);
+    return verdict.reason && counts_process(binding) ? pmon_cell_absent(verdict) : cell;
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "catalog/catalog.h"
+#include "host/exec_watch.h"
 #include "model/frame.h"
 #include "model/request.h"
 #include "source/source.h"
@@ -84,12 +85,20 @@ typedef struct PmonPlan {
     GPtrArray *witnesses;   /* a measure for each core type, for a program on a hybrid */
     GHashTable *counters;
     GPtrArray *streams;
-    guint n_turns; /* with sharing, how many sets of groups take turns */
+    PmonExecWatch *exec_watch; /* NULL unless it was asked for, and a process is counted */
+    guint n_turns;             /* with sharing, how many sets of groups take turns */
 } PmonPlan;
 
 /* Gives columns the unit and description that their program has published since. Returns whether
  * any changed; the strings that those had are then gone. */
 gboolean pmon_plan_learn_columns(PmonPlan *plan);
+
+/* From now on, notices where the kernel takes the counters from a process. @target is the
+ * request's. */
+void pmon_plan_watch_execs(PmonPlan *plan, const PmonTarget *target);
+/* @cell, or none if such a process belongs in it. Times are on CLOCK_MONOTONIC. */
+PmonCell pmon_plan_unless_escaped(const PmonPlan *plan, const PmonBinding *binding, PmonCell cell,
+                                  gint64 from_ns, gint64 to_ns);
 
 /* OK if the column counts for any entity; else why not. */
 PmonVerdict pmon_plan_verdict(const PmonPlan *plan, guint column);

@@ -103,6 +103,7 @@ PmonPlan *pmon_plan_new(PmonCatalog *catalog, const PmonRequest *request)
 
 void pmon_plan_free(PmonPlan *plan)
 {
+    g_clear_pointer(&plan->exec_watch, pmon_exec_watch_free);
     g_ptr_array_unref(plan->streams);
     g_hash_table_unref(plan->counters);
     for (guint i = 0; i < plan->n_entities * plan->n_columns; i++)

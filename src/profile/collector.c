@@ -3,7 +3,9 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 
+#include "host/escapes.h"
 #include "host/placement.h"
+#include "host/proc_ids.h"
 #include "host/resources.h"
 #include "host/threads.h"
 #include "profile/processes.h"
@@ -24,8 +26,9 @@ struct PmonCollector {
     PmonLoader *loader;
     PmonModules *modules;
     PmonProcesses *processes;
+    PmonEscapes *escapes;
     GArray *pending;
-    gint64 newest_ns, next_sweep_ns;
+    gint64 escapes_told_ns, newest_ns, next_sweep_ns;
     gboolean awaits_exec;
     struct {
         gboolean is_under_way;
@@ -58,6 +61,61 @@ static void add_loss(PmonCollector *collector, const PmonRecord *record, gint64 
     pmon_outbox_add_loss(collector->parts.outbox, loss);
 }
 
+static void tell_omission(PmonCollector *collector, PmonVerdict verdict, gint64 from_ns,
+                          gint64 to_ns)
+{
+    PmonSampleLoss loss = {.from_ns = from_ns, .to_ns = to_ns, .reason = verdict.reason};
+    pmon_outbox_add_loss(collector->parts.outbox, loss);
+}
+
+static void add_unsampled(PmonCollector *collector, const PmonRecord *record, gint64 asleep_ns)
+{
+    PmonSample sample = {
+        .time_ns = record->time_ns + asleep_ns,
+        .weight = record->sample.period,
+        .by_cpu_time = record->sample.by_cpu_time,
+    };
+    pmon_outbox_add_sample(collector->parts.outbox, sample,
+                           pmon_processes_unsampled(collector->processes), NULL);
+    tell_omission(collector, pmon_verdict(PMON_REASON_SAMPLES_LEFT_OVER), sample.time_ns,
+                  sample.time_ns);
+}
+
+static void note_for_escapes(PmonEscapes *escapes, const PmonRecord *record)
+{
+    if (record->kind == PMON_RECORD_EXEC)
+        pmon_escapes_note_exec(escapes, record->pid, record->name, record->time_ns);
+    else if (record->kind == PMON_RECORD_MAP)
+        pmon_escapes_note_mapping(escapes, record->pid);
+    else if (record->kind == PMON_RECORD_EXIT)
+        pmon_escapes_note_exit(escapes, record->pid);
+    else if (record->kind == PMON_RECORD_LOSS)
+        pmon_escapes_note_loss(escapes, record->missing.end_ns);
+}
+
+static void tell_escapes(PmonCollector *collector, gint64 now_ns, gint64 asleep_ns)
+{
+    gint64 from_ns = collector->escapes_told_ns;
+    pmon_escapes_check_ends(collector->escapes, now_ns);
+    PmonVerdict verdict = pmon_escapes_during(collector->escapes, from_ns, G_MAXINT64);
+    if (verdict.reason)
+        tell_omission(collector, verdict, from_ns + asleep_ns, now_ns + asleep_ns);
+    collector->escapes_told_ns = now_ns;
+}
+
+/* What is amiss from the start. */
+static void tell_reach(PmonCollector *collector)
+{
+    const PmonAttachment *attachment = pmon_sampler_attachment(collector->parts.sampler);
+    for (guint i = 0; attachment->denied && i < attachment->denied->len; i++)
+        pmon_escapes_add_protected(collector->escapes, g_array_index(attachment->denied, pid_t, i),
+                                   0);
+    if (!attachment->is_exact)
+        tell_omission(collector, pmon_verdict(PMON_REASON_SAMPLES_LACK_THREADS), 0, G_MAXINT64);
+    if (!pmon_proc_shows_us())
+        tell_omission(collector, pmon_verdict(PMON_REASON_SAMPLES_LACK_NAMES), 0, G_MAXINT64);
+}
+
 static void apply(PmonCollector *collector, const PmonRecord *record, gint64 asleep_ns,
                   gint64 wall_offset_us)
 {
@@ -66,6 +124,11 @@ static void apply(PmonCollector *collector, const PmonRecord *record, gint64 asl
             add_sample(collector, record, asleep_ns);
         return;
     }
+    if (record->kind == PMON_RECORD_UNSAMPLED)
+        add_unsampled(collector, record, asleep_ns);
+    /* A CPU's events stay with it, whatever runs. */
+    if (collector->parts.target->kind != PMON_TARGET_CPUS)
+        note_for_escapes(collector->escapes, record);
     if (record->kind == PMON_RECORD_EXEC && record->pid == collector->parts.target->pid)
         collector->awaits_exec = FALSE;
     if (record->kind == PMON_RECORD_LOSS || record->kind == PMON_RECORD_THROTTLE)
@@ -113,6 +176,7 @@ static void collect(PmonCollector *collector)
         apply(collector, &g_array_index(pending, PmonRecord, n_ripe++), asleep_ns, wall_offset_us);
     if (n_ripe)
         g_array_remove_range(pending, 0, n_ripe);
+    tell_escapes(collector, now_ns, asleep_ns);
     pmon_outbox_advance(collector->parts.outbox, now_ns + asleep_ns);
 
     if (now_ns >= collector->next_sweep_ns) {
@@ -167,6 +231,7 @@ static gpointer run(gpointer data)
     PmonCollector *collector = data;
     const PmonCollectorParts *parts = &collector->parts;
     pmon_placement_avoid(parts->machine, parts->target->cpus);
+    tell_reach(collector);
     scan(collector);
     struct pollfd fds[] = {{.fd = parts->wake, .events = POLLIN},
                            {.fd = pmon_sampler_fd(parts->sampler), .events = POLLIN}};
@@ -191,6 +256,7 @@ PmonCollector *pmon_collector_new(const PmonCollectorParts *parts, PmonVerdict *
     *collector = (PmonCollector){
         .parts = *parts,
         .loader = loader,
+        .escapes = pmon_escapes_new(),
         .pending = pmon_records_new(),
         .awaits_exec = parts->target->kind == PMON_TARGET_COMMAND,
     };
@@ -208,6 +274,7 @@ void pmon_collector_free(PmonCollector *collector)
     eventfd_write(collector->parts.wake, 1);
     g_clear_pointer(&collector->thread, g_thread_join);
     g_array_unref(collector->pending);
+    pmon_escapes_free(collector->escapes);
     pmon_processes_free(collector->processes);
     pmon_modules_free(collector->modules);
     pmon_loader_free(collector->loader);

@@ -25,8 +25,9 @@ typedef struct {
     int cpu;
     guint type;
     gboolean watched;
-    GArray *points;            /* of PmonAttachPoint: the CPU, or each thread on it */
-    GArray *fds[PMON_N_ROLES]; /* one for each point; the first tracker owns the ring */
+    GArray *fds[PMON_N_ROLES]; /* one for the CPU, or for each thread on it */
+    int owner;                 /* of the ring: the first tracker */
+    gboolean owner_is_retired; /* it is off, and not among the others */
     PmonPerfRing *ring;
     gsize ring_size;
     gint64 last_record_ns;
@@ -38,13 +39,19 @@ struct PmonDescriptors {
     const PmonMachine *machine;
     const PmonTarget *target;
     PmonKernel *kernel;
-    GArray *threads; /* of pid_t, when the target is a program; else NULL */
+    GArray *threads; /* of PmonThread, when the target is a program; else NULL */
     GArray *sites;
     struct perf_event_attr *attrs[PMON_N_ROLES]; /* NULL for a role that is not open */
     gboolean on[PMON_N_ROLES];
     gint64 revived_ns;
     int epoll;
 };
+
+static const PmonCode tracker_code = {.pmu = "software",
+                                      .pmu_class = PMON_PMU_SOFTWARE,
+                                      .type = PERF_TYPE_SOFTWARE,
+                                      .config = {PERF_COUNT_SW_DUMMY},
+                                      .exclude_kernel = TRUE};
 
 #define FOR_EACH_SITE(site, descriptors)                                                           \
     for (Site *site = (Site *)(descriptors)->sites->data, *end = site + (descriptors)->sites->len; \
@@ -73,6 +80,9 @@ static void close_site(PmonDescriptors *descriptors, Site *site)
 {
     for (int role = PMON_N_ROLES - 1; role >= 0; role--)
         close_role(descriptors, site, role);
+    if (site->owner_is_retired)
+        descriptors->kernel->close(descriptors->kernel, site->owner);
+    site->owner_is_retired = FALSE;
     site->tracker = site->event = (Times){0};
 }
 
@@ -81,6 +91,7 @@ static int map_ring(PmonDescriptors *descriptors, Site *site, int fd)
     for (gsize size = RING_BYTES; size >= MIN_RING_BYTES; size /= 2) {
         site->ring = pmon_perf_ring_new(descriptors->machine->host, fd, size);
         if (site->ring) {
+            site->owner = fd;
             site->ring_size = MAX(size, (gsize)sysconf(_SC_PAGESIZE));
             site->last_record_ns = pmon_host_now(descriptors->machine->host);
             /* By edge, since the descriptor of a thread that has ended stays ready. */
@@ -93,33 +104,39 @@ static int map_ring(PmonDescriptors *descriptors, Site *site, int fd)
     return errno == ENOMEM ? -ENOMEM : -ENOBUFS;
 }
 
-/* Returns 0 or -errno. */
-static int open_role(PmonDescriptors *descriptors, Site *site, PmonEventRole role)
+/* Appends the descriptor to @fds. Returns 0 or -errno. */
+static int open_at(PmonDescriptors *descriptors, Site *site, PmonEventRole role,
+                   PmonAttachPoint point, GArray *fds)
 {
-    if (role != PMON_ROLE_TRACKER && (!site->watched || !site->ring))
-        return 0;
     struct perf_event_attr attr = descriptors->attrs[role][site->type];
     attr.sample_type |= PMON_SAMPLE_FIELDS;
     attr.sample_id_all = 1;
     attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     attr.disabled = !descriptors->on[role];
-    for (guint i = 0; i < site->points->len; i++) {
-        PmonAttachPoint point = g_array_index(site->points, PmonAttachPoint, i);
-        attr.inherit = pmon_attach_follows_program(point);
-        int fd = pmon_perf_open(descriptors->machine->host, &attr, point, -1);
-        if (fd == -ESRCH)
-            continue;
-        if (fd < 0)
-            return fd;
-        g_array_append_val(site->fds[role], fd);
-        int result = site->ring ? descriptors->kernel->ioctl(descriptors->kernel, fd,
-                                                             PERF_EVENT_IOC_SET_OUTPUT,
-                                                             fd_at(site, PMON_ROLE_TRACKER, 0))
-                                : map_ring(descriptors, site, fd);
-        if (result < 0)
-            return result;
+    attr.inherit = pmon_attach_follows_program(point);
+    int fd = pmon_perf_open(descriptors->machine->host, &attr, point, -1);
+    if (fd < 0)
+        return fd;
+    g_array_append_val(fds, fd);
+    return site->ring ? descriptors->kernel->ioctl(descriptors->kernel, fd,
+                                                   PERF_EVENT_IOC_SET_OUTPUT, site->owner)
+                      : map_ring(descriptors, site, fd);
+}
+
+/* On the CPU, or on a program's first thread that still runs. Returns 0 or -errno. */
+static int open_role(PmonDescriptors *descriptors, Site *site, PmonEventRole role)
+{
+    if (role != PMON_ROLE_TRACKER && (!site->watched || !site->ring))
+        return 0;
+    if (watches_cpus(descriptors))
+        return open_at(descriptors, site, role, PMON_AT_CPU(site->cpu), site->fds[role]);
+    int result = -ESRCH;
+    for (guint i = 0; i < descriptors->threads->len && result == -ESRCH; i++) {
+        pid_t thread = g_array_index(descriptors->threads, PmonThread, i).id;
+        result = open_at(descriptors, site, role, PMON_AT_THREAD_ON_CPU(thread, site->cpu),
+                         site->fds[role]);
     }
-    return site->fds[role]->len ? 0 : -ESRCH;
+    return result;
 }
 
 static PmonVerdict explain(const PmonDescriptors *descriptors, const PmonCode *code, int cpu,
@@ -164,11 +181,7 @@ static PmonVerdict open_trackers(PmonDescriptors *descriptors)
     g_autofree PmonCode *codes = g_new(PmonCode, n_types);
     g_autofree struct perf_event_attr *attrs = g_new(struct perf_event_attr, n_types);
     for (guint i = 0; i < n_types; i++) {
-        codes[i] = (PmonCode){"software",
-                              PMON_PMU_SOFTWARE,
-                              PERF_TYPE_SOFTWARE,
-                              {PERF_COUNT_SW_DUMMY},
-                              .exclude_kernel = TRUE};
+        codes[i] = tracker_code;
         /* No build IDs: many kernels then garble the records of other profilers that run. */
         attrs[i] = pmon_perf_attr(&codes[i]);
         attrs[i].mmap = attrs[i].mmap2 = attrs[i].comm = attrs[i].comm_exec = attrs[i].task = 1;
@@ -185,16 +198,8 @@ static void add_site(PmonDescriptors *descriptors, int cpu)
         .cpu = cpu,
         .type = pmon_machine_core_of(descriptors->machine, cpu)->type->index,
         .watched = !watches_cpus(descriptors) || pmon_cpus_has(descriptors->target->cpus, cpu),
-        .points = g_array_new(FALSE, FALSE, sizeof(PmonAttachPoint)),
         .alive_ns = descriptors->revived_ns,
     };
-    if (watches_cpus(descriptors))
-        g_array_append_vals(site.points, &PMON_AT_CPU(cpu), 1);
-    for (guint i = 0; descriptors->threads && i < descriptors->threads->len; i++) {
-        PmonAttachPoint point =
-            PMON_AT_THREAD_ON_CPU(g_array_index(descriptors->threads, PmonThread, i).id, cpu);
-        g_array_append_val(site.points, point);
-    }
     for (int role = 0; role < PMON_N_ROLES; role++)
         site.fds[role] = g_array_new(FALSE, FALSE, sizeof(int));
     g_array_append_val(descriptors->sites, site);
@@ -235,7 +240,6 @@ void pmon_descriptors_free(PmonDescriptors *descriptors)
         close_site(descriptors, site);
         for (int role = 0; role < PMON_N_ROLES; role++)
             g_array_unref(site->fds[role]);
-        g_array_unref(site->points);
     }
     for (int role = 0; role < PMON_N_ROLES; role++)
         g_free(descriptors->attrs[role]);
@@ -245,19 +249,51 @@ void pmon_descriptors_free(PmonDescriptors *descriptors)
     g_free(descriptors);
 }
 
-gboolean pmon_descriptors_missed_threads(const PmonDescriptors *descriptors)
+static int open_on_thread(pid_t thread, GArray *fds, gpointer data)
 {
-    if (watches_cpus(descriptors))
-        return FALSE;
-    g_autoptr(GArray) now = pmon_target_threads(descriptors->target);
-    const PmonThread *known = (const PmonThread *)descriptors->threads->data;
-    for (guint i = 0, k = 0; i < now->len; i++) {
-        while (k < descriptors->threads->len && known[k].id != g_array_index(now, PmonThread, i).id)
-            k++;
-        if (k == descriptors->threads->len)
-            return TRUE;
+    PmonDescriptors *descriptors = data;
+    int result = 0;
+    FOR_EACH_SITE (site, descriptors) {
+        for (int role = 0; role < PMON_N_ROLES && site->ring && !result; role++) {
+            if (descriptors->attrs[role])
+                result =
+                    open_at(descriptors, site, role, PMON_AT_THREAD_ON_CPU(thread, site->cpu), fds);
+        }
     }
-    return FALSE;
+    return result;
+}
+
+/* They come in the order in which open_on_thread() makes them. */
+static void share_out(PmonDescriptors *descriptors, const GArray *fds)
+{
+    for (guint next = 0; next < fds->len;) {
+        FOR_EACH_SITE (site, descriptors) {
+            for (int role = 0; role < PMON_N_ROLES && site->ring; role++) {
+                if (descriptors->attrs[role])
+                    g_array_append_vals(site->fds[role], &g_array_index(fds, int, next++), 1);
+            }
+        }
+    }
+}
+
+PmonVerdict pmon_descriptors_attach(PmonDescriptors *descriptors, PmonAttachment *attachment)
+{
+    FOR_EACH_SITE (site, descriptors) {
+        if (!site->ring)
+            continue;
+        descriptors->kernel->ioctl(descriptors->kernel, site->owner, PERF_EVENT_IOC_DISABLE, 0);
+        site->owner_is_retired = TRUE;
+        g_array_set_size(site->fds[PMON_ROLE_TRACKER], 0);
+        close_role(descriptors, site, PMON_ROLE_CPU_TIME);
+        close_role(descriptors, site, PMON_ROLE_EVENT);
+    }
+    int result = pmon_attachment_open(attachment, descriptors->machine->host, descriptors->target,
+                                      open_on_thread, descriptors);
+    share_out(descriptors, attachment->fds);
+    g_array_set_size(attachment->fds, 0);
+    return result ? explain(descriptors, &tracker_code,
+                            pmon_cpus_at(descriptors->machine->online, 0), -result)
+                  : PMON_VERDICT_OK;
 }
 
 static Times read_times(const PmonDescriptors *descriptors, const Site *site, PmonEventRole role)
@@ -266,11 +302,20 @@ static Times read_times(const PmonDescriptors *descriptors, const Site *site, Pm
     for (guint i = 0; i < site->fds[role]->len; i++) {
         if (descriptors->kernel->read(descriptors->kernel, fd_at(site, role, i), &times,
                                       sizeof times) == sizeof times) {
+            sum.value += times.value;
             sum.enabled_ns += times.enabled_ns;
             sum.running_ns += times.running_ns;
         }
     }
     return sum;
+}
+
+guint64 pmon_descriptors_count(const PmonDescriptors *descriptors, PmonEventRole role)
+{
+    guint64 count = 0;
+    FOR_EACH_SITE (site, descriptors)
+        count += read_times(descriptors, site, role).value;
+    return count;
 }
 
 void pmon_descriptors_switch(PmonDescriptors *descriptors, PmonEventRole role, gboolean on)

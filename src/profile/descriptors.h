@@ -5,6 +5,7 @@
  * since opening them again would lose the children that have inherited them. */
 #pragma once
 
+#include "host/attachment.h"
 #include "host/perf.h"
 #include "model/reason.h"
 #include "model/request.h"
@@ -26,8 +27,11 @@ void pmon_descriptors_free(PmonDescriptors *descriptors);
  * are copied. */
 PmonVerdict pmon_descriptors_open(PmonDescriptors *descriptors, PmonEventRole role,
                                   const PmonCode *codes, const struct perf_event_attr *attrs);
-/* TRUE if the target has a thread that it did not have when the trackers were opened. */
-gboolean pmon_descriptors_missed_threads(const PmonDescriptors *descriptors);
+/* So far a running process has the events on one thread. Opens them on all. @attachment gets no
+ * descriptors. */
+PmonVerdict pmon_descriptors_attach(PmonDescriptors *descriptors, PmonAttachment *attachment);
+/* All that the events of @role have counted. */
+guint64 pmon_descriptors_count(const PmonDescriptors *descriptors, PmonEventRole role);
 void pmon_descriptors_switch(PmonDescriptors *descriptors, PmonEventRole role, gboolean on);
 
 typedef enum { PMON_SERVICE_UNKNOWN, PMON_SERVICE_COUNTED, PMON_SERVICE_STARVED } PmonService;

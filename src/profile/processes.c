@@ -42,7 +42,7 @@ struct PmonProcesses {
     GHashTable *by_pid;
     guint n_regions;
     guint32 last_id;
-    PmonOutboxProcess idle, unknown;
+    PmonOutboxProcess idle, unknown, unsampled;
 };
 
 static void region_clear(gpointer data)
@@ -209,6 +209,7 @@ PmonProcesses *pmon_processes_new(PmonModules *modules)
     processes->by_pid = g_hash_table_new_full(NULL, NULL, NULL, process_free);
     processes->idle.value = stand_in(processes, "[idle]");
     processes->unknown.value = stand_in(processes, PMON_UNKNOWN_NAME);
+    processes->unsampled.value = stand_in(processes, "[unsampled]");
     return processes;
 }
 
@@ -341,6 +342,11 @@ PmonOutboxProcess *pmon_processes_locate(PmonProcesses *processes, const PmonRec
     gboolean is_idle =
         record->pid == 0 && record->sample.mode == PMON_MODE_KERNEL && !record->sample.by_cpu_time;
     return process ? named(process) : is_idle ? &processes->idle : &processes->unknown;
+}
+
+PmonOutboxProcess *pmon_processes_unsampled(PmonProcesses *processes)
+{
+    return &processes->unsampled;
 }
 
 static void refresh_process(gpointer pid, gpointer process, gpointer data)

@@ -25,6 +25,9 @@ void pmon_processes_apply(PmonProcesses *processes, const PmonRecord *record, gi
 PmonOutboxProcess *pmon_processes_locate(PmonProcesses *processes, const PmonRecord *record,
                                          PmonOutboxLocation **location);
 
+/* Stands for the tasks that ended before a sample was due. */
+PmonOutboxProcess *pmon_processes_unsampled(PmonProcesses *processes);
+
 /* Has the JIT maps of running processes read again where they have grown. */
 void pmon_processes_refresh(PmonProcesses *processes);
 /* Forgets the processes that are gone. */

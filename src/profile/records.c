@@ -91,9 +91,12 @@ static gboolean parse_notice(const struct perf_event_header *raw, gsize size, Pm
         record->pid = name->pid;
         g_strlcpy(record->name, name->name, sizeof record->name);
         return name->pid == name->tid;
-    case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
-        record->kind = raw->type == PERF_RECORD_FORK ? PMON_RECORD_FORK : PMON_RECORD_EXIT;
+        record->kind = task->pid == task->tid ? PMON_RECORD_EXIT : PMON_RECORD_THREAD_EXIT;
+        record->pid = task->pid;
+        return TRUE;
+    case PERF_RECORD_FORK:
+        record->kind = PMON_RECORD_FORK;
         record->pid = task->pid;
         record->parent = task->parent;
         return task->pid == task->tid;

@@ -14,9 +14,11 @@ typedef enum {
     PMON_RECORD_FORK, /* of a process; those of threads are left out */
     PMON_RECORD_EXEC,
     PMON_RECORD_RENAME,
-    PMON_RECORD_EXIT,     /* of a main thread */
-    PMON_RECORD_LOSS,     /* records of any kind are missing */
-    PMON_RECORD_THROTTLE, /* only samples are missing */
+    PMON_RECORD_EXIT,        /* of a main thread */
+    PMON_RECORD_THREAD_EXIT, /* of any other */
+    PMON_RECORD_UNSAMPLED,   /* ours: a sample's fields, for a weight that has no sample */
+    PMON_RECORD_LOSS,        /* records of any kind are missing */
+    PMON_RECORD_THROTTLE,    /* only samples are missing */
 } PmonRecordKind;
 
 typedef enum { PMON_MODE_USER, PMON_MODE_KERNEL, PMON_MODE_OTHER } PmonMode;

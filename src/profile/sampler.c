@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "profile/descriptors.h"
+#include "profile/unsampled.h"
 
 /* A little off 1 kHz, so as not to keep step with timers. */
 #define FREQUENCY_HZ 997
@@ -11,7 +12,7 @@
 #define FIRST_CHECK_NS (10 * PMON_NS_PER_MS)
 #define CHECK_NS PMON_NS_PER_S
 #define MAX_SPANS 4096
-#define OPEN_ATTEMPTS 3
+#define UNSAMPLED_NS (100 * PMON_NS_PER_MS)
 
 typedef struct {
     gint64 from_ns, to_ns; /* on the frames' clock; the last ends at G_MAXINT64 unless paused */
@@ -23,6 +24,8 @@ struct PmonSampler {
     const PmonTarget *target;
     pthread_mutex_t lock;
     PmonDescriptors *descriptors;
+    PmonAttachment attachment;
+    PmonUnsampled unsampled[PMON_N_ROLES];
     guint hertz;
     const PmonReason *slowed; /* why that is lower than usual, or NULL */
     const char *event_name;
@@ -32,7 +35,7 @@ struct PmonSampler {
     gboolean paused;
     const PmonReason *fallback;
     GArray *spans; /* those not yet reported whole */
-    gint64 started_ns, counted_ns, next_check_ns, check_step_ns, next_revival_ns;
+    gint64 started_ns, counted_ns, next_check_ns, check_step_ns, next_revival_ns, next_unsampled_ns;
 };
 
 static gint64 now(const PmonSampler *sampler)
@@ -87,6 +90,10 @@ static PmonVerdict open_role(PmonSampler *sampler, PmonEventRole role,
         attrs[i] = sampling_attr(&codes[i], sampler->hertz);
     }
     sampler->user_only[role] = user_only;
+    sampler->unsampled[role] = (PmonUnsampled){
+        .counts_other_modes = is_clock(codes) && (codes->exclude_user || codes->exclude_kernel),
+        .period = attrs->freq ? 0 : attrs->sample_period,
+    };
     PmonVerdict verdict = pmon_descriptors_open(sampler->descriptors, role, codes, attrs);
     if (verdict.status == PMON_STATUS_DENIED && can_narrow)
         return open_role(sampler, role, wanted, TRUE);
@@ -220,19 +227,16 @@ PmonSampler *pmon_sampler_new(const PmonMachine *machine, const PmonTarget *targ
         .target = target,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .event_name = event ? g_intern_string(event->name) : NULL,
+        .attachment.is_exact = TRUE,
         .spans = g_array_new(FALSE, FALSE, sizeof(Span)),
     };
     choose_rate(sampler);
-    /* A thread born meanwhile may or may not have inherited the events, so start over. */
-    for (int attempt = 1;; attempt++) {
-        *refusal = open_all(sampler, event);
-        if (refusal->status != PMON_STATUS_OK) {
-            pmon_sampler_free(sampler);
-            return NULL;
-        }
-        if (attempt == OPEN_ATTEMPTS || !pmon_descriptors_missed_threads(sampler->descriptors))
-            break;
-        pmon_descriptors_free(sampler->descriptors);
+    *refusal = open_all(sampler, event);
+    if (refusal->status == PMON_STATUS_OK && target->kind == PMON_TARGET_PROCESS)
+        *refusal = pmon_descriptors_attach(sampler->descriptors, &sampler->attachment);
+    if (refusal->status != PMON_STATUS_OK) {
+        pmon_sampler_free(sampler);
+        return NULL;
     }
     resume(sampler);
     sampler->started_ns = last_span(sampler)->from_ns;
@@ -243,8 +247,14 @@ PmonSampler *pmon_sampler_new(const PmonMachine *machine, const PmonTarget *targ
 void pmon_sampler_free(PmonSampler *sampler)
 {
     g_clear_pointer(&sampler->descriptors, pmon_descriptors_free);
+    pmon_attachment_clear(&sampler->attachment);
     g_array_unref(sampler->spans);
     g_free(sampler);
+}
+
+const PmonAttachment *pmon_sampler_attachment(const PmonSampler *sampler)
+{
+    return &sampler->attachment;
 }
 
 static PmonSampling describe(const PmonSampler *sampler)
@@ -275,6 +285,7 @@ void pmon_sampler_check(PmonSampler *sampler)
     pthread_mutex_lock(&sampler->lock);
     if (sampler->target->kind != PMON_TARGET_CPUS)
         check_counter(sampler);
+    sampler->next_unsampled_ns = 0;
     pthread_mutex_unlock(&sampler->lock);
 }
 
@@ -305,22 +316,52 @@ static gboolean complete_sample(const PmonSampler *sampler, PmonRecord *record)
     return TRUE;
 }
 
-void pmon_sampler_drain(PmonSampler *sampler, GArray *records)
+static void drain_rings(PmonSampler *sampler, GArray *records)
 {
-    pthread_mutex_lock(&sampler->lock);
     guint first = records->len;
     pmon_descriptors_drain(sampler->descriptors, records);
     if (now(sampler) >= sampler->next_revival_ns) {
         pmon_descriptors_revive(sampler->descriptors, records);
         sampler->next_revival_ns = now(sampler) + CHECK_NS;
     }
-    if (now(sampler) >= sampler->next_check_ns)
-        check_counter(sampler);
     for (guint i = first; i < records->len; i++) {
         PmonRecord *record = &g_array_index(records, PmonRecord, i);
-        if (record->kind == PMON_RECORD_SAMPLE && !complete_sample(sampler, record))
-            record->sample.period = 0;
+        PmonEventRole role = sampler->role;
+        if (record->kind == PMON_RECORD_SAMPLE) {
+            if (!complete_sample(sampler, record))
+                record->sample.period = 0;
+            gboolean is_event = sampler->has_event && !record->sample.by_cpu_time;
+            role = is_event ? PMON_ROLE_EVENT : PMON_ROLE_CPU_TIME;
+        }
+        pmon_unsampled_note(&sampler->unsampled[role], record);
     }
+}
+
+/* Reading the count interrupts the program, so that waits until a task has ended. */
+static void add_unsampled(PmonSampler *sampler, GArray *records)
+{
+    PmonUnsampled *unsampled = &sampler->unsampled[sampler->role];
+    if (unsampled->last_end_ns == unsampled->looked_ns || now(sampler) < sampler->next_unsampled_ns)
+        return;
+    sampler->next_unsampled_ns = now(sampler) + UNSAMPLED_NS;
+    PmonRecord record = {.kind = PMON_RECORD_UNSAMPLED, .time_ns = unsampled->last_end_ns};
+    unsampled->looked_ns = unsampled->last_end_ns;
+    guint64 count = pmon_descriptors_count(sampler->descriptors, sampler->role);
+    drain_rings(sampler, records);
+    record.sample.period = pmon_unsampled_take(unsampled, count, sampler->machine->online->len);
+    record.sample.by_cpu_time = sampler->role == PMON_ROLE_CPU_TIME;
+    if (record.sample.period)
+        g_array_append_val(records, record);
+}
+
+void pmon_sampler_drain(PmonSampler *sampler, GArray *records)
+{
+    pthread_mutex_lock(&sampler->lock);
+    drain_rings(sampler, records);
+    if (sampler->target->kind != PMON_TARGET_CPUS)
+        add_unsampled(sampler, records);
+    if (now(sampler) >= sampler->next_check_ns)
+        check_counter(sampler);
     pthread_mutex_unlock(&sampler->lock);
 }
 

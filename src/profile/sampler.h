@@ -1,6 +1,7 @@
 /* Decides what is sampled, and remembers what was sampled when. Any thread may call. */
 #pragma once
 
+#include "host/attachment.h"
 #include "model/sample.h"
 #include "profile/records.h"
 #include "profile/sampled_event.h"
@@ -12,6 +13,8 @@ PmonSampler *pmon_sampler_new(const PmonMachine *machine, const PmonTarget *targ
                               const PmonSampledEvent *event, PmonVerdict *refusal);
 void pmon_sampler_free(PmonSampler *sampler);
 
+/* How well it reached a running process. Other targets are exact, with a NULL list. */
+const PmonAttachment *pmon_sampler_attachment(const PmonSampler *sampler);
 PmonSampling pmon_sampler_state(PmonSampler *sampler);
 void pmon_sampler_set_paused(PmonSampler *sampler, gboolean paused);
 /* Looks now whether a program's event got a counter: a short one may end between two looks. */

@@ -2,22 +2,21 @@
 
 #include <errno.h>
 
+#include "host/attachment.h"
 #include "host/perf.h"
-#include "host/threads.h"
 #include "source/perf_timer.h"
 
 #define READ_FORMAT                                                                                \
     (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 #define READ_HEADER_WORDS 3
-#define SETTLING_TRIES 10
-#define MAX_ATTACH_TRIES 100
+#define MAX_ATTACH_TRIES 10
 #define FORK_PATIENCE_MS 20
 
 struct PmonPerfGroup {
     PmonSource base;
     const PmonHost *host;
     PmonAttachPoint at, grows_at;
-    gboolean is_pinned, is_enabled, inherits, waits_for_exec, was_tried;
+    gboolean is_pinned, is_enabled, inherits, waits_for_exec, was_tried, may_lack_threads;
     GArray *codes;
     GArray *fds; /* n_slots for each thread that is followed, each set led by its leader */
     PmonReading *spare;
@@ -224,15 +223,17 @@ void pmon_perf_group_truncate(PmonPerfGroup *group, guint size)
         set_enabled(group, size > 0);
 }
 
-static int attach_threads(PmonPerfGroup *group, const GArray *threads)
+/* On at once, so that no thread inherits a group that is yet to be turned on. */
+static int open_on_thread(pid_t thread, GArray *fds, gpointer data)
 {
-    close_from(group, 0);
-    for (guint i = 0; i < threads->len; i++) {
-        int error = open_all(group, PMON_AT_THREAD(g_array_index(threads, PmonThread, i).id));
-        if (error && error != -ESRCH)
-            return error;
-    }
-    return group->fds->len ? 0 : -ESRCH;
+    PmonPerfGroup *group = data;
+    int error = open_all(group, PMON_AT_THREAD(thread));
+    group->is_enabled = FALSE;
+    if (!error && !group->waits_for_exec)
+        set_enabled(group, TRUE);
+    g_array_append_vals(fds, group->fds->data, group->fds->len);
+    g_array_set_size(group->fds, 0);
+    return error;
 }
 
 /* A child born between the opening of two members has only a part of the group, and no read
@@ -249,24 +250,24 @@ static gboolean has_torn_child(PmonPerfGroup *group)
     return FALSE;
 }
 
-/* A thread born meanwhile may or may not have inherited the counters, so start over. */
 static int attach_process(PmonPerfGroup *group, const PmonTarget *target)
 {
-    for (guint tries = 1;; tries++) {
-        g_autoptr(GArray) threads = pmon_target_threads(target);
-        int error = attach_threads(group, threads);
-        g_autoptr(GArray) now = pmon_target_threads(target);
-        /* After a fork the kernel may move the leader to the child, and then refuses members. */
-        if (error && error != -EINVAL)
+    for (guint tries = 0; tries < MAX_ATTACH_TRIES; tries++) {
+        close_from(group, 0);
+        g_auto(PmonAttachment) attachment = {0};
+        int error = pmon_attachment_open(&attachment, group->host, target, open_on_thread, group);
+        g_array_append_vals(group->fds, attachment.fds->data, attachment.fds->len);
+        group->may_lack_threads = !attachment.is_exact;
+        group->is_enabled = !group->waits_for_exec;
+        if (error || !has_torn_child(group))
             return error;
-        gboolean is_settled = tries >= SETTLING_TRIES ||
-                              (threads->len == now->len &&
-                               !memcmp(threads->data, now->data, now->len * sizeof(PmonThread)));
-        if (!error && is_settled && !has_torn_child(group))
-            return 0;
-        if (tries == MAX_ATTACH_TRIES)
-            return error ? error : -EAGAIN;
     }
+    return -EAGAIN;
+}
+
+gboolean pmon_perf_group_may_lack_threads(const PmonPerfGroup *group)
+{
+    return group->may_lack_threads;
 }
 
 int pmon_perf_group_start(PmonPerfGroup *group, const PmonTarget *target)
@@ -274,8 +275,6 @@ int pmon_perf_group_start(PmonPerfGroup *group, const PmonTarget *target)
     int error;
     group->spare = g_malloc0(pmon_source_reading_size(&group->base));
     if (group->at.kind == PMON_ATTACH_PROCESS) {
-        close_from(group, 0);
-        group->is_enabled = FALSE;
         group->inherits = TRUE;
         group->waits_for_exec = target->kind == PMON_TARGET_COMMAND;
         error = attach_process(group, target);

@@ -29,6 +29,8 @@ PmonPerfGroup *pmon_perf_group_copy(const PmonPerfGroup *group, pid_t thread);
 void pmon_perf_group_truncate(PmonPerfGroup *group, guint size);
 /* Starts counting. @target is the one that gave the attach point. Returns 0 or -errno. */
 int pmon_perf_group_start(PmonPerfGroup *group, const PmonTarget *target);
+/* Whether its process started threads too fast to be sure that each has the group. */
+gboolean pmon_perf_group_may_lack_threads(const PmonPerfGroup *group);
 /* The descriptor of which one read() from n_read on is a whole reading, or -1 if there is none. */
 int pmon_perf_group_lone_fd(const PmonSource *source);
 /* The same object as a source; freeing either frees both. */

@@ -37,10 +37,11 @@ typedef enum pmon_status {
 #define PMON_SHARE 1U
 
 /* From pmon_event_flags(). */
-#define PMON_EVENT_TOTAL 1U      /* a count, whose pmon_value() is a total */
-#define PMON_EVENT_USER_ONLY 2U  /* kernel mode is left out, for want of permission */
-#define PMON_EVENT_NOT_OWN 4U    /* counts more than this thread or process */
-#define PMON_EVENT_SOME_CORES 8U /* counts only on some of a hybrid's core types */
+#define PMON_EVENT_TOTAL 1U         /* a count, whose pmon_value() is a total */
+#define PMON_EVENT_USER_ONLY 2U     /* kernel mode is left out, for want of permission */
+#define PMON_EVENT_NOT_OWN 4U       /* counts more than this thread or process */
+#define PMON_EVENT_SOME_CORES 8U    /* counts only on some of a hybrid's core types */
+#define PMON_EVENT_SOME_THREADS 16U /* may lack threads that started during pmon_open() */
 
 /* The library's release, such as "0.1.0". */
 const char *pmon_version(void);

@@ -26,6 +26,7 @@ typedef struct {
     PmonSink *writer;
     PmonOutput *output;
     const PmonSchema *schema; /* the feed's last */
+    GHashTable *told_gaps;    /* their reasons */
     PmonStatus *statuses;     /* as last reported, for each column */
     int rows_left;            /* negative for no limit */
     gboolean is_done, is_output_over;
@@ -57,6 +58,21 @@ static void report_changes(Recording *recording, const PmonFrame *frame)
     }
 }
 
+/* A table has no room for why a cell is empty. */
+static void report_lost_counts(Recording *recording, const PmonFrame *frame)
+{
+    for (guint i = 0; i < frame->n_entities * frame->n_columns; i++) {
+        const PmonReason *reason = frame->cells[i].verdict.reason;
+        if (reason &&
+            (reason->code == PMON_REASON_COUNTS_LOST || reason->code == PMON_REASON_SUSPENDED ||
+             reason->code == PMON_REASON_COUNTER_RESET) &&
+            g_hash_table_add(recording->told_gaps, (gpointer)reason))
+            pmon_cli_say("%s: %s: %s", recording->schema->columns[i % frame->n_columns].name,
+                         pmon_verdict_status_name(frame->cells[i].verdict),
+                         pmon_reason_text(reason));
+    }
+}
+
 static void take_schema(PmonSink *sink, const PmonSchema *schema)
 {
     Recording *recording = (Recording *)sink;
@@ -70,6 +86,7 @@ static void take_frame(PmonSink *sink, const PmonFrame *frame)
     if (recording->is_done)
         return;
     report_changes(recording, frame);
+    report_lost_counts(recording, frame);
     pmon_sink_frame(recording->writer, frame);
     recording->rows_left -= recording->rows_left > 0;
     recording->is_done = recording->rows_left == 0;
@@ -121,9 +138,11 @@ static void write_rows(PmonFeed *feed, PmonCliTarget *target, PmonSink *writer, 
 {
     static const PmonSinkOps ops = {.schema = take_schema, .frame = take_frame};
     g_autofree PmonStatus *statuses = first_statuses(pmon_feed_schema(feed));
+    g_autoptr(GHashTable) told_gaps = g_hash_table_new(NULL, NULL);
     Recording recording = {.sink = {&ops},
                            .writer = writer,
                            .output = output,
+                           .told_gaps = told_gaps,
                            .statuses = statuses,
                            .rows_left = rows};
     pmon_feed_add_sink(feed, &recording.sink);

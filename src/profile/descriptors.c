@@ -189,6 +189,16 @@ static PmonVerdict open_trackers(PmonDescriptors *descriptors)
         attrs[i].wakeup_watermark = WAKE_BYTES;
     }
     descriptors->on[PMON_ROLE_TRACKER] = TRUE;
+    /* To switch between relatives faster, the kernel swaps their events, and a short child then
+     * ends with its parent's way to the next sample. From Linux 6.12 on, this field stops that;
+     * older kernels refuse it. */
+    for (guint i = 0; i < n_types && !watches_cpus(descriptors); i++)
+        attrs[i].sample_type = PERF_SAMPLE_READ;
+    PmonVerdict verdict = pmon_descriptors_open(descriptors, PMON_ROLE_TRACKER, codes, attrs);
+    if (verdict.status == PMON_STATUS_OK || watches_cpus(descriptors))
+        return verdict;
+    for (guint i = 0; i < n_types; i++)
+        attrs[i].sample_type = 0;
     return pmon_descriptors_open(descriptors, PMON_ROLE_TRACKER, codes, attrs);
 }
 

@@ -62,6 +62,8 @@ static void keep_frame(const PmonFrame *frame, gpointer data)
     g_assert_cmpint(frame->end_ns, >, frame->start_ns);
     if (rig->frames->len)
         g_assert_cmpint(frame->start_ns, ==, rig_frame(rig, -1)->end_ns);
+    for (guint i = 0; i < frame->n_entities * frame->n_columns; i++)
+        g_assert_true(!isfinite(frame->cells[i].value) == (frame->cells[i].verdict.reason != NULL));
     PmonFrame copy = *frame;
     copy.cells = g_memdup2(frame->cells, sizeof(PmonCell) * frame->n_entities * frame->n_columns);
     g_array_append_val(rig->frames, copy);

@@ -155,8 +155,10 @@ static guint32 verdict_index(PmonHistory *history, PmonVerdict verdict)
         if (pmon_verdict_equal(g_array_index(history->verdicts, PmonVerdict, i), verdict))
             return i;
     }
-    if (history->verdicts->len == MAX_VERDICTS)
-        return 0;
+    PmonVerdict untold = pmon_verdict(PMON_REASON_NOT_RECORDED);
+    if ((!verdict.reason || history->verdicts->len >= MAX_VERDICTS) &&
+        !pmon_verdict_equal(verdict, untold))
+        return verdict_index(history, untold);
     g_array_append_val(history->verdicts, verdict);
     return history->verdicts->len - 1;
 }

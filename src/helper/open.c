@@ -82,10 +82,26 @@ static int open_counter(const PmonHelperRequest *request, int group)
     return fd;
 }
 
+/* In the /proc of an outer PID namespace, a number's folder is another process's. */
+static bool proc_has_our_numbers(void)
+{
+    char status[4096];
+    if (!read_text(AT_FDCWD, "/proc/self/status", status, sizeof status))
+        return false;
+    const char *ids = strstr(status, "\nNSpid:\t");
+    if (!ids)
+        return true;
+    ids += strlen("\nNSpid:\t");
+    return ids[strspn(ids, "0123456789")] == '\n';
+}
+
 int helper_open(const PmonHelperRequest *request, int group, uid_t caller)
 {
     if (request->pid == -1)
         return open_counter(request, group);
+
+    if (!proc_has_our_numbers())
+        return -EPERM;
 
     /* An open /proc folder stays with its thread, not with the number. If it passes before and
      * after, the number was not reused in between, and no setuid program took over. Later on, the

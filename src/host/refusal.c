@@ -27,6 +27,19 @@ static PmonVerdict explain_denial(const PmonHost *host, PmonAttachPoint at, int 
     return pmon_verdict(PMON_REASON_PARANOID, PMON_DECIMAL(paranoid));
 }
 
+/* No thread was found, which may be the fault of /proc. */
+static PmonVerdict explain_no_thread(pid_t pid)
+{
+    if (pmon_process_facts(pid, &(PmonProcessFacts){0}) || pmon_process_has_ended(pid))
+        return pmon_verdict(PMON_REASON_PROCESS_ENDED, PMON_DECIMAL(pid));
+    if (!pmon_proc_shows_us())
+        return pmon_verdict(PMON_REASON_FOREIGN_PROC, PMON_DECIMAL(pid));
+    /* It is mounted with hidepid. */
+    return pmon_verdict(kill(pid, 0) ? PMON_REASON_OTHER_USERS_PROCESS
+                                     : PMON_REASON_PROCESS_PROTECTED,
+                        PMON_DECIMAL(pid));
+}
+
 static gboolean has_core_pmu(const PmonMachine *machine)
 {
     const PmonCoreType *type = machine->types->pdata[0];
@@ -81,10 +94,7 @@ PmonVerdict pmon_perf_explain(const PmonMachine *machine, const PmonCode *code, 
     case EPIPE:
         return pmon_verdict(PMON_REASON_HELPER_STOPPED);
     case ESRCH:
-        return pmon_verdict(pmon_proc_shows_us() || pmon_process_has_ended(at.pid)
-                                ? PMON_REASON_PROCESS_ENDED
-                                : PMON_REASON_FOREIGN_PROC,
-                            PMON_DECIMAL(at.pid));
+        return explain_no_thread(at.pid);
     case ENOSYS:
         return pmon_verdict(PMON_REASON_NO_PERF_EVENTS);
     case EBUSY:

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "host/proc_ids.h"
 #include "host/process.h"
 #include "ui/dialogs.h"
 #include "ui/launch.h"
@@ -63,6 +64,13 @@ void pmon_process_chooser_show(GtkWindow *parent, PmonScene *scene)
 {
     static const PmonSearchSource source = {process_name, process_haystack, describe_process,
                                             .activated = follow};
+    if (!pmon_proc_shows_us()) {
+        pmon_session_tell(pmon_scene_session(scene),
+                          g_strdup(_("Processes cannot be listed: /proc is missing, or is that of "
+                                     "another PID namespace.")),
+                          TRUE);
+        return;
+    }
     Chooser *chooser = g_new(Chooser, 1);
     *chooser =
         (Chooser){.scene = scene,

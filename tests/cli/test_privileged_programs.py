@@ -4,6 +4,7 @@ import os
 import shutil
 import struct
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,10 +13,10 @@ import pytest
 from cli.driving import (PATIENCE_S, TOUCH_PAGES, command, events, line_count, need_permission, pmon,
                          running, wait_for_lines)
 from support.paths import BUILD, PMON
-from support.polkit import PolkitBed
+from support.polkit import UID, PolkitBed
 from support.rows import Rows, totals
 
-STRANGER = 54321
+STRANGER = UID + 1
 PARANOID = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
 # Revision 2, effective, with CAP_NET_BIND_SERVICE.
 CAPABILITY = struct.pack("<5I", 0x02000001, 1 << 10, 0, 0, 0)
@@ -53,9 +54,9 @@ def bed():
         yield bed
 
 
-def assert_dropped(text, name="guarded", code="privileged-exec"):
+def assert_dropped(text, name="guarded"):
     event = next(iter(totals(text).values()))
-    assert (event["value"], event["status"], event["reason_code"]) == (None, "denied", code)
+    assert (event["value"], event["status"], event["reason_code"]) == (None, "denied", "privileged-exec")
     assert name in event["reason"]
 
 
@@ -94,19 +95,26 @@ def test_other_kinds_for_an_ordinary_user(bed, folder, kind):
         except OSError as error:
             pytest.skip(f"no file capabilities here: {error}")
     done = bed.run([PMON, "stat", "--json", "-e", "page-faults", "--", program, 20_000])
-    value = next(iter(totals(done.stdout).values()))["value"]
-    # Which of these a kernel goes on counting is its own affair.
-    if value is None:
-        assert_dropped(done.stdout, kind)
-    else:
-        assert value == pytest.approx(20_000, rel=0.01)
+    assert_dropped(done.stdout, kind)
 
 
-def test_without_records_proc_tells(bed, setuid):
-    # Too few descriptors for the records, as under the polkit action for counting.
-    done = bed.run(["prlimit", "--nofile=24", PMON, "stat", "--json", "--unlock", "-e", "page-faults",
-                    "--", setuid, 1])
-    assert_dropped(done.stdout, code="process-protected")
+@pytest.mark.skipif(PARANOID > 2, reason="this needs perf_event_paranoid 2 or less")
+def test_without_records_proc_tells(bed, folder):
+    waiter = copy(shutil.which("cat"), folder / "waiter", 0o4755)
+    # It has too many threads for the records' share of the descriptors.
+    done = bed.run([sys.executable, "-c", f"""if True:
+        import os, subprocess, threading
+        for _ in range(120):
+            threading.Thread(target=threading.Event().wait, daemon=True).start()
+        monitor = subprocess.Popen(["prlimit", "--nofile=400", "{PMON}", "record", "-e", "faults",
+                                    "-p", str(os.getpid())], stdout=subprocess.PIPE, text=True)
+        monitor.stdout.readline()
+        with subprocess.Popen(["{waiter}"], stdin=subprocess.PIPE):
+            while not monitor.stdout.readline().endswith("\\t\\n"):
+                assert monitor.poll() is None
+        monitor.terminate()
+        monitor.communicate()"""])
+    assert "denied: waiter is setuid" in done.stderr
 
 
 def test_rows_are_absent_while_it_runs(folder, tmp_path):

@@ -251,6 +251,31 @@ static void test_an_hour_of_320_cpus(void)
     g_assert_cmpfloat(pmon_history_cell(history, SPIKE, 8).counted, ==, 0.5);
 }
 
+/* Also where a frame gave none, and beyond the reasons that a history keeps. */
+static void test_every_gap_has_a_true_reason(void)
+{
+    enum { ROWS = 1100 };
+    g_autoptr(PmonHistory) history = pmon_history_new(2, TRUE);
+    for (gint64 i = 0; i < ROWS; i++) {
+        PmonCell cells[] = {
+            pmon_cell_absent(pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(i))),
+            {.value = INFINITY}};
+        PmonFrame frame = {.start_ns = 2 * i * MS,
+                           .end_ns = (2 * i + 1) * MS,
+                           .n_entities = 1,
+                           .n_columns = 2,
+                           .cells = cells};
+        pmon_history_append(history, &frame);
+    }
+    for (gint64 row = 0; row < 2 * ROWS - 1; row++) {
+        for (guint series = 0; series < 2; series++) {
+            const PmonReason *reason = pmon_history_cell(history, row, series).verdict.reason;
+            g_assert_nonnull(reason);
+            g_assert_cmpint(reason->code == PMON_REASON_NOT_WATCHED, ==, row % 2);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -259,6 +284,7 @@ int main(int argc, char **argv)
     g_test_add_func("/history/any-period", test_any_period_equals_a_plain_sum);
     g_test_add_func("/history/snap", test_a_period_snaps_to_its_rows);
     g_test_add_func("/history/ratio", test_a_ratio_is_of_the_totals);
+    g_test_add_func("/history/reasons", test_every_gap_has_a_true_reason);
     g_test_add_func("/history/bounded", test_bounded);
     g_test_add_func("/history/merged", test_merged_rows_keep_their_figures);
     g_test_add_func("/history/hour-of-320", test_an_hour_of_320_cpus);

@@ -37,6 +37,15 @@ static gboolean emit(Parser *parser, PmonStep step)
     return TRUE;
 }
 
+/* The step that keeps a share within 100 is not one that anybody wrote. */
+static gboolean has_more_steps_than(const PmonMeasure *measure, guint limit)
+{
+    guint count = measure->steps->len;
+    for (guint i = 0; i < measure->steps->len && count > limit; i++)
+        count -= g_array_index(measure->steps, PmonStep, i).kind == PMON_STEP_CLAMP_PERCENT;
+    return count > limit;
+}
+
 static gboolean parse_event(Parser *parser)
 {
     const char *start = parser->at + 1, *end = strpbrk(start, "{}");
@@ -69,7 +78,7 @@ static gboolean parse_number(Parser *parser)
 static gboolean parse_operand(Parser *parser)
 {
     char first = peek(parser);
-    if (parser->measure->steps->len >= PMON_MAX_STEPS)
+    if (has_more_steps_than(parser->measure, PMON_MAX_STEPS - 1))
         return fail(parser,
                     _("the formula is too long; the limit is 512 events, numbers and operators."));
     if (first == '{')
@@ -125,7 +134,7 @@ void pmon_formula_parse(const char *expression, guint offset, PmonOperandFunc re
         return;
     if (peek(&parser))
         fail(&parser, _("expected +, -, * or /."));
-    else if (measure->steps->len > PMON_MAX_STEPS)
+    else if (has_more_steps_than(measure, PMON_MAX_STEPS))
         fail(&parser,
              _("the formula is too long; the limit is 512 events, numbers and operators."));
 }

@@ -7,12 +7,14 @@
 #include <sys/stat.h>
 
 #include "feed/provider.h"
+#include "host/resources.h"
 #include "model/error.h"
 #include "recording/reader.h"
 
 /* A writer that adds nothing for this long, on top of two intervals, is taken to have finished. */
 #define QUIET_MS 2000
 #define CHANGE_NOTICE_MS 50
+#define LOOK_MS 500 /* without inotify */
 #define TAIL_SIZE 128
 
 typedef struct {
@@ -21,7 +23,7 @@ typedef struct {
     PmonReader *reader; /* NULL while stopped */
     int fd;
     gboolean is_pipe, has_grown;
-    guint reading, quiet_timer;
+    guint reading, quiet_timer, look_timer;
     guint64 n_rows; /* as of the last delivery */
 
     /* Of a regular file. */
@@ -41,6 +43,7 @@ static void let_go(File *file)
         return;
     g_clear_handle_id(&file->reading, g_source_remove);
     g_clear_handle_id(&file->quiet_timer, g_source_remove);
+    g_clear_handle_id(&file->look_timer, g_source_remove);
     if (file->monitor) {
         g_signal_handlers_disconnect_by_data(file->monitor, file);
         g_file_monitor_cancel(file->monitor);
@@ -172,6 +175,15 @@ static void start_reading(File *file)
             g_unix_fd_add_full(G_PRIORITY_DEFAULT_IDLE, file->fd, G_IO_IN, on_readable, file, NULL);
 }
 
+static gboolean on_look(gpointer data)
+{
+    File *file = data;
+    struct stat status;
+    if (fstat(file->fd, &status) == 0 && status.st_size != lseek(file->fd, 0, SEEK_CUR))
+        start_reading(file);
+    return G_SOURCE_CONTINUE;
+}
+
 /* Returns a warning, or NULL. A file that has no name, as standard input may be, needs none. */
 static char *follow(File *file)
 {
@@ -179,6 +191,11 @@ static char *follow(File *file)
     file->real_path = realpath(g_str_equal(file->path, "-") ? "/dev/stdin" : file->path, NULL);
     if (!file->real_path)
         return NULL;
+    g_autofree char *folder = g_path_get_dirname(file->real_path);
+    if (!pmon_resources_can_watch(folder)) {
+        file->look_timer = g_timeout_add(LOOK_MS, on_look, file);
+        return NULL;
+    }
     g_autoptr(GFile) location = g_file_new_for_path(file->real_path);
     g_autoptr(GError) error = NULL;
     file->monitor = g_file_monitor_file(location, G_FILE_MONITOR_NONE, NULL, &error);

@@ -6,6 +6,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/inotify.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -42,6 +43,16 @@ PmonVerdict pmon_resources_explain(int error)
     default:
         return PMON_VERDICT_OK;
     }
+}
+
+gboolean pmon_resources_can_watch(const char *folder)
+{
+    int fd = inotify_init1(IN_CLOEXEC);
+    if (fd < 0)
+        return FALSE;
+    gboolean has_room = inotify_add_watch(fd, folder, IN_MODIFY) >= 0;
+    close(fd);
+    return has_room;
 }
 
 /* The kernel hands out the lowest free number, so all below @fd are in use. */

@@ -13,6 +13,9 @@ gboolean pmon_resources_check(PmonNeeds needs, GError **error);
 /* What ran out, if that is what @error, an errno, means. Otherwise a verdict without a reason. */
 PmonVerdict pmon_resources_explain(int error);
 
+/* Whether inotify has room to watch @folder. GLib's monitors do not tell when it has none. */
+gboolean pmon_resources_can_watch(const char *folder);
+
 /* Whether a long-lived @fd should be given back, for the sake of the files yet to be opened. */
 gboolean pmon_descriptor_is_reserved(int fd);
 /* Raises the soft limit to the hard one. FALSE if it is there already, or is not ours. */

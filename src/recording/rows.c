@@ -252,7 +252,7 @@ gboolean pmon_rows_add(PmonRows *rows, const PmonRow *row, GError **error)
         learn_from_first_row(rows, row, end_ns);
     if (!rows->n_rows || end_ns > rows->end_ns)
         begin_frame(rows, row, end_ns);
-    if ((rows->n_frames - 1) * rows->entities->len * rows->header->n_columns > MAX_VALUES)
+    if (rows->n_frames * rows->entities->len * rows->header->n_columns > MAX_VALUES)
         return pmon_lines_fail(rows->lines, error,
                                _("A recording can have at most %d million values. Split the file."),
                                MAX_VALUES / 1000000);

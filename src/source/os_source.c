@@ -189,8 +189,11 @@ static PmonCell os_between(const PmonSource *base, guint index, const PmonPolled
         return pmon_cell_absent(explain_absence(slot, after->value));
     if (slot->counter->flags & PMON_OS_LEVEL)
         return (PmonCell){.value = (double)(gint64)after->value, .counted = 1};
-    if (!before->epoch)
-        return pmon_cell_gap(PMON_REASON_COUNTER_RESET);
+    if (!before->epoch) {
+        PmonVerdict cause = explain_absence(slot, before->value);
+        return cause.is_exhausted ? pmon_cell_absent(cause)
+                                  : pmon_cell_gap(PMON_REASON_COUNTER_RESET);
+    }
     if (before->epoch != after->epoch || after->value < before->value)
         return pmon_cell_gap(slot->break_reason);
     return (PmonCell){.value = (after->value - before->value) / seconds, .counted = 1};

@@ -111,6 +111,8 @@ static PmonCell published_between(const PmonSource *source, guint slot,
         return pmon_cell_absent(slot_at(source, slot)->absences[to.state]);
     if (to.is_gauge)
         return (PmonCell){.value = (double)(gint64)after->value, .counted = 1};
+    if (from.state == PMON_SEGMENT_FILE_LIMIT)
+        return pmon_cell_absent(slot_at(source, slot)->absences[from.state]);
     if (is_lost)
         return pmon_cell_gap(PMON_REASON_COUNTER_RESET);
     return (PmonCell){.value = (after->value - before->value) / seconds, .counted = 1};

@@ -104,6 +104,18 @@ static void test_presets(void)
     g_assert_cmpuint(fewer->len, ==, presets->len - 1);
 }
 
+static void test_longest_preset_name(void)
+{
+    static const char *const specs[] = {"ipc", "ipc", "ipc", "ipc"};
+    g_autoptr(Bench) bench = bench_new("skylake", NULL);
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (int i = 0; i < 60; i++)
+        g_string_append(name, "é");
+    g_assert_true(pmon_presets_save(bench->catalog, name->str, specs, NULL));
+    g_assert_false(
+        pmon_presets_save(bench->catalog, g_string_append_c(name, 'e')->str, specs, NULL));
+}
+
 static void test_broken_presets_are_not_overwritten(void)
 {
     static const char *const specs[] = {"ipc", "ipc", "ipc", "ipc"};
@@ -123,6 +135,7 @@ int main(int argc, char **argv)
     g_test_add_func("/user-files/mistakes", test_the_rest_still_load);
     g_test_add_func("/user-files/recursion", test_recursion_ends);
     g_test_add_func("/user-files/presets", test_presets);
+    g_test_add_func("/user-files/longest-preset-name", test_longest_preset_name);
     g_test_add_func("/user-files/broken-presets", test_broken_presets_are_not_overwritten);
     return g_test_run();
 }

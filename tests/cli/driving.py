@@ -32,7 +32,7 @@ def events(*specs):
 def pmon(*args, status=0, wrap=(), env=None, **options):
     done = subprocess.run(command(*args, wrap=wrap), env=environment(env), capture_output=True,
                           text=True, timeout=PATIENCE_S, **options)
-    assert done.returncode == status, done.stderr
+    assert status in (None, done.returncode), done.stderr
     return done
 
 

@@ -101,12 +101,12 @@ void fuzz_resolve(PmonCatalog *catalog, const char *spec)
         return;
     }
     /* The arithmetic runs these steps on a stack of fixed size, without checking. */
-    g_assert_cmpuint(measure->steps->len, <=, PMON_MAX_STEPS);
     int depth = 0;
     for (guint i = 0; i < measure->steps->len; i++) {
         const PmonStep *step = &g_array_index(measure->steps, PmonStep, i);
         depth += (step->kind <= PMON_STEP_EVENT) - (step->kind >= PMON_STEP_ADD);
         g_assert_cmpint(depth, >, 0);
+        g_assert_cmpint(depth, <=, PMON_MAX_STEPS);
         if (step->kind == PMON_STEP_EVENT)
             g_assert_cmpuint(step->event, <, measure->events->len);
     }

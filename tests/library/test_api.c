@@ -274,6 +274,55 @@ static void test_process_is_left_alone(void)
     g_assert_cmpstrv(environment, environ);
 }
 
+static void assert_out_of_descriptors(const pmon_snapshot *from, const pmon_snapshot *to)
+{
+    for (int event = 0; event < 2; event++) {
+        const char *reason;
+        g_assert_cmpint(pmon_value_status(from, to, event, &reason), ==, PMON_NO_COUNTER);
+        g_assert_nonnull(strstr(reason, "open files"));
+    }
+}
+
+static void test_callers_descriptors_run_out(void)
+{
+    pmon_publisher *publisher = pmon_publisher_open(program);
+    pmon_counter_declare(publisher, "n", NULL, NULL);
+    pmon_set *set = pmon_open(SPECS("os.sched.forks", counter_spec), PMON_THIS_THREAD, 0, 0);
+    pmon_snapshot *before = pmon_snapshot_new(set);
+    struct rlimit usual;
+    getrlimit(RLIMIT_NOFILE, &usual);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, usual.rlim_max});
+    pmon_snapshot *during = pmon_snapshot_new(set);
+    pmon_set *another = pmon_open(SPECS("os.sched.forks"), PMON_THIS_THREAD, 0, 0);
+    setrlimit(RLIMIT_NOFILE, &usual);
+    assert_fails(!another, "limit of 3 open files");
+    assert_out_of_descriptors(before, during);
+    assert_out_of_descriptors(during, pmon_snapshot_new(set));
+    pmon_close(set);
+    pmon_publisher_close(publisher);
+}
+
+static void test_most_specs(void)
+{
+    const char *specs[258] = {NULL};
+    for (int i = 0; i < 257; i++)
+        specs[i] = "os.sched.forks";
+    assert_fails(!pmon_open(specs, PMON_THIS_THREAD, 0, 0), "1 to 256");
+    pmon_set *set = pmon_open(specs + 1, PMON_THIS_THREAD, 0, 0);
+    g_assert_cmpint(pmon_event_count(set), ==, 256);
+    pmon_close(set);
+}
+
+static void test_longest_texts(void)
+{
+    char name[64];
+    g_snprintf(name, sizeof name, "%063d", getpid());
+    g_autofree char *text = g_strnfill(255, 'a');
+    pmon_publisher *publisher = pmon_publisher_open(name);
+    g_assert_nonnull(pmon_gauge_declare(publisher, name, text + 255 - 23, text));
+    pmon_publisher_close(publisher);
+}
+
 static void test_declarations(void)
 {
     g_autofree char *too_long = g_strnfill(256, 'a');
@@ -316,6 +365,9 @@ int main(int argc, char **argv)
     g_test_add_func("/library/csv", test_csv);
     g_test_add_func("/library/fork", test_fork);
     g_test_add_func("/library/process-is-left-alone", test_process_is_left_alone);
+    g_test_add_func("/library/callers-descriptors-run-out", test_callers_descriptors_run_out);
+    g_test_add_func("/library/most-specs", test_most_specs);
+    g_test_add_func("/publish/longest-texts", test_longest_texts);
     g_test_add_func("/publish/declarations", test_declarations);
     return g_test_run();
 }

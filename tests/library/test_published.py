@@ -1,5 +1,6 @@
 """Published counters, as pmon sees them."""
 import contextlib
+import fcntl
 import json
 import os
 import shlex
@@ -213,3 +214,19 @@ def test_no_more_processes_than_blocks(program):
                                   "app.x.y:u"])
 def test_wrong_specs(spec):
     assert pmon("stat", "-e", spec, "--", "true").returncode == 2
+
+
+def test_file_size_limit_does_not_end_the_publisher(program):
+    for size in (0, 57_407):
+        done = subprocess.run(["prlimit", f"--fsize={size}", *program.command("exit")],
+                              capture_output=True)
+        assert (done.returncode, done.stdout) == (1, b"EFBIG\n")
+    subprocess.run(["prlimit", "--fsize=57408", *program.command("exit")], check=True)
+
+
+def test_publisher_that_stopped_while_joining_holds_up_no_other_for_long(program):
+    program.start()
+    with open(program.segment, "r+b") as segment:
+        fcntl.lockf(segment, fcntl.LOCK_EX, 1)
+        done = subprocess.run(program.command("exit"), capture_output=True, timeout=120)
+    assert done.stdout == b"ETIMEDOUT\n"

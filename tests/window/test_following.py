@@ -1,6 +1,10 @@
 """Recordings that are still being written."""
+import os
 import subprocess
 
+import pytest
+
+from cli.driving import in_namespace
 from support.controls import IN_UNICODE, STEERING, printable, raw
 from support.desktop import stop
 from support.paths import PERFMONITOR, PMON
@@ -25,6 +29,21 @@ def test_a_growing_file(user):
         file.write(row(4))
     window.wait_graph(0, "Page faults", r"max 4\.00")
     window.wait_node("^4 rows · 2026-01-0")
+
+
+@pytest.mark.parametrize("what", ["watches", "instances"])
+def test_a_file_is_followed_when_inotify_is_used_up(user, what):
+    path = user.home / "growing.txt"
+    path.write_text(HEADER + row(1) + row(2))
+    os.utime(path, (0, 0))
+    # A user namespace has limits of its own.
+    wrap = in_namespace("map-root-user", f"echo 0 >/proc/sys/user/max_inotify_{what}")
+    window = user.start([*wrap, PERFMONITOR, path]).wait()
+    window.point_away()
+    window.wait_graph(0, "Page faults", r"max 2\.00")
+    with open(path, "a") as file:
+        file.write(row(3))
+    window.wait_graph(0, "Page faults", r"max 3\.00")
 
 
 def test_control_characters_reach_no_label_or_terminal(user):

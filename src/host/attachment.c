@@ -89,6 +89,11 @@ static void open_root(Work *work, PmonThread thread)
     if (work->heirs)
         check_marker(work, pmon_heirs_begin(work->heirs, thread.id));
     int error = open_events(work, root);
+    /* The events need the descriptors more. */
+    if (work->heirs && (error == -EMFILE || error == -ENFILE)) {
+        g_clear_pointer(&work->heirs, pmon_heirs_free);
+        error = open_events(work, root);
+    }
     if (work->heirs && error)
         pmon_heirs_forget(work->heirs, thread.id);
     else if (work->heirs)

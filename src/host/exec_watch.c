@@ -8,7 +8,7 @@
 #include "host/threads.h"
 
 #define RING_BYTES (128 << 10)
-#define SEARCH_MS 20
+#define SEARCH_MS 100
 /* After a search, the next waits this many times as long as it took. */
 #define SEARCH_REST 100
 

@@ -57,6 +57,8 @@ static JsonObject *column_to_json(const PmonColumn *column)
     json_object_set_string_member(object, "averaging", pmon_averaging_name(column->averaging));
     if (column->not_own)
         json_object_set_boolean_member(object, "whole_machine", TRUE);
+    if (column->may_lack_threads)
+        json_object_set_boolean_member(object, "may_lack_threads", TRUE);
     set_text_if_any(object, "explanation", column->explanation);
     set_text_if_any(object, "codes", column->codes);
     set_verdict_if_any(object, "uncounted", column->verdict);
@@ -164,6 +166,7 @@ static void read_meaning(PmonColumn *column, JsonObject *object)
             column->axis = axis;
     column->is_count = pmon_json_boolean(object, "is_count", column->is_count);
     column->not_own = pmon_json_boolean(object, "whole_machine", FALSE);
+    column->may_lack_threads = pmon_json_boolean(object, "may_lack_threads", FALSE);
 }
 
 static PmonAveraging averaging_named(const char *name)

@@ -153,7 +153,8 @@ def test_long_children_leave_nothing_unsampled():
 def test_every_gap_of_a_stopped_recording_has_its_reason(tmp_path):
     need_permission()
     path = tmp_path / "rows.jsonl"
-    with running(command("record", "-a", "-I", 1, "-e", "page-faults", "-e", "cpu-busy", "-o", path),
+    specs = ["-e", "page-faults", "-e", "cpu-busy"]
+    with running(command("record", "-a", "-I", 1, *specs, "-o", path),
                  stderr=subprocess.PIPE) as monitor:
         wait_for_lines(path, 2)
         monitor.send_signal(signal.SIGSTOP)
@@ -179,7 +180,7 @@ def in_pid_namespace(script, *options):
 @pytest.mark.parametrize("way", ["record", "profile"])
 def test_pid_namespace_with_the_outer_proc(way):
     done = in_pid_namespace(f"""if True:
-        import subprocess, time
+        import glob, subprocess, time
         program = subprocess.Popen(["sh", "-c", "{RESTLESS} headless; :"], stdin=-1, stdout=-1)
         program.stdout.readline()
         time.sleep(0.03)
@@ -187,7 +188,6 @@ def test_pid_namespace_with_the_outer_proc(way):
         subprocess.run(["{PMON}", "record", *words[2:], "-n1"], stdout=subprocess.DEVNULL)
         monitor = subprocess.Popen([*words, "--children"])
         folder = lambda: open("/proc/thread-self/children").read().split()[-1]
-        import glob
         while not any(open(name).read() in ("pmon-backend\\n", "pmon-samples\\n")
                       for name in glob.glob(f"/proc/{{folder()}}/task/*/comm")):
             time.sleep(0.01)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from cli.driving import (PATIENCE_S, TOUCH_PAGES, command, events, line_count, need_permission, pmon,
-                         running, wait_for_lines)
+from cli.driving import (PATIENCE_S, TOUCH_PAGES, command, events, line_count, need_permission,
+                         pmon, running, wait_for_lines)
 from support.paths import BUILD, PMON
 from support.polkit import UID, PolkitBed
 from support.rows import Rows, totals
@@ -56,8 +56,8 @@ def bed():
 
 def assert_dropped(text, name="guarded"):
     event = next(iter(totals(text).values()))
-    assert (event["value"], event["status"], event["reason_code"]) == (None, "denied", "privileged-exec")
-    assert name in event["reason"]
+    assert (event["value"], event["status"]) == (None, "denied")
+    assert event["reason_code"] == "privileged-exec" and name in event["reason"]
 
 
 @pytest.mark.parametrize("script", [
@@ -88,7 +88,8 @@ def test_setuid_program_that_changes_nothing_is_counted(folder):
 @pytest.mark.skipif(PARANOID > 2, reason="this needs perf_event_paranoid 2 or less")
 @pytest.mark.parametrize("kind", ["setgid", "unreadable", "capable"])
 def test_other_kinds_for_an_ordinary_user(bed, folder, kind):
-    program = copy(TOUCH_PAGES, folder / kind, {"setgid": 0o2755, "unreadable": 0o711}.get(kind, 0o755))
+    mode = {"setgid": 0o2755, "unreadable": 0o711, "capable": 0o755}[kind]
+    program = copy(TOUCH_PAGES, folder / kind, mode)
     if kind == "capable":
         try:
             os.setxattr(program, "security.capability", CAPABILITY)

@@ -1,5 +1,6 @@
 /* What each choice of the user's does to counters, histories, recordings and samples. */
 #include <stdio.h>
+#include <sys/wait.h>
 
 #include "session/playback.h"
 #include "session/rig.h"
@@ -274,6 +275,27 @@ static guint64 count_samples(const Rig *rig)
     return ranking->samples;
 }
 
+static void test_children_that_are_left_out_are_told_of(void)
+{
+    const char *argv[] = {"sh", "-c", "(sleep 0.03; echo; exec cat); :", NULL};
+    int input, output;
+    GPid pid;
+    g_assert_true(g_spawn_async_with_pipes(NULL, (char **)argv, NULL,
+                                           G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL,
+                                           NULL, &pid, &input, &output, NULL, NULL));
+    g_assert_cmpint(read(output, &(char){0}, 1), ==, 1);
+    for (gboolean with_children = FALSE; with_children <= TRUE; with_children++) {
+        g_autoptr(Rig) rig = rig_new(NULL, SPECS("task-clock"));
+        PmonProgram *program = pmon_program_attach(pid, with_children, NULL);
+        g_assert_true(pmon_controls_watch_program(rig->controls, program, NULL));
+        g_assert_cmpint(strstr(rig_notices(rig), "1 child process") == NULL, ==, with_children);
+        assert_has(title_of(rig), with_children ? "and children" : "and later children");
+    }
+    close(input);
+    close(output);
+    waitpid(pid, NULL, 0);
+}
+
 static void test_a_program_is_sampled_and_ends(void)
 {
     g_autoptr(Rig) rig = rig_new(NULL, SPECS("task-clock"));
@@ -341,6 +363,7 @@ int main(int argc, char **argv)
     g_test_add_func("/session/heat", test_the_heat_map_runs_while_shown_or_recorded);
     g_test_add_func("/session/preset", test_a_preset_is_fitted_with_the_counters_free);
     g_test_add_func("/session/failed-recording", test_a_failed_recording_says_why);
+    g_test_add_func("/session/children", test_children_that_are_left_out_are_told_of);
     g_test_add_func("/session/program", test_a_program_is_sampled_and_ends);
     g_test_add_func("/session/late-ranking", test_a_ranking_outlives_its_session);
     return g_test_run();

@@ -1,4 +1,5 @@
 /* What /proc tells about a real child. */
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -77,12 +78,36 @@ static void test_list(void)
     g_assert_null(find(processes, getpid()));
 }
 
+static gpointer outlive_first_thread(gpointer first)
+{
+    pthread_join(*(pthread_t *)first, NULL);
+    _exit(be_child());
+}
+
+static void test_list_has_a_process_without_its_first_thread(void)
+{
+    pid_t pid = start_child("headless");
+    g_autoptr(GArray) processes = pmon_list_processes();
+    gboolean has_ended = pmon_process_has_ended(pid);
+    end_child(pid);
+    g_assert_false(has_ended);
+    g_assert_nonnull(find(processes, pid));
+    g_assert_true(g_str_has_suffix(find(processes, pid)->command, " child headless"));
+}
+
 int main(int argc, char **argv)
 {
+    if (argc == 3 && g_str_equal(argv[2], "headless")) {
+        static pthread_t first;
+        first = pthread_self();
+        pthread_create(&(pthread_t){0}, NULL, outlive_first_thread, &first);
+        pthread_exit(NULL);
+    }
     if (!g_strcmp0(argv[1], "child"))
         return be_child();
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/process/facts", test_facts);
     g_test_add_func("/process/list", test_list);
+    g_test_add_func("/process/headless", test_list_has_a_process_without_its_first_thread);
     return g_test_run();
 }

@@ -35,6 +35,17 @@ static PmonCell first_cell(PmonVerdict verdict)
     return verdict.reason ? pmon_cell_absent(verdict) : pmon_cell_gap(PMON_REASON_STARTING);
 }
 
+static void weigh_ratios(PmonHistory *history, const PmonSchema *schema)
+{
+    for (guint i = 0; i < schema->n_columns; i++) {
+        const PmonColumn *column = &schema->columns[i];
+        for (guint entity = 0;
+             column->averaging == PMON_AVERAGE_BY_WEIGHT && entity < schema->n_entities; entity++)
+            pmon_history_weigh(history, entity * schema->n_columns + i,
+                               column->axis != PMON_AXIS_RATE);
+    }
+}
+
 static void take_schema(PmonSink *sink, const PmonSchema *schema)
 {
     PmonDataset *dataset = (PmonDataset *)sink;
@@ -57,11 +68,7 @@ static void take_schema(PmonSink *sink, const PmonSchema *schema)
         }
     }
     pmon_history_arrange(dataset->history, sources, n_cells(schema));
-    for (guint cell = 0; cell < n_cells(schema); cell++) {
-        const PmonColumn *column = &schema->columns[cell % schema->n_columns];
-        if (column->averaging == PMON_AVERAGE_BY_WEIGHT)
-            pmon_history_weigh(dataset->history, cell, column->axis != PMON_AXIS_RATE);
-    }
+    weigh_ratios(dataset->history, schema);
     g_free(dataset->latest);
     dataset->latest = latest;
     pmon_schema_set(&dataset->schema, schema);
@@ -138,7 +145,8 @@ guint pmon_dataset_interval_ms(const PmonDataset *dataset)
         lengths_ns[i] = (time.end_ns - time.start_ns) / pmon_history_block_rows(history, first + i);
     }
     qsort(lengths_ns, count, sizeof *lengths_ns, compare_lengths);
-    return count ? MIN(llround((double)lengths_ns[count / 2] / PMON_NS_PER_MS), G_MAXINT) : 0;
+    gint64 median_ns = count ? lengths_ns[count / 2] : 0;
+    return MIN((median_ns + PMON_NS_PER_MS / 2) / PMON_NS_PER_MS, G_MAXINT);
 }
 
 const PmonSchema *pmon_dataset_schema(const PmonDataset *dataset)

@@ -1,4 +1,5 @@
-foreach name : ['history', 'dataset']
+# The history's tests have one thread, and would take ThreadSanitizer half a minute.
+foreach name : get_option('b_sanitize') == 'thread' ? ['dataset'] : ['history', 'dataset']
   test(name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: engine_dep,
       include_directories: test_includes),

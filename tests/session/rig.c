@@ -1,5 +1,27 @@
 #include "session/rig.h"
 
+#include "host/signals.h"
+
+static char *home;
+
+void rig_init(int *argc, char ***argv)
+{
+    home = g_dir_make_tmp("pmon-session-XXXXXX", NULL);
+    g_setenv("XDG_CONFIG_HOME", home, TRUE);
+    g_setenv("XDG_RUNTIME_DIR", home, TRUE);
+    pmon_signals_start();
+    pmon_program_remember_start();
+    g_test_init(argc, argv, NULL);
+}
+
+int rig_run_tests(void)
+{
+    int status = g_test_run();
+    g_spawn_sync(NULL, (char **)SPECS("rm", "-r", home), NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL,
+                 NULL, NULL, NULL);
+    return status;
+}
+
 static double rate_of(const struct perf_event_attr *attr, int cpu)
 {
     return 1e6 * (1 + MAX(cpu, 0));
@@ -24,9 +46,7 @@ Rig *rig_new(const char *machine, char *const *specs)
         rig->kernel = fake_kernel_new(root, FAKE_CLOCK_REAL);
         fake_kernel_set_rates(rig->kernel, rate_of);
     }
-    rig->folder = g_get_user_data_dir();
-    g_mkdir_with_parents(rig->folder, 0700);
-    g_mkdir_with_parents(g_get_user_runtime_dir(), 0700);
+    rig->folder = g_mkdtemp(g_build_filename(home, "XXXXXX", NULL));
     PmonContextOptions options = {.sysroot = root,
                                   .kernel = machine ? fake_kernel_get(rig->kernel) : NULL};
     rig->session = pmon_session_new(rig->folder);
@@ -42,6 +62,7 @@ void rig_free(Rig *rig)
     pmon_session_free(rig->session);
     g_clear_pointer(&rig->kernel, fake_kernel_free);
     g_free(rig->recording);
+    g_free(rig->folder);
     g_free(rig);
 }
 

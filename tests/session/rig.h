@@ -1,4 +1,4 @@
-/* A session with controls and no display. Its test needs G_TEST_OPTION_ISOLATE_DIRS. */
+/* A session with controls and no display. */
 #pragma once
 
 #include "fakes/fake_kernel.h"
@@ -13,12 +13,17 @@
 
 typedef struct {
     FakeKernel *kernel; /* NULL on the real one */
-    const char *folder; /* of settings and recordings */
+    char *folder; /* of settings and recordings */
     PmonSession *session;
     PmonControls *controls;
     guint heard[PMON_SESSION_RESTART + 1]; /* how often each change was announced */
     char *recording;                       /* the last that a notice was about */
 } Rig;
+
+/* In place of g_test_init() and g_test_run(). In between, the user's folders are temporary ones:
+ * G_TEST_OPTION_ISOLATE_DIRS would do that too, but leaks. */
+void rig_init(int *argc, char ***argv);
+int rig_run_tests(void);
 
 /* On a described @machine, whose CPU n counts (1 + n) million of every event in a second; or with
  * NULL on this one. Nothing is watched yet. */

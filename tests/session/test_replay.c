@@ -179,9 +179,8 @@ const char *__lsan_default_suppressions(void)
 
 int main(int argc, char **argv)
 {
-    pmon_program_remember_start();
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    rig_init(&argc, &argv);
     g_test_add_func("/replay/graphs", test_graphs_of_a_real_program);
     g_test_add_func("/replay/heat-map", test_heat_map);
-    return g_test_run();
+    return rig_run_tests();
 }

@@ -350,8 +350,7 @@ static void test_a_ranking_outlives_its_session(void)
 
 int main(int argc, char **argv)
 {
-    pmon_program_remember_start();
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    rig_init(&argc, &argv);
     g_test_add_func("/session/event", test_an_event_clears_its_graph_alone);
     g_test_add_func("/session/pause", test_a_recording_outlasts_pause_and_interval);
     g_test_add_func("/session/last-row", test_every_end_keeps_the_row_in_progress);
@@ -366,5 +365,5 @@ int main(int argc, char **argv)
     g_test_add_func("/session/children", test_children_that_are_left_out_are_told_of);
     g_test_add_func("/session/program", test_a_program_is_sampled_and_ends);
     g_test_add_func("/session/late-ranking", test_a_ranking_outlives_its_session);
-    return g_test_run();
+    return rig_run_tests();
 }

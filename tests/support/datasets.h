@@ -33,12 +33,15 @@ static inline void describe(PmonDataset *dataset, const char *cpus, const char *
     pmon_sink_schema(pmon_dataset_sink(dataset), schema);
 }
 
-/* After the last one. A value for each cell; NAN is one of an offline CPU. */
-static inline void add_row(PmonDataset *dataset, gint64 length_ns, const double *values)
+/* After the last one. An array has a value for each cell; NAN is one of an offline CPU. */
+#define add_row(dataset, length_ns, ...) add_cells(dataset, length_ns, (__VA_ARGS__), G_N_ELEMENTS((__VA_ARGS__)))
+
+static inline void add_cells(PmonDataset *dataset, gint64 length_ns, const double *values, guint count)
 {
     const PmonSchema *schema = pmon_dataset_schema(dataset);
-    g_autofree PmonCell *cells = g_new(PmonCell, (gsize)schema->n_entities * schema->n_columns);
-    for (guint i = 0; i < schema->n_entities * schema->n_columns; i++)
+    g_assert_cmpuint(count, ==, schema->n_entities * schema->n_columns);
+    g_autofree PmonCell *cells = g_new(PmonCell, count);
+    for (guint i = 0; i < count; i++)
         cells[i] = isnan(values[i]) ? pmon_cell_gap(PMON_REASON_CPU_WENT_OFFLINE)
                                     : (PmonCell){.value = values[i], .counted = 1};
     gint64 start_ns = pmon_history_last_ns(pmon_dataset_history(dataset));

@@ -115,11 +115,12 @@ def four_on_cpus(number):
 @pytest.mark.parametrize("text, limit, words", [
     (table, 256, "at most 256 events"),
     (four_on_cpus, 16_384 // 4, "at most 16384"),
-    (lambda n: "elapsed_s\t".ljust(n, "a") + "\n1\t1\n", MIB, "longer than 1 MiB"),
+    (lambda n: "elapsed_s\t".ljust(n, "a") + "\n1\t1\n", 8 * MIB, "longer than 8 MiB"),
+    (lambda n: table(1) + "2\t1".ljust(n) + "\n", MIB, "longer than 1 MiB"),
     (nested_header, 16, "line 1"),
     (lambda n: "A title\n" * n + table(1), 99, "not a recording"),
     pytest.param(lambda n: table(250, n), 1_000_000, "250 million values", marks=pytest.mark.full),
-], ids=["events", "cells", "line", "nesting", "lines-above", "values"])
+], ids=["events", "cells", "header", "row", "nesting", "lines-above", "values"])
 def test_recordings(tmp_path, text, limit, words):
     def attempt(number):
         (tmp_path / "recording").write_text(text(number))

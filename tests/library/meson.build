@@ -10,6 +10,6 @@ test('snapshot-suspend', executable('test_suspend', 'test_suspend.c', dependenci
   env: test_env, protocol: 'tap', timeout: 120)
 test('library-fork',
   executable('test_fork', 'test_fork.c',
-    dependencies: [api_dep, publish_dep, gio_dep, math_dep, thread_dep]),
+    dependencies: [api_dep, publish_dep, gio_dep, dl_dep, math_dep, thread_dep]),
   env: get_option('b_sanitize') == 'none' ? {} : {'G_SLICE': 'always-malloc'},
   protocol: 'tap', timeout: 120)

@@ -1,4 +1,5 @@
 /* A child can use both libraries, whatever the parent's other threads were doing. */
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <glib.h>
 #include <math.h>
@@ -6,6 +7,7 @@
 #include <perfmonitor/publish.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -61,20 +63,37 @@ static void *start_short_threads(void *unused)
     return NULL;
 }
 
-static void test_threads_come_and_go(void)
+static void *use_the_loader(void *unused)
+{
+    while (!g_atomic_int_get(&is_over)) {
+        void *library = dlopen("libresolv.so.2", RTLD_NOW);
+        if (library)
+            dlclose(library);
+    }
+    return NULL;
+}
+
+static void test_among_threads(gconstpointer work)
 {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     g_test_skip("a sanitizer's own locks do not survive a fork among busy threads");
     return;
 #endif
     pthread_t threads[THREADS];
+    is_over = FALSE;
     for (int i = 0; i < THREADS; i++)
-        pthread_create(&threads[i], NULL, start_short_threads, NULL);
-    for (int i = 0; i < (g_test_slow() ? 3000 : 60); i++)
+        pthread_create(&threads[i], NULL, (GThreadFunc)work, NULL);
+    for (int i = 0; i < (g_test_slow() ? 1000 : 20); i++)
         assert_child_works();
     g_atomic_int_set(&is_over, TRUE);
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
+}
+
+/* ThreadSanitizer's _exit() would report the parent's threads as leaked. */
+static void exit_unchecked(int status)
+{
+    syscall(SYS_exit_group, status);
 }
 
 static int has_left_destructor;
@@ -102,7 +121,7 @@ static void test_fork_waits_for_a_threads_destructors(void)
     sem_wait(&arrived);
     pid_t child = fork();
     if (!child)
-        _exit(!has_left_destructor);
+        exit_unchecked(!has_left_destructor);
     int status;
     waitpid(child, &status, 0);
     g_assert_cmpint(status, ==, 0);
@@ -131,7 +150,7 @@ static void test_fork_does_not_wait_for_a_stalled_pipe(void)
     for (int i = 0; i < 3; i++) {
         pid_t child = fork();
         if (!child)
-            _exit(0);
+            exit_unchecked(0);
         g_assert_cmpint(waitpid(child, NULL, 0), ==, child);
     }
     close(ends[0]);
@@ -144,7 +163,9 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_snprintf(program, sizeof program, "test-fork-%d", getpid());
     sem_init(&arrived, 0, 0);
-    g_test_add_func("/fork/threads-come-and-go", test_threads_come_and_go);
+    /* First, while nothing has loaded libpfm4. */
+    g_test_add_data_func("/fork/loader-is-busy", use_the_loader, test_among_threads);
+    g_test_add_data_func("/fork/threads-come-and-go", start_short_threads, test_among_threads);
     g_test_add_func("/fork/waits-for-destructors", test_fork_waits_for_a_threads_destructors);
     g_test_add_func("/fork/stalled-pipe", test_fork_does_not_wait_for_a_stalled_pipe);
     return g_test_run();

@@ -193,10 +193,9 @@ static gboolean add_column(Titles *titles, const Title *title, PmonField *field,
 }
 
 /* The events come first, as a share may have been moved before its own. */
-static gboolean place_fields(Titles *titles, const Title *all, GError **error)
+static gboolean place_fields(Titles *titles, const Title *all, guint count, GError **error)
 {
     PmonField *fields = (PmonField *)titles->header->fields->data;
-    guint count = titles->header->fields->len;
     for (guint i = 0; i < count; i++) {
         gboolean is_value =
             fields[i].role == PMON_FIELD_VALUE ||
@@ -228,13 +227,14 @@ PmonTableHeader *pmon_table_header_read(PmonLines *lines, char separator, GError
     Titles titles = {.header = header, .lines = lines, .contents = contents, .names = names};
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     pmon_cells_split(lines->text, separator, cells);
-    g_autofree Title *all = g_new0(Title, cells->len);
+    g_autofree Title *all = g_new(Title, cells->len);
     for (guint i = 0; i < cells->len; i++) {
+        all[i] = (Title){.name = "", .unit = ""};
         PmonField field = {.role = read_title(&titles, cells->pdata[i], &all[i])};
         titles.has[field.role] = TRUE;
         g_array_append_val(header->fields, field);
     }
-    if (!place_fields(&titles, all, error))
+    if (!place_fields(&titles, all, cells->len, error))
         return NULL;
     if (!header->schema->n_columns) {
         pmon_lines_fail(lines, error, _("The header names no event."));

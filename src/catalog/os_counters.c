@@ -9,8 +9,6 @@
 #define LEVEL PMON_OS_LEVEL
 #define MENU PMON_OS_FEATURED
 
-/* /proc/stat: user, nice, system, idle, iowait, irq, softirq, steal, in hundredths of a second.
- * The time of guests follows, but is in user and nice already. */
 #define TICKS(flags, fields)                                                                       \
     "s/s", 0.01, PMON_OS_COARSE | flags, "/proc/stat", PMON_OS_CPU_LINES, fields
 #define CPU_TIME(fields) TICKS(0, fields)
@@ -33,12 +31,13 @@
 
 /* clang-format off */
 const PmonOsCounter pmon_os_counters[] = {
-    {"os.cpu.busy-time", N_("Busy time"), CPU_TIME(F(1) | F(2) | F(3) | F(6) | F(7))},
-    {"os.cpu.user-time", N_("Time in programs"), CPU_TIME(F(1) | F(2))},
-    {"os.cpu.system-time", N_("Time in the kernel"), CPU_TIME(F(3) | F(6) | F(7))},
-    {"os.cpu.iowait-time", N_("Idle time with I/O pending"), TICKS(PMON_OS_IOWAIT, F(5))},
-    {"os.cpu.steal-time", N_("Time taken by the hypervisor"), CPU_TIME(F(8))},
-    {"os.cpu.total-time", N_("Accounted time"), CPU_TIME(F(9) - F(1))},
+    {"os.cpu.busy-time", N_("Busy time"), CPU_TIME(PMON_CPU_BUSY)},
+    {"os.cpu.user-time", N_("Time in programs"), CPU_TIME(PMON_CPU_IN_PROGRAMS)},
+    {"os.cpu.system-time", N_("Time in the kernel"), CPU_TIME(PMON_CPU_IN_KERNEL)},
+    {"os.cpu.iowait-time", N_("Idle time with I/O pending"),
+     TICKS(PMON_OS_IOWAIT, F(PMON_CPU_IOWAIT))},
+    {"os.cpu.steal-time", N_("Time taken by the hypervisor"), CPU_TIME(F(PMON_CPU_STEAL))},
+    {"os.cpu.total-time", N_("Accounted time"), CPU_TIME(PMON_CPU_ALL)},
     {"os.cpu.interrupts", N_("Interrupts"), "1/s", 1, 0, "/proc/interrupts", PMON_OS_CPU_COLUMNS},
     {"os.cpu.softirqs", N_("Soft interrupts"), "1/s", 1, 0, "/proc/softirqs", PMON_OS_CPU_COLUMNS},
     {"os.cpu.frequency", N_("Frequency"), "Hz", 1000, LEVEL,

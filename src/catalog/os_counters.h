@@ -19,6 +19,24 @@ typedef enum {
 
 #define PMON_OS_TICK_MS 10
 
+/* The fields of a CPU's line in /proc/stat. The time of guests follows, but is in the first two. */
+typedef enum {
+    PMON_CPU_USER = 1,
+    PMON_CPU_NICE,
+    PMON_CPU_SYSTEM,
+    PMON_CPU_IDLE,
+    PMON_CPU_IOWAIT,
+    PMON_CPU_IRQ,
+    PMON_CPU_SOFTIRQ,
+    PMON_CPU_STEAL,
+    PMON_CPU_FIELDS,
+} PmonCpuField;
+
+#define PMON_CPU_IN_PROGRAMS (1U << PMON_CPU_USER | 1U << PMON_CPU_NICE)
+#define PMON_CPU_IN_KERNEL (1U << PMON_CPU_SYSTEM | 1U << PMON_CPU_IRQ | 1U << PMON_CPU_SOFTIRQ)
+#define PMON_CPU_BUSY (PMON_CPU_IN_PROGRAMS | PMON_CPU_IN_KERNEL)
+#define PMON_CPU_ALL ((1U << PMON_CPU_FIELDS) - (1U << PMON_CPU_USER))
+
 enum {
     PMON_OS_LEVEL = 1,
     PMON_OS_COARSE = 2, /* moves in ticks of PMON_OS_TICK_MS */

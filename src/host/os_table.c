@@ -129,10 +129,13 @@ PmonVerdict pmon_os_table_explain(const PmonOsTable *table, int error)
     }
 }
 
-gboolean pmon_os_table_is_emulated(const PmonOsTable *table)
+PmonOsWriter pmon_os_table_writer(const PmonOsTable *table)
 {
-    struct statfs status;
-    return !statfs(table->path, &status) && status.f_type == FUSE_SUPER_MAGIC;
+    struct statfs status = {0};
+    statfs(table->path, &status);
+    return status.f_type == PROC_SUPER_MAGIC   ? PMON_WRITTEN_BY_KERNEL
+           : status.f_type == FUSE_SUPER_MAGIC ? PMON_WRITTEN_BY_SERVER
+                                               : PMON_WRITTEN_EARLIER;
 }
 
 guint pmon_os_table_lines(const PmonOsTable *table)

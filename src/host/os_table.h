@@ -29,8 +29,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PmonOsTable, pmon_os_table_clear)
 int pmon_os_table_read(PmonOsTable *table);
 /* The reason for such an errno. */
 PmonVerdict pmon_os_table_explain(const PmonOsTable *table, int error);
-/* Whether a program such as lxcfs writes the file, and not the kernel. */
-gboolean pmon_os_table_is_emulated(const PmonOsTable *table);
+
+typedef enum {
+    PMON_WRITTEN_EARLIER,   /* a copy, which does not run with the clock */
+    PMON_WRITTEN_BY_KERNEL, /* as it is read */
+    PMON_WRITTEN_BY_SERVER, /* such as lxcfs */
+} PmonOsWriter;
+
+PmonOsWriter pmon_os_table_writer(const PmonOsTable *table);
 
 guint pmon_os_table_lines(const PmonOsTable *table);
 guint pmon_os_table_width(const PmonOsTable *table, guint line);

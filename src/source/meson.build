@@ -1,3 +1,3 @@
 engine_sources += files(
-  'os_cpus.c', 'os_source.c', 'os_total.c', 'perf_group.c', 'perf_timer.c', 'polled.c',
+  'cpu_time.c', 'os_cpus.c', 'os_source.c', 'os_total.c', 'perf_group.c', 'perf_timer.c', 'polled.c',
   'published_source.c')

@@ -31,9 +31,9 @@ PmonCpuLines *pmon_cpu_lines_new(const PmonHost *host, const PmonOsTable *stat)
         .stat = stat, .online = online ? online : pmon_cpus_new(), .count = count_from_zero(stat)};
     guint common = MIN(lines->count, lines->online->len);
     /* Where only the last CPUs lack a line, the numbers do not show which ones the others are. */
-    lines->are_renumbered =
-        common && (pmon_cpus_at(lines->online, common - 1) != (int)common - 1 ||
-                   (lines->count != lines->online->len && pmon_os_table_is_emulated(stat)));
+    lines->are_renumbered = common && (pmon_cpus_at(lines->online, common - 1) != (int)common - 1 ||
+                                       (lines->count != lines->online->len &&
+                                        pmon_os_table_writer(stat) == PMON_WRITTEN_BY_SERVER));
     return lines;
 }
 

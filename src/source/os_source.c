@@ -3,16 +3,18 @@
 #include "host/device_names.h"
 #include "model/request.h"
 #include "model/text.h"
+#include "source/cpu_time.h"
 #include "source/os_cpus.h"
 #include "source/os_total.h"
 
 #define MIN_PERIOD_NS (10 * PMON_NS_PER_MS)
-#define IDLE_FIELD 4
 #define LACKS_DEVICE G_MAXINT
 
 typedef struct {
     PmonOsTable table;
     int error;
+    gint64 before_ns, after_ns; /* it was read between the two */
+    gboolean runs_with_clock;
     PmonRoster *roster;      /* NULL until a total needs it */
     PmonCpuLines *cpu_lines; /* NULL until a CPU's time needs it */
     gboolean has_other_cpus; /* than when those were looked at */
@@ -26,7 +28,8 @@ typedef struct {
     guint hint;         /* where the key was last time, which keeps many CPUs linear */
     PmonOsTotal *total; /* for all devices; else NULL */
     PmonPolledSlot last;
-    guint64 epoch, idle_time;
+    guint64 epoch;
+    PmonCpuTime cpu_time;
     PmonVerdict absence, device_absence;
     gboolean lacks_device;
     PmonReasonCode break_reason; /* for two readings that do not subtract */
@@ -94,16 +97,25 @@ static gboolean read_devices(Slot *slot, guint field, guint64 *value, gboolean *
 
 static gboolean read_cpu_time(Slot *slot, guint64 *value, gboolean *is_continuous)
 {
-    if (!slot->key || slot->file->has_other_cpus || !find_line(slot))
+    const File *file = slot->file;
+    if (!slot->key || file->has_other_cpus || !find_line(slot))
         return FALSE;
-    /* A sleep in progress shows as idle or as iowait, and may change sides as a whole. */
-    if (slot->counter->flags & PMON_OS_IOWAIT) {
-        guint64 idle_time = 0;
-        pmon_os_table_add(&slot->file->table, slot->hint, IDLE_FIELD, &idle_time);
-        *is_continuous &= idle_time >= slot->idle_time;
-        slot->idle_time = idle_time;
+    PmonCpuSample sample = {.before_ns = file->before_ns, .after_ns = file->after_ns};
+    guint fields = slot->counter->fields;
+    for (guint field = PMON_CPU_USER; field < PMON_CPU_FIELDS; field++) {
+        if (!pmon_os_table_add(&file->table, slot->hint, field, &sample.ticks[field]) &&
+            fields >> field & 1)
+            return FALSE;
+        *value += fields >> field & 1 ? sample.ticks[field] : 0;
     }
-    return add_fields(slot, slot->hint, value);
+    /* A sleep in progress shows as idle or as iowait, and may change sides as a whole. */
+    if (slot->counter->flags & PMON_OS_IOWAIT)
+        *is_continuous &= sample.ticks[PMON_CPU_IDLE] >= slot->cpu_time.last.ticks[PMON_CPU_IDLE];
+    if (*is_continuous && file->runs_with_clock && fields & PMON_CPU_BUSY)
+        *value = pmon_cpu_time_advance(&slot->cpu_time, &sample);
+    else
+        pmon_cpu_time_start(&slot->cpu_time, fields, &sample);
+    return TRUE;
 }
 
 static gboolean extract(Slot *slot, guint64 *value, gboolean *is_continuous)
@@ -152,9 +164,11 @@ static PmonPolledSlot read_slot(Slot *slot)
     return slot->last = (PmonPolledSlot){value, slot->epoch};
 }
 
-static void read_file(File *file)
+static void read_file(const PmonHost *host, File *file)
 {
+    file->before_ns = pmon_host_now(host);
     file->error = pmon_os_table_read(&file->table);
+    file->after_ns = pmon_host_now(host);
     if (file->error)
         return;
     if (file->roster)
@@ -168,7 +182,7 @@ static void os_read(PmonSource *base, PmonReading *reading)
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, source->files);
     for (File *file; g_hash_table_iter_next(&iter, NULL, (gpointer *)&file);)
-        read_file(file);
+        read_file(source->host, file);
     *reading = (PmonReading){0};
     for (guint i = 0; i < base->n_slots; i++)
         *pmon_polled_slot(reading, i) = read_slot(&g_array_index(source->slots, Slot, i));
@@ -218,7 +232,8 @@ static File *file_for(OsSource *source, const PmonOsCounter *counter, PmonAttach
         file = g_new0(File, 1);
         pmon_os_table_init(&file->table, source->host, name->str,
                            pmon_os_counter_line_kind(counter));
-        read_file(file);
+        file->runs_with_clock = pmon_os_table_writer(&file->table) == PMON_WRITTEN_BY_KERNEL;
+        read_file(source->host, file);
         g_hash_table_insert(source->files, g_strdup(name->str), file);
     }
     return file;

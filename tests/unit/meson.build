@@ -1,4 +1,4 @@
-foreach name : ['attach', 'escapes', 'model', 'placement', 'process', 'threads']
+foreach name : ['attach', 'cpu_time', 'escapes', 'model', 'placement', 'process', 'threads']
   test(name,
     executable('test_' + name, 'test_' + name + '.c',
       include_directories: test_includes, dependencies: engine_dep),

@@ -68,7 +68,7 @@ static void list(const PmonResolver *resolver, GPtrArray *entries)
         add_entry(entries, counter, NULL);
         if (!has_devices(counter))
             continue;
-        if (g_strcmp0(their_file, counter->file) != 0) {
+        if (!devices || !g_str_equal(their_file, counter->file)) {
             g_strfreev(devices);
             their_file = counter->file;
             devices = pmon_device_names_list(resolver->machine->host, their_file,

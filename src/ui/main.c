@@ -75,7 +75,7 @@ static gboolean parse_options(Options *options, char **argv, GError **error)
     g_autoptr(GError) wrong = NULL;
     if (!g_option_context_parse_strv(context, &own, &wrong))
         return pmon_fail_usage(error, _("%s. See “perfmonitor --help”."), wrong->message);
-    g_autoptr(PmonHost) host = pmon_host_new(NULL, NULL);
+    g_autoptr(PmonHost) host = pmon_host_new(options->sysroot, NULL);
     options->specs = pmon_split_spec_lists(host, options->specs);
     guint targets = !!options->core_text + options->machine + !!options->pid_text +
                     !!options->command + (options->files ? g_strv_length(options->files) : 0);

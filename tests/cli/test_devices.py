@@ -93,7 +93,7 @@ SEND = """if True:
 def test_total_in_a_container_is_what_leaves_it():
     need_tool("ip")
     need_tool("nsenter")
-    outer = in_namespace("net", "ip link add name a type veth peer name b; ip link add name c type bridge")
+    outer = in_namespace("net", "ip link add type veth; ip link add type bridge")
     names = ["", "@out=1", "@lo", "@left", "@inner"]
     done = pmon("stat", "--json", *events(*(f"os.net.tx-packets{name}" for name in names)), "--",
                 sys.executable, "-c", SEND,

@@ -1,7 +1,9 @@
 """More Events…"""
 import json
+import shutil
 
 from support.desktop import wait_for
+from support.paths import MACHINES
 from window.user import FOUR, events, machine
 
 
@@ -67,3 +69,20 @@ def test_import(user):
     window.keys("alt+i")
     window.answer_file("Import One of Intel's Event Lists", bad)
     window.wait_node("wrong.json.*not valid JSON")
+
+
+def test_devices_with_awkward_names(user, tmp_path):
+    root = shutil.copytree(MACHINES / "vm", tmp_path / "root")
+    (root / "proc/net").mkdir(exist_ok=True)
+    (root / "proc/net/dev").write_text("heading\nheading\n" + "".join(
+        f"{name}:{' 0' * 16}\n" for name in ("a,{<b>", "wan", "WAN")))
+    window = user.launch("--sysroot", str(root), *events(*FOUR))
+    for typed, spec, title in (("rx-bytes@a", "os.net.rx-bytes@a%2C%7B<b>", "(a,{<b>)"),
+                               ("os.net.rx-bytes@wan", "os.net.rx-bytes@wan", "(wan)")):
+        open_browser(window)
+        window.type(typed)
+        wait_spec(window, spec)
+        window.keys("Return")
+        window.wait_closed("Events")
+        user.wait_setting("Graph1.Event", spec)
+        window.wait_graph(0, title)

@@ -25,7 +25,7 @@ SCRIPT = """
     for metric in {metrics}; do
         {record} --core {core} -e "$metric" -e page-faults -o "$metric.jsonl" 2>"$metric.txt"
         taskset -c {cpu} pmon stat --json -e "$metric" -e task-clock -o "$metric.json" -- \\
-            known_loop 3000000 2>/dev/null
+            known_loop $(case $metric in *power) echo 9000000;; *) echo 3000000;; esac) 2>/dev/null
     done
 """
 

@@ -1,6 +1,8 @@
 """Following a program: every thread counts once, and what is left out is said."""
 import contextlib
 import json
+import os
+import resource
 import signal
 import subprocess
 import sys
@@ -79,6 +81,13 @@ def wait_for_a_row_without_faults(path):
     return row[0]
 
 
+# The pool has about 1,000 threads, and telling them apart takes two descriptors on each CPU.
+has_descriptors = pytest.mark.skipif(
+    2100 * os.cpu_count() > min(resource.getrlimit(resource.RLIMIT_NOFILE)[1] // 4, 16384),
+    reason="this needs fewer CPUs, or a higher limit on open files")
+
+
+@has_descriptors
 def test_threads_that_start_while_attaching_count_once(tmp_path):
     path = tmp_path / "rows"
     with running([RESTLESS, "pool"], **PIPES) as program:
@@ -91,6 +100,7 @@ def test_threads_that_start_while_attaching_count_once(tmp_path):
     assert faults(path, quiet) == pytest.approx(threads * PAGES, abs=PAGES * 0.9)
 
 
+@has_descriptors
 def test_threads_that_start_while_attaching_are_sampled_once(tmp_path):
     path = tmp_path / "profile"
     with running(["taskset", "-c", str(CPUS[0]), RESTLESS, "pool"], **PIPES) as program:

@@ -20,7 +20,7 @@
 #define PAGES 124
 #define IDLE_THREADS 100
 #define STARTERS 3
-#define MAX_THREADS 1500
+#define MAX_THREADS 1000
 
 static atomic_int n_threads, n_waiting, is_stopping;
 static sem_t turn, done;

@@ -1,15 +1,16 @@
-/* Descriptors, threads and memory. GLib aborts when it lacks one, so ask first and keep a reserve.
+/* Descriptors and memory. GLib aborts when it lacks one, so ask first and keep a reserve.
  */
 #pragma once
 
 #include "model/reason.h"
 
 typedef struct {
-    guint descriptors, threads, mebibytes;
+    guint descriptors, mebibytes;
 } PmonNeeds;
 
 /* Whether this much is to be had now. The error names what is short. */
 gboolean pmon_resources_check(PmonNeeds needs, GError **error);
+gboolean pmon_resources_has_memory(gsize bytes);
 /* What ran out, if that is what @error, an errno, means. Otherwise a verdict without a reason. */
 PmonVerdict pmon_resources_explain(int error);
 
@@ -21,9 +22,5 @@ gboolean pmon_descriptor_is_reserved(int fd);
 /* Raises the soft limit to the hard one. FALSE if it is there already, or is not ours. */
 gboolean pmon_raise_descriptor_limit(void);
 
-/* As g_thread_new(), but NULL with the cause in @refusal. */
-GThread *pmon_thread_start(const char *name, GThreadFunc func, gpointer data, PmonVerdict *refusal);
-
-/* For a program of ours, and not the library: lets limits be raised, keeps a larger reserve, and
- * turns GLib's abort for want of a resource into a message and the status 1. */
+/* For a program of ours, and not the library: lets limits be raised, and keeps a larger reserve. */
 void pmon_resources_own_process(void);

@@ -8,6 +8,7 @@
 #include "config.h"
 #include "host/device_names.h"
 #include "host/install.h"
+#include "host/last_resort.h"
 #include "host/placement.h"
 #include "host/program.h"
 #include "host/resources.h"
@@ -39,6 +40,7 @@ void pmon_startup(void)
     bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
     textdomain(GETTEXT_PACKAGE);
     pmon_resources_own_process();
+    pmon_last_resort_install();
 }
 
 char **pmon_take_command(char **argv)

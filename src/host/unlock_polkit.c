@@ -4,13 +4,15 @@
 #include "config.h"
 #include "helper/protocol.h"
 #include "host/install.h"
+#include "host/own_threads.h"
 #include "host/resources.h"
 
 #define TIMEOUT_MS 10000
 #define NO_USER_INTERACTION 0
 
 /* For GTask's pool and GDBus. */
-static const PmonNeeds bus_needs = {.descriptors = 6, .threads = 4};
+#define BUS_THREADS 4
+static const PmonNeeds bus_needs = {.descriptors = 6};
 
 /* The action that pkexec will pick. No policy names a build tree's helper. */
 static const char *action_for(PmonUnlockKind kind)
@@ -64,7 +66,7 @@ void pmon_unlock_is_silent_async(PmonUnlockKind kind, GCancellable *cancellable,
 {
     g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
     g_task_set_task_data(task, GINT_TO_POINTER(kind), NULL);
-    if (pmon_resources_check(bus_needs, NULL))
+    if (pmon_resources_check(bus_needs, NULL) && pmon_threads_check(BUS_THREADS, NULL))
         g_task_run_in_thread(task, ask_in_thread);
     else
         g_task_return_boolean(task, FALSE);

@@ -10,6 +10,7 @@
 #include "helper/message.h"
 #include "helper/protocol.h"
 #include "host/install.h"
+#include "host/own_threads.h"
 #include "host/resources.h"
 #include "host/unlock_agent.h"
 #include "model/printable.h"
@@ -17,9 +18,10 @@
 #define PKEXEC_DISMISSED 126
 #define PKEXEC_FAILED 127
 
-/* GLib's thread that reaps children, and pkexec; for a GTask, also its pool's two threads. */
-static const PmonNeeds spawning_needs = {.descriptors = 8, .threads = 2};
-static const PmonNeeds task_needs = {.threads = 3};
+#define SPAWNING_THREADS 2 /* GLib's that reaps children, and pkexec */
+#define TASK_THREADS 3     /* a pool's two, and one to spare */
+
+static const PmonNeeds spawning_needs = {.descriptors = 8};
 
 G_DEFINE_QUARK(pmon_unlock_error, pmon_unlock_error)
 
@@ -140,7 +142,8 @@ static PmonUnlock *run_pkexec(PmonUnlockKind kind, gboolean in_terminal, GCancel
 {
     if (g_cancellable_set_error_if_cancelled(cancellable, error) || !pmon_unlock_is_possible(error))
         return NULL;
-    if (!pmon_resources_check(spawning_needs, error))
+    if (!pmon_resources_check(spawning_needs, error) ||
+        !pmon_threads_check(SPAWNING_THREADS, error))
         return NULL;
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets)) {
@@ -211,7 +214,7 @@ void pmon_unlock_start_async(PmonUnlockKind kind, gboolean in_terminal, GCancell
     Start how = {kind, in_terminal};
     g_task_set_task_data(task, g_memdup2(&how, sizeof how), g_free);
     GError *error = NULL;
-    if (pmon_resources_check(task_needs, &error))
+    if (pmon_threads_check(TASK_THREADS, &error))
         g_task_run_in_thread(task, start_in_thread);
     else
         g_task_return_error(task, error);

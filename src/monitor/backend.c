@@ -2,8 +2,8 @@
 
 #include <sys/prctl.h>
 
+#include "host/own_threads.h"
 #include "host/placement.h"
-#include "host/resources.h"
 
 struct PmonBackend {
     const PmonMachine *machine;

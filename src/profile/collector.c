@@ -4,9 +4,9 @@
 #include <sys/eventfd.h>
 
 #include "host/escapes.h"
+#include "host/own_threads.h"
 #include "host/placement.h"
 #include "host/proc_ids.h"
-#include "host/resources.h"
 #include "host/threads.h"
 #include "profile/processes.h"
 

@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "host/own_threads.h"
 #include "host/placement.h"
 #include "host/resources.h"
 

@@ -2,6 +2,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "config.h"
+#include "host/own_threads.h"
 #include "host/resources.h"
 #include "host/signals.h"
 #include "host/startup.h"
@@ -14,9 +15,10 @@
 
 #define EXIT_USAGE 2
 #define PRELOAD_DELAY_MS 1000
+#define GTK_THREADS 4
 
 /* Short of these, GTK would find no display, fonts or icons, and not say why. */
-static const PmonNeeds window_needs = {.descriptors = 24, .threads = 4, .mebibytes = 64};
+static const PmonNeeds window_needs = {.descriptors = 24, .mebibytes = 64};
 
 typedef struct {
     char *record_dir, *settings_dir, *sysroot;
@@ -202,7 +204,7 @@ int main(int argc, char **argv)
         printf("perfmonitor %s\n", PMON_VERSION);
         return EXIT_SUCCESS;
     }
-    if (!pmon_resources_check(window_needs, &error))
+    if (!pmon_resources_check(window_needs, &error) || !pmon_threads_check(GTK_THREADS, &error))
         return fail(error, FALSE);
     g_autoptr(PmonSession) session = pmon_session_new(options.record_dir);
     g_autoptr(PmonControls) controls =

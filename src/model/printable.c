@@ -1,7 +1,5 @@
 #include "model/printable.h"
 
-#include <stdio.h>
-
 #define REPLACEMENT "\uFFFD"
 
 static gboolean is_break(gunichar character)
@@ -91,13 +89,4 @@ const char *pmon_printable_intern(const char *text)
 {
     g_autofree char *printable = pmon_printable(text);
     return g_intern_string(printable);
-}
-
-void pmon_say(const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    g_autofree char *message = pmon_printable_vprintf(format, args);
-    va_end(args);
-    fprintf(stderr, "%s: %s\n", g_get_prgname(), message);
 }

@@ -14,7 +14,7 @@ BLIND_TO_FEEDS = ["ui", "chart", "sink", "dataset"]
 ONLY_NAMES_KERNEL_FILES = "catalog/os_counters.c"
 
 # The first makes text printable, and the others print only their own words.
-MAY_PRINT = ["model/printable.c", "cli/main.c", "ui/main.c"]
+MAY_PRINT = ["model/say.c", "cli/main.c", "ui/main.c"]
 PRINTING = (r"\b(?:(?:g_)?v?[fd]?printf|f?puts|f?putc|putchar|perror|g_print|g_printerr"
             r"|g_message|g_warning)\s*\(")
 

@@ -89,4 +89,4 @@ def test_a_recording_of_512_cpus(user):
     window.click(0)
     window.click_item("^second")
     window.point_away()
-    window.wait_graph(0, "All CPUs: second", r"^1\.50 selection mean")
+    window.wait_graph(0, "All CPUs: second", r"^1\.50 mean of selected rows")

@@ -48,8 +48,8 @@ def test_an_opened_recording(user, known):
     assert [graph.name for graph in window.graphs()][3:] == ["four", "five", "six_th"]
     window.click(3)
     window.click_item("six_th")
-    window.wait_graph(3, "six_th", "mean 6")
-    window.wait_graph(5, "four", "mean 4")
+    window.wait_graph(3, "six_th", "mean of rows 6")
+    window.wait_graph(5, "four", "mean of rows 4")
 
     window.point_at(0, 0.295)
     window.wait_graph(0, description="^900")

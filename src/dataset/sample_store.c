@@ -91,7 +91,7 @@ static gboolean has_too_many_names(const PmonSampleStore *store)
 void pmon_sample_store_add(PmonSampleStore *store, const PmonSampleBatch *batch)
 {
     if (!store->ring)
-        store->ring = g_new(PmonSample, store->limits.samples);
+        store->ring = g_new0(PmonSample, store->limits.samples);
     pmon_sample_names_open(store->names, batch);
     for (guint i = 0; i < batch->samples->len; i++) {
         const PmonSample *sample = &g_array_index(batch->samples, PmonSample, i);

@@ -109,5 +109,6 @@ void pmon_cores_release(PmonCores *cores)
 
 gboolean pmon_cores_is_taken(PmonCores *cores, guint index, pid_t *pid)
 {
-    return pmon_claims_exist() && claims_of(cores, NULL) && pmon_claims_is_taken(cores->claims, index, pid);
+    return pmon_claims_exist() && claims_of(cores, NULL) &&
+           pmon_claims_is_taken(cores->claims, index, pid);
 }

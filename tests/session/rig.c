@@ -17,8 +17,8 @@ void rig_init(int *argc, char ***argv)
 int rig_run_tests(void)
 {
     int status = g_test_run();
-    g_spawn_sync(NULL, (char **)SPECS("rm", "-r", home), NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL,
-                 NULL, NULL, NULL);
+    g_spawn_sync(NULL, (char **)SPECS("rm", "-r", home), NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
+                 NULL, NULL, NULL, NULL);
     return status;
 }
 

@@ -13,7 +13,7 @@
 
 typedef struct {
     FakeKernel *kernel; /* NULL on the real one */
-    char *folder; /* of settings and recordings */
+    char *folder;       /* of settings and recordings */
     PmonSession *session;
     PmonControls *controls;
     guint heard[PMON_SESSION_RESTART + 1]; /* how often each change was announced */

@@ -34,9 +34,11 @@ static inline void describe(PmonDataset *dataset, const char *cpus, const char *
 }
 
 /* After the last one. An array has a value for each cell; NAN is one of an offline CPU. */
-#define add_row(dataset, length_ns, ...) add_cells(dataset, length_ns, (__VA_ARGS__), G_N_ELEMENTS((__VA_ARGS__)))
+#define add_row(dataset, length_ns, ...)                                                           \
+    add_cells(dataset, length_ns, (__VA_ARGS__), G_N_ELEMENTS((__VA_ARGS__)))
 
-static inline void add_cells(PmonDataset *dataset, gint64 length_ns, const double *values, guint count)
+static inline void add_cells(PmonDataset *dataset, gint64 length_ns, const double *values,
+                             guint count)
 {
     const PmonSchema *schema = pmon_dataset_schema(dataset);
     g_assert_cmpuint(count, ==, schema->n_entities * schema->n_columns);

@@ -35,7 +35,7 @@ def test_each_translation_is_listed_and_well_formed():
 @pytest.mark.parametrize("arguments, french", [
     (["--help"], "une ligne de valeurs par intervalle"),
     (["list", "page-faults"], "Accès à de la mémoire"),
-    (["list", "cpu-busy"], "Part du temps passé à exécuter")])
+    (["list", "cpu-busy"], "part du temps passée à exécuter")])
 def test_pmon_speaks_french(comma_locale, arguments, french):
     # C.UTF-8 would not do: recent versions of glibc ignore LANGUAGE in it.
     variables = {**os.environ, **comma_locale, "LANGUAGE": "fr"}

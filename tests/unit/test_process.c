@@ -86,6 +86,10 @@ static gpointer outlive_first_thread(gpointer first)
 
 static void test_list_has_a_process_without_its_first_thread(void)
 {
+#ifdef __SANITIZE_THREAD__
+    g_test_skip("ThreadSanitizer cannot join a process's first thread");
+    return;
+#endif
     pid_t pid = start_child("headless");
     g_autoptr(GArray) processes = pmon_list_processes();
     gboolean has_ended = pmon_process_has_ended(pid);

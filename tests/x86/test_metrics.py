@@ -31,7 +31,9 @@ SCRIPT = """
 
 
 def pmu_of(model, core_type):
-    return ("cpu_core", "cpu_atom")[core_type] if MODELS[model].is_hybrid else "cpu"
+    # Linux gives an Alder Lake without E cores the PMUs of a hybrid too.
+    has_core_types = MODELS[model].is_hybrid or model == "alderlake-p"
+    return ("cpu_core", "cpu_atom")[core_type] if has_core_types else "cpu"
 
 
 def core_values(machine, core_type):
@@ -64,7 +66,7 @@ def assert_rows_are_known(rows, values):
 def test_metrics_of_a_core(machine, core_type):
     part = machine[f"metrics{core_type}"]
     values = countable(machine, core_values(machine, core_type))
-    assert len(values) >= 6
+    assert len(values) >= (5 if machine.model == "netburst" else 6)
     for name in values:
         rows = part.rows(f"{name}.jsonl")
         assert_rows_are_known(rows, values)

@@ -83,9 +83,9 @@ class Run:
         self._count(name, command, folder / "meson-logs" / "testlog.json",
                     lambda text: self.tally.add_meson_log(name, text))
 
-    def pytest(self, paths=("tests",)):
+    def pytest(self, selection=("tests",)):
         log = SOURCE / "build" / "pytest.xml"
-        command = [sys.executable, "-m", "pytest", *paths, "-q", "--durations=10",
+        command = [sys.executable, "-m", "pytest", *selection, "-q", "--durations=10",
                    "--continue-on-collection-errors", f"--junitxml={log}",
                    *([] if self.is_full else ["-m", "not full"])]
         self._count("pytest", command, log, self.tally.add_junit)
@@ -106,7 +106,8 @@ QUICK_STAGES = {
     "asan": STAGES["asan"],
     "asan-tests": STAGES["asan-tests"],
     "release": lambda run: run.build("release", "src/pmon"),
-    "pytest": lambda run: run.pytest(("tests/test_layers.py", "tests/cli")),
+    "pytest": lambda run: run.pytest(("tests/test_layers.py", "tests/cli", *(
+        f"--ignore=tests/cli/test_{name}.py" for name in ("accidents", "endings", "limits")))),
 }
 
 

@@ -4,6 +4,7 @@
 
 #include "config.h"
 #include "model/printable.h"
+#include "ui/keys.h"
 
 static void add_shortcut(GtkGrid *grid, int row, const char *keys, const char *meaning)
 {
@@ -20,12 +21,7 @@ GtkWindow *pmon_dialog_new(GtkWindow *parent, const char *title, GtkWidget *cont
     GtkWidget *dialog =
         g_object_new(GTK_TYPE_WINDOW, "title", title, "transient-for", parent, "modal", TRUE,
                      "destroy-with-parent", TRUE, "child", content, NULL);
-    GtkEventController *shortcuts = gtk_shortcut_controller_new();
-    gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(shortcuts),
-                                         gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Escape, 0),
-                                                          gtk_named_action_new("window.close")));
-    gtk_event_controller_set_propagation_phase(shortcuts, GTK_PHASE_CAPTURE);
-    gtk_widget_add_controller(dialog, shortcuts);
+    pmon_capture_key(dialog, GDK_KEY_Escape, "window.close");
     gtk_widget_add_css_class(content, "dialog-content");
     return GTK_WINDOW(dialog);
 }

@@ -8,7 +8,7 @@ ui_resources = gnome.compile_resources('ui-resources', 'ui.gresource.xml',
 ui_needs = [engine_dep, chart_dep, gtk_dep, dependency('x11', required: false)]
 ui_lib = static_library('ui', ui_resources,
   'actions.c', 'application.c', 'browser.c', 'dialogs.c', 'event_menu.c', 'files.c', 'graph.c',
-  'heat_view.c', 'launch.c', 'menu_items.c', 'navigation.c', 'notice_bar.c', 'paint.c',
+  'heat_view.c', 'keys.c', 'launch.c', 'menu_items.c', 'navigation.c', 'notice_bar.c', 'paint.c',
   'period_bar.c', 'plot.c', 'plots.c', 'process_chooser.c', 'ranking_panel.c', 'ruler.c', 'scene.c', 'screen.c',
   'search_list.c', 'settings_menu.c', 'spec_editor.c', 'title.c', 'unlock_bar.c', 'window.c',
   dependencies: ui_needs)

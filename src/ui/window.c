@@ -5,6 +5,7 @@
 #include "session/titles.h"
 #include "ui/actions.h"
 #include "ui/event_menu.h"
+#include "ui/keys.h"
 #include "ui/launch.h"
 #include "ui/notice_bar.h"
 #include "ui/period_bar.h"
@@ -35,14 +36,8 @@ G_DEFINE_FINAL_TYPE(PmonWindow, pmon_window, GTK_TYPE_APPLICATION_WINDOW)
 /* An open menu keeps keys from the window, and F5 must work at any time. */
 static void pass_on_record_key(GtkWidget *widget)
 {
-    if (GTK_IS_POPOVER(widget)) {
-        GtkEventController *shortcuts = gtk_shortcut_controller_new();
-        gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(shortcuts),
-                                             gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_F5, 0),
-                                                              gtk_named_action_new("win.record")));
-        gtk_event_controller_set_propagation_phase(shortcuts, GTK_PHASE_CAPTURE);
-        gtk_widget_add_controller(widget, shortcuts);
-    }
+    if (GTK_IS_POPOVER(widget))
+        pmon_capture_key(widget, GDK_KEY_F5, "win.record");
     for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
          child = gtk_widget_get_next_sibling(child))
         pass_on_record_key(child);

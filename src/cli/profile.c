@@ -125,7 +125,7 @@ int pmon_command_profile(char **argv, GError **error)
         return refuse(event->verdict, error);
     PmonVerdict refusal;
     g_autoptr(PmonProfiler) profiler =
-        pmon_profiler_new(cli->context->machine, &watched, event, &refusal);
+        pmon_profiler_new(cli->context->machine, &watched, event, PMON_SAMPLE_FLAT, &refusal);
     if (!profiler)
         return refuse(refusal, error);
     g_autoptr(PmonOutput) output = pmon_output_open(path, error);

@@ -71,7 +71,7 @@ static void add_function(GPtrArray *ranked, GHashTable *index, const PmonRankedF
 
 static ProcessTally *add_process(GPtrArray *ranked, GHashTable *index, const PmonSampleTotal *total)
 {
-    const PmonSampledProcess *process = total->process;
+    const PmonSampledThread *process = total->process;
     ProcessTally *tally = g_hash_table_lookup(index, GUINT_TO_POINTER(process->run));
     if (!tally) {
         tally = g_new(ProcessTally, 1);
@@ -86,7 +86,7 @@ static ProcessTally *add_process(GPtrArray *ranked, GHashTable *index, const Pmo
     if (total->time_ns >= tally->named_ns) {
         tally->named_ns = total->time_ns;
         g_free(tally->entry->name);
-        tally->entry->name = g_strdup(process->name);
+        tally->entry->name = g_strdup(process->program);
     }
     tally->entry->share += total->weight;
     tally->entry->samples += total->count;
@@ -127,7 +127,7 @@ static void add_total(const PmonSampleTotal *total, gpointer data)
         location && !location->function
             ? g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", location->module, location->offset)
             : NULL;
-    const char *name = !location ? total->process->name : address ? address : location->function;
+    const char *name = !location ? total->process->program : address ? address : location->function;
     PmonRankedFunction part = {
         .name = (char *)name,
         .module = (char *)(location ? location->module : PMON_UNKNOWN_NAME),

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     union {
         guint32 id; /* first, so that the entry is its own key */
-        PmonSampledProcess process;
+        PmonSampledThread process;
         PmonLocation location;
     };
     guint uses;
@@ -119,7 +119,7 @@ static void release_process(PmonSampleNames *names, guint32 id)
     Entry *entry = find(names->processes, id);
     if (--entry->uses)
         return;
-    release_text(names, entry->process.name);
+    release_text(names, entry->process.program);
     g_hash_table_remove(names->processes, entry);
 }
 
@@ -135,12 +135,13 @@ static void release_location(PmonSampleNames *names, guint32 id)
 
 void pmon_sample_names_open(PmonSampleNames *names, const PmonSampleBatch *batch)
 {
-    for (guint i = 0; i < batch->processes->len; i++) {
-        const PmonSampledProcess *given = &g_array_index(batch->processes, PmonSampledProcess, i);
-        PmonSampledProcess *kept = &obtain(names->processes, given->id)->process;
+    for (guint i = 0; i < batch->threads->len; i++) {
+        const PmonSampledThread *given = &g_array_index(batch->threads, PmonSampledThread, i);
+        PmonSampledThread *kept = &obtain(names->processes, given->id)->process;
         kept->run = given->run;
         kept->pid = given->pid;
-        set_text(names, &kept->name, given->name);
+        kept->tid = given->tid;
+        set_text(names, &kept->program, given->program);
     }
     for (guint i = 0; i < batch->locations->len; i++) {
         const PmonLocation *given = &g_array_index(batch->locations, PmonLocation, i);
@@ -155,15 +156,15 @@ void pmon_sample_names_open(PmonSampleNames *names, const PmonSampleBatch *batch
 
 void pmon_sample_names_close(PmonSampleNames *names, const PmonSampleBatch *batch)
 {
-    for (guint i = 0; i < batch->processes->len; i++)
-        release_process(names, g_array_index(batch->processes, PmonSampledProcess, i).id);
+    for (guint i = 0; i < batch->threads->len; i++)
+        release_process(names, g_array_index(batch->threads, PmonSampledThread, i).id);
     for (guint i = 0; i < batch->locations->len; i++)
         release_location(names, g_array_index(batch->locations, PmonLocation, i).id);
 }
 
 gboolean pmon_sample_names_hold(PmonSampleNames *names, const PmonSample *sample)
 {
-    Entry *process = find(names->processes, sample->process);
+    Entry *process = find(names->processes, sample->thread);
     Entry *location = find(names->locations, sample->location);
     if (!process || (!location && sample->location != PMON_NO_LOCATION))
         return FALSE;
@@ -175,11 +176,11 @@ gboolean pmon_sample_names_hold(PmonSampleNames *names, const PmonSample *sample
 
 void pmon_sample_names_release(PmonSampleNames *names, const PmonSample *sample)
 {
-    release_process(names, sample->process);
+    release_process(names, sample->thread);
     release_location(names, sample->location);
 }
 
-const PmonSampledProcess *pmon_sample_names_process(const PmonSampleNames *names, guint32 id)
+const PmonSampledThread *pmon_sample_names_process(const PmonSampleNames *names, guint32 id)
 {
     const Entry *entry = find(names->processes, id);
     return entry ? &entry->process : NULL;

@@ -20,5 +20,5 @@ gboolean pmon_sample_names_hold(PmonSampleNames *names, const PmonSample *sample
 void pmon_sample_names_release(PmonSampleNames *names, const PmonSample *sample);
 
 /* NULL for an ID that is not defined. */
-const PmonSampledProcess *pmon_sample_names_process(const PmonSampleNames *names, guint32 id);
+const PmonSampledThread *pmon_sample_names_process(const PmonSampleNames *names, guint32 id);
 const PmonLocation *pmon_sample_names_location(const PmonSampleNames *names, guint32 id);

@@ -15,7 +15,7 @@ struct PmonSampleStore {
 static guint place_hash(gconstpointer data)
 {
     const PmonSample *sample = data;
-    return sample->location * 65599 + sample->process;
+    return sample->location * 65599 + sample->thread;
 }
 
 static gboolean place_equal(gconstpointer left, gconstpointer right)
@@ -133,7 +133,7 @@ gboolean pmon_sample_store_add_up(const PmonSampleStore *store, gint64 from_ns, 
     g_hash_table_iter_init(&iter, totals);
     while (g_hash_table_iter_next(&iter, (gpointer *)&sample, NULL)) {
         PmonSampleTotal total = {
-            .process = pmon_sample_names_process(store->names, sample->process),
+            .process = pmon_sample_names_process(store->names, sample->thread),
             .location = pmon_sample_names_location(store->names, sample->location),
             .time_ns = sample->time_ns,
             .weight = sample->weight,

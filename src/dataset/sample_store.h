@@ -13,7 +13,7 @@ typedef struct {
 
 /* All of a period's samples at one place. What it points at lasts for the call that is given it. */
 typedef struct {
-    const PmonSampledProcess *process;
+    const PmonSampledThread *process;
     const PmonLocation *location; /* NULL where only the process is known */
     gint64 time_ns;               /* of the first */
     double weight;

@@ -7,7 +7,8 @@ struct PmonLocalSamples {
     PmonContext *context;
     PmonProfiler *profiler;
     GCancellable *profiler_life;
-    char *spec;        /* what the profiler was made for */
+    char *spec; /* what the profiler was made for */
+    PmonSampleDetail detail;
     guint timer;       /* 0 unless it samples */
     gboolean has_told; /* the sinks know of samples or a refusal */
 };
@@ -69,7 +70,8 @@ static void start_profiler(PmonLocalSamples *samples, const char *spec, const Pm
     PmonVerdict refusal = PMON_VERDICT_OK;
     g_autoptr(PmonSampledEvent) event =
         spec ? pmon_sampled_event_new(samples->context->catalog, target, spec) : NULL;
-    samples->profiler = pmon_profiler_new(samples->context->machine, target, event, &refusal);
+    samples->profiler =
+        pmon_profiler_new(samples->context->machine, target, event, samples->detail, &refusal);
     if (!samples->profiler) {
         tell_none(samples, refusal);
         return;
@@ -89,7 +91,10 @@ void pmon_local_samples_pause(PmonLocalSamples *samples)
 
 void pmon_local_samples_request(PmonLocalSamples *samples, const PmonSampleRequest *request)
 {
-    if (!request->is_on || (samples->profiler && g_strcmp0(request->spec, samples->spec) != 0)) {
+    gboolean differs =
+        g_strcmp0(request->spec, samples->spec) || request->detail != samples->detail;
+    samples->detail = request->detail;
+    if (!request->is_on || (samples->profiler && differs)) {
         drop_profiler(samples);
         tell_none(samples, PMON_VERDICT_OK);
     }

@@ -184,6 +184,11 @@ REASON(PRIVILEGED_EXEC, "privileged-exec", DENIED, 0,
 REASON(PROCESS_PROTECTED, "process-protected", DENIED, 0,
        N_("%s is setuid, privileged or protected from inspection, so the kernel keeps its counts "
           "from this user. Watch the CPUs instead."))
+REASON(STACKS_LOCKED, "stacks-locked", DENIED, PMON_UNLOCKABLE,
+       N_("Call stacks and waits need a permission of their own."))
+REASON(WAIT_STACKS_LOCKED, "wait-stacks-locked", DENIED, PMON_UNLOCKABLE,
+       N_("The stack at the start of a wait needs permission for kernel mode, so only long waits "
+          "can have one."))
 REASON(SAMPLING_LOCKED, "sampling-locked", DENIED, PMON_UNLOCKABLE,
        N_("Sampling needs a permission of its own."))
 REASON(SEGMENT_NOT_PRIVATE, "segment-not-private", DENIED, 0,

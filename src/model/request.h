@@ -49,9 +49,13 @@ typedef struct {
 PmonRequest *pmon_request_copy(const PmonRequest *request);
 void pmon_request_free(PmonRequest *request);
 
-/* What to sample, beside what is counted. Another spec starts the samples afresh. */
+/* Each includes those before it, and is given as far as it is allowed. */
+typedef enum { PMON_SAMPLE_FLAT, PMON_SAMPLE_STACKS, PMON_SAMPLE_WAITS } PmonSampleDetail;
+
+/* What to sample, beside what is counted. Another spec or detail starts the samples afresh. */
 typedef struct {
     gboolean is_on;    /* if not, the samples so far no longer count */
     const char *spec;  /* the event that explains it is sampled; NULL for CPU time */
     PmonTarget target; /* the one that is counted, as it is by now */
+    PmonSampleDetail detail;
 } PmonSampleRequest;

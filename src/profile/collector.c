@@ -46,7 +46,7 @@ static void add_sample(PmonCollector *collector, const PmonRecord *record, gint6
         .by_cpu_time = record->sample.by_cpu_time,
     };
     PmonOutboxLocation *location;
-    PmonOutboxProcess *process = pmon_processes_locate(collector->processes, record, &location);
+    PmonOutboxThread *process = pmon_processes_locate(collector->processes, record, &location);
     pmon_outbox_add_sample(collector->parts.outbox, sample, process, location);
 }
 

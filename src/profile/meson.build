@@ -1,7 +1,7 @@
 engine_sources += files(
   'collector.c', 'descriptors.c', 'elf_symbols.c', 'loader.c', 'modules.c', 'outbox.c',
-  'processes.c', 'profiler.c', 'records.c', 'sampled_event.c', 'sampler.c', 'symbols.c',
-  'text_symbols.c', 'unsampled.c')
+  'processes.c', 'profiler.c', 'records.c', 'runtime.c', 'sampled_event.c', 'sampler.c',
+  'symbols.c', 'text_symbols.c', 'unsampled.c')
 
 # The linker leaves these out of whatever does not sample, such as the C library.
 profile_needs = [

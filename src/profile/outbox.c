@@ -59,17 +59,17 @@ static void define_location(PmonOutbox *outbox, PmonOutboxLocation *location)
     location->batch = outbox->number;
 }
 
-void pmon_outbox_add_sample(PmonOutbox *outbox, PmonSample sample, PmonOutboxProcess *process,
+void pmon_outbox_add_sample(PmonOutbox *outbox, PmonSample sample, PmonOutboxThread *process,
                             PmonOutboxLocation *location)
 {
-    sample.process = process->value.id;
+    sample.thread = process->value.id;
     sample.location = location ? location->value.id : PMON_NO_LOCATION;
     pthread_mutex_lock(&outbox->lock);
     if (is_full(outbox)) {
         overflow(outbox, sample.time_ns, sample.time_ns, sample.count);
     } else {
         if (process->batch != outbox->number)
-            pmon_sample_batch_define_process(outbox->batch, process->value);
+            pmon_sample_batch_define_thread(outbox->batch, process->value);
         process->batch = outbox->number;
         if (location && location->batch != outbox->number)
             define_location(outbox, location);

@@ -10,9 +10,9 @@ typedef struct PmonOutbox PmonOutbox;
 
 /* A definition, with the number of the last batch that has it. That starts as 0. */
 typedef struct {
-    PmonSampledProcess value;
+    PmonSampledThread value;
     guint64 batch;
-} PmonOutboxProcess;
+} PmonOutboxThread;
 
 typedef struct {
     PmonLocation value;
@@ -23,7 +23,7 @@ PmonOutbox *pmon_outbox_new(gint64 started_ns, guint max_entries);
 void pmon_outbox_free(PmonOutbox *outbox);
 
 /* Fills in @sample's IDs. @location may be NULL. */
-void pmon_outbox_add_sample(PmonOutbox *outbox, PmonSample sample, PmonOutboxProcess *process,
+void pmon_outbox_add_sample(PmonOutbox *outbox, PmonSample sample, PmonOutboxThread *process,
                             PmonOutboxLocation *location);
 /* Passes on a new name of @location's function. */
 void pmon_outbox_rename(PmonOutbox *outbox, PmonOutboxLocation *location);

@@ -1,14 +1,11 @@
 #include "profile/processes.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
-#include "host/code_files.h"
 #include "model/printable.h"
-
-#define JIT_RETRY_US 100000
+#include "profile/runtime.h"
 
 /* Shared between a process and the children that it forks. */
 typedef struct {
@@ -23,18 +20,12 @@ typedef struct {
     pid_t pid;
     char name[16]; /* untrusted */
     guint32 run;
-    PmonOutboxProcess named; /* without a name until a sample needs one */
-    GPtrArray *regions;      /* oldest first; a later one hides what it overlaps */
-    gint64 started_us;
-    uid_t owner;
-    gboolean is_foreign; /* this user may not look into it; the parent's answer until checked */
+    PmonOutboxThread named; /* without a name until a sample needs one */
+    GPtrArray *regions;     /* oldest first; a later one hides what it overlaps */
+    gboolean is_foreign;    /* this user may not look into it; the parent's answer until checked */
     gboolean checked, gone;
     gboolean stale; /* records were lost since the regions were last right */
-    struct {
-        PmonModule *module;
-        int fd;
-        gint64 tried_us, size_read;
-    } jit;
+    PmonRuntime runtime;
 } Process;
 
 struct PmonProcesses {
@@ -42,7 +33,7 @@ struct PmonProcesses {
     GHashTable *by_pid;
     guint n_regions;
     guint32 last_id;
-    PmonOutboxProcess idle, unknown, unsampled;
+    PmonOutboxThread idle, unknown, unsampled;
 };
 
 static void region_clear(gpointer data)
@@ -86,60 +77,30 @@ static void add_mapping(const PmonMapping *mapping, gpointer data)
     keep_region(process, region);
 }
 
-static void open_jit_map(Process *process)
-{
-    if (process->jit.fd < 0)
-        process->jit.fd = pmon_open_jit_map(process->pid, process->owner, process->started_us);
-    process->jit.tried_us = g_get_monotonic_time();
-}
-
-static void read_jit_map(Process *process)
-{
-    if (!process->jit.module)
-        return;
-    open_jit_map(process);
-    struct stat status;
-    if (process->jit.fd < 0 || fstat(process->jit.fd, &status) ||
-        status.st_size == process->jit.size_read)
-        return;
-    process->jit.size_read = status.st_size;
-    pmon_module_reload(process->jit.module, fcntl(process->jit.fd, F_DUPFD_CLOEXEC, 0));
-}
-
-/* After this, a new process with the same number may write the map. */
-static void end_jit(Process *process)
-{
-    g_clear_pointer(&process->jit.module, pmon_module_unref);
-    if (process->jit.fd >= 0)
-        close(process->jit.fd);
-    process->jit.fd = -1;
-    process->jit.size_read = 0;
-}
-
 static void set_name(Process *process, const char *name)
 {
     g_strlcpy(process->name, name, sizeof process->name);
-    g_free((char *)process->named.value.name);
-    process->named = (PmonOutboxProcess){0};
+    g_free((char *)process->named.value.program);
+    process->named = (PmonOutboxThread){0};
 }
 
-static PmonOutboxProcess *named(Process *process)
+static PmonOutboxThread *named(Process *process)
 {
-    if (!process->named.value.name)
-        process->named.value = (PmonSampledProcess){.id = ++process->table->last_id,
-                                                    .run = process->run,
-                                                    .pid = process->pid,
-                                                    .name = pmon_printable(process->name)};
+    if (!process->named.value.program)
+        process->named.value = (PmonSampledThread){.id = ++process->table->last_id,
+                                                   .run = process->run,
+                                                   .pid = process->pid,
+                                                   .program = pmon_printable(process->name)};
     return &process->named;
 }
 
 static void process_free(gpointer data)
 {
     Process *process = data;
-    end_jit(process);
+    pmon_runtime_end(&process->runtime);
     drop_regions(process, 0, process->regions->len);
     g_ptr_array_unref(process->regions);
-    g_free((char *)process->named.value.name);
+    g_free((char *)process->named.value.program);
     g_free(process);
 }
 
@@ -161,11 +122,14 @@ static Process *begin(PmonProcesses *processes, pid_t pid, const char *name, gin
         .pid = pid,
         .run = ++processes->last_id,
         .regions = g_ptr_array_new_with_free_func(region_unref),
-        .started_us = started_us,
-        .owner = origin ? origin->owner : geteuid(),
         .is_foreign = origin ? origin->is_foreign : geteuid() != 0,
-        .jit.fd = -1,
     };
+    process->runtime = (PmonRuntime){.modules = processes->modules,
+                                     .pid = pid,
+                                     .run = process->run,
+                                     .started_us = started_us,
+                                     .owner = origin ? origin->runtime.owner : geteuid(),
+                                     .fd = -1};
     set_name(process, name);
     g_hash_table_insert(processes->by_pid, GINT_TO_POINTER(pid), process);
     return process;
@@ -173,7 +137,7 @@ static Process *begin(PmonProcesses *processes, pid_t pid, const char *name, gin
 
 static void check_access(Process *process)
 {
-    PmonAccess access = pmon_process_access(process->pid, &process->owner);
+    PmonAccess access = pmon_process_access(process->pid, &process->runtime.owner);
     if (access != PMON_ACCESS_GONE)
         process->is_foreign = access == PMON_ACCESS_DENIED;
     process->checked = TRUE;
@@ -196,10 +160,10 @@ static Process *read_process(PmonProcesses *processes, pid_t pid)
     return process;
 }
 
-static PmonSampledProcess stand_in(PmonProcesses *processes, const char *name)
+static PmonSampledThread stand_in(PmonProcesses *processes, const char *name)
 {
     guint32 id = ++processes->last_id;
-    return (PmonSampledProcess){.id = id, .run = id, .name = name};
+    return (PmonSampledThread){.id = id, .run = id, .program = name};
 }
 
 PmonProcesses *pmon_processes_new(PmonModules *modules)
@@ -267,7 +231,7 @@ void pmon_processes_apply(PmonProcesses *processes, const PmonRecord *record, gi
         apply_fork(processes, record, wall_us);
     } else if (record->kind == PMON_RECORD_EXEC) {
         if (process)
-            read_jit_map(process);
+            pmon_runtime_refresh(&process->runtime);
         begin(processes, record->pid, record->name, wall_us, process);
     } else if (process && record->kind == PMON_RECORD_MAP) {
         PmonMapping mapping = record->mapping;
@@ -277,27 +241,9 @@ void pmon_processes_apply(PmonProcesses *processes, const PmonRecord *record, gi
         set_name(process, record->name);
     } else if (process && record->kind == PMON_RECORD_EXIT) {
         /* The rest stays until a sweep, since other threads may run on. */
-        read_jit_map(process);
-        end_jit(process);
+        pmon_runtime_refresh(&process->runtime);
+        pmon_runtime_end(&process->runtime);
     }
-}
-
-static gboolean holds_generated_code(const PmonMapping *mapping)
-{
-    const char *path = mapping->path;
-    return !*path || g_str_equal(path, "//anon") || g_str_equal(path, "/dev/zero") ||
-           g_str_equal(path, "/anon_hugepage") || g_str_equal(path, "[heap]") ||
-           g_str_has_prefix(path, "[anon") || g_str_has_prefix(path, "/memfd:");
-}
-
-static PmonModule *jit_module(Process *process)
-{
-    if (!process->jit.module)
-        process->jit.module = pmon_modules_jit(process->table->modules, process->run);
-    /* Opened early, since the map may be deleted or go with its namespace. */
-    if (process->jit.fd < 0 && g_get_monotonic_time() - process->jit.tried_us > JIT_RETRY_US)
-        open_jit_map(process);
-    return process->jit.module;
 }
 
 static PmonOutboxLocation *locate_address(Process *process, guint64 address)
@@ -307,9 +253,10 @@ static PmonOutboxLocation *locate_address(Process *process, guint64 address)
         const PmonMapping *mapping = &region->mapping;
         if (address < mapping->start || address >= mapping->end)
             continue;
-        if (holds_generated_code(mapping))
-            return pmon_module_locate(jit_module(process), address);
+        if (pmon_mapping_is_generated(mapping))
+            return pmon_module_locate(pmon_runtime_module(&process->runtime), address);
         if (!region->module || (!region->is_certain && process->pid == region->mapper)) {
+            pmon_runtime_note_mapping(&process->runtime, mapping);
             PmonModule *module =
                 pmon_modules_for_mapping(process->table->modules, process->pid, mapping);
             g_clear_pointer(&region->module, pmon_module_unref);
@@ -321,8 +268,8 @@ static PmonOutboxLocation *locate_address(Process *process, guint64 address)
     return NULL;
 }
 
-PmonOutboxProcess *pmon_processes_locate(PmonProcesses *processes, const PmonRecord *record,
-                                         PmonOutboxLocation **location)
+PmonOutboxThread *pmon_processes_locate(PmonProcesses *processes, const PmonRecord *record,
+                                        PmonOutboxLocation **location)
 {
     Process *process = find(processes, record->pid);
     if (record->pid > 0 && (!process || process->stale))
@@ -344,14 +291,14 @@ PmonOutboxProcess *pmon_processes_locate(PmonProcesses *processes, const PmonRec
     return process ? named(process) : is_idle ? &processes->idle : &processes->unknown;
 }
 
-PmonOutboxProcess *pmon_processes_unsampled(PmonProcesses *processes)
+PmonOutboxThread *pmon_processes_unsampled(PmonProcesses *processes)
 {
     return &processes->unsampled;
 }
 
 static void refresh_process(gpointer pid, gpointer process, gpointer data)
 {
-    read_jit_map(process);
+    pmon_runtime_refresh(&((Process *)process)->runtime);
 }
 
 void pmon_processes_refresh(PmonProcesses *processes)
@@ -366,7 +313,7 @@ static gboolean is_long_gone(gpointer pid, gpointer value, gpointer data)
     gboolean was_gone = process->gone;
     process->gone = kill(GPOINTER_TO_INT(pid), 0) && errno == ESRCH;
     if (process->gone)
-        read_jit_map(process);
+        pmon_runtime_refresh(&process->runtime);
     return was_gone && process->gone;
 }
 

@@ -22,11 +22,11 @@ void pmon_processes_distrust(PmonProcesses *processes, pid_t pid);
 /* Takes any record but a sample, in the order of time. @wall_us is the record's time. */
 void pmon_processes_apply(PmonProcesses *processes, const PmonRecord *record, gint64 wall_us);
 /* Finds a sample's process and its @location, which may be NULL. Both last until the next call. */
-PmonOutboxProcess *pmon_processes_locate(PmonProcesses *processes, const PmonRecord *record,
-                                         PmonOutboxLocation **location);
+PmonOutboxThread *pmon_processes_locate(PmonProcesses *processes, const PmonRecord *record,
+                                        PmonOutboxLocation **location);
 
 /* Stands for the tasks that ended before a sample was due. */
-PmonOutboxProcess *pmon_processes_unsampled(PmonProcesses *processes);
+PmonOutboxThread *pmon_processes_unsampled(PmonProcesses *processes);
 
 /* Has the JIT maps of running processes read again where they have grown. */
 void pmon_processes_refresh(PmonProcesses *processes);

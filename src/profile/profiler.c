@@ -17,7 +17,8 @@ struct PmonProfiler {
 };
 
 PmonProfiler *pmon_profiler_new(const PmonMachine *machine, const PmonTarget *target,
-                                const PmonSampledEvent *event, PmonVerdict *refusal)
+                                const PmonSampledEvent *event, PmonSampleDetail detail,
+                                PmonVerdict *refusal)
 {
     if (target->kind == PMON_TARGET_THREAD) {
         *refusal = pmon_verdict_invalid(_("Sampling needs CPUs, a process or a command to watch."));

@@ -17,7 +17,8 @@ typedef struct PmonProfiler PmonProfiler;
  * sampled, and the batches then say why. Only @machine must outlive the call. NULL, with @refusal
  * set, when not even CPU time can be sampled. */
 PmonProfiler *pmon_profiler_new(const PmonMachine *machine, const PmonTarget *target,
-                                const PmonSampledEvent *event, PmonVerdict *refusal);
+                                const PmonSampledEvent *event, PmonSampleDetail detail,
+                                PmonVerdict *refusal);
 /* Drops what was not taken. A settling under way ends as cancelled. */
 void pmon_profiler_free(PmonProfiler *profiler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonProfiler, pmon_profiler_free)

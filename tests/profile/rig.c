@@ -74,7 +74,8 @@ PmonVerdict rig_try_watch(Rig *rig, PmonTargetKind kind, const PmonCode *code)
     g_clear_pointer(&rig->profiler, pmon_profiler_free);
     char name[] = "event";
     PmonSampledEvent event = {.name = name, .codes = codes};
-    rig->profiler = pmon_profiler_new(rig->machine, &target, code ? &event : NULL, &refusal);
+    rig->profiler =
+        pmon_profiler_new(rig->machine, &target, code ? &event : NULL, rig->detail, &refusal);
     return refusal;
 }
 

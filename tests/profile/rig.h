@@ -10,7 +10,8 @@ typedef struct {
     PmonProfiler *profiler;
     PmonSamples *samples;
     PmonRanking *ranking;
-    int input, output; /* the child's */
+    PmonSampleDetail detail; /* of the next watching */
+    int input, output;       /* the child's */
     pid_t pid;
     char *folder;
 } Rig;

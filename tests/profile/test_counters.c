@@ -152,7 +152,7 @@ static void test_spec_that_cannot_be_sampled(Rig *rig)
     PmonTarget target = {.kind = PMON_TARGET_CPUS, .cpus = rig->machine->online};
     PmonSampledEvent *event = pmon_sampled_event_new(catalog, &target, "os.cpu.interrupts");
     PmonVerdict refusal;
-    rig->profiler = pmon_profiler_new(rig->machine, &target, event, &refusal);
+    rig->profiler = pmon_profiler_new(rig->machine, &target, event, PMON_SAMPLE_FLAT, &refusal);
     pmon_sampled_event_free(event);
     pmon_catalog_free(catalog);
     assert_fell_back(rig, "os.cpu.interrupts has no single event");

@@ -13,7 +13,7 @@ typedef struct {
     PmonOutbox *outbox;
     PmonModules *modules;
     PmonSamples *samples;
-    PmonOutboxProcess process;
+    PmonOutboxThread process;
 } Fixture;
 
 static void set_up(Fixture *fixture, gconstpointer data)
@@ -23,7 +23,7 @@ static void set_up(Fixture *fixture, gconstpointer data)
     fixture->outbox = pmon_outbox_new(1, PMON_MAX_OUTBOX_ENTRIES);
     fixture->modules = pmon_modules_new(fixture->loader, fixture->outbox);
     fixture->samples = pmon_samples_new();
-    fixture->process.value = (PmonSampledProcess){.id = 1, .name = "program"};
+    fixture->process.value = (PmonSampledThread){.id = 1, .program = "program"};
 }
 
 static void tear_down(Fixture *fixture, gconstpointer data)

@@ -22,8 +22,8 @@ static void add_span(PmonSampleBatch *batch, gint64 from_ns, gint64 to_ns, gbool
 
 static void add_process(PmonSampleBatch *batch, guint32 id, guint32 run, const char *name)
 {
-    pmon_sample_batch_define_process(
-        batch, (PmonSampledProcess){.id = id, .run = run, .pid = 100 + run, .name = name});
+    pmon_sample_batch_define_thread(
+        batch, (PmonSampledThread){.id = id, .run = run, .pid = 100 + run, .program = name});
 }
 
 static void add_location(PmonSampleBatch *batch, guint32 id, const char *function)
@@ -46,7 +46,7 @@ static PmonSampleBatch *batch_until(gint64 to_ns)
 static PmonSample sample_at(gint64 time_ns, guint32 process, guint32 location)
 {
     return (PmonSample){.time_ns = time_ns,
-                        .process = process,
+                        .thread = process,
                         .location = location,
                         .weight = 10,
                         .count = 1,
@@ -162,7 +162,7 @@ static void test_weights_decide(void)
     heavy.weight = 300;
     pmon_sample_batch_add(batch, &heavy);
     pmon_sample_batch_add(
-        batch, &(PmonSample){.time_ns = 12 * MS, .process = PROCESS, .weight = 1e6, .count = 1});
+        batch, &(PmonSample){.time_ns = 12 * MS, .thread = PROCESS, .weight = 1e6, .count = 1});
     deliver(samples, batch);
     g_autoptr(PmonRanking) ranking = rank_all(samples);
     const PmonRankedProcess *first = ranking->processes->pdata[0];
@@ -329,7 +329,7 @@ static void test_async(void)
 static void test_full_outbox(void)
 {
     PmonOutbox *outbox = pmon_outbox_new(1, 11);
-    PmonOutboxProcess process = {.value = {.id = PROCESS, .name = "program"}};
+    PmonOutboxThread process = {.value = {.id = PROCESS, .program = "program"}};
     PmonOutboxLocation location = {.value = {.id = 1, .module = "app"}};
     for (int i = 1; i <= 100; i++)
         pmon_outbox_add_sample(outbox, sample_at(i * MS, 0, 0), &process, &location);

@@ -63,8 +63,8 @@ static void test_only_watched_cpus(Rig *rig)
     g_autoptr(PmonCpus) watched = pmon_cpus_new();
     pmon_cpus_add(watched, cpus[0]);
     PmonVerdict refusal;
-    rig->profiler =
-        pmon_profiler_new(rig->machine, &(PmonTarget){PMON_TARGET_CPUS, watched}, NULL, &refusal);
+    rig->profiler = pmon_profiler_new(rig->machine, &(PmonTarget){PMON_TARGET_CPUS, watched}, NULL,
+                                      PMON_SAMPLE_FLAT, &refusal);
     rig_rank_all(rig);
 
     /* The program is loaded on the other CPU, and only then comes over. */

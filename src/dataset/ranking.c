@@ -25,15 +25,15 @@ typedef struct {
 static void function_free(gpointer data)
 {
     PmonRankedFunction *function = data;
-    g_free(function->name);
-    g_free(function->module);
+    g_free((char *)function->name);
+    g_free((char *)function->module);
     g_free(function);
 }
 
 static void process_free(gpointer data)
 {
     PmonRankedProcess *process = data;
-    g_free(process->name);
+    g_free((char *)process->name);
     g_ptr_array_unref(process->functions);
     g_free(process);
 }
@@ -85,7 +85,7 @@ static ProcessTally *add_process(GPtrArray *ranked, GHashTable *index, const Pmo
     /* A process that renamed itself goes by its last name. */
     if (total->time_ns >= tally->named_ns) {
         tally->named_ns = total->time_ns;
-        g_free(tally->entry->name);
+        g_free((char *)tally->entry->name);
         tally->entry->name = g_strdup(process->program);
     }
     tally->entry->share += total->weight;

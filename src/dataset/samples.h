@@ -2,15 +2,16 @@
  * for another call. */
 #pragma once
 
+#include "dataset/sample_query.h"
 #include "dataset/sample_store.h"
 #include "model/sink.h"
 
 #define PMON_SAMPLE_LIMITS                                                                         \
     ((PmonSampleLimits){.samples = 1 << 20, .folded = 1 << 17, .name_bytes = 32 << 20})
 
-/* As a period's ends: from when sampling began, and to the last moment that was sampled. */
-#define PMON_SAMPLES_START 0
-#define PMON_SAMPLES_END G_MAXINT64
+/* For a file, which is to open whole. */
+#define PMON_FILE_SAMPLE_LIMITS                                                                    \
+    ((PmonSampleLimits){.samples = 1 << 25, .folded = 1 << 20, .name_bytes = 1 << 30})
 
 typedef struct PmonSamples PmonSamples;
 
@@ -28,6 +29,17 @@ void pmon_samples_add(PmonSamples *samples, const PmonSampleBatch *batch);
 PmonSink *pmon_samples_sink(PmonSamples *samples);
 /* As the last batch told it. */
 PmonSampling pmon_samples_sampling(PmonSamples *samples);
+
+/* For the batches from now on. */
+void pmon_samples_set_limits(PmonSamples *samples, PmonSampleLimits limits);
+/* Drops what ended before @time_ns, with the stacks and names that only it had. */
+void pmon_samples_forget_before(PmonSamples *samples, gint64 time_ns);
+
+/* Sends a period to @sink as batches, with a flush that is not urgent after each; none if nothing
+ * was ever sampled. Waits are clipped to the period, and what has lost its time is told as a loss.
+ * The sink may add to @samples, but not read them. */
+gboolean pmon_samples_replay(PmonSamples *samples, gint64 from_ns, gint64 to_ns, PmonSink *sink,
+                             GError **error);
 
 /* How a period was sampled. */
 typedef struct {

@@ -11,6 +11,7 @@ endif
 subdir('machines')
 subdir('workloads')
 subdir('unit')
+subdir('released/helper')
 subdir('unlock')
 subdir('guest')
 subdir('x86')

@@ -58,14 +58,23 @@ static gboolean parse(PmonCli *cli, const PmonSyntax *syntax, const GOptionEntry
     return TRUE;
 }
 
+gboolean pmon_cli_unlock(PmonCli *cli, PmonUnlockKind kind, GError **error)
+{
+    if (!cli->wants_unlock || geteuid() == 0)
+        return TRUE;
+    cli->unlock = pmon_unlock_start(kind, error);
+    if (cli->unlock)
+        pmon_host_set_opener(cli->context->host, pmon_unlock_opener(cli->unlock));
+    return cli->unlock != NULL;
+}
+
 PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error)
 {
     g_autoptr(PmonCli) cli = g_new0(PmonCli, 1);
     g_autofree char *sysroot = NULL;
     g_auto(GStrv) lists = NULL;
-    gboolean unlock = FALSE;
     const GOptionEntry common[] = {
-        {"unlock", 0, 0, G_OPTION_ARG_NONE, &unlock, N_("Ask polkit for permission to count")},
+        {"unlock", 0, 0, G_OPTION_ARG_NONE, &cli->wants_unlock, N_("Ask polkit for permission to count")},
         {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &sysroot,
          N_("Read DIR/sys and DIR/proc, to describe another machine"), N_("DIR")},
         {"event-list", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &lists,
@@ -81,13 +90,8 @@ PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error)
         pmon_context_new(&(PmonContextOptions){.sysroot = sysroot, .event_lists = lists}, error);
     if (!cli->context)
         return NULL;
-    if (unlock && geteuid() != 0) {
-        cli->unlock =
-            pmon_unlock_start(syntax->samples ? PMON_UNLOCK_SAMPLING : PMON_UNLOCK_COUNTING, error);
-        if (!cli->unlock)
-            return NULL;
-        pmon_host_set_opener(cli->context->host, pmon_unlock_opener(cli->unlock));
-    }
+    if (!syntax->unlocks_later && !pmon_cli_unlock(cli, PMON_UNLOCK_COUNTING, error))
+        return NULL;
     pmon_cli_say_problems(cli);
     return g_steal_pointer(&cli);
 }

@@ -20,14 +20,15 @@ typedef struct {
     const char *summary;
     const GOptionEntry *options[2];
     guint min_words, max_words; /* that are not options */
-    gboolean has_json, takes_command, samples;
+    gboolean has_json, takes_command;
+    gboolean unlocks_later; /* by pmon_cli_unlock(), since its options decide for what */
     gboolean only_reads_files; /* so the options about the machine are taken, and have no effect */
 } PmonSyntax;
 
 typedef struct {
     GStrv words;
     char **command; /* what follows "--", or NULL */
-    gboolean json;
+    gboolean json, wants_unlock;
     PmonContext *context; /* NULL for a command that only reads files */
     PmonUnlock *unlock;
 } PmonCli;
@@ -36,6 +37,9 @@ typedef struct {
 PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error);
 void pmon_cli_free(PmonCli *cli);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonCli, pmon_cli_free)
+
+/* Asks polkit for @kind, if --unlock was given. */
+gboolean pmon_cli_unlock(PmonCli *cli, PmonUnlockKind kind, GError **error);
 
 /* One printable line on standard error. */
 void pmon_cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -13,8 +13,13 @@
 
 static bool parse_mode(const char *word, HelperMode *mode)
 {
-    *mode = strcmp(word, PMON_HELPER_SAMPLING) == 0 ? HELPER_SAMPLING : HELPER_COUNTING;
-    return *mode == HELPER_SAMPLING || strcmp(word, PMON_HELPER_COUNTING) == 0;
+    static const char *const words[] = {[HELPER_COUNTING] = PMON_HELPER_COUNTING,
+                                        [HELPER_SAMPLING] = PMON_HELPER_SAMPLING,
+                                        [HELPER_STACKS] = PMON_HELPER_STACKS};
+    for (*mode = HELPER_COUNTING; *mode <= HELPER_STACKS; ++*mode)
+        if (strcmp(word, words[*mode]) == 0)
+            return true;
+    return false;
 }
 
 static bool parse_uid(const char *text, uid_t *uid)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/capability.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,6 +83,72 @@ static int open_counter(const PmonHelperRequest *request, int group)
     return fd;
 }
 
+/* A thread with capabilities may hold what its user may not read, or become another user. Those in
+ * a user namespace of its own are no privilege, and logins get the one that sets alarms. */
+static bool has_capabilities(int task)
+{
+    struct stat ours, theirs;
+    if (stat("/proc/self/ns/user", &ours) == 0 && fstatat(task, "ns/user", &theirs, 0) == 0 &&
+        ours.st_ino != theirs.st_ino)
+        return false;
+    char status[16384];
+    const char *line =
+        read_text(task, "status", status, sizeof status) ? strstr(status, "\nCapPrm:\t") : NULL;
+    return !line || strtoull(line + strlen("\nCapPrm:\t"), NULL, 16) & ~(1ULL << CAP_WAKE_ALARM);
+}
+
+/* With this debugging setting, the kernel leaves counters on a thread that runs a setuid program. */
+static bool setuid_keeps_counters(void)
+{
+    char setting[8];
+    return !read_text(AT_FDCWD, "/proc/sys/fs/suid_dumpable", setting, sizeof setting) ||
+           setting[0] == '1';
+}
+
+static int open_marker(pid_t pid, int group)
+{
+    PmonHelperRequest marker = {
+        .pid = pid,
+        .cpu = -1,
+        .attr = {.size = sizeof marker.attr,
+                 .type = PERF_TYPE_SOFTWARE,
+                 .config = PERF_COUNT_SW_DUMMY,
+                 .disabled = 1},
+    };
+    return open_counter(&marker, group);
+}
+
+/* Closes @fd if there is a @refusal, which is then the result. */
+static int unless_refused(int fd, int refusal)
+{
+    if (!refusal)
+        return fd;
+    close(fd);
+    return refusal;
+}
+
+/* A thread could run a setuid program and be the caller's again before the next check, leaving a
+ * privileged child with the event. That detaches an earlier marker, whose group nothing can join. */
+static int open_memory_sampler(const PmonHelperRequest *request, int group, int task, uid_t caller)
+{
+    int marker = open_marker(request->pid, -1);
+    if (marker < 0)
+        return marker;
+    int refusal = check_owner(task, caller);
+    if (!refusal && (has_capabilities(task) || setuid_keeps_counters()))
+        refusal = -EACCES;
+    int fd = refusal ? refusal : open_counter(request, group);
+    if (fd >= 0) {
+        int member = open_marker(request->pid, marker);
+        if (member >= 0)
+            close(member);
+        else
+            fd = unless_refused(fd, member == -EINVAL || member == -ENODEV ? -EACCES : member);
+    }
+    close(marker);
+    return fd;
+}
+
 /* In the /proc of an outer PID namespace, a number's folder is another process's. */
 static bool proc_has_our_numbers(void)
 {
@@ -111,14 +178,13 @@ int helper_open(const PmonHelperRequest *request, int group, uid_t caller)
     int task = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (task < 0)
         return errno == ENOENT ? -ESRCH : -errno;
-    int refusal = check_owner(task, caller);
-    int fd = refusal ? refusal : open_counter(request, group);
+    int fd = check_owner(task, caller);
+    if (fd == 0)
+        fd = helper_copies_memory(&request->attr)
+                 ? open_memory_sampler(request, group, task, caller)
+                 : open_counter(request, group);
     if (fd >= 0)
-        refusal = check_owner(task, caller);
-    if (fd >= 0 && refusal) {
-        close(fd);
-        fd = refusal;
-    }
+        fd = unless_refused(fd, check_owner(task, caller));
     close(task);
     return fd;
 }

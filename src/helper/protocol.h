@@ -17,6 +17,10 @@
 /* The helper's one argument, by which polkit picks the action. */
 #define PMON_HELPER_COUNTING "counting"
 #define PMON_HELPER_SAMPLING "sampling"
+#define PMON_HELPER_STACKS "stacks"
+
+/* The most that one sample may copy of a stack. */
+#define PMON_HELPER_MAX_STACK_BYTES (32 << 10)
 
 typedef struct {
     int32_t pid; /* a thread, or -1; never 0, which would be the helper */
@@ -33,7 +37,7 @@ enum {
 /* With HELLO, the value is the version. With DONE it is 0, the kernel's errno, or the helper's:
  *   EBADMSG  not a request
  *   EPERM    more than this mode allows
- *   EACCES   not the caller's own process
+ *   EACCES   not the caller's own process, or one whose memory is not theirs to read
  *   ESRCH    no such process */
 typedef struct {
     uint32_t kind;

@@ -15,6 +15,16 @@
 #define COUNTING_SAMPLE_FIELDS (PERF_SAMPLE_TIME | PERF_SAMPLE_READ)
 #define SAMPLING_SAMPLE_FIELDS                                                                     \
     (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CPU)
+#define MEMORY_SAMPLE_FIELDS (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+
+/* Without the flags, the segments and the vector registers. */
+#if defined(__x86_64__)
+#define GENERAL_REGISTERS 0xff01ffULL
+#elif defined(__aarch64__)
+#define GENERAL_REGISTERS 0x1ffffffffULL
+#else
+#define GENERAL_REGISTERS 0
+#endif
 
 /* Nothing in sysfs tells for sure that a PMU traces or takes a pointer, so only those known to do
  * neither are listed. Mind arm_spe_*, hisi_ptt*, ibs_* and cpum_sf when widening a pattern. */
@@ -80,6 +90,25 @@ static void copy_sampling_fields(struct perf_event_attr *to, const struct perf_e
     to->wakeup_events = from->wakeup_events;
 }
 
+static void copy_stack_fields(struct perf_event_attr *to, const struct perf_event_attr *from)
+{
+    to->sample_type |= from->sample_type & (PERF_SAMPLE_CALLCHAIN | MEMORY_SAMPLE_FIELDS);
+    to->exclude_callchain_kernel = from->exclude_callchain_kernel;
+    to->exclude_callchain_user = from->exclude_callchain_user;
+    to->sample_max_stack = from->sample_max_stack;
+    to->sample_regs_user = from->sample_regs_user & GENERAL_REGISTERS;
+    if (from->sample_stack_user <= PMON_HELPER_MAX_STACK_BYTES)
+        to->sample_stack_user = from->sample_stack_user;
+    if (from->type == PERF_TYPE_SOFTWARE && from->config == PERF_COUNT_SW_DUMMY)
+        to->context_switch = from->context_switch;
+}
+
+bool helper_copies_memory(const struct perf_event_attr *attr)
+{
+    return (attr->sample_type & MEMORY_SAMPLE_FIELDS) || attr->sample_regs_user ||
+           attr->sample_stack_user;
+}
+
 /* No ioctl turns such an event into one that samples. */
 static bool only_counts(const struct perf_event_attr *attr)
 {
@@ -91,18 +120,18 @@ static bool allows_software(const struct perf_event_attr *attr, HelperMode mode)
     if (attr->config1 || attr->config2)
         return false;
     if (attr->config == PERF_COUNT_SW_DUMMY)
-        return mode == HELPER_SAMPLING;
+        return mode >= HELPER_SAMPLING;
     if (attr->config > PERF_COUNT_SW_EMULATION_FAULTS &&
         attr->config != PERF_COUNT_SW_CGROUP_SWITCHES)
         return false;
-    return only_counts(attr) || mode == HELPER_SAMPLING || attr->config == PERF_COUNT_SW_CPU_CLOCK;
+    return only_counts(attr) || mode >= HELPER_SAMPLING || attr->config == PERF_COUNT_SW_CPU_CLOCK;
 }
 
 static bool allows_core(const struct perf_event_attr *attr, HelperMode mode)
 {
     /* On Intel, branches with a period of 1 turn on the branch trace store. */
     bool may_trace = !attr->freq && attr->sample_period == 1;
-    return only_counts(attr) || (mode == HELPER_SAMPLING && !may_trace);
+    return only_counts(attr) || (mode >= HELPER_SAMPLING && !may_trace);
 }
 
 static bool allows_event(const struct perf_event_attr *attr, HelperMode mode,
@@ -133,11 +162,13 @@ static bool allows_event(const struct perf_event_attr *attr, HelperMode mode,
     }
 }
 
-static bool allows_target(int32_t pid, int32_t cpu, HelperMode mode)
+static bool allows_target(const PmonHelperRequest *request, HelperMode mode)
 {
+    int32_t pid = request->pid, cpu = request->cpu;
+    /* A CPU runs everybody's programs. */
     if (pid == -1)
-        return cpu >= 0;
-    return pid > 0 && (cpu == -1 || (cpu >= 0 && mode == HELPER_SAMPLING));
+        return cpu >= 0 && !helper_copies_memory(&request->attr);
+    return pid > 0 && (cpu == -1 || (cpu >= 0 && mode >= HELPER_SAMPLING));
 }
 
 int helper_parse_request(const void *message, size_t size, HelperMode mode, HelperPmuLookup lookup,
@@ -153,13 +184,15 @@ int helper_parse_request(const void *message, size_t size, HelperMode mode, Help
     request->cpu = asked.cpu;
     request->attr.size = asked.attr.size = sizeof request->attr;
     copy_counting_fields(&request->attr, &asked.attr);
-    if (mode == HELPER_SAMPLING)
+    if (mode >= HELPER_SAMPLING)
         copy_sampling_fields(&request->attr, &asked.attr);
+    if (mode >= HELPER_STACKS)
+        copy_stack_fields(&request->attr, &asked.attr);
 
     /* Dropping a field in silence would count something other than what was asked for. */
     if (memcmp((const char *)request, (const char *)&asked, sizeof asked) != 0)
         return -EPERM;
-    if (!allows_target(request->pid, request->cpu, mode) ||
+    if (!allows_target(request, mode) ||
         !allows_event(&request->attr, mode, lookup))
         return -EPERM;
     return 0;

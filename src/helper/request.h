@@ -1,11 +1,13 @@
 /* What may be opened. No system calls here, so that a fuzzer can drive it. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "helper/protocol.h"
 
-typedef enum { HELPER_COUNTING, HELPER_SAMPLING } HelperMode;
+/* Each includes those before it. */
+typedef enum { HELPER_COUNTING, HELPER_SAMPLING, HELPER_STACKS } HelperMode;
 
 typedef enum {
     HELPER_PMU_REFUSED,
@@ -17,6 +19,9 @@ typedef enum {
 typedef HelperPmu (*HelperPmuLookup)(uint32_t type);
 
 HelperPmu helper_pmu_from_name(const char *name);
+
+/* Whether its samples hold a thread's registers or the bytes of its stack. */
+bool helper_copies_memory(const struct perf_event_attr *attr);
 
 /* Builds @request from the permitted fields of @message, which may be any bytes. Returns 0,
  * -EBADMSG or -EPERM. Who owns the process is not checked here. */

@@ -20,6 +20,14 @@ struct PmonUnlock {
     gpointer on_exit_data;
 };
 
+const char *pmon_unlock_kind_name(PmonUnlockKind kind)
+{
+    static const char *const names[] = {[PMON_UNLOCK_COUNTING] = PMON_HELPER_COUNTING,
+                                        [PMON_UNLOCK_SAMPLING] = PMON_HELPER_SAMPLING,
+                                        [PMON_UNLOCK_STACKS] = PMON_HELPER_STACKS};
+    return names[kind];
+}
+
 /* Waits in slices, so that time spent stopped (Ctrl+Z) is not held against the helper. */
 static gboolean wait_for_reply(int socket)
 {

@@ -5,8 +5,11 @@
 
 #include "host/host.h"
 
-/* Sampling includes counting. */
-typedef enum { PMON_UNLOCK_COUNTING, PMON_UNLOCK_SAMPLING } PmonUnlockKind;
+/* Each includes those before it. */
+typedef enum { PMON_UNLOCK_COUNTING, PMON_UNLOCK_SAMPLING, PMON_UNLOCK_STACKS } PmonUnlockKind;
+
+/* The helper's argument, and the end of the polkit action's name. */
+const char *pmon_unlock_kind_name(PmonUnlockKind kind);
 
 #define PMON_UNLOCK_ERROR (pmon_unlock_error_quark())
 GQuark pmon_unlock_error_quark(void);
@@ -28,10 +31,11 @@ typedef struct PmonUnlock PmonUnlock;
 /* Whether pkexec and the helper exist, and setuid can work. */
 gboolean pmon_unlock_is_possible(GError **error);
 
-/* Whether polkit would allow it without a password. Never prompts; any failure is FALSE. */
-void pmon_unlock_is_silent_async(PmonUnlockKind kind, GCancellable *cancellable,
-                                 GAsyncReadyCallback callback, gpointer data);
-gboolean pmon_unlock_is_silent_finish(GAsyncResult *result);
+/* Finds the greatest kind up to @most that polkit would allow without a password. Never prompts;
+ * FALSE if there is none, and for any failure. */
+void pmon_unlock_find_silent_async(PmonUnlockKind most, GCancellable *cancellable,
+                                   GAsyncReadyCallback callback, gpointer data);
+gboolean pmon_unlock_find_silent_finish(GAsyncResult *result, PmonUnlockKind *kind);
 
 /* With @in_terminal, the password may be asked for there. @cancellable withdraws the prompt, and
  * the error is then G_IO_ERROR_CANCELLED. */

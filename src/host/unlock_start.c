@@ -105,7 +105,6 @@ static GError *explain_exit(GSubprocess *process, int messages, gboolean in_term
 static GSubprocess *spawn(PmonUnlockKind kind, int socket, int messages, GError **error)
 {
     g_autofree char *helper = helper_path();
-    const char *mode = kind == PMON_UNLOCK_SAMPLING ? PMON_HELPER_SAMPLING : PMON_HELPER_COUNTING;
     g_autoptr(GSubprocessLauncher) launcher =
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
     g_subprocess_launcher_take_stdin_fd(launcher, socket);
@@ -113,7 +112,7 @@ static GSubprocess *spawn(PmonUnlockKind kind, int socket, int messages, GError 
     /* pkexec turns away a user whose shell is not in /etc/shells, though it runs none here. */
     g_subprocess_launcher_unsetenv(launcher, "SHELL");
     return g_subprocess_launcher_spawn(launcher, error, "pkexec", "--disable-internal-agent",
-                                       helper, mode, NULL);
+                                       helper, pmon_unlock_kind_name(kind), NULL);
 }
 
 static gboolean wait_for_hello(GSubprocess *process, int socket, int messages, gboolean in_terminal,

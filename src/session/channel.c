@@ -268,6 +268,13 @@ PmonSampling pmon_channel_sampling(const PmonChannel *channel)
     return pmon_samples_sampling(pmon_dataset_samples(channel->dataset));
 }
 
+gboolean pmon_channel_samples_in_part(const PmonChannel *channel)
+{
+    PmonSampling sampling = pmon_channel_sampling(channel);
+    return sampling.user_only || sampling.no_stacks.unlockable || sampling.no_waits.unlockable ||
+           sampling.no_wait_stacks.unlockable;
+}
+
 typedef struct {
     PmonSamples *samples;
     gint64 from_ns, to_ns;

@@ -54,6 +54,8 @@ void pmon_channel_set_sampled(PmonChannel *channel, int sampled);
 int pmon_channel_sampled(const PmonChannel *channel);
 void pmon_channel_sample(PmonChannel *channel, gboolean sampling);
 PmonSampling pmon_channel_sampling(const PmonChannel *channel);
+/* Whether its samples lack kernel mode, stacks or waits for want of permission. */
+gboolean pmon_channel_samples_in_part(const PmonChannel *channel);
 /* Waits for the latest samples and their names. Finish with pmon_samples_rank_finish(). The channel
  * may be freed meanwhile. */
 void pmon_channel_rank_async(PmonChannel *channel, gint64 from_ns, gint64 to_ns,

@@ -109,9 +109,12 @@ static void on_granted(gpointer data)
 {
     PmonControls *controls = data;
     begin_change(controls);
-    /* Samples of user mode alone do not belong in one ranking with those of both modes. */
-    if (pmon_channel_sampling(graphs_of(controls)).user_only && !has_ended(controls))
-        pmon_channel_sample(graphs_of(controls), FALSE);
+    /* Samples that lack kernel mode or stacks do not belong in one ranking with whole ones. */
+    for (guint rank = has_ended(controls) ? HEAT : GRAPHS; rank <= HEAT; rank++) {
+        PmonChannel *channel = pmon_session_channel(controls->session, rank);
+        if (channel && pmon_channel_samples_in_part(channel))
+            pmon_channel_sample(channel, FALSE);
+    }
     /* Better defaults are not worth ending a recording for. */
     gboolean may_change = !pmon_channel_is_recording(graphs_of(controls)) && !has_ended(controls);
     finish_change(controls, may_change ? reconsider_events(controls) : NULL);

@@ -11,8 +11,9 @@ struct PmonPermission {
     gpointer data;
     GPtrArray *unlocks; /* all that ever ran: another thread may still be inside one */
     GCancellable *lifetime;
-    PmonUnlockKind asked_kind;
-    gboolean is_pending, helper_samples;
+    PmonUnlockKind asked_kind, helper_kind;
+    gboolean is_pending;
+    gboolean stacks_were_refused; /* by the last prompt */
 };
 
 PmonPermission *pmon_permission_new(PmonSession *session, PmonHost *host,
@@ -39,14 +40,25 @@ void pmon_permission_free(PmonPermission *permission)
     g_free(permission);
 }
 
+static gboolean has_helper_for(const PmonPermission *permission, PmonUnlockKind kind)
+{
+    return permission->host->opener && permission->helper_kind >= kind;
+}
+
 PmonVerdict pmon_permission_sampling_refusal(const PmonPermission *permission)
 {
     PmonVerdict refusal = pmon_channel_sampling(pmon_session_shown(permission->session)).verdict;
     /* A helper that only counts refuses to sample; one that samples can be asked for. */
     if (refusal.status == PMON_STATUS_DENIED && permission->host->opener &&
-        !permission->helper_samples)
+        !has_helper_for(permission, PMON_UNLOCK_SAMPLING))
         return pmon_verdict(PMON_REASON_SAMPLING_LOCKED);
     return refusal;
+}
+
+gboolean pmon_permission_limits_samples(const PmonPermission *permission)
+{
+    return !has_helper_for(permission, PMON_UNLOCK_STACKS) &&
+           pmon_channel_samples_in_part(pmon_session_shown(permission->session));
 }
 
 static gboolean lacks_permission(PmonPermission *permission)
@@ -55,7 +67,8 @@ static gboolean lacks_permission(PmonPermission *permission)
     const PmonDataset *dataset = pmon_channel_dataset(channel);
     if (pmon_dataset_flow(dataset) == PMON_FLOW_ENDED)
         return FALSE;
-    if (pmon_permission_sampling_refusal(permission).unlockable)
+    if (pmon_permission_sampling_refusal(permission).unlockable ||
+        pmon_permission_limits_samples(permission))
         return TRUE;
     if (permission->host->opener)
         return FALSE;
@@ -97,14 +110,14 @@ char *pmon_permission_obstacle(PmonPermission *permission)
 
 static PmonUnlockKind wanted_kind(const PmonPermission *permission)
 {
-    return pmon_session_is_sampling(permission->session) ? PMON_UNLOCK_SAMPLING
+    return pmon_session_is_sampling(permission->session) ? PMON_UNLOCK_STACKS
                                                          : PMON_UNLOCK_COUNTING;
 }
 
 static void set_opener(PmonPermission *permission, PmonOpener *opener)
 {
     pmon_host_set_opener(permission->host, opener);
-    permission->helper_samples = opener && permission->asked_kind == PMON_UNLOCK_SAMPLING;
+    permission->helper_kind = permission->asked_kind;
     for (guint rank = 0; pmon_session_channel(permission->session, rank); rank++)
         pmon_channel_forget_offer(pmon_session_channel(permission->session, rank));
 }
@@ -123,6 +136,15 @@ static void ignore_exit(gpointer data)
 {
 }
 
+/* A rule that is older than stacks may give sampling for a password that the user does have. */
+static gboolean refuses_stacks(const PmonPermission *permission, const GError *error)
+{
+    return permission->asked_kind == PMON_UNLOCK_STACKS &&
+           !has_helper_for(permission, PMON_UNLOCK_SAMPLING) &&
+           (g_error_matches(error, PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_NOT_AUTHORISED) ||
+            g_error_matches(error, PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_DISMISSED));
+}
+
 static void on_unlocked(GObject *source, GAsyncResult *result, gpointer data)
 {
     g_autoptr(GError) error = NULL;
@@ -132,8 +154,12 @@ static void on_unlocked(GObject *source, GAsyncResult *result, gpointer data)
     PmonPermission *permission = data;
     GPtrArray *unlocks = permission->unlocks;
     permission->is_pending = FALSE;
+    permission->stacks_were_refused = refuses_stacks(permission, error);
     if (!unlock) {
-        pmon_session_tell_error(permission->session, g_steal_pointer(&error));
+        const char *choice = permission->stacks_were_refused
+                                 ? _("Unlock again to ask for samples without call stacks.")
+                                 : NULL;
+        pmon_session_tell(permission->session, g_strjoin(" ", error->message, choice, NULL), TRUE);
         return;
     }
     if (unlocks->len)
@@ -144,27 +170,33 @@ static void on_unlocked(GObject *source, GAsyncResult *result, gpointer data)
     permission->on_granted(permission->data);
 }
 
-void pmon_permission_ask(PmonPermission *permission)
+static void ask_for(PmonPermission *permission, PmonUnlockKind kind)
 {
     if (permission->is_pending)
         return;
     permission->is_pending = TRUE;
-    permission->asked_kind = wanted_kind(permission);
-    pmon_unlock_start_async(permission->asked_kind, FALSE, permission->lifetime, on_unlocked,
-                            permission);
+    permission->asked_kind = kind;
+    pmon_unlock_start_async(kind, FALSE, permission->lifetime, on_unlocked, permission);
     pmon_session_announce(permission->session, PMON_SESSION_STATE);
+}
+
+void pmon_permission_ask(PmonPermission *permission)
+{
+    PmonUnlockKind most = permission->stacks_were_refused ? PMON_UNLOCK_SAMPLING : PMON_UNLOCK_STACKS;
+    ask_for(permission, MIN(wanted_kind(permission), most));
 }
 
 static void on_silence_known(GObject *source, GAsyncResult *result, gpointer permission)
 {
+    PmonUnlockKind kind;
     /* Also FALSE once @permission is gone. */
-    if (pmon_unlock_is_silent_finish(result))
-        pmon_permission_ask(permission);
+    if (pmon_unlock_find_silent_finish(result, &kind) && !has_helper_for(permission, kind))
+        ask_for(permission, kind);
 }
 
 void pmon_permission_ask_if_silent(PmonPermission *permission)
 {
     if (pmon_permission_would_help(permission))
-        pmon_unlock_is_silent_async(wanted_kind(permission), permission->lifetime, on_silence_known,
-                                    permission);
+        pmon_unlock_find_silent_async(wanted_kind(permission), permission->lifetime,
+                                      on_silence_known, permission);
 }

@@ -16,10 +16,12 @@ void pmon_permission_free(PmonPermission *permission);
 gboolean pmon_permission_would_help(PmonPermission *permission);
 gboolean pmon_permission_is_pending(const PmonPermission *permission);
 void pmon_permission_ask(PmonPermission *permission);
-/* Only if it would help, and polkit wants no password. */
+/* Only if it would help, and for as much as polkit gives without a password. */
 void pmon_permission_ask_if_silent(PmonPermission *permission);
 
 /* Why the shown channel cannot be sampled, if so. */
 PmonVerdict pmon_permission_sampling_refusal(const PmonPermission *permission);
+/* Whether it is sampled, but unlocking would add stacks, waits or kernel mode. */
+gboolean pmon_permission_limits_samples(const PmonPermission *permission);
 /* Why hardware events are missing where no click can change that; else NULL. */
 char *pmon_permission_obstacle(PmonPermission *permission);

@@ -108,10 +108,6 @@ ACTION(set_share)
 ACTION(set_sampling)
 {
     pmon_session_set_sampling(actions->session, g_variant_get_boolean(value));
-    PmonPermission *permission =
-        actions->controls ? pmon_controls_permission(actions->controls) : NULL;
-    if (permission && pmon_permission_sampling_refusal(permission).unlockable)
-        pmon_permission_ask_if_silent(permission);
 }
 
 ACTION(set_heat)

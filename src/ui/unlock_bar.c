@@ -7,6 +7,7 @@ struct _PmonUnlockBar {
     GtkLabel *label;
     PmonScene *scene;
     guint dismissed_for; /* what was wanted when the user said "Not now"; or 0 */
+    gboolean samples_lack_permission;
 };
 
 G_DEFINE_FINAL_TYPE(PmonUnlockBar, pmon_unlock_bar, GTK_TYPE_GRID)
@@ -32,12 +33,28 @@ static const char *question(PmonScene *scene)
         return _("Waiting for permission…");
     if (pmon_permission_sampling_refusal(permission_of(scene)).unlockable)
         return _("Seeing what ran needs permission.");
+    if (pmon_permission_limits_samples(permission_of(scene)))
+        return pmon_channel_sampling(pmon_session_shown(pmon_scene_session(scene))).user_only
+                   ? _("Seeing what ran in the kernel needs permission.")
+                   : _("Call stacks and waits need permission.");
     return pmon_scene_schema(scene)->cpus ? _("The kernel's performance counters need permission.")
                                           : _("Counting in kernel mode needs permission.");
 }
 
+/* However sampling was started, it takes what polkit gives without a password. */
+static void ask_silently_for_samples(PmonUnlockBar *self)
+{
+    PmonPermission *permission = permission_of(self->scene);
+    gboolean lacked = self->samples_lack_permission;
+    self->samples_lack_permission = pmon_permission_sampling_refusal(permission).unlockable ||
+                                    pmon_permission_limits_samples(permission);
+    if (self->samples_lack_permission && !lacked)
+        pmon_permission_ask_if_silent(permission);
+}
+
 static void refresh(PmonUnlockBar *self)
 {
+    ask_silently_for_samples(self);
     gtk_label_set_text(self->label, question(self->scene));
     gtk_widget_set_visible(GTK_WIDGET(self),
                            hash_wishes(self->scene) != self->dismissed_for &&

@@ -1,10 +1,11 @@
 /* Messages to the privileged helper: whatever it accepts must reveal no more than its mode may. */
 #include "helper/request.h"
+#include "released.h"
 #include "rig.h"
 
-#define REVEALING                                                                                  \
-    (PERF_SAMPLE_ADDR | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK |       \
-     PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER | PERF_SAMPLE_REGS_INTR |                      \
+#define MEMORY (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+#define NEVER_GIVEN                                                                                \
+    (PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_REGS_INTR |       \
      PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_AUX)
 
 static HelperPmu lookup(uint32_t type)
@@ -14,14 +15,28 @@ static HelperPmu lookup(uint32_t type)
 
 static void check(const void *message, size_t size, HelperMode mode)
 {
-    PmonHelperRequest request;
-    if (helper_parse_request(message, size, mode, lookup, &request))
+    PmonHelperRequest request, released;
+    int result = helper_parse_request(message, size, mode, lookup, &request);
+    if (mode != HELPER_STACKS)
+        g_assert_cmpint(result, ==, released_parse_request(message, size, mode, lookup, &released));
+    if (result)
         return;
+    const struct perf_event_attr *attr = &request.attr;
+    gboolean has_memory =
+        (attr->sample_type & MEMORY) || attr->sample_regs_user || attr->sample_stack_user;
+    gboolean has_stacks =
+        has_memory || (attr->sample_type & PERF_SAMPLE_CALLCHAIN) || attr->context_switch;
+    g_assert_true(mode == HELPER_STACKS || !has_stacks);
+    /* That is what makes the helper look at whose memory it is. */
+    g_assert_true(!has_memory || (request.pid > 0 && helper_copies_memory(attr)));
+    g_assert_cmpuint(attr->sample_stack_user, <=, 32768);
+    g_assert_cmpuint(attr->sample_regs_user >> 33, ==, 0);
+    g_assert_false(attr->sample_regs_intr || attr->precise_ip || attr->branch_sample_type);
     g_assert_cmpint(request.pid, !=, 0);
     g_assert_cmpuint(request.attr.type, !=, PERF_TYPE_BREAKPOINT);
     g_assert_cmpuint(request.attr.type, <=, 9);
-    g_assert_cmpuint(request.attr.sample_type & REVEALING, ==, 0);
-    g_assert_true(mode == HELPER_SAMPLING || !(request.attr.sample_type & PERF_SAMPLE_IP));
+    g_assert_cmpuint(request.attr.sample_type & NEVER_GIVEN, ==, 0);
+    g_assert_true(mode >= HELPER_SAMPLING || !(request.attr.sample_type & PERF_SAMPLE_IP));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -31,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size)
         memcpy(&padded, data, MIN(size, sizeof padded));
     padded.attr.size = sizeof padded.attr;
-    for (HelperMode mode = HELPER_COUNTING; mode <= HELPER_SAMPLING; mode++) {
+    for (HelperMode mode = HELPER_COUNTING; mode <= HELPER_STACKS; mode++) {
         check(data, size, mode);
         check(&padded, sizeof padded, mode);
     }

@@ -21,7 +21,7 @@ foreach name, sources : fuzz_targets
     link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=g_intern_string',
       '-Wl,--wrap=json_parser_load_from_data,--wrap=json_from_string'],
     link_whole: fuzz_rig,
-    dependencies: engine_dep,
+    dependencies: [engine_dep, released_helper_dep],
     build_by_default: false)
 endforeach
 alias_target('fuzzers', fuzzers, described_machines)

@@ -32,6 +32,13 @@ def _answer(result):
         if (subject.user == "{USER}") return polkit.Result.{result}; }});"""
 
 
+def only_for(*actions):
+    """A rule that gives these actions of an installed policy without a password."""
+    names = [f"org.perfmonitor.PerfMonitor.{action}" for action in actions]
+    return f"""polkit.addRule(function (action) {{
+        if ({names}.indexOf(action.id) >= 0) return polkit.Result.YES; }});"""
+
+
 RULES = {"allow": _answer("YES"), "deny": _answer("NO"), "none": ""}
 
 

@@ -6,10 +6,12 @@ import mmap
 import os
 import random
 import re
+import shutil
 import signal
 import socket
 import struct
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -21,6 +23,8 @@ from support.unlock import HELPER
 HELLO, COUNTER, DONE = range(0x706d6f6e, 0x706d6f71)
 SOFTWARE, TRACEPOINT = 1, 2
 SAMPLE_TIME, SAMPLE_READ, FORMAT_GROUP = 1 << 2, 1 << 4, 1 << 3
+SAMPLE_TID, SAMPLE_CALLCHAIN, SAMPLE_REGS_USER, SAMPLE_STACK_USER = 1 << 1, 1 << 5, 1 << 12, 1 << 13
+INHERIT = 1 << 1
 IOC_SET_OUTPUT, IOC_SET_FILTER = 0x2405, 0x40082406
 CALLER = 54321
 # The size of the attr follows the headers that the helper was built with.
@@ -30,24 +34,34 @@ ATTR_SIZE = max(map(int, re.findall(r"#define PERF_ATTR_SIZE_VER\d+\s+(\d+)",
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="the helper needs root to open counters")
 
 
-def request(pid=-1, cpu=0, type=SOFTWARE, config=0, period=0, sample_type=0, read_format=0):
-    attr = struct.pack("IIQQQQ", type, ATTR_SIZE, config, period, sample_type, read_format)
+def request(pid=-1, cpu=0, type=SOFTWARE, config=0, period=0, sample_type=0, read_format=0,
+            flags=0, registers=0, stack_bytes=0):
+    attr = struct.pack("IIQQQQQ32xQI", type, ATTR_SIZE, config, period, sample_type, read_format,
+                       flags, registers, stack_bytes)
     return struct.pack("ii", pid, cpu) + attr.ljust(ATTR_SIZE, b"\0")
 
 
+def memory_request(pid, cpu=-1, **fields):
+    return request(pid, cpu, period=10**6, registers=1, stack_bytes=64,
+                   sample_type=SAMPLE_TID | SAMPLE_REGS_USER | SAMPLE_STACK_USER, **fields)
+
+
 class Helper:
-    def __init__(self, cleanup):
+    def __init__(self, cleanup, mode="counting", wrapper=()):
         self.cleanup = cleanup
         self.socket, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self.socket.settimeout(60)
         with theirs:
-            self.process = subprocess.Popen([HELPER, "counting"], stdin=theirs,
+            self.process = subprocess.Popen([*wrapper, HELPER, mode], stdin=theirs,
                                             env={"PKEXEC_UID": str(CALLER)})
         assert self.socket.recv(99) == struct.pack("Ii", HELLO, 1)
 
     def ask(self, message, *fds):
         """Returns a descriptor, which is closed after the test, or -errno."""
         socket.send_fds(self.socket, [message], fds)
+        return self.answer()
+
+    def answer(self):
         reply, received, _, _ = socket.recv_fds(self.socket, 99, 1)
         kind, value = struct.unpack("Ii", reply)
         if kind == DONE:
@@ -69,13 +83,43 @@ class Helper:
         return process
 
 
+@contextlib.contextmanager
+def running(*arguments):
+    with contextlib.ExitStack() as cleanup:
+        started = Helper(cleanup, *arguments)
+        with started.socket:
+            yield started
+        assert started.process.wait(60) == 0
+
+
 @pytest.fixture
 def helper():
-    with contextlib.ExitStack() as cleanup:
-        started = Helper(cleanup)
+    with running() as started:
         yield started
-        started.socket.close()
-        assert started.process.wait(60) == 0
+
+
+@pytest.fixture
+def stacks():
+    with running("stacks") as started:
+        yield started
+
+
+def with_suid_dumpable(path):
+    """A helper for stacks that alone sees PATH as that setting."""
+    if subprocess.run(["unshare", "--mount", "true"], capture_output=True).returncode:
+        pytest.skip("namespaces are forbidden here")
+    return running("stacks", [shutil.which("unshare"), "--mount", "/bin/sh", "-c",
+                              'mount --bind "$0" /proc/sys/fs/suid_dumpable && exec "$@"', path])
+
+
+@pytest.fixture
+def unreadable_env():
+    """The kernel takes a program that its user cannot read as it takes a setuid one."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        os.chmod(folder, 0o755)
+        path = shutil.copy("/usr/bin/env", folder)
+        os.chmod(path, 0o711)
+        yield path
 
 
 def become(real, effective, dumpable):
@@ -192,6 +236,98 @@ def test_tracepoint_counts_and_takes_no_filter(helper):
         fcntl.ioctl(fd, IOC_SET_FILTER, b"common_pid == 0\0")
     child.communicate(timeout=60)
     assert struct.unpack("Q", os.read(fd, 8)) == (500,)
+
+
+@needs_root
+@pytest.mark.parametrize("mode", ["counting", "sampling"])
+def test_released_actions_give_no_stacks(mode):
+    with running(mode) as helper:
+        own = helper.child(become(CALLER, CALLER, 1)).pid
+        assert helper.ask(memory_request(own)) == -errno.EPERM
+        for target in (own, -1), (-1, 0):
+            assert helper.ask(request(*target, period=10**6)) >= 0
+            assert helper.ask(request(*target, period=10**6, sample_type=SAMPLE_CALLCHAIN)) == \
+                -errno.EPERM
+
+
+@needs_root
+def test_a_cpu_gives_callers_but_no_memory(stacks):
+    leader = stacks.ask(request(period=10**6, sample_type=SAMPLE_CALLCHAIN))
+    assert leader >= 0
+    assert stacks.ask(memory_request(-1, 0)) == -errno.EPERM
+    own = stacks.child(become(CALLER, CALLER, 1)).pid
+    assert stacks.ask(memory_request(own, 0), leader) == -errno.EINVAL
+    assert stacks.ask(memory_request(-1, 0), stacks.ask(memory_request(own, 0))) == -errno.EPERM
+
+
+@needs_root
+def test_memory_of_the_callers_own_processes_only(stacks):
+    def answer(code):
+        return stacks.ask(memory_request(stacks.child(code).pid))
+
+    before = stacks.descriptors()
+    assert answer(become(CALLER, CALLER, 1)) >= 0
+    for code in ("", become(CALLER + 1, CALLER + 1, 1), become(CALLER, 0, 1), become(0, CALLER, 1),
+                 become(CALLER, CALLER, 0)):
+        assert answer(code) == -errno.EACCES
+    assert stacks.descriptors() == before
+
+
+@needs_root
+def test_no_memory_of_a_process_with_capabilities(stacks):
+    keep_capabilities = "ctypes.CDLL(None).prctl(8, ctypes.c_long(1)); "
+    capable = stacks.child(keep_capabilities + become(CALLER, CALLER, 1)).pid
+    assert stacks.ask(request(capable, -1)) >= 0
+    assert stacks.ask(memory_request(capable)) == -errno.EACCES
+    own_namespace = "; ctypes.CDLL(None).unshare(0x10000000)"
+    contained = stacks.child(become(CALLER, CALLER, 1) + own_namespace).pid
+    assert stacks.ask(memory_request(contained)) >= 0
+
+
+@needs_root
+@pytest.mark.parametrize("setting, is_given", [("0", True), ("1", False), ("2", True)])
+def test_no_memory_where_setuid_programs_keep_their_counters(tmp_path, setting, is_given):
+    (tmp_path / "setting").write_text(setting + "\n")
+    with with_suid_dumpable(tmp_path / "setting") as helper:
+        answer = helper.ask(memory_request(helper.child(become(CALLER, CALLER, 1)).pid))
+    assert answer >= 0 if is_given else answer == -errno.EACCES
+
+
+@needs_root
+@pytest.mark.parametrize("is_privileged", [False, True])
+def test_a_privileged_program_between_the_checks(tmp_path, unreadable_env, is_privileged):
+    env = unreadable_env if is_privileged else "/usr/bin/env"
+    os.mkfifo(tmp_path / "setting")
+    with with_suid_dumpable(tmp_path / "setting") as helper:
+        child = helper.child(become(CALLER, CALLER, 1) + "\nprint(); os.read(0, 1)\n"
+                             f"os.execl('{env}', 'env', 'sh', '-c', 'echo; read line')")
+        helper.socket.send(memory_request(child.pid))
+        # The helper has checked the owner, and waits to read this.
+        with open(tmp_path / "setting", "w") as setting:
+            os.write(child.stdin.fileno(), b"\n")
+            assert child.stdout.readline()
+            setting.write("0\n")
+        answer = helper.answer()
+        assert helper.ask(request(child.pid, -1)) >= 0
+    assert answer == -errno.EACCES if is_privileged else answer >= 0
+
+
+@needs_root
+@pytest.mark.parametrize("is_privileged", [False, True])
+def test_a_privileged_child_inherits_nothing(stacks, unreadable_env, is_privileged):
+    env = unreadable_env if is_privileged else "/usr/bin/env"
+    child = stacks.child(become(CALLER, CALLER, 1) + "\nprint(); os.read(0, 1)\n"
+                         f"os.spawnl(os.P_WAIT, '{env}', 'env', 'sh', '-c', "
+                         "'echo; read line; i=0; while [ $i -lt 20000 ]; do i=$((i+1)); done; "
+                         "echo; read line')")
+    fd = stacks.ask(memory_request(child.pid, flags=INHERIT))
+    readings = []
+    for _ in range(2):
+        os.write(child.stdin.fileno(), b"\n")
+        assert child.stdout.readline()
+        readings += struct.unpack("Q", os.read(fd, 8))
+    # Its parent may still have been on its way to wait for it.
+    assert (readings[1] - readings[0] < 5 * 10**6) == is_privileged
 
 
 def test_bad_messages_neither_crash_nor_leak(helper):

@@ -14,7 +14,7 @@ import pytest
 
 from support import unlock
 from support.paths import BUILD, SOURCE
-from support.polkit import PASSWORD, UID, USER, PolkitBed
+from support.polkit import PASSWORD, UID, USER, PolkitBed, only_for
 
 
 def steps(bed, client, *names):
@@ -77,6 +77,19 @@ def test_documented_rule_gives_counting_but_not_sampling(tree):
     assert (counting["uninstalled"], counting["silent"]) == (0, 1)
     assert counting["cpu"] > 0
     assert (sampling["silent"], sampling["error"]) == (0, unlock.NO_AGENT)
+
+
+@pytest.mark.parametrize("action", ["sampling", "stacks"])
+def test_each_action_gives_what_it_names(tree, action):
+    with PolkitBed(only_for(action), tree=tree) as bed:
+        sampling = steps(bed, "unlock_client", "sampling", "silent", "start", "addresses",
+                         "callers")
+        stacks = steps(bed, "unlock_client", "stacks", "silent", "start", "addresses", "callers")
+    assert sampling["silent"] and sampling["addresses"] > 0 and sampling["callers"] == -errno.EPERM
+    if action == "stacks":
+        assert stacks["silent"] and min(stacks["addresses"], stacks["callers"]) > 0
+    else:
+        assert (stacks["silent"], stacks["error"]) == (0, unlock.NO_AGENT)
 
 
 def test_password_in_the_terminal(tree):

@@ -5,12 +5,14 @@
 
 #include "helper/request.h"
 #include "host/perf.h"
+#include "released.h"
 
 typedef struct perf_event_attr Attr;
 enum { TYPE_ATOM = 10, TYPE_IMC, TYPE_KPROBE, TYPE_UNKNOWN };
-enum { NEVER, WHEN_SAMPLING, ALWAYS };
+enum { NEVER, WITH_STACKS, WHEN_SAMPLING, ALWAYS };
 
 #define CPU_CLOCK .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK
+#define DUMMY .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY
 #define TRACEPOINT .type = PERF_TYPE_TRACEPOINT, .config = 300
 
 static HelperPmu lookup(uint32_t type)
@@ -23,17 +25,20 @@ static HelperPmu lookup(uint32_t type)
 static int allowed_on(int pid, int cpu, Attr attr)
 {
     PmonHelperRequest asked = {pid, cpu, attr}, built;
-    int counting = helper_parse_request(&asked, sizeof asked, HELPER_COUNTING, lookup, &built);
-    int sampling = helper_parse_request(&asked, sizeof asked, HELPER_SAMPLING, lookup, &built);
-    g_assert_true(counting == 0 || counting == -EPERM);
-    g_assert_true(sampling == 0 || (sampling == -EPERM && counting == -EPERM));
     asked.attr.size = sizeof attr;
-    if (sampling == 0)
-        g_assert_cmpmem(&built, sizeof built, &asked, sizeof asked);
-    return (counting == 0) + (sampling == 0);
+    int modes = 0;
+    for (HelperMode mode = HELPER_COUNTING; mode <= HELPER_STACKS; mode++) {
+        int result = helper_parse_request(&asked, sizeof asked, mode, lookup, &built);
+        g_assert_true(result == 0 || (result == -EPERM && modes == 0));
+        if (result == 0)
+            g_assert_cmpmem(&built, sizeof built, &asked, sizeof asked);
+        modes += result == 0;
+    }
+    return modes;
 }
 
 #define EXPECT(when, ...) g_assert_cmpint(allowed_on(-1, 0, (Attr){__VA_ARGS__}), ==, when)
+#define EXPECT_OF_THREAD(when, ...) g_assert_cmpint(allowed_on(77, 0, (Attr){__VA_ARGS__}), ==, when)
 
 static void test_counting(void)
 {
@@ -76,8 +81,93 @@ static void test_sample_fields(void)
             when = ALWAYS;
         if (field & (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CPU))
             when = WHEN_SAMPLING;
+        if (field == PERF_SAMPLE_CALLCHAIN)
+            when = WITH_STACKS;
         EXPECT(when, CPU_CLOCK, .sample_period = 1000000, .sample_type = field);
+        if (field & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER))
+            when = WITH_STACKS;
+        EXPECT_OF_THREAD(MIN(when, WHEN_SAMPLING), CPU_CLOCK, .sample_period = 1000000,
+                         .sample_type = field);
     }
+}
+
+static void test_callers_and_waits(void)
+{
+    EXPECT(WITH_STACKS, CPU_CLOCK, .exclude_callchain_user = 1);
+    EXPECT(WITH_STACKS, CPU_CLOCK, .exclude_callchain_kernel = 1);
+    EXPECT(WITH_STACKS, CPU_CLOCK, .sample_max_stack = 64);
+    EXPECT(WITH_STACKS, DUMMY, .context_switch = 1);
+    EXPECT(NEVER, CPU_CLOCK, .context_switch = 1);
+    EXPECT(WITH_STACKS, .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+           .sample_period = 1, .sample_type = PERF_SAMPLE_CALLCHAIN);
+    EXPECT(NEVER, TRACEPOINT, .sample_type = PERF_SAMPLE_CALLCHAIN);
+    EXPECT(NEVER, .type = TYPE_IMC, .sample_type = PERF_SAMPLE_CALLCHAIN);
+}
+
+static void test_registers_and_stack_bytes(void)
+{
+    EXPECT_OF_THREAD(WITH_STACKS, CPU_CLOCK, .sample_stack_user = 32768);
+    EXPECT_OF_THREAD(NEVER, CPU_CLOCK, .sample_stack_user = 32776);
+    EXPECT_OF_THREAD(NEVER, CPU_CLOCK, .sample_regs_intr = 1);
+    for (int bit = 0; bit < 64; bit++) {
+#if defined(__x86_64__)
+        gboolean is_general = bit <= 8 || (bit >= 16 && bit <= 23);
+#elif defined(__aarch64__)
+        gboolean is_general = bit <= 32;
+#else
+        gboolean is_general = FALSE;
+#endif
+        EXPECT_OF_THREAD(is_general ? WITH_STACKS : NEVER, CPU_CLOCK,
+                         .sample_regs_user = 1ULL << bit);
+        EXPECT(NEVER, CPU_CLOCK, .sample_regs_user = 1ULL << bit);
+    }
+}
+
+static void flip(PmonHelperRequest *request, gsize bit)
+{
+    ((guint8 *)request)[bit / 8] ^= 1 << bit % 8;
+}
+
+/* Whether it is allowed, having checked that the release said the same. */
+static gboolean compare_with_release(const PmonHelperRequest *asked, HelperMode mode)
+{
+    PmonHelperRequest now, then;
+    int result = helper_parse_request(asked, sizeof *asked, mode, lookup, &now);
+    g_assert_cmpint(result, ==, released_parse_request(asked, sizeof *asked, mode, lookup, &then));
+    if (result == 0)
+        g_assert_cmpmem(&now, sizeof now, &then, sizeof then);
+    return result == 0;
+}
+
+/* Every change of one bit, and of two where today's greatest mode allows the first. */
+static guint compare_neighbours(PmonHelperRequest asked)
+{
+    guint allowed = 0;
+    for (gsize first = 0; first < 8 * sizeof asked; flip(&asked, first++)) {
+        flip(&asked, first);
+        gboolean is_near = allowed_on(asked.pid, asked.cpu, asked.attr) != NEVER;
+        for (gsize second = 0; second < (is_near ? 8 * sizeof asked : 0); flip(&asked, second++)) {
+            flip(&asked, second);
+            allowed += compare_with_release(&asked, HELPER_COUNTING);
+            allowed += compare_with_release(&asked, HELPER_SAMPLING);
+        }
+        compare_with_release(&asked, HELPER_COUNTING);
+        compare_with_release(&asked, HELPER_SAMPLING);
+    }
+    return allowed;
+}
+
+static void test_released_actions(void)
+{
+    const PmonHelperRequest usual[] = {
+        {-1, 0, {CPU_CLOCK, .sample_period = 1000000}},
+        {77, 0, {DUMMY}},
+        {77, -1, {.type = PERF_TYPE_HARDWARE, .sample_period = 1000}},
+        {-1, 0, {.type = TYPE_IMC}},
+        {77, -1, {TRACEPOINT}},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(usual); i++)
+        g_assert_cmpuint(compare_neighbours(usual[i]), >, 1000);
 }
 
 static void test_refused_events(void)
@@ -180,6 +270,9 @@ int main(int argc, char **argv)
     g_test_add_func("/request/counting", test_counting);
     g_test_add_func("/request/sampling", test_sampling);
     g_test_add_func("/request/sample-fields", test_sample_fields);
+    g_test_add_func("/request/callers-and-waits", test_callers_and_waits);
+    g_test_add_func("/request/registers-and-stack-bytes", test_registers_and_stack_bytes);
+    g_test_add_func("/request/released-actions", test_released_actions);
     g_test_add_func("/request/refused-events", test_refused_events);
     g_test_add_func("/request/pmu-names", test_pmu_names);
     g_test_add_func("/request/refused-fields", test_refused_fields);

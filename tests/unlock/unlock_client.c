@@ -97,11 +97,17 @@ static gint64 choose_sampling(void)
     return kind = PMON_UNLOCK_SAMPLING;
 }
 
+static gint64 choose_stacks(void)
+{
+    return kind = PMON_UNLOCK_STACKS;
+}
+
 static gint64 is_silent(void)
 {
     g_autoptr(GAsyncResult) result = NULL;
-    pmon_unlock_is_silent_async(kind, NULL, keep_result, &result);
-    return pmon_unlock_is_silent_finish(await(&result));
+    PmonUnlockKind found;
+    pmon_unlock_find_silent_async(kind, NULL, keep_result, &result);
+    return pmon_unlock_find_silent_finish(await(&result), &found) && found == kind;
 }
 
 static gint64 is_uninstalled(void)
@@ -160,12 +166,22 @@ static gint64 count_instructions(void)
     return count(pmon_perf_open(host, &attr, PMON_AT_THREAD(0), -1));
 }
 
-static gint64 sample_addresses(void)
+static gint64 sample_cpu(guint64 fields)
 {
     struct perf_event_attr attr = cpu_clock;
     attr.sample_period = 1000000;
-    attr.sample_type = PERF_SAMPLE_IP;
+    attr.sample_type = fields;
     return count(open_through_helper(&attr, -1, 0, -1));
+}
+
+static gint64 sample_addresses(void)
+{
+    return sample_cpu(PERF_SAMPLE_IP);
+}
+
+static gint64 sample_callers(void)
+{
+    return sample_cpu(PERF_SAMPLE_CALLCHAIN);
 }
 
 static gint64 open_with_full_table(void)
@@ -249,6 +265,7 @@ static const struct {
     gint64 (*take)(void);
 } steps[] = {
     {"sampling", choose_sampling},
+    {"stacks", choose_stacks},
     {"silent", is_silent},
     {"uninstalled", is_uninstalled},
     {"start", start},
@@ -260,6 +277,7 @@ static const struct {
     {"child", count_child_before_exec},
     {"instructions", count_instructions},
     {"addresses", sample_addresses},
+    {"callers", sample_callers},
     {"full-table", open_with_full_table},
     {"threads", use_from_threads},
     {"await-exit", await_exit},

@@ -1,3 +1,3 @@
 cli_sources = files(
   'cli.c', 'encode.c', 'ending.c', 'info.c', 'list.c', 'main.c', 'output.c', 'profile.c',
-  'record.c', 'stat.c', 'summary.c', 'target.c')
+  'record.c', 'recorded_samples.c', 'stat.c', 'summary.c', 'target.c')

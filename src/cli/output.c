@@ -177,6 +177,11 @@ gboolean pmon_output_write(PmonOutput *output, const GString *text, GError **err
     return pmon_output_commit(output, failure, error);
 }
 
+gboolean pmon_output_is_own_file(const PmonOutput *output)
+{
+    return output->is_staged;
+}
+
 int pmon_output_fd(const PmonOutput *output)
 {
     return output->fd;

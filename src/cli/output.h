@@ -17,6 +17,8 @@ gboolean pmon_output_write(PmonOutput *output, const GString *text, GError **err
 /* Must follow whatever is written to the descriptor. Takes that write's @failure, or NULL. */
 gboolean pmon_output_commit(PmonOutput *output, GError *failure, GError **error);
 
+/* Before the first commit: whether it is a regular file, and not that of a standard stream. */
+gboolean pmon_output_is_own_file(const PmonOutput *output);
 int pmon_output_fd(const PmonOutput *output);
 /* For messages. */
 const char *pmon_output_name(const PmonOutput *output);

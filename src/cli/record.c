@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/output.h"
+#include "cli/recorded_samples.h"
 #include "cli/target.h"
 #include "feed/local.h"
 #include "host/startup.h"
@@ -17,13 +18,14 @@
 typedef struct {
     GStrv specs;
     char *interval, *rows, *output, *format;
-    gboolean per_cpu, share;
+    gboolean per_cpu, share, profile;
 } Options;
 
 /* Stands between the feed and the writer, to count rows and tell of columns that stop counting. */
 typedef struct {
     PmonSink sink;
     PmonSink *writer;
+    PmonSampleWriter *samples; /* NULL without --profile */
     PmonOutput *output;
     const PmonSchema *schema; /* the feed's last */
     GHashTable *told_gaps;    /* their reasons */
@@ -92,6 +94,11 @@ static void take_frame(PmonSink *sink, const PmonFrame *frame)
     recording->is_done = recording->rows_left == 0;
 }
 
+static void take_samples(PmonSink *sink, const PmonSampleBatch *batch)
+{
+    pmon_sink_samples(((Recording *)sink)->writer, batch);
+}
+
 static void flush(Recording *recording, gboolean is_last)
 {
     if (recording->is_output_over)
@@ -107,11 +114,18 @@ static void on_delivered(PmonFeed *feed, gpointer recording)
     flush(recording, FALSE);
 }
 
+static gboolean names_file(const char *output)
+{
+    struct stat status;
+    return output && !g_str_equal(output, "-") &&
+           (stat(output, &status) || S_ISREG(status.st_mode));
+}
+
 static guint choose_latency(const char *output, int interval_ms, int rows)
 {
     struct stat status;
     gboolean to_file = output && !g_str_equal(output, "-")
-                           ? stat(output, &status) || S_ISREG(status.st_mode)
+                           ? names_file(output)
                            : !fstat(STDOUT_FILENO, &status) && S_ISREG(status.st_mode);
     guint latency_ms = to_file ? FILE_LATENCY_MS : LIVE_LATENCY_MS;
     return rows > 0 ? MIN(latency_ms, (guint64)rows * interval_ms / 4) : latency_ms;
@@ -133,37 +147,52 @@ static PmonStatus *first_statuses(const PmonSchema *schema)
 }
 
 /* Writes what @feed delivers until the target or the rows are at their end, and stops it. */
-static void write_rows(PmonFeed *feed, PmonCliTarget *target, PmonSink *writer, PmonOutput *output,
-                       int rows, GError **error)
+static void write_rows(Recording *recording, PmonFeed *feed, PmonCliTarget *target)
 {
-    static const PmonSinkOps ops = {.schema = take_schema, .frame = take_frame};
-    g_autofree PmonStatus *statuses = first_statuses(pmon_feed_schema(feed));
-    g_autoptr(GHashTable) told_gaps = g_hash_table_new(NULL, NULL);
-    Recording recording = {.sink = {&ops},
-                           .writer = writer,
-                           .output = output,
-                           .told_gaps = told_gaps,
-                           .statuses = statuses,
-                           .rows_left = rows};
-    pmon_feed_add_sink(feed, &recording.sink);
-    pmon_feed_listen(feed, &(PmonFeedListener){.delivered = on_delivered, .data = &recording});
-    flush(&recording, FALSE);
-    pmon_cli_target_run(target, &recording.is_done);
+    pmon_feed_listen(feed, &(PmonFeedListener){.delivered = on_delivered, .data = recording});
+    flush(recording, FALSE);
+    pmon_cli_target_run(target, &recording->is_done);
     pmon_feed_stop(feed);
     pmon_feed_listen(feed, &(PmonFeedListener){0});
-    pmon_feed_remove_sink(feed, &recording.sink);
-    flush(&recording, TRUE);
-    if (pmon_feed_merged_readings(feed) && !recording.is_output_over)
+    flush(recording, TRUE);
+    if (recording->is_output_over)
+        return;
+    if (pmon_feed_merged_readings(feed))
         pmon_cli_say(_("The output was too slow, so %u readings were merged into longer rows. No "
                        "counts were lost."),
                      pmon_feed_merged_readings(feed));
-    if (recording.error)
-        g_propagate_error(error, recording.error);
+    if (recording->samples) {
+        pmon_feed_settle_now(feed);
+        pmon_sample_writer_finish(recording->samples, &recording->error);
+    }
 }
 
-static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *request, const char *path,
-                  PmonFormat format, int rows, GError **error)
+/* Sampling begins before the command does, and a refusal keeps that from running. */
+static int run(Recording *recording, PmonFeed *feed, PmonCliTarget *target)
 {
+    GError **error = &recording->error;
+    g_autoptr(PmonRecordedSamples) sampling =
+        recording->samples ? pmon_recorded_samples_start(feed, pmon_cli_target_get(target), error)
+                           : NULL;
+    if (*error)
+        return PMON_EXIT_FAILURE;
+    if (pmon_cli_target_start(target, error))
+        write_rows(recording, feed, target);
+    return pmon_cli_target_status(target);
+}
+
+static int refuse_stream(GError **error)
+{
+    pmon_fail_usage(error, _("--profile writes FILE.samples beside the recording, so it needs -o "
+                             "FILE, and not a terminal, a pipe or the standard output."));
+    return PMON_EXIT_FAILURE;
+}
+
+static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *request,
+                  const Options *options, PmonFormat format, int rows, GError **error)
+{
+    static const PmonSinkOps ops = {
+        .schema = take_schema, .frame = take_frame, .samples = take_samples};
     g_autoptr(PmonFeed) feed = pmon_local_feed_new(cli->context);
     if (!pmon_feed_start(feed, request, error) ||
         !pmon_cli_check_schema(cli, pmon_feed_schema(feed), error))
@@ -173,14 +202,35 @@ static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *reques
         pmon_cli_say(_("Events times CPUs are more than %d, so only other programs will open this "
                        "recording."),
                      PMON_MAX_FILE_CELLS);
-    g_autoptr(PmonOutput) output = pmon_output_open(path, error);
+    g_autoptr(PmonOutput) output = pmon_output_open(options->output, error);
     if (!output)
+        return PMON_EXIT_FAILURE;
+    if (options->profile && !pmon_output_is_own_file(output))
+        return refuse_stream(error);
+    g_autoptr(PmonSampleWriter) samples =
+        options->profile ? pmon_sample_writer_new(options->output, PMON_SAMPLES_GROW_IN_PLACE)
+                         : NULL;
+    if (samples && !pmon_sample_writer_check(samples, error))
         return PMON_EXIT_FAILURE;
     g_autoptr(PmonWriter) writer =
         pmon_writer_new(pmon_output_fd(output), pmon_output_name(output), format);
-    if (pmon_cli_target_start(target, error))
-        write_rows(feed, target, pmon_writer_sink(writer), output, rows, error);
-    return pmon_cli_target_status(target);
+    pmon_writer_keep_samples(writer, samples);
+
+    g_autofree PmonStatus *statuses = first_statuses(pmon_feed_schema(feed));
+    g_autoptr(GHashTable) told_gaps = g_hash_table_new(NULL, NULL);
+    Recording recording = {.sink = {&ops},
+                           .writer = pmon_writer_sink(writer),
+                           .samples = samples,
+                           .output = output,
+                           .told_gaps = told_gaps,
+                           .statuses = statuses,
+                           .rows_left = rows};
+    pmon_feed_add_sink(feed, &recording.sink);
+    int status = run(&recording, feed, target);
+    pmon_feed_remove_sink(feed, &recording.sink);
+    if (recording.error)
+        g_propagate_error(error, recording.error);
+    return status;
 }
 
 int pmon_command_record(char **argv, GError **error)
@@ -198,6 +248,8 @@ int pmon_command_record(char **argv, GError **error)
          N_("tsv, csv or jsonl (the default is FILE's ending, else tsv)"), N_("FORMAT")},
         {"per-cpu", 0, 0, G_OPTION_ARG_NONE, &options.per_cpu,
          N_("Write a row for each logical CPU")},
+        {"profile", 0, 0, G_OPTION_ARG_NONE, &options.profile,
+         N_("Also sample, with stacks and waits, into FILE.samples")},
         {"share", 0, 0, G_OPTION_ARG_NONE, &options.share,
          N_("Let events take turns on the counters, and estimate")},
         {NULL},
@@ -206,7 +258,8 @@ int pmon_command_record(char **argv, GError **error)
     PmonSyntax syntax = {"[-- CMD...]",
                          N_("Write a row of values for each interval, until Ctrl+C."),
                          {entries, target->options},
-                         .takes_command = TRUE};
+                         .takes_command = TRUE,
+                         .unlocks_later = TRUE};
     g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
     int interval_ms = PMON_DEFAULT_INTERVAL_MS, rows = -1;
     if (!cli ||
@@ -220,7 +273,10 @@ int pmon_command_record(char **argv, GError **error)
                                options.format);
     if (!options.format && options.output)
         pmon_format_parse(options.output, &format);
-    if (!pmon_cli_target_prepare(target, cli, error))
+    if (options.profile && !names_file(options.output))
+        return refuse_stream(error);
+    if (!pmon_cli_unlock(cli, options.profile ? PMON_UNLOCK_STACKS : PMON_UNLOCK_COUNTING, error) ||
+        !pmon_cli_target_prepare(target, cli, error))
         return PMON_EXIT_FAILURE;
     if (options.per_cpu && !target->cpus)
         return pmon_fail_usage(error, _("--per-cpu needs CPUs to watch: add --core, -C or -a."));
@@ -236,5 +292,5 @@ int pmon_command_record(char **argv, GError **error)
         .latency_ms = choose_latency(options.output, interval_ms, rows),
         .command = target->cpus ? NULL : pmon_program_name(target->program),
     };
-    return record(cli, target, &request, options.output, format, rows, error);
+    return record(cli, target, &request, &options, format, rows, error);
 }

@@ -120,10 +120,18 @@ void pmon_feed_sample(PmonFeed *feed, const PmonSampleRequest *request)
 
 void pmon_feed_settle(PmonFeed *feed, GSourceOnceFunc done, gpointer data)
 {
-    if (pmon_feed_can(feed, PMON_FEED_SAMPLES))
+    if (pmon_feed_can(feed, PMON_FEED_SAMPLES)) {
         feed->ops->settle(feed, done, data);
-    else
+    } else {
+        pmon_feed_settle_now(feed);
         done(data);
+    }
+}
+
+void pmon_feed_settle_now(PmonFeed *feed)
+{
+    if (feed->ops->settle_now)
+        feed->ops->settle_now(feed);
 }
 
 void pmon_feed_end_delivery(PmonFeed *feed)

@@ -54,3 +54,5 @@ void pmon_feed_sample(PmonFeed *feed, const PmonSampleRequest *request);
 /* Calls @done once the sinks have all that was sampled so far, with its names; or once that can no
  * longer be, as when the feed is gone. That may be before it returns. */
 void pmon_feed_settle(PmonFeed *feed, GSourceOnceFunc done, gpointer data);
+/* The same for a caller that cannot go on without them. Blocks while symbols load. */
+void pmon_feed_settle_now(PmonFeed *feed);

@@ -10,6 +10,7 @@
 #include "host/resources.h"
 #include "model/error.h"
 #include "recording/reader.h"
+#include "recording/sample_reader.h"
 
 /* A writer that adds nothing for this long, on top of two intervals, is taken to have finished. */
 #define QUIET_MS 2000
@@ -29,12 +30,19 @@ typedef struct {
     /* Of a regular file. */
     char *real_path;
     GFileMonitor *monitor;
+    PmonSampleReader *samples; /* NULL if it has no name */
     GBytes *tail; /* the last bytes that were read, by which one knows that it has only grown */
 } File;
 
 static gboolean say_more(File *file, PmonMore more, GError **error)
 {
     return pmon_reader_add(file->reader, "", 0, more, error);
+}
+
+static void read_samples(File *file, PmonMore more)
+{
+    if (file->samples)
+        pmon_sample_reader_read(file->samples, more);
 }
 
 static void let_go(File *file)
@@ -49,6 +57,9 @@ static void let_go(File *file)
         g_file_monitor_cancel(file->monitor);
     }
     g_clear_object(&file->monitor);
+    if (file->samples)
+        pmon_feed_remove_sink(&file->feed, pmon_sample_reader_rows(file->samples));
+    g_clear_pointer(&file->samples, pmon_sample_reader_free);
     g_clear_pointer(&file->real_path, g_free);
     g_clear_pointer(&file->tail, g_bytes_unref);
     g_clear_pointer(&file->reader, pmon_reader_free);
@@ -61,12 +72,16 @@ static void let_go(File *file)
 static void report(File *file, gboolean is_over, const GError *failure)
 {
     g_autofree char *warnings = pmon_reader_take_warnings(file->reader);
+    g_autofree char *sample_warnings =
+        file->samples ? pmon_sample_reader_take_warnings(file->samples) : NULL;
     file->n_rows = pmon_reader_n_rows(file->reader);
     file->feed.is_exhausted = is_over || failure;
     if (file->feed.is_exhausted)
         let_go(file);
     if (warnings)
         pmon_feed_tell(&file->feed, warnings, FALSE);
+    if (sample_warnings)
+        pmon_feed_tell(&file->feed, sample_warnings, FALSE);
     if (failure)
         pmon_feed_tell(&file->feed, failure->message, TRUE);
     pmon_feed_end_delivery(&file->feed);
@@ -102,6 +117,7 @@ static gboolean on_quiet(gpointer data)
         pmon_reader_send_held(file->reader);
     else
         say_more(file, PMON_MORE_NEVER, &error);
+    read_samples(file, file->has_grown ? PMON_MORE_PERHAPS : PMON_MORE_NEVER);
     file->feed.is_flowing = FALSE;
     report(file, FALSE, error);
     return G_SOURCE_REMOVE;
@@ -157,6 +173,8 @@ static gboolean on_readable(int fd, GIOCondition condition, gpointer data)
     gboolean must_wait = length == 0 || (length > 0 && !has_unread_bytes(file));
     if (must_wait)
         say_more(file, is_over ? PMON_MORE_NEVER : PMON_MORE_LATER, &error);
+    if (must_wait || error)
+        read_samples(file, error ? PMON_MORE_PERHAPS : PMON_MORE_LATER);
     if (!file->is_pipe)
         keep_tail(file);
     if (!file->is_pipe && must_wait)
@@ -225,10 +243,22 @@ static gboolean read_what_is_there(File *file, GError **error)
     if (length < 0 || !say_more(file, PMON_MORE_PERHAPS, error))
         return FALSE;
     keep_tail(file);
-    if (!pmon_reader_has_header(file->reader) || !was_written_lately(file))
-        return say_more(file, PMON_MORE_NEVER, error);
-    await_quiet(file);
+    gboolean may_grow = pmon_reader_has_header(file->reader) && was_written_lately(file);
+    if (may_grow)
+        await_quiet(file);
+    else if (!say_more(file, PMON_MORE_NEVER, error))
+        return FALSE;
+    read_samples(file, may_grow ? PMON_MORE_LATER : PMON_MORE_NEVER);
     return TRUE;
+}
+
+static void look_for_samples(File *file)
+{
+    const char *recording = g_str_equal(file->path, "-") ? file->real_path : file->path;
+    if (!recording)
+        return;
+    file->samples = pmon_sample_reader_new(recording, NULL, &file->feed.outlet);
+    pmon_feed_add_sink(&file->feed, pmon_sample_reader_rows(file->samples));
 }
 
 static gboolean start(PmonFeed *feed, const PmonRequest *request, GError **error)
@@ -251,6 +281,7 @@ static gboolean start(PmonFeed *feed, const PmonRequest *request, GError **error
         return TRUE;
     }
     g_autofree char *hindrance = follow(file);
+    look_for_samples(file);
     if (!read_what_is_there(file, error)) {
         let_go(file);
         return FALSE;
@@ -269,6 +300,12 @@ static void stop(PmonFeed *feed)
     let_go(file);
 }
 
+/* Names may be written long after the last row. */
+static void settle_now(PmonFeed *feed)
+{
+    read_samples((File *)feed, feed->is_flowing ? PMON_MORE_LATER : PMON_MORE_PERHAPS);
+}
+
 static void clear(PmonFeed *feed)
 {
     g_free(((File *)feed)->path);
@@ -276,7 +313,8 @@ static void clear(PmonFeed *feed)
 
 PmonFeed *pmon_file_feed_new(const char *path)
 {
-    static const PmonFeedOps ops = {.start = start, .stop = stop, .clear = clear};
+    static const PmonFeedOps ops = {
+        .start = start, .stop = stop, .clear = clear, .settle_now = settle_now};
     File *file = pmon_feed_alloc(sizeof(File), &ops);
     file->path = g_strdup(path);
     return &file->feed;

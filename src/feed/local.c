@@ -122,6 +122,11 @@ static void settle(PmonFeed *feed, GSourceOnceFunc done, gpointer data)
     pmon_local_samples_settle(((Local *)feed)->samples, done, data);
 }
 
+static void settle_now(PmonFeed *feed)
+{
+    pmon_local_samples_settle_now(((Local *)feed)->samples);
+}
+
 PmonFeed *pmon_local_feed_new(PmonContext *context)
 {
     static const PmonFeedOps ops = {
@@ -133,6 +138,7 @@ PmonFeed *pmon_local_feed_new(PmonContext *context)
         .new_offer = new_offer,
         .sample = sample,
         .settle = settle,
+        .settle_now = settle_now,
     };
     Local *local = pmon_feed_alloc(sizeof(Local), &ops);
     local->context = context;

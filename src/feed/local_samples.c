@@ -2,6 +2,9 @@
 
 #include "profile/profiler.h"
 
+/* A recording that is killed should lack no more than its last second's names. */
+#define TAKES_BETWEEN_NAMINGS (800 / PMON_PROFILER_TAKE_MS)
+
 struct PmonLocalSamples {
     PmonFeed *feed;
     PmonContext *context;
@@ -11,6 +14,8 @@ struct PmonLocalSamples {
     PmonSampleDetail detail;
     guint timer;       /* 0 unless it samples */
     gboolean has_told; /* the sinks know of samples or a refusal */
+    gboolean is_recorded, is_naming;
+    guint takes_since_naming;
 };
 
 typedef struct {
@@ -33,6 +38,7 @@ static void drop_profiler(PmonLocalSamples *samples)
     g_clear_handle_id(&samples->timer, g_source_remove);
     g_clear_pointer(&samples->profiler, pmon_profiler_free);
     g_clear_pointer(&samples->spec, g_free);
+    samples->is_naming = FALSE;
 }
 
 void pmon_local_samples_free(PmonLocalSamples *samples)
@@ -47,10 +53,28 @@ static void take(PmonLocalSamples *samples)
     pmon_profiler_take(samples->profiler, &samples->feed->outlet);
 }
 
+static void on_named(GObject *source, GAsyncResult *result, gpointer samples)
+{
+    if (pmon_profiler_settle_finish(result, NULL))
+        ((PmonLocalSamples *)samples)->is_naming = FALSE;
+}
+
+/* The map of generated code is read only for those who ask. */
+static void keep_names_coming(PmonLocalSamples *samples)
+{
+    if (++samples->takes_since_naming < TAKES_BETWEEN_NAMINGS || samples->is_naming)
+        return;
+    samples->takes_since_naming = 0;
+    samples->is_naming = TRUE;
+    pmon_profiler_settle_async(samples->profiler, samples->profiler_life, on_named, samples);
+}
+
 static gboolean on_timer(gpointer data)
 {
     PmonLocalSamples *samples = data;
     take(samples);
+    if (samples->is_recorded)
+        keep_names_coming(samples);
     pmon_feed_end_delivery(samples->feed);
     return G_SOURCE_CONTINUE;
 }
@@ -94,7 +118,10 @@ void pmon_local_samples_request(PmonLocalSamples *samples, const PmonSampleReque
     gboolean differs =
         g_strcmp0(request->spec, samples->spec) || request->detail != samples->detail;
     samples->detail = request->detail;
+    samples->is_recorded = request->is_recorded;
     if (!request->is_on || (samples->profiler && differs)) {
+        if (samples->is_recorded)
+            pmon_local_samples_settle_now(samples);
         drop_profiler(samples);
         tell_none(samples, PMON_VERDICT_OK);
     }
@@ -126,4 +153,12 @@ void pmon_local_samples_settle(PmonLocalSamples *samples, GSourceOnceFunc done, 
                                    g_memdup2(&settling, sizeof settling));
     else
         done(data);
+}
+
+void pmon_local_samples_settle_now(PmonLocalSamples *samples)
+{
+    if (!samples->profiler)
+        return;
+    pmon_profiler_settle(samples->profiler);
+    take(samples);
 }

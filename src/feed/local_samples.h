@@ -14,3 +14,4 @@ void pmon_local_samples_free(PmonLocalSamples *samples);
 void pmon_local_samples_request(PmonLocalSamples *samples, const PmonSampleRequest *request);
 void pmon_local_samples_pause(PmonLocalSamples *samples);
 void pmon_local_samples_settle(PmonLocalSamples *samples, GSourceOnceFunc done, gpointer data);
+void pmon_local_samples_settle_now(PmonLocalSamples *samples);

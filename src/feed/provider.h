@@ -17,6 +17,8 @@ typedef struct {
     /* With PMON_FEED_SAMPLES. */
     void (*sample)(PmonFeed *feed, const PmonSampleRequest *request);
     void (*settle)(PmonFeed *feed, GSourceOnceFunc done, gpointer data);
+    /* NULL where no samples ever come. */
+    void (*settle_now)(PmonFeed *feed);
 } PmonFeedOps;
 
 struct PmonFeed {

@@ -38,11 +38,18 @@ REASON(SAMPLES_LEFT_OVER, "samples-left-over", OK, 0,
           "ranked as [unsampled]."))
 REASON(SAMPLES_LOST, "samples-lost", OK, 0,
        N_("The kernel did not deliver all of this period's samples."))
+REASON(SAMPLES_OF_OTHER_EVENT, "samples-of-other-event", OK, 0,
+       N_("Some of this period was sampled by %s, which is left out. pmon profile -i ranks it, if "
+          "-e names it."))
 REASON(SAMPLES_SLOWED, "samples-slowed", OK, 0,
        N_("The rate is lowered to %s samples a second, since "
           "kernel.perf_event_max_sample_rate is %s."))
 REASON(SAMPLES_TOO_MANY, "samples-too-many", OK, 0,
        N_("Some of this period's samples came faster than they could be stored."))
+REASON(SAMPLES_UNEXPLAINED, "samples-unexplained", OK, 0,
+       N_("Something is missing, and the samples do not say why."))
+REASON(SAMPLES_WITHOUT_WAITS, "samples-without-waits", OK, 0,
+       N_("Waits were not sampled for some of this period."))
 
 /* No counter. */
 REASON(COUNTERS_TAKEN, "counters-taken", NO_COUNTER, PMON_CONTENDED,

@@ -58,4 +58,6 @@ typedef struct {
     const char *spec;  /* the event that explains it is sampled; NULL for CPU time */
     PmonTarget target; /* the one that is counted, as it is by now */
     PmonSampleDetail detail;
+    /* They go into a file: names come each second unasked, and before sampling starts afresh. */
+    gboolean is_recorded;
 } PmonSampleRequest;

@@ -96,7 +96,7 @@ typedef struct {
     gint64 from_ns, to_ns;
     guint64 count; /* 0 when it is not known */
     const PmonReason *reason;
-    gboolean spares_waits;
+    gboolean spares_waits, spares_running;
 } PmonSampleLoss;
 
 /* A period that was sampled in one way. It replaces an earlier one with the same start. */

@@ -24,6 +24,7 @@ struct PmonWriter {
     PmonJsonReasons *reasons;
     GString *buffer;
     PmonStamps stamps;
+    PmonSampleWriter *samples; /* or NULL */
 };
 
 /* What a row has of each cell. */
@@ -193,13 +194,23 @@ static void append_row(PmonWriter *writer, guint entity, const PmonCell *cells)
     g_string_append_c(writer->buffer, '\n');
 }
 
+static void begin_interval(PmonWriter *writer, gint64 end_ns, gint64 wall_us)
+{
+    PmonStamps *stamps = &writer->stamps;
+    pmon_stamps_advance(stamps, end_ns, wall_us);
+    if (writer->samples)
+        pmon_sample_writer_add_row(
+            writer->samples, stamps->origin_ns,
+            pmon_row_mark(stamps->written_ns, wall_us, writer->schema->has_wall_time));
+}
+
 static void append_gap_before(PmonWriter *writer, const PmonFrame *frame)
 {
     g_autofree PmonCell *cells = g_new(PmonCell, frame->n_columns);
     for (guint i = 0; i < frame->n_columns; i++)
         cells[i] = pmon_cell_gap(PMON_REASON_NOT_WATCHED);
-    pmon_stamps_advance(&writer->stamps, frame->start_ns,
-                        frame->wall_us - (frame->end_ns - frame->start_ns) / 1000);
+    begin_interval(writer, frame->start_ns,
+                   frame->wall_us - (frame->end_ns - frame->start_ns) / 1000);
     for (guint entity = 0; entity < frame->n_entities; entity++)
         append_row(writer, entity, cells);
 }
@@ -216,10 +227,17 @@ static void take_frame(PmonSink *sink, const PmonFrame *frame)
         return;
     if (pmon_stamps_see_gap(&writer->stamps, frame->start_ns, frame->end_ns))
         append_gap_before(writer, frame);
-    pmon_stamps_advance(&writer->stamps, frame->end_ns, frame->wall_us);
+    begin_interval(writer, frame->end_ns, frame->wall_us);
     for (guint entity = 0; entity < frame->n_entities; entity++)
         append_row(writer, entity, frame->cells + (gsize)entity * frame->n_columns);
     writer->has_rows = TRUE;
+}
+
+static void take_samples(PmonSink *sink, const PmonSampleBatch *batch)
+{
+    PmonWriter *writer = (PmonWriter *)sink;
+    if (writer->samples)
+        pmon_sample_writer_add(writer->samples, batch);
 }
 
 /* A pipe takes up to PIPE_BUF bytes whole or not at all, so its reader never gets half a row. */
@@ -263,16 +281,20 @@ static gboolean flush(PmonSink *sink, gboolean is_urgent, GError **error)
     PmonWriter *writer = (PmonWriter *)sink;
     if (is_urgent)
         ensure_header(writer);
+    /* Samples go first: whoever follows the recording looks for them when it grows. */
+    gboolean is_kept =
+        !writer->samples || pmon_sample_writer_flush(writer->samples, is_urgent, error);
     int failure = pmon_writer_drain(writer);
-    if (failure)
+    if (failure && is_kept)
         g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(failure),
                     _("Cannot write to %s: %s."), writer->name, g_strerror(failure));
-    return !failure;
+    return is_kept && !failure;
 }
 
 PmonWriter *pmon_writer_new(int fd, const char *name, PmonFormat format)
 {
-    static const PmonSinkOps ops = {.schema = take_schema, .frame = take_frame, .flush = flush};
+    static const PmonSinkOps ops = {
+        .schema = take_schema, .frame = take_frame, .samples = take_samples, .flush = flush};
     struct stat status;
     PmonWriter *writer = g_new(PmonWriter, 1);
     *writer = (PmonWriter){
@@ -294,6 +316,18 @@ void pmon_writer_free(PmonWriter *writer)
     g_string_free(writer->buffer, TRUE);
     g_free(writer->name);
     g_free(writer);
+}
+
+void pmon_writer_keep_samples(PmonWriter *writer, PmonSampleWriter *samples)
+{
+    writer->samples = samples;
+}
+
+gboolean pmon_writer_period(const PmonWriter *writer, gint64 *from_ns, gint64 *to_ns)
+{
+    *from_ns = writer->stamps.origin_ns;
+    *to_ns = writer->stamps.end_ns;
+    return writer->has_rows;
 }
 
 PmonSink *pmon_writer_sink(PmonWriter *writer)

@@ -3,6 +3,7 @@
 
 #include "model/sink.h"
 #include "recording/format.h"
+#include "recording/sample_writer.h"
 
 typedef struct PmonWriter PmonWriter;
 
@@ -18,5 +19,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonWriter, pmon_writer_free)
  *
  * Every flush writes. A failure has a code of G_FILE_ERROR, and drops what was buffered. */
 PmonSink *pmon_writer_sink(PmonWriter *writer);
+/* Before the first frame. The sink's samples, its rows' times and its flushes then go to @samples,
+ * which is borrowed. */
+void pmon_writer_keep_samples(PmonWriter *writer, PmonSampleWriter *samples);
+/* The period of the rows so far, on the frames' clock. FALSE if there are none. */
+gboolean pmon_writer_period(const PmonWriter *writer, gint64 *from_ns, gint64 *to_ns);
 /* The writing of a flush alone, which takes no lock. Returns 0 or an errno. */
 int pmon_writer_drain(PmonWriter *writer);

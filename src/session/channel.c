@@ -7,11 +7,18 @@
 /* A feed that sends what it likes is kept whole, however many rows; this stops an endless one. */
 #define UNREQUESTED_BYTES ((gsize)1 << 30)
 
+/* A recording that has stopped, and waits for its last samples and their names. */
+typedef struct {
+    PmonChannel *channel; /* NULL once it has stopped waiting */
+    PmonRecorder *recorder;
+} Closing;
+
 struct PmonChannel {
     PmonSink inlet; /* the feed's only sink */
     PmonFeed *feed;
     PmonDataset *dataset;
     PmonRecorder *recorder;
+    Closing *closing; /* or NULL */
     PmonRequest *request;
     PmonOffer *offer;
     PmonChannelListener listener;
@@ -58,8 +65,43 @@ static void take_samples(PmonSink *inlet, const PmonSampleBatch *batch)
     pmon_sink_samples(pmon_dataset_sink(channel->dataset), batch);
     if (channel->recorder)
         pmon_sink_samples(pmon_recorder_sink(channel->recorder), batch);
+    if (channel->closing)
+        pmon_sink_samples(pmon_recorder_sink(channel->closing->recorder), batch);
     channel->has_new_state |= before.started_ns != now.started_ns ||
                               before.fallback != now.fallback || before.slowed != now.slowed;
+}
+
+static void end_closing(PmonChannel *channel)
+{
+    Closing *closing = g_steal_pointer(&channel->closing);
+    g_autoptr(PmonRecorder) recorder = closing->recorder;
+    g_autoptr(GError) error = NULL;
+    closing->channel = NULL;
+    if (!pmon_recorder_finish_samples(recorder, &error))
+        tell(channel, g_strdup(error->message), TRUE, pmon_recorder_path(recorder));
+}
+
+static void on_names_known(gpointer data)
+{
+    g_autofree Closing *closing = data;
+    if (closing->channel)
+        end_closing(closing->channel);
+}
+
+static void hurry_closing(PmonChannel *channel)
+{
+    if (!channel->closing)
+        return;
+    pmon_feed_settle_now(channel->feed);
+    end_closing(channel);
+}
+
+static void begin_closing(PmonChannel *channel, PmonRecorder *recorder)
+{
+    hurry_closing(channel);
+    channel->closing = g_new(Closing, 1);
+    *channel->closing = (Closing){.channel = channel, .recorder = recorder};
+    pmon_feed_settle(channel->feed, on_names_known, channel->closing);
 }
 
 /* @failure is NULL unless writing has failed already. */
@@ -69,7 +111,7 @@ static void stop_recording(PmonChannel *channel, const GError *failure)
     g_autoptr(GError) error = NULL;
     if (!failure && !pmon_sink_flush(pmon_recorder_sink(recorder), TRUE, &error))
         failure = error;
-    const char *path = pmon_recorder_path(recorder);
+    g_autofree char *path = g_strdup(pmon_recorder_path(recorder));
     char *text =
         failure ? g_strdup_printf(_("%s The recording has stopped; its earlier rows are whole."),
                                   failure->message)
@@ -78,6 +120,8 @@ static void stop_recording(PmonChannel *channel, const GError *failure)
                   _("The graphs changed, so the recording has stopped. It is saved as %s"), path)
             : g_strdup_printf(_("The recording is saved as %s"), path);
     channel->has_new_state = TRUE;
+    if (!failure)
+        begin_closing(channel, g_steal_pointer(&recorder));
     tell(channel, text, failure != NULL, path);
 }
 
@@ -145,6 +189,7 @@ void pmon_channel_free(PmonChannel *channel)
 {
     pmon_channel_stop(channel);
     pmon_channel_set_recording(channel, NULL, FALSE);
+    hurry_closing(channel);
     pmon_channel_forget_offer(channel);
     pmon_feed_free(channel->feed);
     pmon_dataset_free(channel->dataset);
@@ -260,6 +305,7 @@ void pmon_channel_sample(PmonChannel *channel, gboolean sampling)
                              .is_on = sampling,
                              .spec = has_column ? schema->columns[channel->sampled].spec : NULL,
                              .target = channel->request->target,
+                             .is_recorded = channel->recorder || channel->closing,
                          });
 }
 

@@ -3,9 +3,19 @@
 #include <glib/gi18n-lib.h>
 
 #include "feed/file.h"
+#include "model/error.h"
+#include "recording/sample_reader.h"
 
-gboolean pmon_session_play(PmonSession *session, const char *path, GError **error)
+gboolean pmon_session_play(PmonSession *session, const char *given, GError **error)
 {
+    g_autofree char *path = pmon_recording_path(given, error);
+    if (!path)
+        return FALSE;
+    if (!g_str_equal(path, given) && !g_file_test(path, G_FILE_TEST_EXISTS))
+        return pmon_fail(error,
+                         _("%s holds the samples of %s, which is missing. Put that beside it, or "
+                           "rank the samples alone with pmon profile -i."),
+                         given, path);
     g_autofree char *name =
         g_str_equal(path, "-") ? g_strdup(_("Standard Input")) : g_filename_display_basename(path);
     pmon_session_begin(session);

@@ -4,4 +4,4 @@
 #include "session/session.h"
 
 /* @path is as for pmon_file_feed_new(). */
-gboolean pmon_session_play(PmonSession *session, const char *path, GError **error);
+gboolean pmon_session_play(PmonSession *session, const char *given, GError **error);

@@ -8,6 +8,7 @@
 
 #include "host/install.h"
 #include "model/error.h"
+#include "recording/pieces.h"
 #include "recording/writer.h"
 
 #define FLUSH_PERIOD_US (400 * G_TIME_SPAN_MILLISECOND)
@@ -18,6 +19,7 @@ struct PmonRecorder {
     char *path;
     PmonSchema *schema;
     PmonWriter *writer;
+    PmonSampleWriter *samples;
     gint64 flushed_us;
     gboolean is_outdated;
 };
@@ -42,6 +44,9 @@ static int create_file(const char *folder, const char *label, char **path)
         g_autofree char *name = g_strdup_printf("pmon_%s_%s%s.txt", label, stamp, suffix);
         g_free(*path);
         *path = g_build_filename(folder, name, NULL);
+        g_autofree char *samples = g_strconcat(*path, PMON_SAMPLES_ENDING, NULL);
+        if (g_file_test(samples, G_FILE_TEST_EXISTS))
+            continue;
         int fd = open(*path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (fd >= 0 || errno != EEXIST)
             return fd >= 0 ? fd : -errno;
@@ -61,6 +66,11 @@ static void take_frame(PmonSink *sink, const PmonFrame *frame)
         pmon_sink_frame(pmon_writer_sink(recorder->writer), frame);
 }
 
+static void take_samples(PmonSink *sink, const PmonSampleBatch *batch)
+{
+    pmon_sink_samples(pmon_writer_sink(((PmonRecorder *)sink)->writer), batch);
+}
+
 static gboolean flush(PmonSink *sink, gboolean is_urgent, GError **error)
 {
     PmonRecorder *recorder = (PmonRecorder *)sink;
@@ -74,7 +84,8 @@ static gboolean flush(PmonSink *sink, gboolean is_urgent, GError **error)
 PmonRecorder *pmon_recorder_start(const char *folder, const char *label, const PmonSchema *schema,
                                   GError **error)
 {
-    static const PmonSinkOps ops = {.schema = take_schema, .frame = take_frame, .flush = flush};
+    static const PmonSinkOps ops = {
+        .schema = take_schema, .frame = take_frame, .samples = take_samples, .flush = flush};
     g_autofree char *chosen = folder ? g_canonicalize_filename(folder, NULL) : default_folder();
     g_autofree char *path = NULL;
     int fd = g_mkdir_with_parents(chosen, 0777) ? -errno : create_file(chosen, label, &path);
@@ -89,7 +100,9 @@ PmonRecorder *pmon_recorder_start(const char *folder, const char *label, const P
         .path = g_strdup(path),
         .schema = pmon_schema_ref(schema),
         .writer = pmon_writer_new(fd, path, PMON_FORMAT_TSV),
+        .samples = pmon_sample_writer_new(path, PMON_SAMPLES_GROW_IN_PLACE),
     };
+    pmon_writer_keep_samples(recorder->writer, recorder->samples);
     pmon_sink_schema(pmon_writer_sink(recorder->writer), schema);
     if (flush(&recorder->sink, TRUE, error))
         return g_steal_pointer(&recorder);
@@ -100,6 +113,7 @@ PmonRecorder *pmon_recorder_start(const char *folder, const char *label, const P
 void pmon_recorder_free(PmonRecorder *recorder)
 {
     pmon_writer_free(recorder->writer);
+    pmon_sample_writer_free(recorder->samples);
     pmon_schema_unref(recorder->schema);
     close(recorder->fd);
     g_free(recorder->path);
@@ -109,6 +123,11 @@ void pmon_recorder_free(PmonRecorder *recorder)
 PmonSink *pmon_recorder_sink(PmonRecorder *recorder)
 {
     return &recorder->sink;
+}
+
+gboolean pmon_recorder_finish_samples(PmonRecorder *recorder, GError **error)
+{
+    return pmon_sample_writer_finish(recorder->samples, error);
 }
 
 const char *pmon_recorder_path(const PmonRecorder *recorder)

@@ -16,6 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonRecorder, pmon_recorder_free)
 
 /* A flush that is not urgent writes only if the last one that did is a while ago. */
 PmonSink *pmon_recorder_sink(PmonRecorder *recorder);
+/* Samples that the sink is given go to PATH.samples. This ends it, after the last names. */
+gboolean pmon_recorder_finish_samples(PmonRecorder *recorder, GError **error);
 const char *pmon_recorder_path(const PmonRecorder *recorder);
 /* Whether a schema came that does not continue the file's. No frame is taken after that; those from
  * before still go out with the next flush. */

@@ -74,7 +74,8 @@ PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error)
     g_autofree char *sysroot = NULL;
     g_auto(GStrv) lists = NULL;
     const GOptionEntry common[] = {
-        {"unlock", 0, 0, G_OPTION_ARG_NONE, &cli->wants_unlock, N_("Ask polkit for permission to count")},
+        {"unlock", 0, 0, G_OPTION_ARG_NONE, &cli->wants_unlock,
+         N_("Ask polkit for permission to count")},
         {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &sysroot,
          N_("Read DIR/sys and DIR/proc, to describe another machine"), N_("DIR")},
         {"event-list", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &lists,

@@ -21,7 +21,7 @@ typedef struct {
     const GOptionEntry *options[2];
     guint min_words, max_words; /* that are not options */
     gboolean has_json, takes_command;
-    gboolean unlocks_later; /* by pmon_cli_unlock(), since its options decide for what */
+    gboolean unlocks_later;    /* by pmon_cli_unlock(), since its options decide for what */
     gboolean only_reads_files; /* so the options about the machine are taken, and have no effect */
 } PmonSyntax;
 

@@ -116,7 +116,8 @@ int pmon_command_profile(char **argv, GError **error)
                          .takes_command = TRUE,
                          .unlocks_later = TRUE};
     g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
-    if (!cli || !pmon_cli_unlock(cli, PMON_UNLOCK_SAMPLING, error) || !pmon_cli_target_prepare(target, cli, error))
+    if (!cli || !pmon_cli_unlock(cli, PMON_UNLOCK_SAMPLING, error) ||
+        !pmon_cli_target_prepare(target, cli, error))
         return PMON_EXIT_FAILURE;
     PmonTarget watched = pmon_cli_target_get(target);
     g_autoptr(PmonSampledEvent) event =

@@ -97,7 +97,8 @@ static bool has_capabilities(int task)
     return !line || strtoull(line + strlen("\nCapPrm:\t"), NULL, 16) & ~(1ULL << CAP_WAKE_ALARM);
 }
 
-/* With this debugging setting, the kernel leaves counters on a thread that runs a setuid program. */
+/* With this debugging setting, the kernel leaves counters on a thread that runs a setuid program.
+ */
 static bool setuid_keeps_counters(void)
 {
     char setting[8];
@@ -128,7 +129,8 @@ static int unless_refused(int fd, int refusal)
 }
 
 /* A thread could run a setuid program and be the caller's again before the next check, leaving a
- * privileged child with the event. That detaches an earlier marker, whose group nothing can join. */
+ * privileged child with the event. That detaches an earlier marker, whose group nothing can join.
+ */
 static int open_memory_sampler(const PmonHelperRequest *request, int group, int task, uid_t caller)
 {
     int marker = open_marker(request->pid, -1);

@@ -192,8 +192,7 @@ int helper_parse_request(const void *message, size_t size, HelperMode mode, Help
     /* Dropping a field in silence would count something other than what was asked for. */
     if (memcmp((const char *)request, (const char *)&asked, sizeof asked) != 0)
         return -EPERM;
-    if (!allows_target(request, mode) ||
-        !allows_event(&request->attr, mode, lookup))
+    if (!allows_target(request, mode) || !allows_event(&request->attr, mode, lookup))
         return -EPERM;
     return 0;
 }

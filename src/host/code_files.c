@@ -1,7 +1,9 @@
 #include "host/code_files.h"
 
 #include <fcntl.h>
+#include <link.h>
 #include <linux/magic.h>
+#include <sys/auxv.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -115,6 +117,13 @@ int pmon_open_jit_map(pid_t pid, uid_t owner, gint64 started_us)
 int pmon_open_kernel_symbols(void)
 {
     return pmon_open_regular("/proc/kallsyms");
+}
+
+char *pmon_copy_vdso(gsize *size)
+{
+    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+    *size = header ? header->e_shoff + (gsize)header->e_shnum * header->e_shentsize : 0;
+    return g_memdup2(header, *size);
 }
 
 guint pmon_kernel_layout(void)

@@ -19,5 +19,8 @@ int pmon_open_mapped(pid_t pid, const PmonMapping *mapping, struct stat *status)
 int pmon_open_jit_map(pid_t pid, uid_t owner, gint64 started_us);
 int pmon_open_kernel_symbols(void);
 
+/* A copy of this process's vDSO, or NULL. */
+char *pmon_copy_vdso(gsize *size);
+
 /* A hash of the names and addresses of the loaded kernel modules. */
 guint pmon_kernel_layout(void);

@@ -6,7 +6,8 @@ engine_sources += files(
 
 # Following a program.
 engine_sources += files(
-  'attachment.c', 'escapes.c', 'exec_watch.c', 'heirs.c', 'proc_ids.c', 'task_rings.c')
+  'attachment.c', 'escapes.c', 'exec_watch.c', 'heirs.c', 'proc_ids.c', 'sleepers.c',
+  'task_rings.c')
 
 # Interfaces, disks and interrupts.
 engine_sources += files('device_names.c', 'disks.c', 'interfaces.c', 'interrupts.c')

@@ -59,6 +59,7 @@ gboolean pmon_thread_facts(PmonThread thread, PmonProcessFacts *facts)
         .started_us = wall_time_of_boot() + started * (G_USEC_PER_SEC / sysconf(_SC_CLK_TCK)),
         .cpu = g_ascii_strtoll(fields[STAT_CPU], NULL, 10),
         .is_running = *fields[STAT_STATE] == 'R',
+        .has_ended = strchr("ZX", *fields[STAT_STATE]) != NULL,
         .is_at_rest = !strchr("RD", *fields[STAT_STATE]),
         .has_run = *fields[STAT_STATE] != 'R' || *fields[STAT_FAULTS] != '0' ||
                    *fields[STAT_USER_TIME] != '0' || *fields[STAT_SYSTEM_TIME] != '0',
@@ -113,6 +114,18 @@ GArray *pmon_process_threads(pid_t pid)
             g_array_append_val(threads, thread);
     }
     return threads;
+}
+
+PmonThread pmon_process_thread(pid_t pid, pid_t tid)
+{
+    if (pmon_proc_thread_id(tid) == tid)
+        return (PmonThread){.id = tid, .folder = tid};
+    g_autoptr(GArray) threads = pmon_process_threads(pid);
+    for (guint i = 0; i < threads->len; i++) {
+        if (g_array_index(threads, PmonThread, i).id == tid)
+            return g_array_index(threads, PmonThread, i);
+    }
+    return (PmonThread){.id = tid};
 }
 
 static gboolean has_memory(pid_t folder)

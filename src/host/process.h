@@ -13,7 +13,8 @@ typedef struct {
     int cpu;             /* where it last ran */
     gboolean is_running; /* or is waiting for that CPU */
     gboolean is_at_rest; /* it sleeps until woken, is stopped or has ended */
-    gboolean has_run;    /* for certain */
+    gboolean has_ended;
+    gboolean has_run; /* for certain */
 } PmonProcessFacts;
 
 typedef struct {
@@ -32,6 +33,8 @@ gboolean pmon_process_has_ended(pid_t pid);
 GArray *pmon_process_ids(void);
 /* An array of PmonThread. */
 GArray *pmon_process_threads(pid_t pid);
+/* One of them; its folder is 0 if it has none. */
+PmonThread pmon_process_thread(pid_t pid, pid_t tid);
 /* The folder that shows a process's memory and files: its first thread's shows none once that has
  * ended. 0 if there is no folder. */
 pid_t pmon_process_live_folder(pid_t pid);

@@ -23,6 +23,11 @@ static rlim_t soft_limit(int resource)
     return limit.rlim_cur;
 }
 
+guint64 pmon_resources_lockable_bytes(void)
+{
+    return geteuid() == 0 ? G_MAXUINT64 : soft_limit(RLIMIT_MEMLOCK);
+}
+
 PmonVerdict pmon_resources_explain(int error)
 {
     switch (error) {

@@ -11,6 +11,8 @@ typedef struct {
 /* Whether this much is to be had now. The error names what is short. */
 gboolean pmon_resources_check(PmonNeeds needs, GError **error);
 gboolean pmon_resources_has_memory(gsize bytes);
+/* How much this process may lock. */
+guint64 pmon_resources_lockable_bytes(void);
 /* What ran out, if that is what @error, an errno, means. Otherwise a verdict without a reason. */
 PmonVerdict pmon_resources_explain(int error);
 

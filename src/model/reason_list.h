@@ -44,6 +44,8 @@ REASON(SAMPLES_OF_OTHER_EVENT, "samples-of-other-event", OK, 0,
 REASON(SAMPLES_SLOWED, "samples-slowed", OK, 0,
        N_("The rate is lowered to %s samples a second, since "
           "kernel.perf_event_max_sample_rate is %s."))
+REASON(SAMPLES_THINNED, "samples-thinned", OK, 0,
+       N_("Unwinding fell behind, so the rate was lowered for some of this period."))
 REASON(SAMPLES_TOO_MANY, "samples-too-many", OK, 0,
        N_("Some of this period's samples came faster than they could be stored."))
 REASON(SAMPLES_UNEXPLAINED, "samples-unexplained", OK, 0,
@@ -158,6 +160,8 @@ REASON(ONLY_OTHER_TYPE, "only-other-type", UNSUPPORTED, 0,
        N_("Only another type of core has this event."))
 REASON(OTHER_MEANING, "other-meaning", UNSUPPORTED, 0,
        N_("This measures something else there, “%s”."))
+REASON(STACKS_UNSUPPORTED, "stacks-unsupported", UNSUPPORTED, 0,
+       N_("Call stacks and waits are sampled only on x86-64 and arm64."))
 REASON(SAMPLE_NOT_EVERYWHERE, "sample-not-everywhere", UNSUPPORTED, 0,
        N_("Not every watched core can count this event."))
 REASON(SAMPLE_NO_SINGLE_EVENT, "sample-no-single-event", UNSUPPORTED, 0,

@@ -78,7 +78,7 @@ typedef enum { PMON_RUNNING, PMON_BLOCKED, PMON_PREEMPTED } PmonThreadState;
 /* One or more samples of one thread with one stack.
  *
  * A wait is the time from time_ns - weight to time_ns, and counts for a period as far as it lies in
- * it. A long one comes in pieces, of which only the first has a count. One of about a millisecond
+ * it. A long one comes in pieces, of which only the first has a count. One of a few milliseconds
  * may stand for several shorter ones. Samples come in about the order of time_ns. */
 typedef struct {
     gint64 time_ns; /* on the frames' clock, as all times here */

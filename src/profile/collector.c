@@ -8,7 +8,8 @@
 #include "host/placement.h"
 #include "host/proc_ids.h"
 #include "host/threads.h"
-#include "profile/processes.h"
+#include "profile/thinning.h"
+#include "profile/waits.h"
 
 /* Also how long a file must outlive the first sample in it, for its symbols to be found. */
 #define DRAIN_MS 25
@@ -26,6 +27,9 @@ struct PmonCollector {
     PmonLoader *loader;
     PmonModules *modules;
     PmonProcesses *processes;
+    PmonWaits *waits; /* NULL unless they are sampled */
+    PmonThinning thinning;
+    gboolean takes_stacks;
     PmonEscapes *escapes;
     GArray *pending;
     gint64 escapes_told_ns, newest_ns, next_sweep_ns;
@@ -39,15 +43,21 @@ struct PmonCollector {
 
 static void add_sample(PmonCollector *collector, const PmonRecord *record, gint64 asleep_ns)
 {
-    PmonSample sample = {
-        .time_ns = record->time_ns + asleep_ns,
-        .weight = record->sample.period,
-        .count = 1,
-        .by_cpu_time = record->sample.by_cpu_time,
+    PmonStack stack;
+    pmon_processes_unwind(collector->processes, record, &stack);
+    PmonRawSample sample = {
+        .value = {.time_ns = record->time_ns + asleep_ns,
+                  .weight = record->sample.period,
+                  .count = 1,
+                  .by_cpu_time = record->sample.by_cpu_time,
+                  .stack_end = stack.end},
+        .pid = record->pid,
+        .tid = record->tid,
+        .addresses = stack.addresses,
+        .n_kernel = stack.n_kernel,
+        .n_frames = stack.n_frames,
     };
-    PmonOutboxLocation *location;
-    PmonOutboxThread *process = pmon_processes_locate(collector->processes, record, &location);
-    pmon_outbox_add_sample(collector->parts.outbox, sample, process, location);
+    pmon_processes_add_sample(collector->processes, &sample);
 }
 
 static void add_loss(PmonCollector *collector, const PmonRecord *record, gint64 asleep_ns)
@@ -57,6 +67,7 @@ static void add_loss(PmonCollector *collector, const PmonRecord *record, gint64 
         .to_ns = record->missing.end_ns + asleep_ns,
         .count = record->missing.count,
         .reason = pmon_verdict(PMON_REASON_SAMPLES_LOST).reason,
+        .spares_waits = record->kind == PMON_RECORD_THROTTLE,
     };
     pmon_outbox_add_loss(collector->parts.outbox, loss);
 }
@@ -68,6 +79,17 @@ static void tell_omission(PmonCollector *collector, PmonVerdict verdict, gint64 
     pmon_outbox_add_loss(collector->parts.outbox, loss);
 }
 
+/* The same for what leaves waits as they are. */
+static void tell_of_running(PmonCollector *collector, PmonReasonCode code, gint64 from_ns,
+                            gint64 to_ns)
+{
+    PmonSampleLoss loss = {.from_ns = from_ns,
+                           .to_ns = to_ns,
+                           .reason = pmon_verdict(code).reason,
+                           .spares_waits = TRUE};
+    pmon_outbox_add_loss(collector->parts.outbox, loss);
+}
+
 static void add_unsampled(PmonCollector *collector, const PmonRecord *record, gint64 asleep_ns)
 {
     PmonSample sample = {
@@ -75,10 +97,8 @@ static void add_unsampled(PmonCollector *collector, const PmonRecord *record, gi
         .weight = record->sample.period,
         .by_cpu_time = record->sample.by_cpu_time,
     };
-    pmon_outbox_add_sample(collector->parts.outbox, sample,
-                           pmon_processes_unsampled(collector->processes), NULL);
-    tell_omission(collector, pmon_verdict(PMON_REASON_SAMPLES_LEFT_OVER), sample.time_ns,
-                  sample.time_ns);
+    pmon_processes_add_unsampled(collector->processes, sample);
+    tell_of_running(collector, PMON_REASON_SAMPLES_LEFT_OVER, sample.time_ns, sample.time_ns);
 }
 
 static void note_for_escapes(PmonEscapes *escapes, const PmonRecord *record)
@@ -87,7 +107,7 @@ static void note_for_escapes(PmonEscapes *escapes, const PmonRecord *record)
         pmon_escapes_note_exec(escapes, record->pid, record->name, record->time_ns);
     else if (record->kind == PMON_RECORD_MAP)
         pmon_escapes_note_mapping(escapes, record->pid);
-    else if (record->kind == PMON_RECORD_EXIT)
+    else if (record->kind == PMON_RECORD_EXIT && record->pid == record->tid)
         pmon_escapes_note_exit(escapes, record->pid);
     else if (record->kind == PMON_RECORD_LOSS)
         pmon_escapes_note_loss(escapes, record->missing.end_ns);
@@ -116,7 +136,14 @@ static void tell_reach(PmonCollector *collector)
         tell_omission(collector, pmon_verdict(PMON_REASON_SAMPLES_LACK_NAMES), 0, G_MAXINT64);
 }
 
-static void apply(PmonCollector *collector, const PmonRecord *record, gint64 asleep_ns,
+/* Until its exec, a command is a copy of this program that waits for its turn. */
+static gboolean matters_to_waits(const PmonCollector *collector, const PmonRecord *record)
+{
+    return collector->waits &&
+           (!collector->awaits_exec || record->tid != collector->parts.target->pid);
+}
+
+static void apply(PmonCollector *collector, PmonRecord *record, gint64 asleep_ns,
                   gint64 wall_offset_us)
 {
     if (record->kind == PMON_RECORD_SAMPLE) {
@@ -124,6 +151,8 @@ static void apply(PmonCollector *collector, const PmonRecord *record, gint64 asl
             add_sample(collector, record, asleep_ns);
         return;
     }
+    if (matters_to_waits(collector, record))
+        pmon_waits_apply(collector->waits, record, asleep_ns);
     if (record->kind == PMON_RECORD_UNSAMPLED)
         add_unsampled(collector, record, asleep_ns);
     /* A CPU's events stay with it, whatever runs. */
@@ -147,16 +176,32 @@ static void scan(PmonCollector *collector)
         for (guint i = 0; i < family->len; i++)
             pmon_processes_scan(collector->processes, g_array_index(family, pid_t, i));
     }
+    if (collector->waits && !collector->awaits_exec)
+        pmon_waits_presume(collector->waits, 0);
     pmon_sampler_drain(collector->parts.sampler, collector->pending);
     for (guint i = 0; i < collector->pending->len; i++) {
         const PmonRecord *record = &g_array_index(collector->pending, PmonRecord, i);
-        if (record->kind == PMON_RECORD_EXEC || record->kind == PMON_RECORD_FORK)
+        if (record->kind == PMON_RECORD_EXEC ||
+            (record->kind == PMON_RECORD_FORK && record->pid == record->tid))
             pmon_processes_distrust(collector->processes, record->pid);
     }
 }
 
-/* Moves records from the rings to the outbox. */
-static void collect(PmonCollector *collector)
+static void keep_pace(PmonCollector *collector, gint64 began_ns, gint64 asleep_ns,
+                      gboolean is_urgent)
+{
+    PmonThinning before = collector->thinning;
+    gint64 now_ns = pmon_host_now(collector->parts.machine->host);
+    gboolean is_judged = pmon_thinning_note(&collector->thinning, began_ns, now_ns);
+    if (before.stride > 1 && (is_judged || is_urgent))
+        tell_of_running(collector, PMON_REASON_SAMPLES_THINNED, before.since_ns + asleep_ns,
+                        now_ns + asleep_ns);
+    if (collector->thinning.stride != before.stride)
+        pmon_sampler_thin(collector->parts.sampler, collector->thinning.stride);
+}
+
+/* Moves records from the rings to the outbox. With @is_urgent, nothing is kept for later. */
+static void collect(PmonCollector *collector, gboolean is_urgent)
 {
     /* Rings are read one after another. Only for records from before the first is read is it sure
      * that their causes on other CPUs have been read too. The rest waits one round. */
@@ -176,6 +221,11 @@ static void collect(PmonCollector *collector)
         apply(collector, &g_array_index(pending, PmonRecord, n_ripe++), asleep_ns, wall_offset_us);
     if (n_ripe)
         g_array_remove_range(pending, 0, n_ripe);
+    if (collector->waits && !pmon_waits_advance(collector->waits, now_ns, asleep_ns, is_urgent))
+        tell_omission(collector, pmon_verdict(PMON_REASON_SAMPLES_TOO_MANY), now_ns + asleep_ns,
+                      now_ns + asleep_ns);
+    if (collector->takes_stacks)
+        keep_pace(collector, now_ns, asleep_ns, is_urgent);
     tell_escapes(collector, now_ns, asleep_ns);
     pmon_outbox_advance(collector->parts.outbox, now_ns + asleep_ns);
 
@@ -191,7 +241,7 @@ static void begin_settling(PmonCollector *collector)
     collector->settling.is_under_way = TRUE;
     collector->settling.ticket = g_atomic_int_get(&collector->last_ticket);
     pmon_sampler_check(collector->parts.sampler);
-    collect(collector);
+    collect(collector, TRUE);
     pmon_processes_refresh(collector->processes);
     collector->settling.requests = pmon_modules_requests(collector->modules);
 }
@@ -220,7 +270,7 @@ static void run_round(PmonCollector *collector)
     if (needs_room || has_new_ticket(collector))
         begin_settling(collector);
     else
-        collect(collector);
+        collect(collector, FALSE);
     guint64 answered = pmon_modules_apply_symbols(collector->modules);
     if (collector->settling.is_under_way && answered >= collector->settling.requests)
         end_settling(collector);
@@ -252,16 +302,23 @@ PmonCollector *pmon_collector_new(const PmonCollectorParts *parts, PmonVerdict *
     PmonLoader *loader = pmon_loader_new(parts->machine, parts->target->cpus, parts->wake, refusal);
     if (!loader)
         return NULL;
+    PmonSampling sampling = pmon_sampler_state(parts->sampler);
     PmonCollector *collector = g_new(PmonCollector, 1);
     *collector = (PmonCollector){
         .parts = *parts,
         .loader = loader,
+        .thinning = {.stride = 1, .since_ns = pmon_host_now(parts->machine->host)},
+        .takes_stacks = sampling.stacks != PMON_STACKS_NONE,
         .escapes = pmon_escapes_new(),
         .pending = pmon_records_new(),
         .awaits_exec = parts->target->kind == PMON_TARGET_COMMAND,
     };
     collector->modules = pmon_modules_new(collector->loader, parts->outbox);
-    collector->processes = pmon_processes_new(collector->modules);
+    if (collector->takes_stacks)
+        pmon_modules_read_unwind_tables(collector->modules);
+    collector->processes = pmon_processes_new(collector->modules, parts->outbox);
+    if (sampling.has_waits)
+        collector->waits = pmon_waits_new(collector->processes, parts->target);
     collector->thread = pmon_thread_start("pmon-samples", run, collector, refusal);
     if (!collector->thread)
         g_clear_pointer(&collector, pmon_collector_free);
@@ -275,6 +332,7 @@ void pmon_collector_free(PmonCollector *collector)
     g_clear_pointer(&collector->thread, g_thread_join);
     g_array_unref(collector->pending);
     pmon_escapes_free(collector->escapes);
+    g_clear_pointer(&collector->waits, pmon_waits_free);
     pmon_processes_free(collector->processes);
     pmon_modules_free(collector->modules);
     pmon_loader_free(collector->loader);

@@ -4,16 +4,12 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-#include "host/perf_ring.h"
 #include "host/refusal.h"
 #include "host/threads.h"
+#include "profile/sample_ring.h"
 
-/* A user may lock 516 KiB of rings for each CPU, and the graphs need some of that. */
-#define RING_BYTES (256 << 10)
-#define MIN_RING_BYTES (16 << 10)
-#define WAKE_BYTES (32 << 10)
-/* A ring with less room than the largest record may have dropped one. */
-#define MAX_RECORD_BYTES (PATH_MAX + 128)
+/* A ring wakes its reader when it is so far filled. */
+#define WAKE_FRACTION 8
 /* A task that has run this long without a counter is not just between two CPUs. */
 #define STARVED_NS PMON_NS_PER_MS
 
@@ -26,11 +22,7 @@ typedef struct {
     guint type;
     gboolean watched;
     GArray *fds[PMON_N_ROLES]; /* one for the CPU, or for each thread on it */
-    int owner;                 /* of the ring: the first tracker */
-    gboolean owner_is_retired; /* it is off, and not among the others */
-    PmonPerfRing *ring;
-    gsize ring_size;
-    gint64 last_record_ns;
+    PmonSampleRing ring, wait_ring;
     gint64 alive_ns;      /* when its events are last known to have worked */
     Times tracker, event; /* as last judged */
 } Site;
@@ -39,10 +31,13 @@ struct PmonDescriptors {
     const PmonMachine *machine;
     const PmonTarget *target;
     PmonKernel *kernel;
+    PmonSamplePlan plan;
     GArray *threads; /* of PmonThread, when the target is a program; else NULL */
     GArray *sites;
     struct perf_event_attr *attrs[PMON_N_ROLES]; /* NULL for a role that is not open */
     gboolean on[PMON_N_ROLES];
+    PmonEventRole sampled; /* the last of CPU time and the event that was on */
+    guint stride;
     gint64 revived_ns;
     int epoll;
 };
@@ -67,10 +62,20 @@ static int fd_at(const Site *site, PmonEventRole role, guint index)
     return g_array_index(site->fds[role], int, index);
 }
 
+static PmonSampleRing *ring_of(Site *site, PmonEventRole role)
+{
+    return role == PMON_ROLE_WAIT ? &site->wait_ring : &site->ring;
+}
+
+static gboolean owns_ring(PmonEventRole role)
+{
+    return role == PMON_ROLE_TRACKER || role == PMON_ROLE_WAIT;
+}
+
 static void close_role(PmonDescriptors *descriptors, Site *site, PmonEventRole role)
 {
-    if (role == PMON_ROLE_TRACKER)
-        g_clear_pointer(&site->ring, pmon_perf_ring_free);
+    if (owns_ring(role))
+        pmon_sample_ring_close(ring_of(site, role), descriptors->machine->host);
     for (guint i = 0; i < site->fds[role]->len; i++)
         descriptors->kernel->close(descriptors->kernel, fd_at(site, role, i));
     g_array_set_size(site->fds[role], 0);
@@ -80,28 +85,7 @@ static void close_site(PmonDescriptors *descriptors, Site *site)
 {
     for (int role = PMON_N_ROLES - 1; role >= 0; role--)
         close_role(descriptors, site, role);
-    if (site->owner_is_retired)
-        descriptors->kernel->close(descriptors->kernel, site->owner);
-    site->owner_is_retired = FALSE;
     site->tracker = site->event = (Times){0};
-}
-
-static int map_ring(PmonDescriptors *descriptors, Site *site, int fd)
-{
-    for (gsize size = RING_BYTES; size >= MIN_RING_BYTES; size /= 2) {
-        site->ring = pmon_perf_ring_new(descriptors->machine->host, fd, size);
-        if (site->ring) {
-            site->owner = fd;
-            site->ring_size = MAX(size, (gsize)sysconf(_SC_PAGESIZE));
-            site->last_record_ns = pmon_host_now(descriptors->machine->host);
-            /* By edge, since the descriptor of a thread that has ended stays ready. */
-            epoll_ctl(descriptors->epoll, EPOLL_CTL_ADD, fd,
-                      &(struct epoll_event){EPOLLIN | EPOLLET});
-            return 0;
-        }
-    }
-    /* Too much locked memory is EPERM. */
-    return errno == ENOMEM ? -ENOMEM : -ENOBUFS;
 }
 
 /* Appends the descriptor to @fds. Returns 0 or -errno. */
@@ -114,19 +98,22 @@ static int open_at(PmonDescriptors *descriptors, Site *site, PmonEventRole role,
     attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     attr.disabled = !descriptors->on[role];
     attr.inherit = pmon_attach_follows_program(point);
+    const PmonSamplePlan *plan = &descriptors->plan;
+    gsize size = role == PMON_ROLE_WAIT ? plan->wait_ring_bytes : plan->ring_bytes;
+    attr.watermark = owns_ring(role);
+    attr.wakeup_watermark = attr.watermark ? size / WAKE_FRACTION : 0;
     int fd = pmon_perf_open(descriptors->machine->host, &attr, point, -1);
     if (fd < 0)
         return fd;
     g_array_append_val(fds, fd);
-    return site->ring ? descriptors->kernel->ioctl(descriptors->kernel, fd,
-                                                   PERF_EVENT_IOC_SET_OUTPUT, site->owner)
-                      : map_ring(descriptors, site, fd);
+    return pmon_sample_ring_join(ring_of(site, role), descriptors->machine->host, fd, size,
+                                 descriptors->epoll);
 }
 
 /* On the CPU, or on a program's first thread that still runs. Returns 0 or -errno. */
 static int open_role(PmonDescriptors *descriptors, Site *site, PmonEventRole role)
 {
-    if (role != PMON_ROLE_TRACKER && (!site->watched || !site->ring))
+    if (role != PMON_ROLE_TRACKER && (!site->watched || !site->ring.buffer))
         return 0;
     if (watches_cpus(descriptors))
         return open_at(descriptors, site, role, PMON_AT_CPU(site->cpu), site->fds[role]);
@@ -185,8 +172,7 @@ static PmonVerdict open_trackers(PmonDescriptors *descriptors)
         /* No build IDs: many kernels then garble the records of other profilers that run. */
         attrs[i] = pmon_perf_attr(&codes[i]);
         attrs[i].mmap = attrs[i].mmap2 = attrs[i].comm = attrs[i].comm_exec = attrs[i].task = 1;
-        attrs[i].watermark = 1;
-        attrs[i].wakeup_watermark = WAKE_BYTES;
+        attrs[i].context_switch = descriptors->plan.has_waits;
     }
     descriptors->on[PMON_ROLE_TRACKER] = TRUE;
     /* To switch between relatives faster, the kernel swaps their events, and a short child then
@@ -210,18 +196,20 @@ static void add_site(PmonDescriptors *descriptors, int cpu)
         .watched = !watches_cpus(descriptors) || pmon_cpus_has(descriptors->target->cpus, cpu),
         .alive_ns = descriptors->revived_ns,
     };
+    site.ring.cursor.is_watched = site.watched;
     for (int role = 0; role < PMON_N_ROLES; role++)
         site.fds[role] = g_array_new(FALSE, FALSE, sizeof(int));
     g_array_append_val(descriptors->sites, site);
 }
 
 PmonDescriptors *pmon_descriptors_new(const PmonMachine *machine, const PmonTarget *target,
-                                      PmonVerdict *refusal)
+                                      const PmonSamplePlan *plan, PmonVerdict *refusal)
 {
     g_autoptr(GArray) threads =
         target->kind == PMON_TARGET_CPUS ? NULL : pmon_target_threads(target);
-    if (threads && (guint64)threads->len * machine->online->len * PMON_N_ROLES >
-                       PMON_MAX_SAMPLING_DESCRIPTORS) {
+    guint n_roles = PMON_N_ROLES - !plan->has_waits;
+    if (threads &&
+        (guint64)threads->len * machine->online->len * n_roles > PMON_MAX_SAMPLING_DESCRIPTORS) {
         *refusal = pmon_verdict(PMON_REASON_SAMPLE_TOO_MANY_THREADS, PMON_DECIMAL(target->pid));
         return NULL;
     }
@@ -230,6 +218,8 @@ PmonDescriptors *pmon_descriptors_new(const PmonMachine *machine, const PmonTarg
         .machine = machine,
         .target = target,
         .kernel = machine->host->kernel,
+        .plan = *plan,
+        .stride = 1,
         .threads = g_steal_pointer(&threads),
         .sites = g_array_new(FALSE, FALSE, sizeof(Site)),
         .revived_ns = pmon_host_now(machine->host),
@@ -264,7 +254,7 @@ static int open_on_thread(pid_t thread, GArray *fds, gpointer data)
     PmonDescriptors *descriptors = data;
     int result = 0;
     FOR_EACH_SITE (site, descriptors) {
-        for (int role = 0; role < PMON_N_ROLES && site->ring && !result; role++) {
+        for (int role = 0; role < PMON_N_ROLES && site->ring.buffer && !result; role++) {
             if (descriptors->attrs[role])
                 result =
                     open_at(descriptors, site, role, PMON_AT_THREAD_ON_CPU(thread, site->cpu), fds);
@@ -278,7 +268,7 @@ static void share_out(PmonDescriptors *descriptors, const GArray *fds)
 {
     for (guint next = 0; next < fds->len;) {
         FOR_EACH_SITE (site, descriptors) {
-            for (int role = 0; role < PMON_N_ROLES && site->ring; role++) {
+            for (int role = 0; role < PMON_N_ROLES && site->ring.buffer; role++) {
                 if (descriptors->attrs[role])
                     g_array_append_vals(site->fds[role], &g_array_index(fds, int, next++), 1);
             }
@@ -289,13 +279,14 @@ static void share_out(PmonDescriptors *descriptors, const GArray *fds)
 PmonVerdict pmon_descriptors_attach(PmonDescriptors *descriptors, PmonAttachment *attachment)
 {
     FOR_EACH_SITE (site, descriptors) {
-        if (!site->ring)
-            continue;
-        descriptors->kernel->ioctl(descriptors->kernel, site->owner, PERF_EVENT_IOC_DISABLE, 0);
-        site->owner_is_retired = TRUE;
-        g_array_set_size(site->fds[PMON_ROLE_TRACKER], 0);
-        close_role(descriptors, site, PMON_ROLE_CPU_TIME);
-        close_role(descriptors, site, PMON_ROLE_EVENT);
+        for (int role = 0; role < PMON_N_ROLES; role++) {
+            if (owns_ring(role) && ring_of(site, role)->buffer) {
+                pmon_sample_ring_retire_owner(ring_of(site, role), descriptors->machine->host);
+                g_array_set_size(site->fds[role], 0);
+            } else {
+                close_role(descriptors, site, role);
+            }
+        }
     }
     int result = pmon_attachment_open(attachment, descriptors->machine->host, descriptors->target,
                                       open_on_thread, descriptors);
@@ -331,6 +322,8 @@ guint64 pmon_descriptors_count(const PmonDescriptors *descriptors, PmonEventRole
 void pmon_descriptors_switch(PmonDescriptors *descriptors, PmonEventRole role, gboolean on)
 {
     descriptors->on[role] = on;
+    if (on && !owns_ring(role))
+        descriptors->sampled = role;
     FOR_EACH_SITE (site, descriptors) {
         if (on && role == PMON_ROLE_EVENT)
             site->event = read_times(descriptors, site, role);
@@ -366,33 +359,30 @@ PmonService pmon_descriptors_service(PmonDescriptors *descriptors)
     return PMON_SERVICE_COUNTED;
 }
 
-typedef struct {
-    Site *site;
-    GArray *records;
-    gsize bytes;
-} Drain;
-
-static void take_record(const struct perf_event_header *raw, gpointer data)
+static void drain_role(PmonDescriptors *descriptors, Site *site, PmonEventRole role,
+                       GArray *records)
 {
-    Drain *drain = data;
-    drain->bytes += raw->size;
-    pmon_records_parse(drain->records, raw, &drain->site->last_record_ns);
+    if (!descriptors->attrs[role])
+        return;
+    const struct perf_event_attr *attr = &descriptors->attrs[role][site->type];
+    PmonSampleLayout layout = {
+        .kind = role == PMON_ROLE_WAIT ? PMON_RECORD_WAIT_SAMPLE : PMON_RECORD_SAMPLE,
+        .fields = attr->sample_type,
+        .period = attr->sample_period,
+        .stride = role == PMON_ROLE_WAIT ? 1 : descriptors->stride,
+    };
+    pmon_sample_ring_drain(ring_of(site, role), descriptors->machine->host, &layout, records);
 }
 
 static void drain_site(PmonDescriptors *descriptors, Site *site, GArray *records)
 {
-    if (!site->ring)
-        return;
-    Drain drain = {site, records};
-    pmon_perf_ring_drain(site->ring, take_record, &drain);
-    /* The kernel reports a loss only with its next record, which may never come. */
-    if (drain.bytes + MAX_RECORD_BYTES > site->ring_size)
-        pmon_records_add_loss(records, site->last_record_ns,
-                              pmon_host_now(descriptors->machine->host), 0);
+    drain_role(descriptors, site, descriptors->sampled, records);
+    drain_role(descriptors, site, PMON_ROLE_WAIT, records);
 }
 
-void pmon_descriptors_drain(PmonDescriptors *descriptors, GArray *records)
+void pmon_descriptors_drain(PmonDescriptors *descriptors, guint stride, GArray *records)
 {
+    descriptors->stride = stride;
     struct epoll_event ready[64];
     while (epoll_wait(descriptors->epoll, ready, G_N_ELEMENTS(ready), 0) == G_N_ELEMENTS(ready))
         continue;

@@ -1,8 +1,9 @@
 /* The descriptors and rings behind a profile. Not thread-safe.
  *
- * Each CPU has one ring. An event that counts nothing owns it and reports forks, execs and mappings
- * even while sampling is paused. Sampling events are opened once and then switched on and off,
- * since opening them again would lose the children that have inherited them. */
+ * Each CPU has a ring. An event that counts nothing owns it and reports forks, execs, mappings and
+ * switches even while sampling is paused. The stacks of waits, which can come in floods, have a
+ * ring of their own. Sampling events are opened once and then switched on and off, since opening
+ * them again would lose the children that have inherited them. */
 #pragma once
 
 #include "host/attachment.h"
@@ -10,17 +11,24 @@
 #include "model/reason.h"
 #include "model/request.h"
 #include "profile/records.h"
+#include "profile/sample_plan.h"
 
 #define PMON_MAX_SAMPLING_DESCRIPTORS 65536
 
 /* What a perf event is opened for. */
-typedef enum { PMON_ROLE_TRACKER, PMON_ROLE_CPU_TIME, PMON_ROLE_EVENT, PMON_N_ROLES } PmonEventRole;
+typedef enum {
+    PMON_ROLE_TRACKER,
+    PMON_ROLE_CPU_TIME,
+    PMON_ROLE_EVENT,
+    PMON_ROLE_WAIT,
+    PMON_N_ROLES
+} PmonEventRole;
 
 typedef struct PmonDescriptors PmonDescriptors;
 
 /* Opens the trackers. @target is borrowed. */
 PmonDescriptors *pmon_descriptors_new(const PmonMachine *machine, const PmonTarget *target,
-                                      PmonVerdict *refusal);
+                                      const PmonSamplePlan *plan, PmonVerdict *refusal);
 void pmon_descriptors_free(PmonDescriptors *descriptors);
 
 /* Opens the events of @role, switched off, everywhere or nowhere. Both arrays go by core type, and
@@ -40,6 +48,8 @@ PmonService pmon_descriptors_service(PmonDescriptors *descriptors);
 /* Reopens what CPU hotplug or a suspend has killed, and adds a loss to @records for it. */
 void pmon_descriptors_revive(PmonDescriptors *descriptors, GArray *records);
 
-void pmon_descriptors_drain(PmonDescriptors *descriptors, GArray *records);
+/* Nothing tells one role's samples from another's, so drain before CPU time takes the event's
+ * place, or the other way round. One in @stride of them is kept. */
+void pmon_descriptors_drain(PmonDescriptors *descriptors, guint stride, GArray *records);
 /* Becomes readable when a ring is filling up, and stays so until the next drain. */
 int pmon_descriptors_fd(const PmonDescriptors *descriptors);

@@ -1,9 +1,7 @@
 /* Only libdw's ELF helpers are used. Its libdwfl would ask debuginfod for what it cannot find. */
 #include <elfutils/libdwelf.h>
 #include <gelf.h>
-#include <link.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -162,11 +160,10 @@ PmonSymbols *pmon_symbols_read_elf(int fd, const char *path, int root)
 
 PmonSymbols *pmon_symbols_read_vdso(void)
 {
-    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
-    if (!header)
+    gsize size;
+    g_autofree char *image = pmon_copy_vdso(&size);
+    if (!image)
         return NULL;
-    gsize size = header->e_shoff + (gsize)header->e_shnum * header->e_shentsize;
-    g_autofree char *image = g_memdup2(header, size);
     g_autoptr(Elf) elf = elf_memory(image, size);
     return read_symbols(elf, NULL, -1);
 }

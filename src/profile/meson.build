@@ -3,6 +3,11 @@ engine_sources += files(
   'processes.c', 'profiler.c', 'records.c', 'runtime.c', 'sampled_event.c', 'sampler.c',
   'symbols.c', 'text_symbols.c', 'unsampled.c')
 
+# Stacks and waits.
+engine_sources += files(
+  'address_space.c', 'sample_plan.c', 'sample_ring.c', 'thinning.c', 'thread_names.c',
+  'unwind_rule.c', 'unwind_table.c', 'unwinder.c', 'wait_stack.c', 'waits.c')
+
 # The linker leaves these out of whatever does not sample, such as the C library.
 profile_needs = [
   dependency('libdw', include_type: 'system').partial_dependency(includes: true),

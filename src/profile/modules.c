@@ -20,6 +20,7 @@ struct PmonModule {
     char *key, *name;
     PmonSymbols *symbols; /* NULL while there are none */
     guint n_awaited;
+    PmonUnwindTable *unwind_table;
     GHashTable *locations;
     gsize location_bytes;
 };
@@ -34,6 +35,8 @@ struct PmonModules {
     PmonModule *kernel;
     guint kernel_layout;
     guint32 last_location;
+    gboolean reads_unwind_tables;
+    gsize unwind_bytes;
     gsize symbol_bytes, location_bytes;
 };
 
@@ -68,11 +71,34 @@ static void set_symbols(PmonModule *module, PmonSymbols *symbols)
     module->symbols = symbols;
 }
 
+/* Takes @table, which may be NULL. */
+static void set_unwind_table(PmonModule *module, PmonUnwindTable *table)
+{
+    gsize *bytes = &module->modules->unwind_bytes;
+    *bytes -= module->unwind_table ? pmon_unwind_table_bytes(module->unwind_table) : 0;
+    g_clear_pointer(&module->unwind_table, pmon_unwind_table_free);
+    if (table && *bytes + pmon_unwind_table_bytes(table) > PMON_MAX_UNWIND_BYTES)
+        g_clear_pointer(&table, pmon_unwind_table_free);
+    *bytes += table ? pmon_unwind_table_bytes(table) : 0;
+    module->unwind_table = table;
+}
+
+PmonUnwindTable *pmon_module_unwind_table(const PmonModule *module)
+{
+    return module ? module->unwind_table : NULL;
+}
+
+void pmon_modules_read_unwind_tables(PmonModules *modules)
+{
+    modules->reads_unwind_tables = TRUE;
+}
+
 static void module_clear(gpointer data)
 {
     PmonModule *module = data;
     g_hash_table_remove(module->modules->by_key, module->key);
     set_symbols(module, NULL);
+    set_unwind_table(module, NULL);
     forget_locations(module);
     g_hash_table_unref(module->locations);
     g_free(module->key);
@@ -160,8 +186,11 @@ PmonModule *pmon_modules_for_mapping(PmonModules *modules, pid_t pid, const Pmon
     /* A 32-bit process has another vDSO than a 64-bit one. */
     if (g_str_equal(mapping->path, "[vdso]") &&
         (mapping->start > G_MAXUINT32) == (sizeof(void *) == 8)) {
-        if (obtain(modules, "vdso", PMON_CODE_VDSO, mapping->path, &module))
-            request(module, (PmonSymbolSource){.fd = -1, .root = -1});
+        if (!obtain(modules, "vdso", PMON_CODE_VDSO, mapping->path, &module))
+            return module;
+        if (modules->reads_unwind_tables)
+            set_unwind_table(module, pmon_unwind_table_read_vdso());
+        request(module, (PmonSymbolSource){.fd = -1, .root = -1});
         return module;
     }
     g_autofree char *name = g_path_get_basename(mapping->path);
@@ -176,6 +205,8 @@ PmonModule *pmon_modules_for_mapping(PmonModules *modules, pid_t pid, const Pmon
         "file %ju %ju %jd.%ld %s", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
         (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec, name);
     if (obtain(modules, key, PMON_CODE_FILE, name, &module)) {
+        if (modules->reads_unwind_tables)
+            set_unwind_table(module, pmon_unwind_table_read(fd));
         request(module, (PmonSymbolSource){.fd = fd,
                                            .root = pmon_open_process_root(pid),
                                            .path = g_strdup(mapping->path),
@@ -237,6 +268,25 @@ PmonOutboxLocation *pmon_module_locate(PmonModule *module, guint64 offset)
     return &location->named;
 }
 
+PmonOutboxLocation *pmon_modules_kernel_function(PmonModules *modules, const char *name)
+{
+    /* The cache keeps the module. Its symbols are these functions, each at a made-up address. */
+    PmonModule *module;
+    obtain(modules, "kernel by name", PMON_CODE_KERNEL, PMON_KERNEL_MODULE, &module);
+    if (!module)
+        return NULL;
+    guint64 address = g_quark_from_string(name);
+    if (!g_hash_table_contains(module->locations, &address)) {
+        PmonSymbols *symbols = pmon_symbols_new();
+        pmon_symbols_add(symbols, address, 1, name, 0);
+        pmon_symbols_seal(symbols, FALSE);
+        set_symbols(module, symbols);
+    }
+    PmonOutboxLocation *location = pmon_module_locate(module, address);
+    pmon_module_unref(module);
+    return location;
+}
+
 guint64 pmon_modules_requests(const PmonModules *modules)
 {
     return modules->n_answered + modules->awaiting.length;
@@ -283,6 +333,7 @@ void pmon_modules_sweep(PmonModules *modules)
     if (modules->kernel && pmon_kernel_layout() != modules->kernel_layout)
         g_clear_pointer(&modules->kernel, pmon_module_unref);
     if (g_hash_table_size(modules->by_key) > PMON_MAX_MODULES / 2 ||
-        modules->symbol_bytes > PMON_MAX_SYMBOL_BYTES / 2)
+        modules->symbol_bytes > PMON_MAX_SYMBOL_BYTES / 2 ||
+        modules->unwind_bytes > PMON_MAX_UNWIND_BYTES / 2)
         g_hash_table_remove_all(modules->cached);
 }

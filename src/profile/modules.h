@@ -6,9 +6,11 @@
 #include "host/process.h"
 #include "profile/loader.h"
 #include "profile/outbox.h"
+#include "profile/unwind_table.h"
 
 #define PMON_MAX_MODULES 4096
 #define PMON_MAX_SYMBOL_BYTES (192 << 20)
+#define PMON_MAX_UNWIND_BYTES (128 << 20)
 #define PMON_MAX_LOCATION_BYTES (32 << 20)
 
 typedef struct PmonModules PmonModules;
@@ -18,6 +20,9 @@ typedef struct PmonModule PmonModule;
 PmonModules *pmon_modules_new(PmonLoader *loader, PmonOutbox *outbox);
 /* After the last reference to a module has been given up. */
 void pmon_modules_free(PmonModules *modules);
+
+/* From now on, a file's unwind table is read, at once, when the file is first met. */
+void pmon_modules_read_unwind_tables(PmonModules *modules);
 
 /* These return a new reference, or NULL once PMON_MAX_MODULES are in use. */
 PmonModule *pmon_modules_for_mapping(PmonModules *modules, pid_t pid, const PmonMapping *mapping);
@@ -29,8 +34,13 @@ PmonModule *pmon_modules_kernel(PmonModules *modules);
 void pmon_module_unref(PmonModule *module);
 /* Has a JIT module's symbols read anew from @fd, which it takes. */
 void pmon_module_reload(PmonModule *module, int fd);
-/* Borrowed until the next call on any module. NULL for a NULL @module. */
+/* NULL without one, and for a NULL @module. */
+PmonUnwindTable *pmon_module_unwind_table(const PmonModule *module);
+/* Borrowed until its module goes, or locations are forgotten. NULL for a NULL @module. */
 PmonOutboxLocation *pmon_module_locate(PmonModule *module, guint64 offset);
+
+/* Likewise, for a function of the kernel of which only the name is known. */
+PmonOutboxLocation *pmon_modules_kernel_function(PmonModules *modules, const char *name);
 
 /* How many symbol tables have been asked for so far. */
 guint64 pmon_modules_requests(const PmonModules *modules);

@@ -40,7 +40,8 @@ void pmon_outbox_free(PmonOutbox *outbox)
 static gboolean is_full(const PmonOutbox *outbox)
 {
     const PmonSampleBatch *batch = outbox->batch;
-    return batch->samples->len + batch->locations->len + batch->losses->len >= outbox->max_entries;
+    return batch->samples->len + batch->calls->len + batch->locations->len + batch->losses->len >=
+           outbox->max_entries;
 }
 
 static void overflow(PmonOutbox *outbox, gint64 from_ns, gint64 to_ns, guint64 count)
@@ -59,22 +60,52 @@ static void define_location(PmonOutbox *outbox, PmonOutboxLocation *location)
     location->batch = outbox->number;
 }
 
-void pmon_outbox_add_sample(PmonOutbox *outbox, PmonSample sample, PmonOutboxThread *process,
-                            PmonOutboxLocation *location)
+static void define_thread(PmonOutbox *outbox, PmonOutboxThread *thread)
 {
-    sample.thread = process->value.id;
-    sample.location = location ? location->value.id : PMON_NO_LOCATION;
+    pmon_sample_batch_define_thread(outbox->batch, thread->value);
+    thread->batch = outbox->number;
+}
+
+static guint32 refer_to(PmonOutbox *outbox, PmonOutboxLocation *location)
+{
+    if (location && location->batch != outbox->number)
+        define_location(outbox, location);
+    return location ? location->value.id : PMON_NO_LOCATION;
+}
+
+void pmon_outbox_add_stack(PmonOutbox *outbox, PmonSample sample, PmonOutboxThread *thread,
+                           PmonOutboxLocation *const *stack, guint depth)
+{
     pthread_mutex_lock(&outbox->lock);
     if (is_full(outbox)) {
         overflow(outbox, sample.time_ns, sample.time_ns, sample.count);
     } else {
-        if (process->batch != outbox->number)
-            pmon_sample_batch_define_thread(outbox->batch, process->value);
-        process->batch = outbox->number;
-        if (location && location->batch != outbox->number)
-            define_location(outbox, location);
+        if (thread->batch != outbox->number)
+            define_thread(outbox, thread);
+        sample.thread = thread->value.id;
+        sample.callers = PMON_NO_CALL;
+        for (guint i = depth; i-- > 1;) {
+            PmonCall call = {.caller = sample.callers, .location = refer_to(outbox, stack[i])};
+            sample.callers = pmon_sample_batch_define_call(outbox->batch, call);
+        }
+        sample.location = refer_to(outbox, depth ? stack[0] : NULL);
         pmon_sample_batch_add(outbox->batch, &sample);
     }
+    pthread_mutex_unlock(&outbox->lock);
+}
+
+void pmon_outbox_add_sample(PmonOutbox *outbox, PmonSample sample, PmonOutboxThread *thread,
+                            PmonOutboxLocation *location)
+{
+    sample.stack_end = PMON_STACK_NOT_TAKEN;
+    pmon_outbox_add_stack(outbox, sample, thread, &location, 1);
+}
+
+void pmon_outbox_redefine_thread(PmonOutbox *outbox, PmonOutboxThread *thread)
+{
+    pthread_mutex_lock(&outbox->lock);
+    if (thread->batch)
+        define_thread(outbox, thread);
     pthread_mutex_unlock(&outbox->lock);
 }
 

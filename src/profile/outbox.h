@@ -3,7 +3,7 @@
 
 #include "model/sample.h"
 
-/* Samples, locations and losses that may wait to be taken. Later samples count as lost. */
+/* Samples, calls, locations and losses that may wait to be taken. Later samples count as lost. */
 #define PMON_MAX_OUTBOX_ENTRIES (1 << 20)
 
 typedef struct PmonOutbox PmonOutbox;
@@ -23,8 +23,13 @@ PmonOutbox *pmon_outbox_new(gint64 started_ns, guint max_entries);
 void pmon_outbox_free(PmonOutbox *outbox);
 
 /* Fills in @sample's IDs. @location may be NULL. */
-void pmon_outbox_add_sample(PmonOutbox *outbox, PmonSample sample, PmonOutboxThread *process,
+void pmon_outbox_add_sample(PmonOutbox *outbox, PmonSample sample, PmonOutboxThread *thread,
                             PmonOutboxLocation *location);
+/* The same with a stack: @depth locations, innermost first, of which only the first may be NULL. */
+void pmon_outbox_add_stack(PmonOutbox *outbox, PmonSample sample, PmonOutboxThread *thread,
+                           PmonOutboxLocation *const *stack, guint depth);
+/* Passes on new advice for @thread. */
+void pmon_outbox_redefine_thread(PmonOutbox *outbox, PmonOutboxThread *thread);
 /* Passes on a new name of @location's function. */
 void pmon_outbox_rename(PmonOutbox *outbox, PmonOutboxLocation *location);
 void pmon_outbox_add_loss(PmonOutbox *outbox, PmonSampleLoss loss);

@@ -4,103 +4,33 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "model/printable.h"
-#include "profile/runtime.h"
-
-/* Shared between a process and the children that it forks. */
-typedef struct {
-    PmonMapping mapping;
-    pid_t mapper;
-    PmonModule *module;  /* found at the first sample */
-    gboolean is_certain; /* found through the mapper, and not a child that may have been gone */
-} Region;
+#include "profile/address_space.h"
+#include "profile/thread_names.h"
 
 typedef struct {
-    PmonProcesses *table;
-    pid_t pid;
-    char name[16]; /* untrusted */
-    guint32 run;
-    PmonOutboxThread named; /* without a name until a sample needs one */
-    GPtrArray *regions;     /* oldest first; a later one hides what it overlaps */
-    gboolean is_foreign;    /* this user may not look into it; the parent's answer until checked */
-    gboolean checked, gone;
-    gboolean stale; /* records were lost since the regions were last right */
+    PmonThreadNames *threads;
     PmonRuntime runtime;
+    PmonAddressSpace space;
+    gboolean is_foreign; /* this user may not look into it; the parent's answer until checked */
+    gboolean checked, gone;
+    gboolean stale;       /* records were lost since the regions were last right */
+    gboolean is_starting; /* after its exec, it may still have the last program's registers */
 } Process;
 
 struct PmonProcesses {
     PmonModules *modules;
     GHashTable *by_pid;
+    PmonThreadRegistry registry;
     guint n_regions;
-    guint32 last_id;
     PmonOutboxThread idle, unknown, unsampled;
 };
-
-static void region_clear(gpointer data)
-{
-    Region *region = data;
-    g_free(region->mapping.path);
-    g_clear_pointer(&region->module, pmon_module_unref);
-}
-
-static void region_unref(gpointer region)
-{
-    g_rc_box_release_full(region, region_clear);
-}
-
-static void drop_regions(Process *process, guint first, guint count)
-{
-    g_ptr_array_remove_range(process->regions, first, count);
-    process->table->n_regions -= count;
-}
-
-/* Takes @region. Room is made from the oldest on, since those hide nothing. */
-static void keep_region(Process *process, Region *region)
-{
-    g_ptr_array_add(process->regions, region);
-    if (++process->table->n_regions > PMON_MAX_MAPPINGS ||
-        process->regions->len > PMON_MAX_MAPPINGS_PER_PROCESS)
-        drop_regions(process, 0, 1);
-}
-
-static void add_mapping(const PmonMapping *mapping, gpointer data)
-{
-    Process *process = data;
-    for (guint i = process->regions->len; i-- > 0;) {
-        const Region *old = process->regions->pdata[i];
-        if (old->mapping.start >= mapping->start && old->mapping.end <= mapping->end)
-            drop_regions(process, i, 1);
-    }
-    Region *region = g_rc_box_new0(Region);
-    *region = (Region){*mapping, process->pid};
-    region->mapping.path = g_strdup(mapping->path);
-    keep_region(process, region);
-}
-
-static void set_name(Process *process, const char *name)
-{
-    g_strlcpy(process->name, name, sizeof process->name);
-    g_free((char *)process->named.value.program);
-    process->named = (PmonOutboxThread){0};
-}
-
-static PmonOutboxThread *named(Process *process)
-{
-    if (!process->named.value.program)
-        process->named.value = (PmonSampledThread){.id = ++process->table->last_id,
-                                                   .run = process->run,
-                                                   .pid = process->pid,
-                                                   .program = pmon_printable(process->name)};
-    return &process->named;
-}
 
 static void process_free(gpointer data)
 {
     Process *process = data;
     pmon_runtime_end(&process->runtime);
-    drop_regions(process, 0, process->regions->len);
-    g_ptr_array_unref(process->regions);
-    g_free((char *)process->named.value.program);
+    pmon_address_space_destroy(&process->space);
+    pmon_thread_names_free(process->threads);
     g_free(process);
 }
 
@@ -117,30 +47,39 @@ static Process *begin(PmonProcesses *processes, pid_t pid, const char *name, gin
         (g_hash_table_size(processes->by_pid) >= PMON_MAX_PROCESSES && !find(processes, pid)))
         return NULL;
     Process *process = g_new(Process, 1);
+    PmonThreadNames *threads = pmon_thread_names_new(&processes->registry, pid, name);
     *process = (Process){
-        .table = processes,
-        .pid = pid,
-        .run = ++processes->last_id,
-        .regions = g_ptr_array_new_with_free_func(region_unref),
+        .threads = threads,
+        .runtime = {.modules = processes->modules,
+                    .pid = pid,
+                    .run = pmon_thread_names_run(threads),
+                    .started_us = started_us,
+                    .owner = origin ? origin->runtime.owner : geteuid(),
+                    .fd = -1},
+        .space = pmon_address_space_new(&process->runtime, &processes->n_regions),
         .is_foreign = origin ? origin->is_foreign : geteuid() != 0,
     };
-    process->runtime = (PmonRuntime){.modules = processes->modules,
-                                     .pid = pid,
-                                     .run = process->run,
-                                     .started_us = started_us,
-                                     .owner = origin ? origin->runtime.owner : geteuid(),
-                                     .fd = -1};
-    set_name(process, name);
     g_hash_table_insert(processes->by_pid, GINT_TO_POINTER(pid), process);
     return process;
 }
 
+static void refresh_runtime(Process *process)
+{
+    pmon_runtime_refresh(&process->runtime);
+    pmon_thread_names_advise(process->threads, process->runtime.advice);
+}
+
 static void check_access(Process *process)
 {
-    PmonAccess access = pmon_process_access(process->pid, &process->runtime.owner);
+    PmonAccess access = pmon_process_access(process->runtime.pid, &process->runtime.owner);
     if (access != PMON_ACCESS_GONE)
         process->is_foreign = access == PMON_ACCESS_DENIED;
     process->checked = TRUE;
+}
+
+static void add_mapping(const PmonMapping *mapping, gpointer space)
+{
+    pmon_address_space_map(space, mapping);
 }
 
 /* For a process whose history is unknown, or has a hole. */
@@ -149,27 +88,31 @@ static Process *read_process(PmonProcesses *processes, pid_t pid)
     Process *process = find(processes, pid);
     PmonProcessFacts facts = {.name = PMON_UNKNOWN_NAME, .started_us = g_get_real_time()};
     gboolean exists = pmon_process_facts(pid, &facts);
-    if (!process || (exists && !g_str_equal(facts.name, process->name)))
+    if (!process ||
+        (exists && !g_str_equal(facts.name, pmon_thread_names_program(process->threads))))
         process = begin(processes, pid, facts.name, facts.started_us, NULL);
     if (process) {
         process->stale = FALSE;
-        drop_regions(process, 0, process->regions->len);
+        if (exists)
+            pmon_thread_names_distrust(process->threads);
+        pmon_address_space_clear(&process->space);
         check_access(process);
-        pmon_process_mappings(pid, add_mapping, process);
+        pmon_process_mappings(pid, add_mapping, &process->space);
     }
     return process;
 }
 
 static PmonSampledThread stand_in(PmonProcesses *processes, const char *name)
 {
-    guint32 id = ++processes->last_id;
-    return (PmonSampledThread){.id = id, .run = id, .program = name};
+    guint32 id = ++processes->registry.last_id;
+    return (PmonSampledThread){.id = id, .run = id, .program = name, .name = name};
 }
 
-PmonProcesses *pmon_processes_new(PmonModules *modules)
+PmonProcesses *pmon_processes_new(PmonModules *modules, PmonOutbox *outbox)
 {
     PmonProcesses *processes = g_new0(PmonProcesses, 1);
     processes->modules = modules;
+    processes->registry.outbox = outbox;
     processes->by_pid = g_hash_table_new_full(NULL, NULL, NULL, process_free);
     processes->idle.value = stand_in(processes, "[idle]");
     processes->unknown.value = stand_in(processes, PMON_UNKNOWN_NAME);
@@ -185,10 +128,15 @@ void pmon_processes_free(PmonProcesses *processes)
 
 void pmon_processes_scan(PmonProcesses *processes, pid_t pid)
 {
-    /* The kernel let this user watch it, which is all there is to go by if it has ended. */
     Process *target = read_process(processes, pid);
-    if (target)
-        target->is_foreign = target->checked = FALSE;
+    if (!target)
+        return;
+    /* The kernel let this user watch it, which is all there is to go by if it has ended. */
+    target->is_foreign = target->checked = FALSE;
+    /* A thread may be gone by the time that its first sample is read. */
+    g_autoptr(GArray) threads = pmon_process_threads(pid);
+    for (guint i = 0; i < threads->len; i++)
+        pmon_thread_names_find(target->threads, g_array_index(threads, PmonThread, i).id);
 }
 
 void pmon_processes_scan_all(PmonProcesses *processes)
@@ -202,19 +150,40 @@ void pmon_processes_distrust(PmonProcesses *processes, pid_t pid)
 {
     Process *process = find(processes, pid);
     if (process)
-        drop_regions(process, 0, process->regions->len);
+        pmon_address_space_clear(&process->space);
 }
 
 static void apply_fork(PmonProcesses *processes, const PmonRecord *record, gint64 wall_us)
 {
-    const Process *parent = record->parent == record->pid ? NULL : find(processes, record->parent);
-    Process *child =
-        begin(processes, record->pid, parent ? parent->name : PMON_UNKNOWN_NAME, wall_us, parent);
+    const Process *parent =
+        record->parent.pid == record->pid ? NULL : find(processes, record->parent.pid);
+    const char *name = parent ? pmon_thread_names_program(parent->threads) : PMON_UNKNOWN_NAME;
+    Process *child = begin(processes, record->pid, name, wall_us, parent);
     if (!child)
         return;
     child->stale = !parent || parent->stale;
-    for (guint i = 0; parent && i < parent->regions->len; i++)
-        keep_region(child, g_rc_box_acquire(parent->regions->pdata[i]));
+    if (parent)
+        pmon_address_space_inherit(&child->space, &parent->space);
+}
+
+static void apply_exec(PmonProcesses *processes, const PmonRecord *record, gint64 wall_us)
+{
+    Process *process = find(processes, record->pid);
+    if (process)
+        refresh_runtime(process);
+    process = begin(processes, record->pid, record->name, wall_us, process);
+    if (process)
+        process->is_starting = TRUE;
+}
+
+static void apply_exit(Process *process, pid_t tid)
+{
+    pmon_thread_names_end(process->threads, tid);
+    if (tid != process->runtime.pid)
+        return;
+    /* The rest stays until a sweep, since other threads may run on. */
+    refresh_runtime(process);
+    pmon_runtime_end(&process->runtime);
 }
 
 static void mark_stale(gpointer pid, gpointer process, gpointer data)
@@ -227,78 +196,132 @@ void pmon_processes_apply(PmonProcesses *processes, const PmonRecord *record, gi
     Process *process = find(processes, record->pid);
     if (record->kind == PMON_RECORD_LOSS) {
         g_hash_table_foreach(processes->by_pid, mark_stale, NULL);
-    } else if (record->kind == PMON_RECORD_FORK) {
+    } else if (record->kind == PMON_RECORD_FORK && record->pid == record->tid) {
         apply_fork(processes, record, wall_us);
     } else if (record->kind == PMON_RECORD_EXEC) {
-        if (process)
-            pmon_runtime_refresh(&process->runtime);
-        begin(processes, record->pid, record->name, wall_us, process);
+        apply_exec(processes, record, wall_us);
+    } else if (process && record->kind == PMON_RECORD_FORK) {
+        pmon_thread_names_fork(process->threads, record->tid, record->parent.tid);
     } else if (process && record->kind == PMON_RECORD_MAP) {
         PmonMapping mapping = record->mapping;
         mapping.wall_us = wall_us;
-        add_mapping(&mapping, process);
+        pmon_address_space_map(&process->space, &mapping);
     } else if (process && record->kind == PMON_RECORD_RENAME) {
-        set_name(process, record->name);
+        pmon_thread_names_set(process->threads, record->tid, record->name);
     } else if (process && record->kind == PMON_RECORD_EXIT) {
-        /* The rest stays until a sweep, since other threads may run on. */
-        pmon_runtime_refresh(&process->runtime);
-        pmon_runtime_end(&process->runtime);
+        apply_exit(process, record->tid);
     }
 }
 
-static PmonOutboxLocation *locate_address(Process *process, guint64 address)
+/* NULL for a process that has no number, or no room. */
+static Process *sampled_process(PmonProcesses *processes, pid_t pid)
 {
-    for (guint i = process->regions->len; i-- > 0;) {
-        Region *region = process->regions->pdata[i];
-        const PmonMapping *mapping = &region->mapping;
-        if (address < mapping->start || address >= mapping->end)
+    Process *process = find(processes, pid);
+    return pid > 0 && (!process || process->stale) ? read_process(processes, pid) : process;
+}
+
+static gboolean may_look_into(Process *process)
+{
+    if (process && !process->checked)
+        check_access(process);
+    return process && !process->is_foreign;
+}
+
+static PmonCodeAt find_code(guint64 address, gpointer data)
+{
+    Process *process = data;
+    PmonMappedCode code;
+    if (!pmon_address_space_find(&process->space, address, &code))
+        return (PmonCodeAt){.origin = PMON_NOT_CODE};
+    return (PmonCodeAt){
+        .origin = !code.is_generated ? PMON_FILE_CODE
+                  : process->runtime.lacks_frame_pointers
+                      ? PMON_GENERATED_CODE_WITHOUT_FRAME_POINTERS
+                      : PMON_GENERATED_CODE,
+        .table = pmon_module_unwind_table(code.module),
+        .offset = code.offset,
+    };
+}
+
+static void take_one_address(const PmonRecord *record, Process *process, PmonStack *stack)
+{
+    stack->n_kernel = record->sample.mode == PMON_MODE_KERNEL;
+    stack->n_frames =
+        stack->n_kernel || (record->sample.mode == PMON_MODE_USER && may_look_into(process));
+    stack->addresses[0] = record->sample.address;
+    stack->end = PMON_STACK_NOT_TAKEN;
+}
+
+void pmon_processes_unwind(PmonProcesses *processes, const PmonRecord *record, PmonStack *stack)
+{
+    Process *process = sampled_process(processes, record->pid);
+    const PmonCapture *capture = record->sample.capture;
+    if (!capture || record->sample.mode == PMON_MODE_OTHER) {
+        take_one_address(record, process, stack);
+        return;
+    }
+    pmon_unwind_kernel(capture, stack);
+    if (!capture->registers.known && !capture->n_user)
+        return;
+    if (!may_look_into(process)) {
+        stack->end = process ? PMON_CUT_FOREIGN : PMON_CUT_NO_UNWIND_TABLE;
+        return;
+    }
+    pmon_unwind_user(capture, find_code, process, stack);
+    process->is_starting &= stack->n_frames == stack->n_kernel;
+    if (process->is_starting && stack->n_kernel)
+        stack->end = PMON_STACK_WHOLE;
+}
+
+static PmonOutboxLocation *locate(PmonProcesses *processes, Process *process,
+                                  const PmonRawSample *sample, guint index)
+{
+    guint64 address = sample->addresses[index];
+    PmonMappedCode code;
+    if (index < sample->n_kernel)
+        return pmon_module_locate(pmon_modules_kernel(processes->modules), address);
+    return process && pmon_address_space_find(&process->space, address, &code)
+               ? pmon_module_locate(code.module, code.offset)
+               : NULL;
+}
+
+void pmon_processes_add_sample(PmonProcesses *processes, const PmonRawSample *sample)
+{
+    Process *process = sampled_process(processes, sample->pid);
+    PmonSample value = sample->value;
+    PmonOutboxLocation *stack[PMON_MAX_STACK_DEPTH + 1];
+    guint depth = 0;
+    if (sample->kernel_function) {
+        stack[0] = pmon_modules_kernel_function(processes->modules, sample->kernel_function);
+        depth = stack[0] != NULL;
+    }
+    for (guint i = 0; i < sample->n_frames && depth < PMON_MAX_STACK_DEPTH; i++, depth++) {
+        stack[depth] = locate(processes, process, sample, i);
+        if (stack[depth])
             continue;
-        if (pmon_mapping_is_generated(mapping))
-            return pmon_module_locate(pmon_runtime_module(&process->runtime), address);
-        if (!region->module || (!region->is_certain && process->pid == region->mapper)) {
-            pmon_runtime_note_mapping(&process->runtime, mapping);
-            PmonModule *module =
-                pmon_modules_for_mapping(process->table->modules, process->pid, mapping);
-            g_clear_pointer(&region->module, pmon_module_unref);
-            region->module = module;
-            region->is_certain = process->pid == region->mapper;
-        }
-        return pmon_module_locate(region->module, address - mapping->start + mapping->offset);
+        if (value.stack_end != PMON_STACK_NOT_TAKEN)
+            value.stack_end = PMON_CUT_NO_UNWIND_TABLE;
+        break;
     }
-    return NULL;
-}
 
-PmonOutboxThread *pmon_processes_locate(PmonProcesses *processes, const PmonRecord *record,
-                                        PmonOutboxLocation **location)
-{
-    Process *process = find(processes, record->pid);
-    if (record->pid > 0 && (!process || process->stale))
-        process = read_process(processes, record->pid);
-
-    *location = NULL;
-    if (record->sample.mode == PMON_MODE_KERNEL) {
-        *location =
-            pmon_module_locate(pmon_modules_kernel(processes->modules), record->sample.address);
-    } else if (process && record->sample.mode == PMON_MODE_USER) {
-        if (!process->checked)
-            check_access(process);
-        if (!process->is_foreign)
-            *location = locate_address(process, record->sample.address);
-    }
     /* Processes outside this PID namespace also come as 0. */
-    gboolean is_idle =
-        record->pid == 0 && record->sample.mode == PMON_MODE_KERNEL && !record->sample.by_cpu_time;
-    return process ? named(process) : is_idle ? &processes->idle : &processes->unknown;
+    gboolean is_idle = sample->pid == 0 && sample->n_kernel && !value.by_cpu_time;
+    if (process)
+        pmon_thread_names_advise(process->threads, process->runtime.advice);
+    PmonOutboxThread *thread = process   ? pmon_thread_names_find(process->threads, sample->tid)
+                               : is_idle ? &processes->idle
+                                         : &processes->unknown;
+    pmon_outbox_add_stack(processes->registry.outbox, value, thread, stack, depth);
 }
 
-PmonOutboxThread *pmon_processes_unsampled(PmonProcesses *processes)
+void pmon_processes_add_unsampled(PmonProcesses *processes, PmonSample sample)
 {
-    return &processes->unsampled;
+    pmon_outbox_add_sample(processes->registry.outbox, sample, &processes->unsampled, NULL);
 }
 
 static void refresh_process(gpointer pid, gpointer process, gpointer data)
 {
-    pmon_runtime_refresh(&((Process *)process)->runtime);
+    refresh_runtime(process);
 }
 
 void pmon_processes_refresh(PmonProcesses *processes)
@@ -313,7 +336,8 @@ static gboolean is_long_gone(gpointer pid, gpointer value, gpointer data)
     gboolean was_gone = process->gone;
     process->gone = kill(GPOINTER_TO_INT(pid), 0) && errno == ESRCH;
     if (process->gone)
-        pmon_runtime_refresh(&process->runtime);
+        refresh_runtime(process);
+    pmon_thread_names_sweep(process->threads);
     return was_gone && process->gone;
 }
 

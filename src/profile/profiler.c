@@ -35,7 +35,7 @@ PmonProfiler *pmon_profiler_new(const PmonMachine *machine, const PmonTarget *ta
         .wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
         .settled = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
     };
-    parts->sampler = pmon_sampler_new(machine, parts->target, event, refusal);
+    parts->sampler = pmon_sampler_new(machine, parts->target, event, detail, refusal);
     if (!parts->sampler)
         return NULL;
     parts->outbox =

@@ -23,7 +23,12 @@ struct PmonSampler {
     const PmonMachine *machine;
     const PmonTarget *target;
     pthread_mutex_t lock;
+    PmonSamplePlan plan;
+    PmonVerdict no_stacks, no_wait_stacks;
+    gboolean wants_waits;
+    guint stride;
     PmonDescriptors *descriptors;
+    GArray *drained; /* records that were taken before their time, to change what is sampled */
     PmonAttachment attachment;
     PmonUnsampled unsampled[PMON_N_ROLES];
     guint hertz;
@@ -54,7 +59,6 @@ static gboolean is_clock(const PmonCode *code)
     return is_software(code, PERF_COUNT_SW_CPU_CLOCK, PERF_COUNT_SW_TASK_CLOCK);
 }
 
-/* Only the event's samples ever carry a period, which tells them from CPU time's in a ring. */
 static struct perf_event_attr sampling_attr(const PmonCode *code, guint hertz)
 {
     struct perf_event_attr attr = pmon_perf_attr(code);
@@ -88,6 +92,8 @@ static PmonVerdict open_role(PmonSampler *sampler, PmonEventRole role,
         can_narrow &= !codes[i].kernel_only && !codes[i].exclude_user;
         codes[i].exclude_kernel |= user_only;
         attrs[i] = sampling_attr(&codes[i], sampler->hertz);
+        pmon_sample_plan_extend(&sampler->plan, sampler->plan.ring_bytes,
+                                is_clock(&codes[i]) || attrs[i].freq, &attrs[i]);
     }
     sampler->user_only[role] = user_only;
     sampler->unsampled[role] = (PmonUnsampled){
@@ -136,7 +142,8 @@ static PmonVerdict open_all(PmonSampler *sampler, const PmonSampledEvent *event)
     static const PmonCode cpu_time = {
         "software", PMON_PMU_SOFTWARE, PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_CPU_CLOCK}};
     PmonVerdict verdict;
-    sampler->descriptors = pmon_descriptors_new(sampler->machine, sampler->target, &verdict);
+    sampler->descriptors =
+        pmon_descriptors_new(sampler->machine, sampler->target, &sampler->plan, &verdict);
     if (!sampler->descriptors)
         return verdict;
 
@@ -159,13 +166,110 @@ static PmonVerdict open_all(PmonSampler *sampler, const PmonSampledEvent *event)
     return open_role(sampler, PMON_ROLE_CPU_TIME, codes, FALSE);
 }
 
+/* The kernel counts a switch in its own mode, so without that mode the event stays silent. */
+static PmonVerdict open_wait_stacks(PmonSampler *sampler)
+{
+    static const PmonCode switches = {"software",
+                                      PMON_PMU_SOFTWARE,
+                                      PERF_TYPE_SOFTWARE,
+                                      {PERF_COUNT_SW_CONTEXT_SWITCHES},
+                                      .kernel_only = TRUE};
+    guint n_types = sampler->machine->types->len;
+    g_autofree PmonCode *codes = g_new(PmonCode, n_types);
+    g_autofree struct perf_event_attr *attrs = g_new(struct perf_event_attr, n_types);
+    for (guint i = 0; i < n_types; i++) {
+        codes[i] = switches;
+        attrs[i] = pmon_perf_attr(&switches);
+        attrs[i].sample_period = 1;
+        pmon_sample_plan_extend(&sampler->plan, sampler->plan.wait_ring_bytes, FALSE, &attrs[i]);
+    }
+    PmonVerdict verdict = pmon_descriptors_open(sampler->descriptors, PMON_ROLE_WAIT, codes, attrs);
+    return verdict.status == PMON_STATUS_DENIED ? pmon_verdict(PMON_REASON_WAIT_STACKS_LOCKED)
+                                                : verdict;
+}
+
+static PmonVerdict open_with(PmonSampler *sampler, const PmonSampledEvent *event,
+                             PmonStackKind stacks, gboolean is_frugal)
+{
+    g_clear_pointer(&sampler->descriptors, pmon_descriptors_free);
+    sampler->has_event = sampler->is_scarce = FALSE;
+    sampler->fallback = NULL;
+    sampler->plan =
+        pmon_sample_plan(sampler->machine, stacks, stacks && sampler->wants_waits, is_frugal);
+    PmonVerdict verdict = open_all(sampler, event);
+    if (verdict.status == PMON_STATUS_OK && sampler->plan.has_waits)
+        sampler->no_wait_stacks = open_wait_stacks(sampler);
+    gboolean lacks_memory = verdict.reason && verdict.reason->code == PMON_REASON_SAMPLE_NO_MEMORY;
+    return lacks_memory && stacks == PMON_STACKS_UNWOUND && !is_frugal
+               ? open_with(sampler, event, stacks, TRUE)
+               : verdict;
+}
+
+/* Takes the best stacks that are allowed. Where none are to be had, samples come without. */
+static PmonVerdict open_best(PmonSampler *sampler, const PmonSampledEvent *event,
+                             PmonSampleDetail detail)
+{
+    if (detail != PMON_SAMPLE_FLAT) {
+        PmonVerdict verdict = PMON_UNWOUND_MACHINE == EM_NONE
+                                  ? pmon_verdict(PMON_REASON_STACKS_UNSUPPORTED)
+                                  : open_with(sampler, event, PMON_STACKS_UNWOUND, FALSE);
+        if (verdict.status == PMON_STATUS_DENIED)
+            verdict = open_with(sampler, event, PMON_STACKS_BY_FRAME_POINTER, FALSE);
+        if (verdict.status == PMON_STATUS_OK)
+            return verdict;
+        sampler->no_stacks = verdict.status == PMON_STATUS_DENIED
+                                 ? pmon_verdict(PMON_REASON_STACKS_LOCKED)
+                                 : verdict;
+    }
+    return open_with(sampler, event, PMON_STACKS_NONE, FALSE);
+}
+
+/* FALSE for a sample that does not count. */
+static gboolean counts(const PmonSampler *sampler, const PmonRecord *sample)
+{
+    /* The idle loop burns cycles too, and not every PMU can leave it out. */
+    return sampler->role != PMON_ROLE_EVENT || !sampler->is_scarce || sample->pid ||
+           sample->sample.mode != PMON_MODE_KERNEL;
+}
+
+static void drain_rings(PmonSampler *sampler, GArray *records)
+{
+    guint first = records->len;
+    pmon_descriptors_drain(sampler->descriptors, sampler->stride, records);
+    if (now(sampler) >= sampler->next_revival_ns) {
+        pmon_descriptors_revive(sampler->descriptors, records);
+        sampler->next_revival_ns = now(sampler) + CHECK_NS;
+    }
+    for (guint i = first; i < records->len; i++) {
+        PmonRecord *record = &g_array_index(records, PmonRecord, i);
+        if (record->kind == PMON_RECORD_SAMPLE) {
+            record->sample.by_cpu_time = sampler->role == PMON_ROLE_CPU_TIME;
+            if (!counts(sampler, record))
+                record->sample.period = 0;
+        }
+        pmon_unsampled_note(&sampler->unsampled[sampler->role], record);
+    }
+}
+
+static void switch_waits(PmonSampler *sampler, gboolean on)
+{
+    pmon_descriptors_switch(sampler->descriptors, PMON_ROLE_WAIT, on);
+    PmonRecord record = {.kind = on ? PMON_RECORD_RESUME : PMON_RECORD_PAUSE,
+                         .time_ns = pmon_host_now(sampler->machine->host)};
+    g_array_append_val(sampler->drained, record);
+}
+
 static void start(PmonSampler *sampler, PmonEventRole role)
 {
+    if (sampler->started_ns && role != sampler->role)
+        drain_rings(sampler, sampler->drained);
     if (sampler->spans->len == MAX_SPANS)
         g_array_remove_index(sampler->spans, 0);
     Span span = {now(sampler), G_MAXINT64, role};
     g_array_append_val(sampler->spans, span);
     sampler->counted_ns = span.from_ns;
+    if (!sampler->started_ns)
+        sampler->started_ns = span.from_ns;
     sampler->role = role;
     pmon_descriptors_switch(sampler->descriptors, role, TRUE);
 }
@@ -203,6 +307,7 @@ static void resume(PmonSampler *sampler)
     if (sampler->has_event)
         sampler->fallback = NULL;
     start(sampler, sampler->has_event ? PMON_ROLE_EVENT : PMON_ROLE_CPU_TIME);
+    switch_waits(sampler, TRUE);
     check_counter(sampler);
 }
 
@@ -219,7 +324,8 @@ static void choose_rate(PmonSampler *sampler)
 }
 
 PmonSampler *pmon_sampler_new(const PmonMachine *machine, const PmonTarget *target,
-                              const PmonSampledEvent *event, PmonVerdict *refusal)
+                              const PmonSampledEvent *event, PmonSampleDetail detail,
+                              PmonVerdict *refusal)
 {
     PmonSampler *sampler = g_new(PmonSampler, 1);
     *sampler = (PmonSampler){
@@ -227,20 +333,22 @@ PmonSampler *pmon_sampler_new(const PmonMachine *machine, const PmonTarget *targ
         .target = target,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .event_name = event ? g_intern_string(event->name) : NULL,
+        .wants_waits = detail == PMON_SAMPLE_WAITS,
+        .stride = 1,
+        .drained = pmon_records_new(),
         .attachment.is_exact = TRUE,
         .spans = g_array_new(FALSE, FALSE, sizeof(Span)),
     };
     choose_rate(sampler);
-    *refusal = open_all(sampler, event);
+    *refusal = open_best(sampler, event, detail);
     if (refusal->status == PMON_STATUS_OK && target->kind == PMON_TARGET_PROCESS)
         *refusal = pmon_descriptors_attach(sampler->descriptors, &sampler->attachment);
     if (refusal->status != PMON_STATUS_OK) {
         pmon_sampler_free(sampler);
         return NULL;
     }
+    sampler->next_revival_ns = now(sampler) + CHECK_NS;
     resume(sampler);
-    sampler->started_ns = last_span(sampler)->from_ns;
-    sampler->next_revival_ns = sampler->started_ns + CHECK_NS;
     return sampler;
 }
 
@@ -248,6 +356,7 @@ void pmon_sampler_free(PmonSampler *sampler)
 {
     g_clear_pointer(&sampler->descriptors, pmon_descriptors_free);
     pmon_attachment_clear(&sampler->attachment);
+    g_array_unref(sampler->drained);
     g_array_unref(sampler->spans);
     g_free(sampler);
 }
@@ -263,12 +372,17 @@ static PmonSampling describe(const PmonSampler *sampler)
     return (PmonSampling){
         .started_ns = sampler->started_ns,
         .event = sampler->event_name,
-        .hertz = by_cpu_time || sampler->is_scarce ? sampler->hertz : 0,
+        .hertz = by_cpu_time || sampler->is_scarce ? MAX(sampler->hertz / sampler->stride, 1) : 0,
         .paused = sampler->paused,
         .by_cpu_time = by_cpu_time,
         .user_only = sampler->user_only[sampler->role],
         .fallback = sampler->fallback,
         .slowed = sampler->slowed,
+        .stacks = sampler->plan.stacks,
+        .has_waits = sampler->plan.has_waits,
+        .no_stacks = sampler->no_stacks,
+        .no_waits = sampler->wants_waits ? sampler->no_stacks : PMON_VERDICT_OK,
+        .no_wait_stacks = sampler->no_wait_stacks,
     };
 }
 
@@ -295,6 +409,7 @@ void pmon_sampler_set_paused(PmonSampler *sampler, gboolean paused)
     if (paused && !sampler->paused) {
         check_counter(sampler);
         pmon_descriptors_switch(sampler->descriptors, sampler->role, FALSE);
+        switch_waits(sampler, FALSE);
         last_span(sampler)->to_ns = now(sampler);
         sampler->paused = TRUE;
     } else if (!paused && sampler->paused) {
@@ -303,38 +418,11 @@ void pmon_sampler_set_paused(PmonSampler *sampler, gboolean paused)
     pthread_mutex_unlock(&sampler->lock);
 }
 
-/* FALSE for a sample that does not count. */
-static gboolean complete_sample(const PmonSampler *sampler, PmonRecord *record)
+void pmon_sampler_thin(PmonSampler *sampler, guint stride)
 {
-    if (record->sample.period) {
-        /* The idle loop burns cycles too, and not every PMU can leave it out. */
-        return !sampler->is_scarce || record->pid || record->sample.mode != PMON_MODE_KERNEL;
-    }
-    record->sample.by_cpu_time = !sampler->has_event || sampler->is_scarce;
-    record->sample.period =
-        record->sample.by_cpu_time ? PMON_NS_PER_S / sampler->hertz : FAULT_PERIOD;
-    return TRUE;
-}
-
-static void drain_rings(PmonSampler *sampler, GArray *records)
-{
-    guint first = records->len;
-    pmon_descriptors_drain(sampler->descriptors, records);
-    if (now(sampler) >= sampler->next_revival_ns) {
-        pmon_descriptors_revive(sampler->descriptors, records);
-        sampler->next_revival_ns = now(sampler) + CHECK_NS;
-    }
-    for (guint i = first; i < records->len; i++) {
-        PmonRecord *record = &g_array_index(records, PmonRecord, i);
-        PmonEventRole role = sampler->role;
-        if (record->kind == PMON_RECORD_SAMPLE) {
-            if (!complete_sample(sampler, record))
-                record->sample.period = 0;
-            gboolean is_event = sampler->has_event && !record->sample.by_cpu_time;
-            role = is_event ? PMON_ROLE_EVENT : PMON_ROLE_CPU_TIME;
-        }
-        pmon_unsampled_note(&sampler->unsampled[role], record);
-    }
+    pthread_mutex_lock(&sampler->lock);
+    sampler->stride = stride;
+    pthread_mutex_unlock(&sampler->lock);
 }
 
 /* Reading the count interrupts the program, so that waits until a task has ended. */
@@ -362,6 +450,7 @@ void pmon_sampler_drain(PmonSampler *sampler, GArray *records)
         add_unsampled(sampler, records);
     if (now(sampler) >= sampler->next_check_ns)
         check_counter(sampler);
+    pmon_records_move(records, sampler->drained);
     pthread_mutex_unlock(&sampler->lock);
 }
 

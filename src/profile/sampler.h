@@ -10,7 +10,8 @@ typedef struct PmonSampler PmonSampler;
 
 /* As pmon_profiler_new(), but @target is borrowed. */
 PmonSampler *pmon_sampler_new(const PmonMachine *machine, const PmonTarget *target,
-                              const PmonSampledEvent *event, PmonVerdict *refusal);
+                              const PmonSampledEvent *event, PmonSampleDetail detail,
+                              PmonVerdict *refusal);
 void pmon_sampler_free(PmonSampler *sampler);
 
 /* How well it reached a running process. Other targets are exact, with a NULL list. */
@@ -19,7 +20,9 @@ PmonSampling pmon_sampler_state(PmonSampler *sampler);
 void pmon_sampler_set_paused(PmonSampler *sampler, gboolean paused);
 /* Looks now whether a program's event got a counter: a short one may end between two looks. */
 void pmon_sampler_check(PmonSampler *sampler);
-/* Appends the new records. Each sample gets its kind and period; period 0 means to ignore it. */
+/* From now on, only one sample in @stride is kept, with the weight of all. */
+void pmon_sampler_thin(PmonSampler *sampler, guint stride);
+/* Appends the new records. Each sample gets its kind; period 0 means to ignore it. */
 void pmon_sampler_drain(PmonSampler *sampler, GArray *records);
 /* Becomes readable when a drain is urgent. */
 int pmon_sampler_fd(const PmonSampler *sampler);

@@ -5,9 +5,8 @@
 
 void pmon_unsampled_note(PmonUnsampled *unsampled, const PmonRecord *record)
 {
-    guint64 n_ends = record->kind == PMON_RECORD_LOSS ? record->missing.count
-                                                      : record->kind == PMON_RECORD_EXIT ||
-                                                            record->kind == PMON_RECORD_THREAD_EXIT;
+    guint64 n_ends =
+        record->kind == PMON_RECORD_LOSS ? record->missing.count : record->kind == PMON_RECORD_EXIT;
     if (record->kind == PMON_RECORD_SAMPLE) {
         unsampled->accounted += record->sample.period;
         unsampled->period = MAX(unsampled->period, record->sample.period);

@@ -182,7 +182,8 @@ static void ask_for(PmonPermission *permission, PmonUnlockKind kind)
 
 void pmon_permission_ask(PmonPermission *permission)
 {
-    PmonUnlockKind most = permission->stacks_were_refused ? PMON_UNLOCK_SAMPLING : PMON_UNLOCK_STACKS;
+    PmonUnlockKind most =
+        permission->stacks_were_refused ? PMON_UNLOCK_SAMPLING : PMON_UNLOCK_STACKS;
     ask_for(permission, MIN(wanted_kind(permission), most));
 }
 

@@ -38,7 +38,8 @@ static int allowed_on(int pid, int cpu, Attr attr)
 }
 
 #define EXPECT(when, ...) g_assert_cmpint(allowed_on(-1, 0, (Attr){__VA_ARGS__}), ==, when)
-#define EXPECT_OF_THREAD(when, ...) g_assert_cmpint(allowed_on(77, 0, (Attr){__VA_ARGS__}), ==, when)
+#define EXPECT_OF_THREAD(when, ...)                                                                \
+    g_assert_cmpint(allowed_on(77, 0, (Attr){__VA_ARGS__}), ==, when)
 
 static void test_counting(void)
 {

@@ -1,7 +1,7 @@
 # Programs to be profiled. The two at a fixed address differ only in a function's name.
 unsanitized = ['b_sanitize=none']
 profiled_library = shared_library('profiled', 'profiled_library.c', override_options: unsanitized)
-programs = [two_functions, profiled_library]
+programs = [two_functions, two_callers, profiled_library]
 foreach name, variant : {
   'profiled': {'work': 'plain_work', 'pie': true, 'id': 'sha1'},
   'profiled_no_id': {'work': 'plain_work', 'pie': true, 'id': 'none'},
@@ -16,7 +16,7 @@ foreach name, variant : {
     override_options: unsanitized)
 endforeach
 
-profile_rig = static_library('profile_rig', 'rig.c', dependencies: engine_dep)
+profile_rig = static_library('profile_rig', 'rig.c', 'stacks.c', dependencies: engine_dep)
 foreach name : ['counters', 'modules', 'names', 'shares', 'samples', 'symbols']
   test('profile-' + name,
     executable('test_' + name, 'test_' + name + '.c',

@@ -6,6 +6,8 @@
 
 #include <glib.h>
 
+#define PMON_CUT_NAME "[cut]"
+
 typedef struct PmonCallGraph PmonCallGraph;
 
 typedef struct {
@@ -43,6 +45,9 @@ static inline gboolean pmon_function_is_code(const PmonFunction *function)
 {
     return function->kind <= PMON_FUNCTION_INLINED;
 }
+
+/* By name, and then by what else differs. */
+int pmon_function_compare(const PmonFunction *left, const PmonFunction *right);
 
 /* A caller or a callee, with the stacks that have this call, each once. */
 typedef struct {

@@ -265,5 +265,7 @@ gboolean pmon_dataset_replay(const PmonDataset *dataset, gint64 from_ns, gint64 
     }
     pmon_sink_schema(sink, schema);
     return pmon_history_foreach(dataset->history, from_ns, to_ns, replay_in_parts, &replay) &&
+           (!sink->ops->samples ||
+            pmon_samples_replay(dataset->samples, from_ns, to_ns, sink, error)) &&
            pmon_sink_flush(sink, TRUE, error);
 }

@@ -14,16 +14,16 @@ typedef struct {
 typedef struct {
     union {
         guint32 id; /* first, so that the entry is its own key */
-        PmonSampledThread process;
+        PmonSampledThread thread;
         PmonLocation location;
     };
     guint uses;
 } Entry;
 
 struct PmonSampleNames {
-    GHashTable *processes, *locations; /* of Entry */
-    GHashTable *texts;                 /* of each Text's characters */
-    gsize text_bytes;
+    GHashTable *threads, *locations; /* of Entry */
+    GHashTable *texts;               /* of each Text's characters */
+    gsize text_bytes, line_bytes;
 };
 
 static Text *text_of(const char *characters)
@@ -72,12 +72,45 @@ static void set_text(PmonSampleNames *names, const char **kept, const char *char
     *kept = hold_text(names, characters);
 }
 
+static gsize lines_size(guint n_lines)
+{
+    return n_lines ? n_lines * sizeof(PmonSourceLine) + OVERHEAD_BYTES / 2 : 0;
+}
+
+static void set_lines(PmonSampleNames *names, PmonLocation *kept, const PmonSourceLine *lines,
+                      guint n_lines)
+{
+    if (kept->n_lines != n_lines) {
+        for (guint i = 0; i < kept->n_lines; i++) {
+            release_text(names, kept->lines[i].function);
+            release_text(names, kept->lines[i].file);
+        }
+        names->line_bytes += lines_size(n_lines) - lines_size(kept->n_lines);
+        g_free((PmonSourceLine *)kept->lines);
+        kept->lines = g_new0(PmonSourceLine, n_lines);
+        kept->n_lines = n_lines;
+    }
+    for (guint i = 0; i < n_lines; i++) {
+        PmonSourceLine *line = (PmonSourceLine *)&kept->lines[i];
+        set_text(names, &line->function, lines[i].function);
+        set_text(names, &line->file, lines[i].file);
+        line->number = lines[i].number;
+    }
+}
+
+static void location_free(gpointer data)
+{
+    Entry *entry = data;
+    g_free((PmonSourceLine *)entry->location.lines);
+    g_free(entry);
+}
+
 PmonSampleNames *pmon_sample_names_new(void)
 {
     PmonSampleNames *names = g_new(PmonSampleNames, 1);
     *names = (PmonSampleNames){
-        .processes = g_hash_table_new_full(g_int_hash, g_int_equal, g_free, NULL),
-        .locations = g_hash_table_new_full(g_int_hash, g_int_equal, g_free, NULL),
+        .threads = g_hash_table_new_full(g_int_hash, g_int_equal, g_free, NULL),
+        .locations = g_hash_table_new_full(g_int_hash, g_int_equal, location_free, NULL),
         .texts = g_hash_table_new_full(g_str_hash, g_str_equal, text_free, NULL),
     };
     return names;
@@ -85,7 +118,7 @@ PmonSampleNames *pmon_sample_names_new(void)
 
 void pmon_sample_names_free(PmonSampleNames *names)
 {
-    g_hash_table_unref(names->processes);
+    g_hash_table_unref(names->threads);
     g_hash_table_unref(names->locations);
     g_hash_table_unref(names->texts);
     g_free(names);
@@ -93,8 +126,8 @@ void pmon_sample_names_free(PmonSampleNames *names)
 
 gsize pmon_sample_names_bytes(const PmonSampleNames *names)
 {
-    gsize n_entries = g_hash_table_size(names->processes) + g_hash_table_size(names->locations);
-    return n_entries * (sizeof(Entry) + OVERHEAD_BYTES) + names->text_bytes;
+    gsize n_entries = g_hash_table_size(names->threads) + g_hash_table_size(names->locations);
+    return n_entries * (sizeof(Entry) + OVERHEAD_BYTES) + names->text_bytes + names->line_bytes;
 }
 
 static Entry *find(GHashTable *table, guint32 id)
@@ -114,22 +147,42 @@ static Entry *obtain(GHashTable *table, guint32 id)
     return entry;
 }
 
-static void release_process(PmonSampleNames *names, guint32 id)
+static gboolean hold(GHashTable *table, guint32 id)
 {
-    Entry *entry = find(names->processes, id);
-    if (--entry->uses)
-        return;
-    release_text(names, entry->process.program);
-    g_hash_table_remove(names->processes, entry);
+    Entry *entry = find(table, id);
+    if (entry)
+        entry->uses++;
+    return entry != NULL;
 }
 
-static void release_location(PmonSampleNames *names, guint32 id)
+gboolean pmon_sample_names_hold_thread(PmonSampleNames *names, guint32 id)
+{
+    return hold(names->threads, id);
+}
+
+gboolean pmon_sample_names_hold_location(PmonSampleNames *names, guint32 id)
+{
+    return id == PMON_NO_LOCATION || hold(names->locations, id);
+}
+
+void pmon_sample_names_release_thread(PmonSampleNames *names, guint32 id)
+{
+    Entry *entry = find(names->threads, id);
+    if (--entry->uses)
+        return;
+    release_text(names, entry->thread.program);
+    release_text(names, entry->thread.name);
+    g_hash_table_remove(names->threads, entry);
+}
+
+void pmon_sample_names_release_location(PmonSampleNames *names, guint32 id)
 {
     Entry *entry = id == PMON_NO_LOCATION ? NULL : find(names->locations, id);
     if (!entry || --entry->uses)
         return;
     release_text(names, entry->location.module);
     release_text(names, entry->location.function);
+    set_lines(names, &entry->location, NULL, 0);
     g_hash_table_remove(names->locations, entry);
 }
 
@@ -137,11 +190,13 @@ void pmon_sample_names_open(PmonSampleNames *names, const PmonSampleBatch *batch
 {
     for (guint i = 0; i < batch->threads->len; i++) {
         const PmonSampledThread *given = &g_array_index(batch->threads, PmonSampledThread, i);
-        PmonSampledThread *kept = &obtain(names->processes, given->id)->process;
+        PmonSampledThread *kept = &obtain(names->threads, given->id)->thread;
         kept->run = given->run;
         kept->pid = given->pid;
         kept->tid = given->tid;
-        set_text(names, &kept->program, given->program);
+        kept->advice = given->advice;
+        set_text(names, &kept->program, given->program ? given->program : PMON_UNKNOWN_NAME);
+        set_text(names, &kept->name, given->name ? given->name : kept->program);
     }
     for (guint i = 0; i < batch->locations->len; i++) {
         const PmonLocation *given = &g_array_index(batch->locations, PmonLocation, i);
@@ -149,45 +204,41 @@ void pmon_sample_names_open(PmonSampleNames *names, const PmonSampleBatch *batch
             continue;
         PmonLocation *kept = &obtain(names->locations, given->id)->location;
         kept->offset = given->offset;
-        set_text(names, &kept->module, given->module);
+        set_text(names, &kept->module, given->module ? given->module : PMON_UNKNOWN_NAME);
         set_text(names, &kept->function, given->function);
+        set_lines(names, kept, given->lines, given->n_lines);
     }
 }
 
 void pmon_sample_names_close(PmonSampleNames *names, const PmonSampleBatch *batch)
 {
     for (guint i = 0; i < batch->threads->len; i++)
-        release_process(names, g_array_index(batch->threads, PmonSampledThread, i).id);
+        pmon_sample_names_release_thread(names,
+                                         g_array_index(batch->threads, PmonSampledThread, i).id);
     for (guint i = 0; i < batch->locations->len; i++)
-        release_location(names, g_array_index(batch->locations, PmonLocation, i).id);
+        pmon_sample_names_release_location(names,
+                                           g_array_index(batch->locations, PmonLocation, i).id);
 }
 
-gboolean pmon_sample_names_hold(PmonSampleNames *names, const PmonSample *sample)
+const PmonSampledThread *pmon_sample_names_thread(const PmonSampleNames *names, guint32 id)
 {
-    Entry *process = find(names->processes, sample->thread);
-    Entry *location = find(names->locations, sample->location);
-    if (!process || (!location && sample->location != PMON_NO_LOCATION))
-        return FALSE;
-    process->uses++;
-    if (location)
-        location->uses++;
-    return TRUE;
-}
-
-void pmon_sample_names_release(PmonSampleNames *names, const PmonSample *sample)
-{
-    release_process(names, sample->thread);
-    release_location(names, sample->location);
-}
-
-const PmonSampledThread *pmon_sample_names_process(const PmonSampleNames *names, guint32 id)
-{
-    const Entry *entry = find(names->processes, id);
-    return entry ? &entry->process : NULL;
+    const Entry *entry = find(names->threads, id);
+    return entry ? &entry->thread : NULL;
 }
 
 const PmonLocation *pmon_sample_names_location(const PmonSampleNames *names, guint32 id)
 {
     const Entry *entry = find(names->locations, id);
     return entry ? &entry->location : NULL;
+}
+
+const char *pmon_location_function(const PmonLocation *location, guint index, GString *room)
+{
+    if (index + 1 < location->n_lines)
+        return location->lines[index].function ? location->lines[index].function
+                                               : PMON_UNKNOWN_NAME;
+    if (location->function)
+        return location->function;
+    g_string_printf(room, "%s+0x%" G_GINT64_MODIFIER "x", location->module, location->offset);
+    return room->str;
 }

@@ -1,5 +1,5 @@
-/* The processes and locations that stored samples refer to. Each goes with the last use of it.
- * Not thread-safe. */
+/* The threads and locations that stored samples refer to. Each goes with the last use of it. Equal
+ * texts are one, so their addresses can be compared. Not thread-safe. */
 #pragma once
 
 #include "model/sample.h"
@@ -15,10 +15,16 @@ gsize pmon_sample_names_bytes(const PmonSampleNames *names);
 void pmon_sample_names_open(PmonSampleNames *names, const PmonSampleBatch *batch);
 void pmon_sample_names_close(PmonSampleNames *names, const PmonSampleBatch *batch);
 
-/* FALSE, and nothing is held, if @sample refers to what is not defined. */
-gboolean pmon_sample_names_hold(PmonSampleNames *names, const PmonSample *sample);
-void pmon_sample_names_release(PmonSampleNames *names, const PmonSample *sample);
+/* FALSE for an ID that is not defined. PMON_NO_LOCATION needs no definition. */
+gboolean pmon_sample_names_hold_thread(PmonSampleNames *names, guint32 id);
+gboolean pmon_sample_names_hold_location(PmonSampleNames *names, guint32 id);
+void pmon_sample_names_release_thread(PmonSampleNames *names, guint32 id);
+void pmon_sample_names_release_location(PmonSampleNames *names, guint32 id);
 
-/* NULL for an ID that is not defined. */
-const PmonSampledThread *pmon_sample_names_process(const PmonSampleNames *names, guint32 id);
+/* NULL for an ID that is not defined. A program, a thread and a module always have a name. */
+const PmonSampledThread *pmon_sample_names_thread(const PmonSampleNames *names, guint32 id);
 const PmonLocation *pmon_sample_names_location(const PmonSampleNames *names, guint32 id);
+
+/* The name of the function on @location's line @index; without lines, 0 serves. The result is made
+ * in @room where it is only an address. */
+const char *pmon_location_function(const PmonLocation *location, guint index, GString *room);

@@ -1,147 +1,222 @@
 #include "dataset/sample_store.h"
 
-#include "dataset/sample_names.h"
+#include "model/request.h"
+
+#define SAMPLES_PER_WAIT 4
+/* How far apart two pieces of a wait may be, as clocks are converted and files round them. */
+#define JOIN_NS (PMON_NS_PER_MS / 10)
+/* A wait that got no piece for this long is over. */
+#define WAIT_OVER_NS (5000 * PMON_NS_PER_MS)
+/* A sample that is too large for one entry takes up to this many. */
+#define MAX_PARTS 64
+#define MAX_TIME_NS (G_MAXINT64 / 2)
 
 struct PmonSampleStore {
     PmonSampleLimits limits;
     PmonSampleNames *names;
-    PmonSample *ring; /* made for the first batch; its pages stay untouched until they are needed */
-    guint64 oldest, next;
-    GHashTable *folded;
-    gint64 folded_from_ns, folded_to_ns; /* around all that have left the ring */
-    gboolean has_dropped;                /* not all of those are in the totals */
+    PmonSampleStacks *stacks;
+    PmonSampleLog *running, *waits;
+    /* Each thread's last wait, by its ID. It stays out of the log while more pieces may come, so
+     * that a sleeping thread takes next to no room and the log stays in the order of time. */
+    GHashTable *open_waits;
+    gint64 latest_ns;
 };
 
-static guint place_hash(gconstpointer data)
+PmonSampleStore *pmon_sample_store_new(gint64 from_ns)
 {
-    const PmonSample *sample = data;
-    return sample->location * 65599 + sample->thread;
-}
-
-static gboolean place_equal(gconstpointer left, gconstpointer right)
-{
-    return pmon_sample_same_place(left, right);
-}
-
-static GHashTable *totals_new(void)
-{
-    return g_hash_table_new_full(place_hash, place_equal, g_free, NULL);
-}
-
-/* TRUE if its place is a new one. */
-static gboolean add_to_totals(GHashTable *totals, const PmonSample *sample)
-{
-    PmonSample *total = g_hash_table_lookup(totals, sample);
-    if (total)
-        pmon_sample_merge(total, sample);
-    else
-        g_hash_table_add(totals, g_memdup2(sample, sizeof *sample));
-    return !total;
-}
-
-PmonSampleStore *pmon_sample_store_new(PmonSampleLimits limits)
-{
-    g_assert(limits.samples > 0);
-    PmonSampleStore *store = g_new(PmonSampleStore, 1);
-    *store = (PmonSampleStore){
-        .limits = limits,
-        .names = pmon_sample_names_new(),
-        .folded = totals_new(),
-        .folded_from_ns = G_MAXINT64,
-        .folded_to_ns = G_MININT64,
-    };
+    PmonSampleStore *store = g_new0(PmonSampleStore, 1);
+    store->names = pmon_sample_names_new();
+    store->stacks = pmon_sample_stacks_new(store->names);
+    store->running = pmon_sample_log_new(store->stacks, from_ns);
+    store->waits = pmon_sample_log_new(store->stacks, from_ns);
+    store->open_waits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    store->latest_ns = -MAX_TIME_NS;
     return store;
 }
 
 void pmon_sample_store_free(PmonSampleStore *store)
 {
-    g_free(store->ring);
-    g_hash_table_unref(store->folded);
+    g_hash_table_unref(store->open_waits);
+    pmon_sample_log_free(store->running);
+    pmon_sample_log_free(store->waits);
+    pmon_sample_stacks_free(store->stacks);
     pmon_sample_names_free(store->names);
     g_free(store);
 }
 
-static PmonSample *slot(const PmonSampleStore *store, guint64 number)
+const PmonSampleStacks *pmon_sample_store_stacks(const PmonSampleStore *store)
 {
-    return &store->ring[number % store->limits.samples];
+    return store->stacks;
 }
 
-static void fold_oldest(PmonSampleStore *store)
+static void log_wait(PmonSampleStore *store, const PmonStoredSample *wait)
 {
-    const PmonSample *sample = slot(store, store->oldest++);
-    store->folded_from_ns = MIN(store->folded_from_ns, sample->time_ns);
-    store->folded_to_ns = MAX(store->folded_to_ns, sample->time_ns);
-    /* Adding only to the known places would favour them, so a full table takes nothing. */
-    store->has_dropped |= g_hash_table_size(store->folded) >= store->limits.folded;
-    if (store->has_dropped || !add_to_totals(store->folded, sample))
-        pmon_sample_names_release(store->names, sample);
+    pmon_sample_log_append(store->waits, wait);
+    pmon_sample_log_fold(store->waits, store->limits.samples / SAMPLES_PER_WAIT,
+                         store->limits.folded);
 }
 
-static gboolean release_total(gpointer total, gpointer value, gpointer names)
+static void close_waits_before(PmonSampleStore *store, gint64 time_ns)
 {
-    pmon_sample_names_release(names, total);
-    return TRUE;
+    GHashTableIter iter;
+    const PmonStoredSample *wait;
+    g_hash_table_iter_init(&iter, store->open_waits);
+    while (g_hash_table_iter_next(&iter, NULL, (gpointer *)&wait)) {
+        if (wait->time_ns < time_ns) {
+            log_wait(store, wait);
+            g_hash_table_iter_remove(&iter);
+        }
+    }
+}
+
+static gboolean continues(const PmonStoredSample *wait, const PmonStoredSample *piece)
+{
+    gint64 start_ns = piece->time_ns - (gint64)piece->weight;
+    return !piece->count && pmon_stored_sample_same_place(wait, piece) &&
+           start_ns >= wait->time_ns - JOIN_NS && start_ns <= wait->time_ns + JOIN_NS &&
+           wait->weight + piece->weight <= PMON_MAX_ENTRY_WEIGHT;
+}
+
+static void add_entry(PmonSampleStore *store, const PmonStoredSample *sample)
+{
+    gpointer key = GUINT_TO_POINTER(sample->thread);
+    PmonStoredSample *wait =
+        sample->state == PMON_RUNNING ? NULL : g_hash_table_lookup(store->open_waits, key);
+    if (wait && continues(wait, sample)) {
+        wait->time_ns = sample->time_ns;
+        wait->weight += sample->weight;
+        return;
+    }
+    if (!pmon_sample_names_hold_thread(store->names, sample->thread))
+        return;
+    pmon_sample_stacks_hold(store->stacks, sample->stack);
+    if (sample->state == PMON_RUNNING) {
+        pmon_sample_log_append(store->running, sample);
+        pmon_sample_log_fold(store->running, store->limits.samples, store->limits.folded);
+    } else if (wait) {
+        log_wait(store, wait);
+        *wait = *sample;
+    } else {
+        g_hash_table_insert(store->open_waits, key, g_memdup2(sample, sizeof *sample));
+    }
+}
+
+static void add_sample(PmonSampleStore *store, const PmonSample *sample, guint32 stack)
+{
+    guint64 weight = sample->weight + 0.5, count = sample->count;
+    gboolean is_wait = sample->state != PMON_RUNNING;
+    while (weight || count) {
+        PmonStoredSample part = {
+            .weight = MIN(weight, PMON_MAX_ENTRY_WEIGHT),
+            .count = MIN(count, PMON_MAX_ENTRY_COUNT),
+            .thread = sample->thread,
+            .stack = stack,
+            .state = sample->state,
+            .stack_end = sample->stack_end,
+            .by_cpu_time = sample->by_cpu_time && !is_wait,
+        };
+        weight -= part.weight;
+        count -= part.count;
+        part.time_ns = sample->time_ns - (is_wait ? (gint64)weight : 0);
+        add_entry(store, &part);
+    }
+    store->latest_ns = MAX(store->latest_ns, sample->time_ns);
+}
+
+static gboolean is_possible(const PmonSample *sample)
+{
+    return sample->state <= PMON_PREEMPTED && sample->stack_end < PMON_N_STACK_ENDS &&
+           sample->weight >= 0 && sample->weight <= MAX_PARTS * (double)PMON_MAX_ENTRY_WEIGHT &&
+           sample->count <= MAX_PARTS * (guint64)PMON_MAX_ENTRY_COUNT &&
+           sample->time_ns > -MAX_TIME_NS && sample->time_ns < MAX_TIME_NS;
+}
+
+/* @stack_of has the stacks of the batch's calls, of which @n_known are there so far. */
+static guint32 obtain_stack(PmonSampleStore *store, const guint32 *stack_of, guint n_known,
+                            PmonCall call)
+{
+    if (call.caller > n_known || (call.caller && !stack_of[call.caller]))
+        return PMON_NO_CALL;
+    call.caller = stack_of[call.caller];
+    return pmon_sample_stacks_obtain(store->stacks, call);
+}
+
+static void add_samples(PmonSampleStore *store, const PmonSampleBatch *batch)
+{
+    guint n_calls = batch->calls->len;
+    g_autofree guint32 *stack_of = g_new0(guint32, n_calls + 1);
+    for (guint i = 1; i <= n_calls; i++)
+        stack_of[i] = obtain_stack(store, stack_of, i - 1, *pmon_sample_batch_call(batch, i));
+    for (guint i = 0; i < batch->samples->len; i++) {
+        const PmonSample *sample = &g_array_index(batch->samples, PmonSample, i);
+        PmonCall innermost = {.caller = sample->callers, .location = sample->location};
+        guint32 stack = obtain_stack(store, stack_of, n_calls, innermost);
+        if (stack && is_possible(sample))
+            add_sample(store, sample, stack);
+        pmon_sample_stacks_release(store->stacks, stack);
+    }
+    for (guint i = 1; i <= n_calls; i++)
+        pmon_sample_stacks_release(store->stacks, stack_of[i]);
 }
 
 static gboolean has_too_many_names(const PmonSampleStore *store)
 {
-    return pmon_sample_names_bytes(store->names) > store->limits.name_bytes;
+    return pmon_sample_names_bytes(store->names) + pmon_sample_stacks_bytes(store->stacks) >
+           store->limits.name_bytes;
 }
 
-void pmon_sample_store_add(PmonSampleStore *store, const PmonSampleBatch *batch)
+static void make_room_for_names(PmonSampleStore *store)
 {
-    if (!store->ring)
-        store->ring = g_new0(PmonSample, store->limits.samples);
-    pmon_sample_names_open(store->names, batch);
-    for (guint i = 0; i < batch->samples->len; i++) {
-        const PmonSample *sample = &g_array_index(batch->samples, PmonSample, i);
-        if (!pmon_sample_names_hold(store->names, sample))
-            continue;
-        if (store->next - store->oldest == store->limits.samples)
-            fold_oldest(store);
-        *slot(store, store->next++) = *sample;
-    }
-    pmon_sample_names_close(store->names, batch);
-
     if (has_too_many_names(store)) {
-        store->has_dropped = TRUE;
-        g_hash_table_foreach_remove(store->folded, release_total, store->names);
+        pmon_sample_log_drop_totals(store->running, G_MAXINT64);
+        pmon_sample_log_drop_totals(store->waits, G_MAXINT64);
     }
-    while (has_too_many_names(store))
-        fold_oldest(store);
+    while (has_too_many_names(store)) {
+        gint64 sample_ns = pmon_sample_log_oldest_ns(store->running);
+        gint64 wait_ns = pmon_sample_log_oldest_ns(store->waits);
+        if (MIN(sample_ns, wait_ns) < G_MAXINT64)
+            pmon_sample_log_drop_oldest(sample_ns < wait_ns ? store->running : store->waits);
+        else if (g_hash_table_size(store->open_waits))
+            close_waits_before(store, G_MAXINT64);
+        else
+            break;
+    }
 }
 
-gboolean pmon_sample_store_add_up(const PmonSampleStore *store, gint64 from_ns, gint64 to_ns,
-                                  gboolean by_cpu_time, PmonSampleTotalFunc func, gpointer data)
+void pmon_sample_store_add(PmonSampleStore *store, const PmonSampleBatch *batch,
+                           PmonSampleLimits limits)
 {
-    g_autoptr(GHashTable) totals = totals_new();
-    GHashTableIter iter;
-    const PmonSample *sample;
-    gboolean holds_folded = from_ns <= store->folded_from_ns && to_ns > store->folded_to_ns;
-    g_hash_table_iter_init(&iter, store->folded);
-    while (holds_folded && g_hash_table_iter_next(&iter, (gpointer *)&sample, NULL)) {
-        if (sample->by_cpu_time == by_cpu_time)
-            add_to_totals(totals, sample);
-    }
-    for (guint64 i = store->oldest; i < store->next; i++) {
-        sample = slot(store, i);
-        if (sample->time_ns >= from_ns && sample->time_ns < to_ns &&
-            sample->by_cpu_time == by_cpu_time)
-            add_to_totals(totals, sample);
-    }
+    store->limits = limits;
+    pmon_sample_names_open(store->names, batch);
+    add_samples(store, batch);
+    pmon_sample_names_close(store->names, batch);
+    close_waits_before(store, store->latest_ns - WAIT_OVER_NS);
+    make_room_for_names(store);
+}
 
-    g_hash_table_iter_init(&iter, totals);
-    while (g_hash_table_iter_next(&iter, (gpointer *)&sample, NULL)) {
-        PmonSampleTotal total = {
-            .process = pmon_sample_names_process(store->names, sample->thread),
-            .location = pmon_sample_names_location(store->names, sample->location),
-            .time_ns = sample->time_ns,
-            .weight = sample->weight,
-            .count = sample->count,
-        };
-        func(&total, data);
+void pmon_sample_store_forget_before(PmonSampleStore *store, gint64 time_ns)
+{
+    close_waits_before(store, time_ns);
+    PmonSampleLog *logs[] = {store->running, store->waits};
+    for (guint i = 0; i < G_N_ELEMENTS(logs); i++) {
+        while (pmon_sample_log_oldest_ns(logs[i]) < time_ns)
+            pmon_sample_log_drop_oldest(logs[i]);
+        pmon_sample_log_drop_totals(logs[i], time_ns);
     }
-    if (holds_folded)
-        return !store->has_dropped;
-    return from_ns > store->folded_to_ns || to_ns <= store->folded_from_ns;
+}
+
+PmonSampleRange pmon_sample_store_scan(const PmonSampleStore *store, const PmonSampleScan *scan,
+                                       PmonStoredSampleFunc func, gpointer data)
+{
+    PmonSampleRange missing =
+        pmon_sample_log_scan(scan->waits ? store->waits : store->running, scan, func, data);
+    GHashTableIter iter;
+    const PmonStoredSample *open;
+    g_hash_table_iter_init(&iter, store->open_waits);
+    while (scan->waits && g_hash_table_iter_next(&iter, NULL, (gpointer *)&open)) {
+        PmonStoredSample wait = *open;
+        if (pmon_stored_sample_clip(&wait, scan))
+            func(&wait, data);
+    }
+    return missing;
 }

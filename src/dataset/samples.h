@@ -1,13 +1,12 @@
-/* What a feed has sampled, in bounded memory. Any thread may call, and only adding up ever waits
+/* What a feed has sampled, in bounded memory. Any thread may call, and only reading ever waits
  * for another call. */
 #pragma once
 
-#include "dataset/sample_query.h"
-#include "dataset/sample_store.h"
+#include "dataset/sample_contents.h"
 #include "model/sink.h"
 
 #define PMON_SAMPLE_LIMITS                                                                         \
-    ((PmonSampleLimits){.samples = 1 << 20, .folded = 1 << 17, .name_bytes = 32 << 20})
+    ((PmonSampleLimits){.samples = 7 << 19, .folded = 1 << 17, .name_bytes = 64 << 20})
 
 /* For a file, which is to open whole. */
 #define PMON_FILE_SAMPLE_LIMITS                                                                    \
@@ -41,18 +40,6 @@ void pmon_samples_forget_before(PmonSamples *samples, gint64 time_ns);
 gboolean pmon_samples_replay(PmonSamples *samples, gint64 from_ns, gint64 to_ns, PmonSink *sink,
                              GError **error);
 
-/* How a period was sampled. */
-typedef struct {
-    const char *event;    /* as in PmonSampling */
-    gboolean by_cpu_time; /* for most of it; only that part is added up */
-    gboolean user_only;
-    gboolean mixed;     /* some of it was sampled the other way */
-    gboolean partial;   /* some of it was not sampled */
-    gboolean forgotten; /* some of its samples are no longer stored */
-    guint64 lost;
-    GPtrArray *loss_reasons; /* of PmonReason, each once; the caller frees the array */
-} PmonCoverage;
-
-/* Calls @func for each place that was sampled in a period, which @to_ns is not in. */
-PmonCoverage pmon_samples_add_up(PmonSamples *samples, gint64 from_ns, gint64 to_ns,
-                                 PmonSampleTotalFunc func, gpointer data);
+/* For one reader at a time. The contents stand still until they are returned. */
+const PmonSampleContents *pmon_samples_borrow(PmonSamples *samples);
+void pmon_samples_return(PmonSamples *samples);

@@ -29,6 +29,10 @@ REASON(ON_CORE_TYPE_AMONG_CPUS, "on-core-type-among-cpus", OK, 0,
 
 /* Notes on sampling. The first has only a cause. */
 REASON(SAMPLES_BY_CPU_TIME, "samples-by-cpu-time", OK, 0, N_("%s CPU time is sampled instead."))
+REASON(SAMPLES_FORGOTTEN, "samples-forgotten", OK, 0,
+       N_("Older samples of this period are no longer stored."))
+REASON(WAITS_FORGOTTEN, "waits-forgotten", OK, 0,
+       N_("Older waits of this period are no longer stored."))
 REASON(SAMPLES_LACK_NAMES, "samples-lack-names", OK, 0,
        N_("Names are missing: /proc is missing, or is that of another PID namespace."))
 REASON(SAMPLES_LACK_THREADS, "samples-lack-threads", OK, 0,

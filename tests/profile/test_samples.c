@@ -276,24 +276,22 @@ static void test_new_start(void)
     check(samples, MS, 10 * MS, 0, "was off");
 }
 
-/* It would never return if adding waited for the reader. */
-static void add_meanwhile(const PmonSampleTotal *total, gpointer samples)
+/* It would never end if adding waited for the reader. */
+static void test_adding_never_waits(void)
 {
+    g_autoptr(PmonSamples) samples = fill(pmon_samples_new(), 10, 1);
+    const PmonSampleNames *names =
+        pmon_sample_store_stacks(pmon_samples_borrow(samples)->store)->names;
     PmonSampleBatch *batch = batch_until(20 * MS);
     batch->sampling.paused = TRUE;
     add_location(batch, 1, "renamed");
     add_sample(batch, 15 * MS, PROCESS, 1);
     deliver(samples, batch);
+    pmon_samples_forget_before(samples, 3 * MS);
     g_assert_true(pmon_samples_sampling(samples).paused);
-    g_assert_cmpstr(total->location->function, ==, "function_0000");
-}
-
-static void test_adding_never_waits(void)
-{
-    g_autoptr(PmonSamples) samples = fill(pmon_samples_new(), 10, 1);
-    g_ptr_array_unref(
-        pmon_samples_add_up(samples, MS, 5 * MS, add_meanwhile, samples).loss_reasons);
-    check_top(samples, "renamed", "app", 11);
+    g_assert_cmpstr(pmon_sample_names_location(names, 1)->function, ==, "function_0000");
+    pmon_samples_return(samples);
+    check_top(samples, "renamed", "app", 9);
 }
 
 static void keep_result(GObject *source, GAsyncResult *result, gpointer kept)

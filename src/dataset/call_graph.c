@@ -1,0 +1,228 @@
+#include <string.h>
+
+#include "dataset/call_graph_private.h"
+#include "dataset/numbering.h"
+
+/* The sum for each of @n_keys keys of the stacks that have a step with that key, each stack once.
+ * @keys goes by step, or if @by_site by site. */
+static PmonAmount *add_up_once(const PmonCallSteps *all, const guint32 *keys, gboolean by_site,
+                               guint n_keys)
+{
+    PmonAmount *sums = g_new0(PmonAmount, n_keys);
+    g_autofree guint32 *on_path = g_new0(guint32, n_keys);
+    const PmonStep *steps = all->steps;
+    for (guint32 step = steps[PMON_ROOT_STEP].first_child; step;) {
+        guint32 key = keys[by_site ? steps[step].site : step];
+        if (!on_path[key]++)
+            pmon_amount_add(&sums[key], steps[step].total);
+        guint32 next = steps[step].first_child;
+        for (; !next && step; step = steps[step].parent) {
+            on_path[keys[by_site ? steps[step].site : step]]--;
+            next = steps[step].next_sibling;
+        }
+        step = next;
+    }
+    return sums;
+}
+
+static guint32 *new_site_keys(const PmonCallSteps *steps)
+{
+    guint32 *keys = g_new(guint32, steps->sites->len);
+    for (guint i = 0; i < steps->sites->len; i++)
+        keys[i] = g_array_index(steps->sites, PmonSite, i).function;
+    return keys;
+}
+
+static void add_up_functions(const PmonCallSteps *steps)
+{
+    g_autofree guint32 *keys = new_site_keys(steps);
+    g_autofree PmonAmount *totals = add_up_once(steps, keys, TRUE, steps->functions->len);
+    for (guint i = 0; i < steps->functions->len; i++)
+        ((PmonFunction *)steps->functions->pdata[i])->total = totals[i];
+    for (guint i = 0; i < steps->leaves->len; i++) {
+        const PmonLeaf *leaf = &g_array_index(steps->leaves, PmonLeaf, i);
+        pmon_amount_add(&pmon_step_function(steps, pmon_step_code(steps, leaf->step))->self,
+                        leaf->amount);
+    }
+}
+
+PmonCallGraph *pmon_call_graph_new(PmonCallSteps steps)
+{
+    PmonCallGraph *graph = g_new(PmonCallGraph, 1);
+    *graph = (PmonCallGraph){
+        .steps = steps,
+        .nothing = g_array_new(FALSE, FALSE, 1),
+        .node_memory = g_ptr_array_new_with_free_func(g_free),
+    };
+    add_up_functions(&graph->steps);
+    return graph;
+}
+
+void pmon_call_graph_free(PmonCallGraph *graph)
+{
+    pmon_call_steps_clear(&graph->steps);
+    g_clear_pointer(&graph->callers, g_ptr_array_unref);
+    g_clear_pointer(&graph->callees, g_ptr_array_unref);
+    g_clear_pointer(&graph->lines, g_ptr_array_unref);
+    g_free(graph->line_of_site);
+    g_free(graph->child_of_function);
+    g_array_unref(graph->nothing);
+    g_ptr_array_unref(graph->node_memory);
+    g_free(graph);
+}
+
+const GPtrArray *pmon_call_graph_functions(const PmonCallGraph *graph)
+{
+    return graph->steps.functions;
+}
+
+int pmon_function_compare(const PmonFunction *left, const PmonFunction *right)
+{
+    int order = strcmp(left->name, right->name);
+    order = order ? order : g_strcmp0(left->module, right->module);
+    return order ? order : (int)left->kind - (int)right->kind;
+}
+
+static void list_free(gpointer list)
+{
+    if (list)
+        g_array_unref(list);
+}
+
+static GPtrArray *lists_new(const PmonCallGraph *graph)
+{
+    GPtrArray *lists = g_ptr_array_new_with_free_func(list_free);
+    g_ptr_array_set_size(lists, graph->steps.functions->len);
+    return lists;
+}
+
+static void add_to_list(GPtrArray *lists, const PmonFunction *function, gconstpointer item,
+                        gsize size)
+{
+    if (!lists->pdata[function->index])
+        lists->pdata[function->index] = g_array_new(FALSE, FALSE, size);
+    g_array_append_vals(lists->pdata[function->index], item, 1);
+}
+
+static void sort_lists(GPtrArray *lists, GCompareFunc compare)
+{
+    for (guint i = 0; i < lists->len; i++) {
+        if (lists->pdata[i])
+            g_array_sort(lists->pdata[i], compare);
+    }
+}
+
+static const GArray *list_of(const PmonCallGraph *graph, const GPtrArray *lists,
+                             const PmonFunction *function)
+{
+    return lists->pdata[function->index] ? lists->pdata[function->index] : graph->nothing;
+}
+
+static int compare_relatives(gconstpointer left, gconstpointer right)
+{
+    const PmonRelative *a = left, *b = right;
+    if (a->amount.weight != b->amount.weight)
+        return a->amount.weight < b->amount.weight ? 1 : -1;
+    return pmon_function_compare(a->function, b->function);
+}
+
+static void find_relatives(PmonCallGraph *graph)
+{
+    if (graph->callers)
+        return;
+    const PmonCallSteps *steps = &graph->steps;
+    g_auto(PmonNumbering) calls = {0};
+    g_autoptr(GArray) examples = g_array_new(FALSE, FALSE, sizeof(guint32));
+    g_autofree guint32 *call_of = g_new0(guint32, steps->n_steps);
+    for (guint32 step = PMON_ROOT_STEP + 1; step < steps->n_steps; step++) {
+        guint64 call = pmon_pair(pmon_step_site(steps, steps->steps[step].parent)->function,
+                                 pmon_step_site(steps, step)->function);
+        if (pmon_numbering_add(&calls, call, &call_of[step]))
+            g_array_append_val(examples, step);
+    }
+    g_autofree PmonAmount *totals = add_up_once(steps, call_of, FALSE, examples->len);
+
+    graph->callers = lists_new(graph);
+    graph->callees = lists_new(graph);
+    for (guint i = 0; i < examples->len; i++) {
+        guint32 step = g_array_index(examples, guint32, i), parent = steps->steps[step].parent;
+        if (parent == PMON_ROOT_STEP)
+            continue;
+        PmonRelative caller = {.function = pmon_step_function(steps, parent), .amount = totals[i]};
+        PmonRelative callee = {.function = pmon_step_function(steps, step), .amount = totals[i]};
+        add_to_list(graph->callers, callee.function, &caller, sizeof caller);
+        add_to_list(graph->callees, caller.function, &callee, sizeof callee);
+    }
+    sort_lists(graph->callers, compare_relatives);
+    sort_lists(graph->callees, compare_relatives);
+}
+
+const GArray *pmon_call_graph_callers(PmonCallGraph *graph, const PmonFunction *function)
+{
+    find_relatives(graph);
+    return list_of(graph, graph->callers, function);
+}
+
+const GArray *pmon_call_graph_callees(PmonCallGraph *graph, const PmonFunction *function)
+{
+    find_relatives(graph);
+    return list_of(graph, graph->callees, function);
+}
+
+const PmonHotLine *pmon_call_graph_site_lines(PmonCallGraph *graph)
+{
+    if (graph->line_of_site)
+        return graph->line_of_site;
+    const PmonCallSteps *steps = &graph->steps;
+    guint n_sites = steps->sites->len;
+    g_autofree guint32 *keys = g_new(guint32, n_sites);
+    for (guint i = 0; i < n_sites; i++)
+        keys[i] = i;
+    g_autofree PmonAmount *totals = add_up_once(steps, keys, TRUE, n_sites);
+    PmonHotLine *lines = graph->line_of_site = g_new0(PmonHotLine, n_sites);
+    for (guint i = 0; i < n_sites; i++) {
+        const PmonSite *site = &g_array_index(steps->sites, PmonSite, i);
+        if (site->file)
+            lines[i] = (PmonHotLine){.function = steps->functions->pdata[site->function],
+                                     .file = site->file,
+                                     .number = site->line,
+                                     .total = totals[i]};
+    }
+    for (guint i = 0; i < steps->leaves->len; i++) {
+        const PmonLeaf *leaf = &g_array_index(steps->leaves, PmonLeaf, i);
+        pmon_amount_add(&lines[steps->steps[pmon_step_code(steps, leaf->step)].site].self,
+                        leaf->amount);
+    }
+    return lines;
+}
+
+static int compare_lines(gconstpointer left, gconstpointer right)
+{
+    const PmonHotLine *a = left, *b = right;
+    if (a->total.weight != b->total.weight)
+        return a->total.weight < b->total.weight ? 1 : -1;
+    return a->number == b->number ? strcmp(a->file, b->file) : a->number < b->number ? -1 : 1;
+}
+
+const GArray *pmon_call_graph_lines(PmonCallGraph *graph, const PmonFunction *function)
+{
+    if (!graph->lines) {
+        const PmonHotLine *lines = pmon_call_graph_site_lines(graph);
+        graph->lines = lists_new(graph);
+        for (guint i = 0; i < graph->steps.sites->len; i++) {
+            if (lines[i].file)
+                add_to_list(graph->lines, lines[i].function, &lines[i], sizeof *lines);
+        }
+        sort_lists(graph->lines, compare_lines);
+    }
+    return list_of(graph, graph->lines, function);
+}
+
+PmonAmount pmon_call_graph_matched(const PmonCallGraph *graph, const gboolean *matches)
+{
+    g_autofree guint32 *keys = new_site_keys(&graph->steps);
+    for (guint i = 0; i < graph->steps.sites->len; i++)
+        keys[i] = keys[i] < graph->steps.functions->len && matches[keys[i]];
+    g_autofree PmonAmount *sums = add_up_once(&graph->steps, keys, TRUE, 2);
+    return sums[TRUE];
+}

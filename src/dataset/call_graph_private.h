@@ -1,0 +1,22 @@
+/* What the files that make and walk a call graph share. */
+#pragma once
+
+#include "dataset/call_steps.h"
+
+struct PmonCallGraph {
+    PmonCallSteps steps;
+    /* Each is NULL until it is needed. The first three have a GArray or NULL for each function. */
+    GPtrArray *callers, *callees, *lines;
+    PmonHotLine *line_of_site;
+    PmonCallNode *roots[2];
+    guint32 *child_of_function; /* all zero, but while a node's children are made */
+
+    GArray *nothing;
+    GPtrArray *node_memory;
+};
+
+/* Takes what @steps holds. */
+PmonCallGraph *pmon_call_graph_new(PmonCallSteps steps);
+void pmon_call_graph_free(PmonCallGraph *graph);
+/* One for each site. */
+const PmonHotLine *pmon_call_graph_site_lines(PmonCallGraph *graph);

@@ -1,0 +1,132 @@
+/* What a ranking says in words. */
+#include <glib/gi18n-lib.h>
+
+#include "dataset/ranking_parts.h"
+
+/* In per cent: a runtime with less of the ranking is not worth a note. */
+#define ADVICE_SHARE 2
+
+static void add_note(PmonRanking *ranking, const char *sentence)
+{
+    if (sentence && !g_ptr_array_find_with_equal_func(ranking->notes, sentence, g_str_equal, NULL))
+        g_ptr_array_add(ranking->notes, (char *)sentence);
+}
+
+static void add_caveat(PmonRanking *ranking, const char *sentence)
+{
+    g_autofree char *before = ranking->caveat;
+    ranking->caveat = before ? g_strjoin(" ", before, sentence, NULL) : g_strdup(sentence);
+    ranking->incomplete = TRUE;
+}
+
+static void add_caveats(PmonRanking *ranking, const PmonCoverage *coverage)
+{
+    /* A replay tells of these as losses. */
+    const PmonReason *old_samples = pmon_verdict(PMON_REASON_SAMPLES_FORGOTTEN).reason;
+    const PmonReason *old_waits = pmon_verdict(PMON_REASON_WAITS_FORGOTTEN).reason;
+    const PmonReason *forgotten = ranking->of_waits ? old_waits : old_samples;
+    if (coverage->partial)
+        add_caveat(ranking, _("Sampling was off for some or all of this period."));
+    if (coverage->mixed && coverage->by_cpu_time)
+        add_caveat(ranking,
+                   _("The part of this period in which the event had a counter is left out."));
+    else if (coverage->mixed)
+        add_caveat(ranking,
+                   _("The part of this period in which the event had no counter is left out."));
+    if (coverage->forgotten || g_ptr_array_find(coverage->loss_reasons, forgotten, NULL))
+        add_caveat(ranking, pmon_reason_text(forgotten));
+    for (guint i = 0; i < coverage->loss_reasons->len; i++) {
+        const PmonReason *reason = coverage->loss_reasons->pdata[i];
+        if (reason && reason != old_samples && reason != old_waits)
+            add_caveat(ranking, pmon_reason_text(reason));
+    }
+}
+
+static void add_advice(PmonRanking *ranking, const GArray *threads)
+{
+    g_autoptr(GHashTable) weights = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < threads->len; i++) {
+        const PmonThreadTally *tally = &g_array_index(threads, PmonThreadTally, i);
+        const PmonReason *advice = tally->thread->advice;
+        if (!advice || !tally->passes_filter)
+            continue;
+        double *weight = g_hash_table_lookup(weights, advice);
+        if (!weight)
+            g_hash_table_insert(weights, (gpointer)advice, weight = g_new0(double, 1));
+        *weight += tally->amount.weight;
+        if (pmon_ranking_share(ranking, *weight) >= ADVICE_SHARE)
+            add_note(ranking, pmon_reason_text(advice));
+    }
+}
+
+void pmon_ranking_add_notes(PmonRanking *ranking, const PmonCoverage *coverage,
+                            const GArray *threads)
+{
+    const PmonSampling *sampling = &ranking->sampling;
+    ranking->event = sampling->event;
+    ranking->by_cpu_time = coverage->by_cpu_time;
+    ranking->user_only = coverage->user_only;
+    ranking->lost = coverage->lost;
+    add_caveats(ranking, coverage);
+
+    ranking->notes = g_ptr_array_new();
+    if (!ranking->of_waits) {
+        add_note(ranking, pmon_reason_text(sampling->fallback));
+        add_note(ranking, pmon_reason_text(sampling->slowed));
+    } else if (sampling->has_waits) {
+        add_note(ranking, pmon_reason_text(sampling->no_wait_stacks.reason));
+    } else {
+        add_note(ranking, sampling->no_waits.reason ? pmon_reason_text(sampling->no_waits.reason)
+                                                    : _("Waits were not sampled."));
+    }
+    add_note(ranking, pmon_reason_text(sampling->no_stacks.reason));
+    add_note(ranking, ranking->caveat);
+    add_advice(ranking, threads);
+}
+
+char *pmon_ranking_heading(const PmonRanking *ranking)
+{
+    if (ranking->of_waits && !ranking->sampling.has_waits)
+        return g_strdup(_("Ranked by time off the CPU."));
+    if (ranking->of_waits)
+        return g_strdup_printf(_("Ranked by time off the CPU: %.3f s blocked, %.3f s preempted. "
+                                 "Waits: %lu, lost: %lu."),
+                               (ranking->weight - ranking->preempted) / 1e9,
+                               ranking->preempted / 1e9, (gulong)ranking->samples,
+                               (gulong)ranking->lost);
+    return g_strdup_printf(ranking->user_only
+                               ? _("Ranked by %s, in user mode only. Samples: %lu, lost: %lu.")
+                               : _("Ranked by %s. Samples: %lu, lost: %lu."),
+                           ranking->by_cpu_time ? _("CPU time") : ranking->event,
+                           (gulong)ranking->samples, (gulong)ranking->lost);
+}
+
+/* What is there at all does not read as 0.0%. */
+static void append_share(GString *text, double share)
+{
+    if (share > 0 && share < 0.05)
+        g_string_append_printf(text, "<%.1f%%", 0.1);
+    else
+        g_string_append_printf(text, "%.1f%%", share);
+}
+
+char *pmon_ranking_describe_cuts(const PmonRanking *ranking)
+{
+    if (!ranking->weight || (ranking->sampling.stacks == PMON_STACKS_NONE && !ranking->cut_share))
+        return NULL;
+    g_autoptr(GString) share = g_string_new(NULL);
+    append_share(share, ranking->cut_share);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, _("Cut stacks: %s."), share->str);
+    for (PmonStackEnd end = 0; end < PMON_N_STACK_ENDS; end++) {
+        if (!ranking->cut_shares[end])
+            continue;
+        g_string_append_c(text, ' ');
+        if (ranking->cut_shares[end] != ranking->cut_share) {
+            append_share(text, ranking->cut_shares[end]);
+            g_string_append(text, ": ");
+        }
+        g_string_append(text, pmon_cut_text(end));
+    }
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,30 @@
+/* What the files that make a ranking share. */
+#pragma once
+
+#include "dataset/call_steps.h"
+#include "dataset/ranking.h"
+
+/* What one definition of a thread has in a period. */
+typedef struct {
+    const PmonSampledThread *thread;
+    gboolean passes_filter;
+    guint32 tops[2]; /* the steps above its whole and its cut stacks, or 0 */
+    PmonAmount amount;
+    double preempted;
+    gint64 last_ns;
+} PmonThreadTally;
+
+typedef struct {
+    guint32 thread; /* the index of its tally */
+    const PmonFunction *symbol;
+    PmonAmount amount;
+} PmonSymbolTally;
+
+/* Fills in the programs, processes and threads. */
+void pmon_ranking_add_threads(PmonRanking *ranking, const GArray *threads, const GArray *symbols);
+/* Fills in the functions and modules. */
+void pmon_ranking_add_code(PmonRanking *ranking, const PmonCallSteps *steps,
+                           gboolean lists_functions);
+/* Fills in how it was sampled, the caveat and the notes. */
+void pmon_ranking_add_notes(PmonRanking *ranking, const PmonCoverage *coverage,
+                            const GArray *threads);

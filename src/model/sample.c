@@ -16,10 +16,11 @@ static const struct {
                                    N_("The code keeps no frame pointers, and stacks are read "
                                       "without them only for a process that is followed.")},
     [PMON_CUT_TOO_DEEP] = {"too-deep",
-                           N_("The stack is deeper than the part that a sample holds.")},
+                           N_("The stack goes on beyond the part that the sample holds.")},
     [PMON_CUT_NO_UNWIND_TABLE] =
         {"no-unwind-table", N_("The code has no unwind table, or its file was out of reach.")},
-    [PMON_CUT_GENERATED_CODE] = {"generated-code", N_("Generated code keeps no frame pointers.")},
+    [PMON_CUT_GENERATED_CODE] = {"generated-code",
+                                 N_("The frame pointers of generated code lead no further.")},
     [PMON_CUT_FOREIGN] = {"other-user", N_("The process is another user's.")},
     [PMON_CUT_WAIT_UNSEEN] = {"wait-unseen",
                               N_("The stack was not sampled when the wait began, and could not be "

@@ -6,6 +6,7 @@ fuzz_targets = {
   'key_file': [],
   'metrics': [],
   'proc': [],
+  'sample_records': [],
   'segment': [],
   'recording': [],
   'spec': [],

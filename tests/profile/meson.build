@@ -17,7 +17,7 @@ foreach name, variant : {
 endforeach
 
 profile_rig = static_library('profile_rig', 'rig.c', 'stacks.c', dependencies: engine_dep)
-foreach name : ['counters', 'modules', 'names', 'shares', 'samples', 'symbols']
+foreach name : ['counters', 'modules', 'names', 'shares', 'samples', 'stacks', 'symbols', 'waits']
   test('profile-' + name,
     executable('test_' + name, 'test_' + name + '.c',
       link_with: profile_rig, dependencies: engine_dep),

@@ -18,7 +18,7 @@ PmonCommandFunc pmon_command_info, pmon_command_list, pmon_command_encode, pmon_
 typedef struct {
     const char *arguments; /* for --help */
     const char *summary;
-    const GOptionEntry *options[2];
+    const GOptionEntry *options[3];
     guint min_words, max_words; /* that are not options */
     gboolean has_json, takes_command;
     gboolean unlocks_later;    /* by pmon_cli_unlock(), since its options decide for what */

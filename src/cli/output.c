@@ -167,14 +167,19 @@ gboolean pmon_output_commit(PmonOutput *output, GError *failure, GError **error)
     return FALSE;
 }
 
-gboolean pmon_output_write(PmonOutput *output, const GString *text, GError **error)
+gboolean pmon_output_write_bytes(PmonOutput *output, const char *bytes, gsize size, GError **error)
 {
     GError *failure = NULL;
-    g_autofree char *printable = pmon_printable_lines(text->str);
-    int cause = write_all(output->fd, printable, strlen(printable));
+    int cause = write_all(output->fd, bytes, size);
     if (cause)
         fail(output, cause, &failure);
     return pmon_output_commit(output, failure, error);
+}
+
+gboolean pmon_output_write(PmonOutput *output, const GString *text, GError **error)
+{
+    g_autofree char *printable = pmon_printable_lines(text->str);
+    return pmon_output_write_bytes(output, printable, strlen(printable), error);
 }
 
 gboolean pmon_output_is_own_file(const PmonOutput *output)

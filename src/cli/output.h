@@ -14,6 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonOutput, pmon_output_free)
 /* Makes @text printable. A reader that has seen enough, such as head, makes this and the next fail
  * without an error. */
 gboolean pmon_output_write(PmonOutput *output, const GString *text, GError **error);
+/* The same for what is not text. */
+gboolean pmon_output_write_bytes(PmonOutput *output, const char *bytes, gsize size, GError **error);
 /* Must follow whatever is written to the descriptor. Takes that write's @failure, or NULL. */
 gboolean pmon_output_commit(PmonOutput *output, GError *failure, GError **error);
 

@@ -2,6 +2,7 @@
 
 #include <glib-unix.h>
 #include <glib/gi18n-lib.h>
+#include <signal.h>
 
 #include "cli/ending.h"
 #include "host/placement.h"
@@ -22,6 +23,8 @@ PmonCliTarget *pmon_cli_target_new(void)
          N_("Watch a process, with its threads and later children"), "PID"},
         {"children", 0, 0, G_OPTION_ARG_NONE, &target->children,
          N_("With -p: also the children that already run")},
+        {"duration", 0, 0, G_OPTION_ARG_STRING, &target->duration,
+         N_("Stop after S seconds, and end the command"), "S"},
     }};
     return target;
 }
@@ -33,6 +36,7 @@ void pmon_cli_target_free(PmonCliTarget *target)
     g_free(target->core);
     g_free(target->cpu_list);
     g_free(target->pid);
+    g_free(target->duration);
     g_free(target);
 }
 
@@ -73,7 +77,8 @@ gboolean pmon_cli_target_prepare(PmonCliTarget *target, const PmonCli *cli, GErr
             _("Give one of --core, -C, -a and -p. A command goes with the first three, or alone."));
     if (target->children && !target->pid)
         return pmon_fail_usage(error, _("--children goes with -p."));
-    if (!pmon_option_number("-p", target->pid, 1, G_MAXINT, &pid, error))
+    if (!pmon_option_number("-p", target->pid, 1, G_MAXINT, &pid, error) ||
+        !pmon_option_seconds("--duration", target->duration, FALSE, &target->duration_ns, error))
         return FALSE;
     if ((n_cpu_choices || !(pid || cli->command)) &&
         !choose_cpus(target, cli->context->machine, error))
@@ -114,6 +119,24 @@ static gboolean on_end(int fd, GIOCondition condition, gpointer has_ended)
     return G_SOURCE_CONTINUE;
 }
 
+static gboolean on_deadline(GSource *source, GSourceFunc callback, gpointer is_out_of_time)
+{
+    *(gboolean *)is_out_of_time = TRUE;
+    return G_SOURCE_REMOVE;
+}
+
+/* A timeout would hold only 49 days. */
+static GSource *watch_duration(PmonCliTarget *target)
+{
+    static GSourceFuncs funcs = {.dispatch = on_deadline};
+    GSource *source = g_source_new(&funcs, sizeof *source);
+    g_source_set_callback(source, NULL, &target->is_out_of_time, NULL);
+    if (target->duration_ns)
+        g_source_set_ready_time(source, g_get_monotonic_time() + target->duration_ns / 1000);
+    g_source_attach(source, NULL);
+    return source;
+}
+
 void pmon_cli_target_run(PmonCliTarget *target, const gboolean *is_done)
 {
     gboolean has_ended = FALSE;
@@ -121,15 +144,24 @@ void pmon_cli_target_run(PmonCliTarget *target, const gboolean *is_done)
     guint end = target->program
                     ? g_unix_fd_add(pmon_program_fd(target->program), G_IO_IN, on_end, &has_ended)
                     : 0;
-    while (!has_ended && !(is_done && *is_done))
+    g_autoptr(GSource) deadline = watch_duration(target);
+    while (!has_ended && !target->is_out_of_time && !(is_done && *is_done))
         g_main_context_iteration(NULL, TRUE);
+    g_source_destroy(deadline);
     g_source_remove(stop);
     g_clear_handle_id(&end, g_source_remove);
 }
 
 int pmon_cli_target_status(PmonCliTarget *target)
 {
-    return target->program ? pmon_program_wait(target->program) : PMON_EXIT_OK;
+    if (!target->program)
+        return PMON_EXIT_OK;
+    gboolean ends_it = target->runs_command && target->is_out_of_time;
+    target->is_out_of_time = FALSE;
+    if (ends_it)
+        kill(pmon_program_target(target->program).pid, SIGTERM);
+    int status = pmon_program_wait(target->program);
+    return ends_it && status == 128 + SIGTERM ? PMON_EXIT_OK : status;
 }
 
 GStrv pmon_cli_specs(PmonCli *cli, PmonTarget watched, GStrv given, GError **error)

@@ -5,8 +5,10 @@
 #include "host/program.h"
 
 typedef struct {
-    GOptionEntry options[6];
-    char *core, *cpu_list, *pid;
+    GOptionEntry options[7];
+    char *core, *cpu_list, *pid, *duration;
+    gint64 duration_ns; /* 0 for none */
+    gboolean is_out_of_time;
     gboolean all, children;
     PmonCpus *cpus;       /* NULL when the program itself is watched */
     PmonProgram *program; /* NULL without -p or a command */
@@ -23,9 +25,11 @@ gboolean pmon_cli_target_prepare(PmonCliTarget *target, const PmonCli *cli, GErr
 PmonTarget pmon_cli_target_get(const PmonCliTarget *target);
 /* Starts the command. Signals then go on to it; without one, they ask for the end. */
 gboolean pmon_cli_target_start(PmonCliTarget *target, GError **error);
-/* Runs the main loop until the program ends, a signal asks for it, or @is_done is set. */
+/* Runs the main loop until the program ends, a signal asks for it, the duration is over, or
+ * @is_done is set. */
 void pmon_cli_target_run(PmonCliTarget *target, const gboolean *is_done);
-/* Waits for the command and gives its status; without one, 0. */
+/* Waits for the command and gives its status; without one, 0. One that has outlasted the duration
+ * gets SIGTERM first, and to end by that is no failure. */
 int pmon_cli_target_status(PmonCliTarget *target);
 
 /* The -e specs, or else the first-run four. */

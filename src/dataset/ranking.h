@@ -22,6 +22,7 @@ typedef struct {
     const char *program; /* of a process or a thread */
     pid_t pid, tid;      /* 0 where it has none */
     PmonThreadKey key;   /* of a thread */
+    guint32 run;         /* of a process or a thread, as in PmonSampledThread */
     double share;
     double weight;
     double preempted; /* the part of the weight of waits that was not spent blocked */

@@ -93,6 +93,7 @@ static void name_group(PmonRanking *ranking, PmonRankedGroup *group,
         return;
     group->program = group->name;
     group->pid = thread->pid;
+    group->run = thread->run;
     if (by == BY_PROCESS)
         return;
     group->name = g_string_chunk_insert_const(ranking->text, thread->name);

@@ -15,6 +15,8 @@
 #include "host/signals.h"
 #include "model/error.h"
 
+#define MAX_SECONDS 1000000000
+
 /* Else one of our own descriptors would get the number of a closed stream, and its text. These
  * take none, and a command still finds the stream closed. */
 static void occupy_closed_streams(void)
@@ -65,12 +67,26 @@ gboolean pmon_option_number(const char *option, const char *text, int min, int m
     return TRUE;
 }
 
+gboolean pmon_option_seconds(const char *option, const char *text, gboolean may_be_zero,
+                             gint64 *length_ns, GError **error)
+{
+    if (!text)
+        return TRUE;
+    char *end;
+    double seconds = g_ascii_strtod(text, &end), least = may_be_zero ? 0 : 0.001;
+    if (end == text || *end || strpbrk(text, "xX") || !(seconds >= least && seconds <= MAX_SECONDS))
+        return pmon_fail_usage(error, _("%s takes seconds from %s to %d, such as 2.5, not “%s”."),
+                               option, may_be_zero ? "0" : "0.001", MAX_SECONDS, text);
+    *length_ns = (gint64)(seconds * 1e9 + 0.5);
+    return TRUE;
+}
+
 GStrv pmon_split_short_options(char *const *argv)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (gboolean is_value = FALSE; *argv; argv++) {
         const char *word = *argv;
-        gboolean takes_value = !is_value && word[0] == '-' && word[1] && strchr("eInoCp", word[1]);
+        gboolean takes_value = !is_value && word[0] == '-' && word[1] && strchr("eFInoCp", word[1]);
         is_value = takes_value && !word[2];
         if (takes_value && word[2])
             g_strv_builder_add_many(words, (char[]){'-', word[1], '\0'}, word + 2, NULL);

@@ -12,6 +12,9 @@ char **pmon_take_command(char **argv);
 /* Reads an option's value, if it was given. A wrong one is a usage error that names the option. */
 gboolean pmon_option_number(const char *option, const char *text, int min, int max, int *number,
                             GError **error);
+/* The same for seconds, which may have a fraction. Unless @may_be_zero, they must be more. */
+gboolean pmon_option_seconds(const char *option, const char *text, gboolean may_be_zero,
+                             gint64 *length_ns, GError **error);
 /* A copy of @argv in which "-I100", as perf takes it, has become "-I" "100". */
 GStrv pmon_split_short_options(char *const *argv);
 /* Splits lists such as "cycles,instructions" among @specs, which it takes. NULL stays NULL. A

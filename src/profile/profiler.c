@@ -20,6 +20,13 @@ PmonProfiler *pmon_profiler_new(const PmonMachine *machine, const PmonTarget *ta
                                 const PmonSampledEvent *event, PmonSampleDetail detail,
                                 PmonVerdict *refusal)
 {
+    return pmon_profiler_new_at(machine, target, event, detail, 0, refusal);
+}
+
+PmonProfiler *pmon_profiler_new_at(const PmonMachine *machine, const PmonTarget *target,
+                                   const PmonSampledEvent *event, PmonSampleDetail detail,
+                                   guint hertz, PmonVerdict *refusal)
+{
     if (target->kind == PMON_TARGET_THREAD) {
         *refusal = pmon_verdict_invalid(_("Sampling needs CPUs, a process or a command to watch."));
         return NULL;
@@ -35,7 +42,7 @@ PmonProfiler *pmon_profiler_new(const PmonMachine *machine, const PmonTarget *ta
         .wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
         .settled = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
     };
-    parts->sampler = pmon_sampler_new(machine, parts->target, event, detail, refusal);
+    parts->sampler = pmon_sampler_new(machine, parts->target, event, detail, hertz, refusal);
     if (!parts->sampler)
         return NULL;
     parts->outbox =

@@ -19,6 +19,10 @@ typedef struct PmonProfiler PmonProfiler;
 PmonProfiler *pmon_profiler_new(const PmonMachine *machine, const PmonTarget *target,
                                 const PmonSampledEvent *event, PmonSampleDetail detail,
                                 PmonVerdict *refusal);
+/* The same at @hertz samples a second, as far as the kernel allows; 0 is the usual rate. */
+PmonProfiler *pmon_profiler_new_at(const PmonMachine *machine, const PmonTarget *target,
+                                   const PmonSampledEvent *event, PmonSampleDetail detail,
+                                   guint hertz, PmonVerdict *refusal);
 /* Drops what was not taken. A settling under way ends as cancelled. */
 void pmon_profiler_free(PmonProfiler *profiler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonProfiler, pmon_profiler_free)

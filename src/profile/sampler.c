@@ -312,19 +312,19 @@ static void resume(PmonSampler *sampler)
 }
 
 /* The kernel refuses a rate above its limit, and throttles one that comes near it in any tick. */
-static void choose_rate(PmonSampler *sampler)
+static void choose_rate(PmonSampler *sampler, guint wanted)
 {
     gint64 limit = pmon_host_read_number(sampler->machine->host, G_MAXINT,
                                          "/proc/sys/kernel/perf_event_max_sample_rate");
-    sampler->hertz = CLAMP(limit / 2, 1, FREQUENCY_HZ);
-    if (sampler->hertz < FREQUENCY_HZ)
+    sampler->hertz = CLAMP(limit / 2, 1, wanted);
+    if (sampler->hertz < wanted)
         sampler->slowed = pmon_verdict(PMON_REASON_SAMPLES_SLOWED, PMON_DECIMAL(sampler->hertz),
                                        PMON_DECIMAL(limit))
                               .reason;
 }
 
 PmonSampler *pmon_sampler_new(const PmonMachine *machine, const PmonTarget *target,
-                              const PmonSampledEvent *event, PmonSampleDetail detail,
+                              const PmonSampledEvent *event, PmonSampleDetail detail, guint hertz,
                               PmonVerdict *refusal)
 {
     PmonSampler *sampler = g_new(PmonSampler, 1);
@@ -339,7 +339,7 @@ PmonSampler *pmon_sampler_new(const PmonMachine *machine, const PmonTarget *targ
         .attachment.is_exact = TRUE,
         .spans = g_array_new(FALSE, FALSE, sizeof(Span)),
     };
-    choose_rate(sampler);
+    choose_rate(sampler, hertz ? hertz : FREQUENCY_HZ);
     *refusal = open_best(sampler, event, detail);
     if (refusal->status == PMON_STATUS_OK && target->kind == PMON_TARGET_PROCESS)
         *refusal = pmon_descriptors_attach(sampler->descriptors, &sampler->attachment);

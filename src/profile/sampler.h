@@ -8,9 +8,9 @@
 
 typedef struct PmonSampler PmonSampler;
 
-/* As pmon_profiler_new(), but @target is borrowed. */
+/* As pmon_profiler_new_at(), but @target is borrowed. */
 PmonSampler *pmon_sampler_new(const PmonMachine *machine, const PmonTarget *target,
-                              const PmonSampledEvent *event, PmonSampleDetail detail,
+                              const PmonSampledEvent *event, PmonSampleDetail detail, guint hertz,
                               PmonVerdict *refusal);
 void pmon_sampler_free(PmonSampler *sampler);
 

@@ -114,6 +114,13 @@ int pmon_open_jit_map(pid_t pid, uid_t owner, gint64 started_us)
     return -1;
 }
 
+int pmon_open_as_process(pid_t pid, const char *path)
+{
+    g_autofree char *whole = g_strdup_printf("/proc/%d/%s/%s", pmon_process_live_folder(pid),
+                                             g_path_is_absolute(path) ? "root" : "cwd", path);
+    return pmon_open_regular(whole);
+}
+
 int pmon_open_kernel_symbols(void)
 {
     return pmon_open_regular("/proc/kallsyms");
@@ -124,6 +131,13 @@ char *pmon_copy_vdso(gsize *size)
     const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
     *size = header ? header->e_shoff + (gsize)header->e_shnum * header->e_shentsize : 0;
     return g_memdup2(header, *size);
+}
+
+char *pmon_folder_of_file(int fd)
+{
+    g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", fd);
+    g_autofree char *path = g_file_read_link(link, NULL);
+    return path ? g_path_get_dirname(path) : NULL;
 }
 
 guint pmon_kernel_layout(void)

@@ -17,10 +17,14 @@ int pmon_open_process_root(pid_t pid);
 int pmon_open_mapped(pid_t pid, const PmonMapping *mapping, struct stat *status);
 /* The perf-PID.map of a process that belongs to @owner and started at @started_us. */
 int pmon_open_jit_map(pid_t pid, uid_t owner, gint64 started_us);
+/* A regular file, by a @path as that process would give it. */
+int pmon_open_as_process(pid_t pid, const char *path);
 int pmon_open_kernel_symbols(void);
 
 /* A copy of this process's vDSO, or NULL. */
 char *pmon_copy_vdso(gsize *size);
 
+/* Where the open file is by now, or NULL. */
+char *pmon_folder_of_file(int fd);
 /* A hash of the names and addresses of the loaded kernel modules. */
 guint pmon_kernel_layout(void);

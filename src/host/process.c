@@ -196,6 +196,29 @@ void pmon_process_mappings(pid_t pid, PmonMappingFunc func, gpointer data)
     }
 }
 
+static GStrv read_words(pid_t pid, const char *name)
+{
+    gsize length;
+    g_autofree char *text = read_entry(pmon_process_live_folder(pid), name, &length);
+    if (!text)
+        return NULL;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (const char *word = text; word < text + length; word += strlen(word) + 1)
+        g_strv_builder_add(words, word);
+    return g_strv_builder_end(words);
+}
+
+GStrv pmon_process_arguments(pid_t pid)
+{
+    g_auto(GStrv) words = read_words(pid, "cmdline");
+    return words && *words ? g_steal_pointer(&words) : NULL;
+}
+
+GStrv pmon_process_environment(pid_t pid)
+{
+    return read_words(pid, "environ");
+}
+
 /* NULL for a kernel thread, and for a process that has ended. */
 static char *read_command(pid_t pid)
 {

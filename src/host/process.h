@@ -59,6 +59,10 @@ void pmon_process_mappings(pid_t pid, PmonMappingFunc func, gpointer data);
 /* A path as the kernel gives it, without the mark of a deleted file. */
 char *pmon_mapping_path(const char *text, gsize max_length);
 
+/* The words of its command, and its environment as it started. Untrusted; NULL if it has ended. */
+GStrv pmon_process_arguments(pid_t pid);
+GStrv pmon_process_environment(pid_t pid);
+
 typedef struct {
     pid_t pid;
     char *name;    /* valid UTF-8 */

@@ -57,6 +57,38 @@ REASON(SAMPLES_UNEXPLAINED, "samples-unexplained", OK, 0,
 REASON(SAMPLES_WITHOUT_WAITS, "samples-without-waits", OK, 0,
        N_("Waits were not sampled for some of this period."))
 
+/* Notes on names. The first two have a module's name, and then a cause. */
+REASON(MODULE_LACKS_LINES, "module-lacks-lines", OK, 0, N_("Source lines of %s are missing. %s"))
+REASON(MODULE_LACKS_NAMES, "module-lacks-names", OK, 0,
+       N_("Source lines or demangled names of %s are missing. %s"))
+REASON(DEBUG_FILE_CHANGED, "debug-file-changed", OK, 0,
+       N_("Its debug information was overwritten."))
+REASON(DEBUG_FILE_UNREADABLE, "debug-file-unreadable", OK, 0,
+       N_("Its debug information is damaged, or takes more than 1 GiB or 10 s to read."))
+REASON(NO_WORKER, "no-worker", OK, 0, N_("The process that reads them could not start: %s."))
+REASON(SYMBOL_UNREADABLE, "symbol-unreadable", OK, 0,
+       N_("The process that reads them failed on one of its symbols."))
+
+/* Advice on runtimes. */
+REASON(JAVA_LACKS_BOTH, "java-lacks-both", OK, 0,
+       N_("For the callers of Java's methods, start it with -XX:+PreserveFramePointer. For their "
+          "names, run “jcmd %s Compiler.perfmap”, or add -XX:+UnlockDiagnosticVMOptions "
+          "-XX:+DumpPerfMapAtExit."))
+REASON(JAVA_LACKS_FRAME_POINTERS, "java-lacks-frame-pointers", OK, 0,
+       N_("For the callers of Java's methods, start it with -XX:+PreserveFramePointer."))
+REASON(JAVA_LACKS_MAP, "java-lacks-map", OK, 0,
+       N_("For the names of Java's methods, run “jcmd %s Compiler.perfmap”, or start it with "
+          "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit."))
+REASON(NODE_LACKS_FRAMES, "node-lacks-frames", OK, 0,
+       N_("For the names of the JavaScript functions that Node interprets, start it with "
+          "--interpreted-frames-native-stack."))
+REASON(NODE_LACKS_MAP, "node-lacks-map", OK, 0,
+       N_("For the names of JavaScript functions, start Node with %s."))
+REASON(PYTHON_LACKS_MAP, "python-lacks-map", OK, 0,
+       N_("For Python's own functions in call stacks, start it with -X perf."))
+REASON(PYTHON_TOO_OLD, "python-too-old", OK, 0,
+       N_("For Python's own functions in call stacks, use Python 3.12 or later, with -X perf."))
+
 /* No counter. */
 REASON(COUNTERS_TAKEN, "counters-taken", NO_COUNTER, PMON_CONTENDED,
        N_("No counter is free: another program holds them."))

@@ -104,8 +104,7 @@ gboolean pmon_address_space_find(PmonAddressSpace *space, guint64 address, PmonM
             pmon_runtime_note_mapping(runtime, mapping);
         region->met_by = runtime->run;
         *code = (PmonMappedCode){
-            .module =
-                region->is_generated ? pmon_runtime_module(runtime) : module_of(region, runtime),
+            .module = region->is_generated ? NULL : module_of(region, runtime),
             .offset = region->is_generated ? address : address - mapping->start + mapping->offset,
             .is_generated = region->is_generated,
         };

@@ -21,7 +21,7 @@ void pmon_address_space_inherit(PmonAddressSpace *space, const PmonAddressSpace 
 void pmon_address_space_map(PmonAddressSpace *space, const PmonMapping *mapping);
 
 typedef struct {
-    PmonModule *module; /* borrowed; NULL where there was no room for it */
+    PmonModule *module; /* borrowed; NULL for generated code, or where there was no room */
     guint64 offset;
     gboolean is_generated;
 } PmonMappedCode;

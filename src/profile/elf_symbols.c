@@ -1,38 +1,30 @@
-/* Only libdw's ELF helpers are used. Its libdwfl would ask debuginfod for what it cannot find. */
-#include <elfutils/libdwelf.h>
-#include <gelf.h>
+#include "profile/elf_symbols.h"
+
+#include <lzma.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "host/code_files.h"
 #include "host/late.h"
-#include "profile/symbols.h"
+#include "profile/plt.h"
 
-#define LIBDW "libdw.so.1"
-#define DEBUG_DIR "/usr/lib/debug"
-#define MAX_CHECKSUM_BYTES (G_GINT64_CONSTANT(4) << 30)
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
+/* Above what xz -9 needs. */
+#define MAX_UNPACKER_BYTES (80 << 20)
 
 typedef struct {
     PmonSymbols *symbols;
     GArray *segments; /* of GElf_Phdr: the executable ones of the mapped file */
-    char *build_id;
-    GElf_Word debug_checksum;
 } Reader;
 
-static char *read_build_id(Elf *elf)
+/* Leaves out a version, and the hash with which LLVM keeps apart functions of one name. */
+static char *bare_name(const char *name)
 {
-    const void *bytes;
-    typeof(dwelf_elf_gnu_build_id) *find = pmon_late_function(LIBDW, "dwelf_elf_gnu_build_id");
-    ssize_t size = find ? find(elf, &bytes) : 0;
-    if (size < 2 || size > 64)
-        return NULL;
-    GString *text = g_string_new(NULL);
-    for (ssize_t i = 0; i < size; i++)
-        g_string_append_printf(text, "%02x", ((const guint8 *)bytes)[i]);
-    return g_string_free(text, FALSE);
+    char *bare = g_strndup(name, strcspn(name, "@")), *hash = strstr(bare, ".llvm.");
+    if (hash) {
+        const char *digits = hash + strlen(".llvm."), *rest = digits + strcspn(digits, ".");
+        memmove(hash, rest, strlen(rest) + 1);
+    }
+    return bare;
 }
 
 static void add_function(Reader *reader, const GElf_Sym *symbol, const char *name)
@@ -42,22 +34,21 @@ static void add_function(Reader *reader, const GElf_Sym *symbol, const char *nam
         guint64 within = symbol->st_value - segment->p_vaddr;
         if (within >= segment->p_filesz)
             continue;
-        g_autofree char *unversioned = g_strndup(name, strcspn(name, "@"));
+        g_autofree char *bare = bare_name(name);
         guint obscurity = 2 * strspn(name, "_") + (GELF_ST_BIND(symbol->st_info) == STB_LOCAL);
-        pmon_symbols_add(reader->symbols, segment->p_offset + within, symbol->st_size, unversioned,
+        pmon_symbols_add(reader->symbols, segment->p_offset + within, symbol->st_size, bare,
                          obscurity);
         return;
     }
 }
 
-/* FALSE when @elf has no table of @type. */
+/* FALSE when @elf, which may be NULL, has no table of @type. */
 static gboolean add_table(Reader *reader, Elf *elf, GElf_Word type)
 {
     GElf_Shdr header;
     Elf_Scn *section = NULL;
-    do
-        section = elf_nextscn(elf, section);
-    while (section && (!gelf_getshdr(section, &header) || header.sh_type != type));
+    while (pmon_elf_next_section(elf, &section, &header) && header.sh_type != type)
+        continue;
     Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
     GElf_Ehdr file;
     if (!data || !gelf_getehdr(elf, &file))
@@ -76,72 +67,65 @@ static gboolean add_table(Reader *reader, Elf *elf, GElf_Word type)
     return TRUE;
 }
 
-static gboolean has_checksum(int fd, GElf_Word expected)
+/* MiniDebugInfo is an xz-packed ELF file with the symbols that are not exported. */
+static void add_mini_debug_info(Reader *reader, Elf *elf)
 {
-    guint8 block[1 << 16];
-    uLong checksum = 0;
-    gint64 offset = 0;
-    for (ssize_t size;
-         offset < MAX_CHECKSUM_BYTES && (size = pread(fd, block, sizeof block, offset)) > 0;
-         offset += size)
-        checksum = crc32(checksum, block, size);
-    return checksum == expected;
+    GElf_Shdr header;
+    Elf_Scn *section = pmon_elf_find_section(elf, ".gnu_debugdata", &header);
+    const Elf_Data *packed =
+        section && header.sh_size <= PMON_MAX_MINI_DEBUG_BYTES ? elf_rawdata(section, NULL) : NULL;
+    if (!packed)
+        return;
+    typeof(lzma_stream_buffer_decode) *unpack =
+        pmon_late_function("liblzma.so.5", "lzma_stream_buffer_decode");
+    /* Only the pages that are written to take memory. */
+    g_autofree guint8 *image = g_try_malloc(PMON_MAX_MINI_DEBUG_BYTES);
+    size_t size = 0;
+    if (!unpack || !image ||
+        unpack(&(uint64_t){MAX_UNPACKER_BYTES}, 0, NULL, packed->d_buf, &(size_t){0},
+               packed->d_size, image, &size, PMON_MAX_MINI_DEBUG_BYTES) != LZMA_OK)
+        return;
+    g_autoptr(Elf) inner = elf_memory((char *)image, size);
+    add_table(reader, inner, SHT_SYMTAB);
 }
 
-/* Takes @fd, which may be -1. */
-static gboolean add_debug_file(Reader *reader, int fd)
-{
-    if (fd < 0)
-        return FALSE;
-    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-    g_autofree char *build_id = elf ? read_build_id(elf) : NULL;
-    gboolean belongs = elf && (reader->build_id ? !g_strcmp0(build_id, reader->build_id)
-                                                : has_checksum(fd, reader->debug_checksum));
-    gboolean added = belongs && add_table(reader, elf, SHT_SYMTAB);
-    elf_end(elf);
-    close(fd);
-    return added;
-}
-
-static gboolean add_debug_symbols(Reader *reader, Elf *elf, const char *path, int root)
-{
-    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
-    if (reader->build_id)
-        g_ptr_array_add(places, g_strdup_printf(DEBUG_DIR "/.build-id/%.2s/%s.debug",
-                                                reader->build_id, reader->build_id + 2));
-    typeof(dwelf_elf_gnu_debuglink) *find = pmon_late_function(LIBDW, "dwelf_elf_gnu_debuglink");
-    const char *link = find ? find(elf, &reader->debug_checksum) : NULL;
-    if (link && path && !strchr(link, '/')) {
-        g_autofree char *folder = g_path_get_dirname(path);
-        g_ptr_array_add(places, g_build_filename(folder, link, NULL));
-        g_ptr_array_add(places, g_build_filename(folder, ".debug", link, NULL));
-        g_ptr_array_add(places, g_build_filename(DEBUG_DIR, folder, link, NULL));
-    }
-    for (guint i = 0; i < places->len; i++) {
-        if ((root >= 0 &&
-             add_debug_file(reader, pmon_open_regular_under(root, places->pdata[i]))) ||
-            add_debug_file(reader, pmon_open_regular(places->pdata[i])))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-static PmonSymbols *read_symbols(Elf *elf, const char *path, int root)
+/* NULL if @elf is none. */
+static GArray *read_segments(Elf *elf)
 {
     size_t n_segments;
     if (elf_kind(elf) != ELF_K_ELF || elf_getphdrnum(elf, &n_segments))
         return NULL;
-    g_autoptr(GArray) segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr));
+    GArray *segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr));
     GElf_Phdr segment;
     for (size_t i = 0; i < n_segments && gelf_getphdr(elf, i, &segment); i++) {
         if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
             g_array_append_val(segments, segment);
     }
-    g_autofree char *build_id = read_build_id(elf);
-    Reader reader = {pmon_symbols_new(), segments, build_id};
-    if (!add_table(&reader, elf, SHT_SYMTAB) && !add_debug_symbols(&reader, elf, path, root))
+    return segments;
+}
+
+static PmonSymbols *read_symbols(Elf *elf, const PmonFileOrigin *origin, PmonDebugFile **debug_file)
+{
+    g_autoptr(GArray) segments = read_segments(elf);
+    if (!segments)
+        return NULL;
+    Reader reader = {pmon_symbols_new(), segments};
+    gboolean has_table = add_table(&reader, elf, SHT_SYMTAB), has_dwarf = pmon_elf_has_dwarf(elf);
+    int fd = has_table && has_dwarf ? -1 : pmon_open_separate_debug_file(elf, origin);
+    Elf *separate = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
+    if (!has_table && !add_table(&reader, separate, SHT_SYMTAB)) {
         add_table(&reader, elf, SHT_DYNSYM);
-    pmon_symbols_seal(reader.symbols, FALSE);
+        add_mini_debug_info(&reader, elf);
+    }
+    pmon_symbols_add_plt(reader.symbols, elf);
+    pmon_symbols_seal(reader.symbols);
+    if (debug_file && has_dwarf)
+        *debug_file = pmon_debug_file_new(elf, origin->fd, origin, segments);
+    else if (debug_file && pmon_elf_has_dwarf(separate))
+        *debug_file = pmon_debug_file_new(separate, fd, origin, segments);
+    elf_end(separate);
+    if (fd >= 0)
+        close(fd);
     return reader.symbols;
 }
 
@@ -151,11 +135,12 @@ __attribute__((constructor)) static void start_libelf(void)
     elf_version(EV_CURRENT);
 }
 
-PmonSymbols *pmon_symbols_read_elf(int fd, const char *path, int root)
+PmonSymbols *pmon_symbols_read_elf(const PmonFileOrigin *origin, PmonDebugFile **debug_file)
 {
     /* Read, not mapped: a mapped file that someone truncates raises SIGBUS. */
-    g_autoptr(Elf) elf = elf_begin(fd, ELF_C_READ, NULL);
-    return read_symbols(elf, path, root);
+    g_autoptr(Elf) elf = elf_begin(origin->fd, ELF_C_READ, NULL);
+    *debug_file = NULL;
+    return read_symbols(elf, origin, debug_file);
 }
 
 PmonSymbols *pmon_symbols_read_vdso(void)
@@ -165,5 +150,5 @@ PmonSymbols *pmon_symbols_read_vdso(void)
     if (!image)
         return NULL;
     g_autoptr(Elf) elf = elf_memory(image, size);
-    return read_symbols(elf, NULL, -1);
+    return read_symbols(elf, &(PmonFileOrigin){.fd = -1, .root = -1}, NULL);
 }

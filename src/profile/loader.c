@@ -7,6 +7,7 @@
 #include "host/own_threads.h"
 #include "host/placement.h"
 #include "host/resources.h"
+#include "profile/elf_symbols.h"
 
 struct PmonLoader {
     const PmonMachine *machine;
@@ -32,34 +33,32 @@ static void source_free(gpointer data)
     g_free(source);
 }
 
-static void result_free(gpointer symbols)
+static void loaded_clear(PmonLoaded *loaded)
 {
-    if (symbols)
-        pmon_symbols_free(symbols);
+    g_clear_pointer(&loaded->symbols, pmon_symbols_free);
+    g_clear_pointer(&loaded->debug_file, pmon_debug_file_unref);
 }
 
-static PmonSymbols *read_file(const PmonSymbolSource *source)
+static void result_free(gpointer loaded)
 {
-    g_autoptr(PmonSymbols) symbols = pmon_symbols_read_elf(source->fd, source->path, source->root);
-    struct stat after;
-    gboolean rewritten = fstat(source->fd, &after) || after.st_size != source->status.st_size ||
-                         after.st_mtim.tv_sec != source->status.st_mtim.tv_sec ||
-                         after.st_mtim.tv_nsec != source->status.st_mtim.tv_nsec;
-    return rewritten ? NULL : g_steal_pointer(&symbols);
+    loaded_clear(loaded);
+    g_free(loaded);
 }
 
-static PmonSymbols *read_symbols(const PmonSymbolSource *source)
+static PmonLoaded *load(const PmonSymbolSource *source)
 {
-    switch (source->kind) {
-    case PMON_CODE_VDSO:
-        return pmon_symbols_read_vdso();
-    case PMON_CODE_KERNEL:
-        return pmon_symbols_read_kallsyms(source->fd);
-    case PMON_CODE_JIT:
-        return pmon_symbols_read_jit(source->fd);
-    default:
-        return read_file(source);
+    PmonLoaded *loaded = g_new0(PmonLoaded, 1);
+    if (source->kind == PMON_CODE_VDSO) {
+        loaded->symbols = pmon_symbols_read_vdso();
+    } else if (source->kind == PMON_CODE_KERNEL) {
+        loaded->symbols = pmon_symbols_read_kallsyms(source->fd);
+    } else {
+        PmonFileOrigin origin = {source->fd, source->path, source->root};
+        loaded->symbols = pmon_symbols_read_elf(&origin, &loaded->debug_file);
+        if (pmon_file_has_changed(source->fd, &source->status))
+            loaded_clear(loaded);
     }
+    return loaded;
 }
 
 static gpointer run(gpointer data)
@@ -74,10 +73,10 @@ static gpointer run(gpointer data)
             continue;
         }
         pthread_mutex_unlock(&loader->lock);
-        PmonSymbols *symbols = read_symbols(source);
+        PmonLoaded *loaded = load(source);
         source_free(source);
         pthread_mutex_lock(&loader->lock);
-        g_queue_push_tail(&loader->results, symbols);
+        g_queue_push_tail(&loader->results, loaded);
         loader->n_unanswered--;
         pthread_cond_signal(&loader->changed);
         eventfd_write(loader->wake, 1);
@@ -115,6 +114,11 @@ void pmon_loader_free(PmonLoader *loader)
     g_free(loader);
 }
 
+PmonNamer *pmon_loader_new_namer(const PmonLoader *loader)
+{
+    return pmon_namer_new(loader->machine, loader->watched, loader->wake);
+}
+
 void pmon_loader_request(PmonLoader *loader, PmonSymbolSource source)
 {
     gboolean must_wait = pmon_descriptor_is_reserved(source.fd) && !pmon_raise_descriptor_limit();
@@ -127,11 +131,12 @@ void pmon_loader_request(PmonLoader *loader, PmonSymbolSource source)
     pthread_mutex_unlock(&loader->lock);
 }
 
-gboolean pmon_loader_collect(PmonLoader *loader, PmonSymbols **symbols)
+gboolean pmon_loader_collect(PmonLoader *loader, PmonLoaded *loaded)
 {
     pthread_mutex_lock(&loader->lock);
-    gboolean is_there = !g_queue_is_empty(&loader->results);
-    *symbols = g_queue_pop_head(&loader->results);
+    g_autofree PmonLoaded *oldest = g_queue_pop_head(&loader->results);
     pthread_mutex_unlock(&loader->lock);
-    return is_there;
+    if (oldest)
+        *loaded = *oldest;
+    return oldest != NULL;
 }

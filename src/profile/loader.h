@@ -5,6 +5,7 @@
 
 #include "host/machine.h"
 #include "model/reason.h"
+#include "profile/namer.h"
 #include "profile/symbols.h"
 
 typedef enum { PMON_CODE_FILE, PMON_CODE_VDSO, PMON_CODE_KERNEL, PMON_CODE_JIT } PmonCodeKind;
@@ -17,6 +18,12 @@ typedef struct {
     struct stat status; /* of a file, when it was found to be the mapped one */
 } PmonSymbolSource;
 
+/* Either may be NULL. */
+typedef struct {
+    PmonSymbols *symbols;
+    PmonDebugFile *debug_file;
+} PmonLoaded;
+
 typedef struct PmonLoader PmonLoader;
 
 /* The thread stays off @watched, which is borrowed and may be NULL. It writes to the eventfd @wake
@@ -25,8 +32,10 @@ PmonLoader *pmon_loader_new(const PmonMachine *machine, const PmonCpus *watched,
                             PmonVerdict *refusal);
 /* Waits only for the table that is being read. */
 void pmon_loader_free(PmonLoader *loader);
+/* A namer whose thread stays off the same CPUs, and wakes the same eventfd. */
+PmonNamer *pmon_loader_new_namer(const PmonLoader *loader);
 
 /* Where descriptors are short, this waits until those of all requests are closed. */
 void pmon_loader_request(PmonLoader *loader, PmonSymbolSource source);
-/* Hands over what the oldest request gave, which may be NULL. FALSE if that is not yet there. */
-gboolean pmon_loader_collect(PmonLoader *loader, PmonSymbols **symbols);
+/* Hands over what the oldest request gave. FALSE if that is not yet there. */
+gboolean pmon_loader_collect(PmonLoader *loader, PmonLoaded *loaded);

@@ -5,70 +5,48 @@
 #include <unistd.h>
 
 #include "host/code_files.h"
-
-/* What malloc and a hash table add to a location and its name. */
-#define OVERHEAD_BYTES 48
-
-typedef struct {
-    guint64 offset; /* first, so that the location is its own key */
-    PmonOutboxLocation named;
-} Location;
+#include "profile/inquiries.h"
 
 struct PmonModule {
     PmonModules *modules;
     PmonCodeKind kind;
     char *key, *name;
-    PmonSymbols *symbols; /* NULL while there are none */
-    guint n_awaited;
+    PmonSymbols *symbols;    /* NULL while there are none */
+    guint64 symbols_request; /* its number while they are awaited, else 0 */
+    PmonLocations *locations;
+    PmonInquiry inquiry;
+    PmonGenerated *generated;
     PmonUnwindTable *unwind_table;
-    GHashTable *locations;
-    gsize location_bytes;
 };
 
 struct PmonModules {
     PmonLoader *loader;
-    PmonOutbox *outbox;
+    PmonNamer *namer;
+    PmonLocationPool pool;
     GHashTable *by_key; /* holds no references */
     GHashTable *cached; /* holds one, since a program that has ended may well run again */
-    GQueue awaiting;    /* holds one for each request, in their order */
-    guint64 n_answered;
+    /* These hold one too: in the order of the loader's requests, of the namer's, and in any. */
+    GQueue awaiting, asked, unasked;
+    guint64 n_requests;
     PmonModule *kernel;
-    guint kernel_layout;
-    guint32 last_location;
+    guint kernel_layout, n_debug_files;
     gboolean reads_unwind_tables;
-    gsize unwind_bytes;
-    gsize symbol_bytes, location_bytes;
+    gsize symbol_bytes, map_bytes, unwind_bytes;
 };
 
-static void location_free(gpointer data)
-{
-    Location *location = data;
-    g_free((char *)location->named.value.function);
-    g_free(location);
-}
-
-static void forget_locations(PmonModule *module)
-{
-    g_hash_table_remove_all(module->locations);
-    module->modules->location_bytes -= module->location_bytes;
-    module->location_bytes = 0;
-}
-
-/* Takes @symbols, which may be NULL. */
-static void set_symbols(PmonModule *module, PmonSymbols *symbols)
+/* Takes what is in @loaded. */
+static void keep_loaded(PmonModule *module, PmonLoaded loaded)
 {
     PmonModules *modules = module->modules;
-    if (module->symbols)
-        modules->symbol_bytes -= pmon_symbols_bytes(module->symbols);
-    g_clear_pointer(&module->symbols, pmon_symbols_free);
-    if (!symbols)
-        return;
-    if (modules->symbol_bytes + pmon_symbols_bytes(symbols) > PMON_MAX_SYMBOL_BYTES) {
-        pmon_symbols_free(symbols);
-        return;
-    }
-    modules->symbol_bytes += pmon_symbols_bytes(symbols);
-    module->symbols = symbols;
+    if (loaded.symbols &&
+        modules->symbol_bytes + pmon_symbols_bytes(loaded.symbols) > PMON_MAX_SYMBOL_BYTES)
+        g_clear_pointer(&loaded.symbols, pmon_symbols_free);
+    if (modules->n_debug_files >= PMON_MAX_DEBUG_FILES)
+        g_clear_pointer(&loaded.debug_file, pmon_debug_file_unref);
+    module->symbols = loaded.symbols;
+    module->inquiry.debug_file = loaded.debug_file;
+    modules->symbol_bytes += loaded.symbols ? pmon_symbols_bytes(loaded.symbols) : 0;
+    modules->n_debug_files += loaded.debug_file != NULL;
 }
 
 /* Takes @table, which may be NULL. */
@@ -88,6 +66,11 @@ PmonUnwindTable *pmon_module_unwind_table(const PmonModule *module)
     return module ? module->unwind_table : NULL;
 }
 
+PmonGenerated *pmon_module_generated(const PmonModule *module)
+{
+    return module->generated;
+}
+
 void pmon_modules_read_unwind_tables(PmonModules *modules)
 {
     modules->reads_unwind_tables = TRUE;
@@ -96,11 +79,16 @@ void pmon_modules_read_unwind_tables(PmonModules *modules)
 static void module_clear(gpointer data)
 {
     PmonModule *module = data;
-    g_hash_table_remove(module->modules->by_key, module->key);
-    set_symbols(module, NULL);
+    PmonModules *modules = module->modules;
+    g_hash_table_remove(modules->by_key, module->key);
+    if (module->symbols)
+        modules->symbol_bytes -= pmon_symbols_bytes(module->symbols);
+    modules->n_debug_files -= module->inquiry.debug_file != NULL;
+    g_clear_pointer(&module->symbols, pmon_symbols_free);
+    g_clear_pointer(&module->generated, pmon_generated_free);
     set_unwind_table(module, NULL);
-    forget_locations(module);
-    g_hash_table_unref(module->locations);
+    pmon_inquiry_clear(&module->inquiry);
+    pmon_locations_free(module->locations);
     g_free(module->key);
     g_free(module->name);
 }
@@ -115,7 +103,8 @@ PmonModules *pmon_modules_new(PmonLoader *loader, PmonOutbox *outbox)
     PmonModules *modules = g_new(PmonModules, 1);
     *modules = (PmonModules){
         .loader = loader,
-        .outbox = outbox,
+        .namer = pmon_loader_new_namer(loader),
+        .pool.outbox = outbox,
         .by_key = g_hash_table_new(g_str_hash, g_str_equal),
         .cached = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)pmon_module_unref, NULL),
     };
@@ -124,11 +113,49 @@ PmonModules *pmon_modules_new(PmonLoader *loader, PmonOutbox *outbox)
 
 void pmon_modules_free(PmonModules *modules)
 {
+    pmon_namer_free(modules->namer);
     g_clear_pointer(&modules->kernel, pmon_module_unref);
     g_queue_clear_full(&modules->awaiting, (GDestroyNotify)pmon_module_unref);
+    g_queue_clear_full(&modules->asked, (GDestroyNotify)pmon_module_unref);
+    g_queue_clear_full(&modules->unasked, (GDestroyNotify)pmon_module_unref);
     g_hash_table_unref(modules->cached);
     g_hash_table_unref(modules->by_key);
     g_free(modules);
+}
+
+static void name_after(PmonKnownLocation *location, const char *symbol, gpointer data)
+{
+    PmonModule *module = data;
+    /* The kernel's addresses are secret from those who may not read its symbols. */
+    if (module->kind == PMON_CODE_KERNEL) {
+        location->named.value.offset = 0;
+        symbol = symbol ? symbol : module->name;
+    }
+    if (!pmon_inquiry_name(&module->inquiry, location, symbol))
+        return;
+    /* Whoever waits for a module's symbols also waits for the lines that they lead to. */
+    module->inquiry.unasked_number =
+        module->symbols_request ? module->symbols_request : ++module->modules->n_requests;
+    g_queue_push_tail(&module->modules->unasked, g_rc_box_acquire(module));
+}
+
+static PmonModule *module_new(PmonModules *modules, const char *key, PmonCodeKind kind,
+                              const char *name)
+{
+    PmonModule *module = g_rc_box_new(PmonModule);
+    *module = (PmonModule){
+        .modules = modules,
+        .kind = kind,
+        .key = g_strdup(key),
+        .name = pmon_name_for_samples(name),
+    };
+    module->locations = pmon_locations_new(&modules->pool, module->name);
+    module->inquiry = (PmonInquiry){module->name, module->locations};
+    if (kind == PMON_CODE_JIT)
+        module->generated =
+            pmon_generated_new(module->locations, &modules->map_bytes, name_after, module);
+    g_hash_table_insert(modules->by_key, module->key, module);
+    return module;
 }
 
 /* Sets @module to a new reference or NULL. TRUE if the module had to be made. */
@@ -140,17 +167,7 @@ static gboolean obtain(PmonModules *modules, const char *key, PmonCodeKind kind,
         *module = NULL;
         return FALSE;
     }
-    *module = known ? g_rc_box_acquire(known) : g_rc_box_new(PmonModule);
-    if (!known) {
-        **module = (PmonModule){
-            .modules = modules,
-            .kind = kind,
-            .key = g_strdup(key),
-            .name = pmon_name_for_samples(name),
-            .locations = g_hash_table_new_full(g_int64_hash, g_int64_equal, location_free, NULL),
-        };
-        g_hash_table_insert(modules->by_key, (*module)->key, *module);
-    }
+    *module = known ? g_rc_box_acquire(known) : module_new(modules, key, kind, name);
     if (kind != PMON_CODE_JIT && !g_hash_table_contains(modules->cached, *module))
         g_hash_table_add(modules->cached, g_rc_box_acquire(*module));
     return !known;
@@ -159,14 +176,9 @@ static gboolean obtain(PmonModules *modules, const char *key, PmonCodeKind kind,
 static void request(PmonModule *module, PmonSymbolSource source)
 {
     source.kind = module->kind;
-    module->n_awaited++;
+    module->symbols_request = ++module->modules->n_requests;
     g_queue_push_tail(&module->modules->awaiting, g_rc_box_acquire(module));
     pmon_loader_request(module->modules->loader, source);
-}
-
-void pmon_module_reload(PmonModule *module, int fd)
-{
-    request(module, (PmonSymbolSource){.fd = fd, .root = -1});
 }
 
 PmonModule *pmon_modules_kernel(PmonModules *modules)
@@ -175,7 +187,8 @@ PmonModule *pmon_modules_kernel(PmonModules *modules)
         modules->kernel_layout = pmon_kernel_layout();
         g_autofree char *key = g_strdup_printf("kernel %u", modules->kernel_layout);
         if (obtain(modules, key, PMON_CODE_KERNEL, "[kernel]", &modules->kernel))
-            pmon_module_reload(modules->kernel, pmon_open_kernel_symbols());
+            request(modules->kernel,
+                    (PmonSymbolSource){.fd = pmon_open_kernel_symbols(), .root = -1});
     }
     return modules->kernel;
 }
@@ -225,102 +238,86 @@ PmonModule *pmon_modules_jit(PmonModules *modules, guint32 run)
     return module;
 }
 
-static void account(PmonModule *module, gssize bytes)
+static void name_location(PmonKnownLocation *location, gpointer data)
 {
-    module->location_bytes += bytes;
-    module->modules->location_bytes += bytes;
-}
-
-/* TRUE if the name has changed. */
-static gboolean name_location(PmonModule *module, Location *location)
-{
-    const char **function = &location->named.value.function;
-    g_autofree char *name =
+    PmonModule *module = data;
+    const char *symbol =
         module->symbols ? pmon_symbols_name(module->symbols, location->offset) : NULL;
-    /* The kernel's addresses are secret from those who may not read its symbols. */
-    if (!name && module->kind == PMON_CODE_KERNEL)
-        name = g_strdup(module->name);
-    if (!g_strcmp0(name, *function))
-        return FALSE;
-    account(module, (name ? strlen(name) : 0) - (*function ? strlen(*function) : 0));
-    g_free((char *)*function);
-    *function = g_steal_pointer(&name);
-    return TRUE;
+    name_after(location, symbol, module);
 }
 
 PmonOutboxLocation *pmon_module_locate(PmonModule *module, guint64 offset)
 {
     if (!module)
         return NULL;
-    Location *location = g_hash_table_lookup(module->locations, &offset);
-    if (!location) {
-        location = g_new(Location, 1);
-        *location = (Location){
-            .offset = offset,
-            .named.value = {.id = ++module->modules->last_location,
-                            .offset = module->kind == PMON_CODE_KERNEL ? 0 : offset,
-                            .module = module->name},
-        };
-        account(module, sizeof *location + OVERHEAD_BYTES);
-        name_location(module, location);
-        g_hash_table_add(module->locations, location);
-    }
+    PmonKnownLocation *location;
+    if (pmon_locations_obtain(module->locations, offset, NULL, &location))
+        name_location(location, module);
     return &location->named;
 }
 
 PmonOutboxLocation *pmon_modules_kernel_function(PmonModules *modules, const char *name)
 {
-    /* The cache keeps the module. Its symbols are these functions, each at a made-up address. */
+    /* The cache keeps the module. Each of these functions is at a made-up address. */
     PmonModule *module;
     obtain(modules, "kernel by name", PMON_CODE_KERNEL, PMON_KERNEL_MODULE, &module);
     if (!module)
         return NULL;
-    guint64 address = g_quark_from_string(name);
-    if (!g_hash_table_contains(module->locations, &address)) {
-        PmonSymbols *symbols = pmon_symbols_new();
-        pmon_symbols_add(symbols, address, 1, name, 0);
-        pmon_symbols_seal(symbols, FALSE);
-        set_symbols(module, symbols);
-    }
-    PmonOutboxLocation *location = pmon_module_locate(module, address);
+    PmonKnownLocation *location;
+    if (pmon_locations_obtain(module->locations, g_quark_from_string(name), NULL, &location))
+        name_after(location, name, module);
     pmon_module_unref(module);
-    return location;
+    return &location->named;
 }
 
 guint64 pmon_modules_requests(const PmonModules *modules)
 {
-    return modules->n_answered + modules->awaiting.length;
+    return modules->n_requests;
 }
 
-static void rename_location(gpointer location, gpointer value, gpointer data)
+static void apply_answers(PmonModules *modules)
 {
-    PmonModule *module = data;
-    if (name_location(module, location))
-        pmon_outbox_rename(module->modules->outbox, &((Location *)location)->named);
+    for (PmonLoaded loaded; pmon_loader_collect(modules->loader, &loaded);) {
+        PmonModule *module = g_queue_pop_head(&modules->awaiting);
+        keep_loaded(module, loaded);
+        pmon_locations_foreach(module->locations, name_location, module);
+        module->symbols_request = 0;
+        pmon_module_unref(module);
+    }
+    for (PmonNaming *naming; (naming = pmon_namer_collect(modules->namer));) {
+        PmonModule *module = g_queue_pop_head(&modules->asked);
+        modules->n_debug_files -= module->inquiry.debug_file && naming->no_lines.reason;
+        pmon_inquiry_apply(&module->inquiry, naming, modules->pool.outbox);
+        pmon_module_unref(module);
+    }
 }
 
 guint64 pmon_modules_apply_symbols(PmonModules *modules)
 {
-    for (PmonSymbols *symbols; pmon_loader_collect(modules->loader, &symbols);) {
-        PmonModule *module = g_queue_pop_head(&modules->awaiting);
-        set_symbols(module, symbols);
-        g_hash_table_foreach(module->locations, rename_location, module);
-        module->n_awaited--;
-        modules->n_answered++;
-        pmon_module_unref(module);
+    apply_answers(modules);
+    for (guint left = modules->unasked.length; left > 0; left--) {
+        PmonModule *module = g_queue_pop_head(&modules->unasked);
+        gboolean is_sent = pmon_inquiry_send(&module->inquiry, modules->namer);
+        g_queue_push_tail(is_sent ? &modules->asked : &modules->unasked, module);
     }
-    return modules->n_answered;
+    /* A module with questions that wait has an earlier request with the namer. */
+    const PmonModule *loading = g_queue_peek_head(&modules->awaiting);
+    guint64 first_open = loading ? loading->symbols_request : modules->n_requests + 1;
+    for (const GList *link = modules->asked.head; link; link = link->next)
+        first_open = MIN(first_open, ((const PmonModule *)link->data)->inquiry.asked_number);
+    return first_open - 1;
 }
 
 gboolean pmon_modules_are_crowded(const PmonModules *modules)
 {
-    return modules->location_bytes > PMON_MAX_LOCATION_BYTES;
+    return modules->pool.bytes > PMON_MAX_LOCATION_BYTES;
 }
 
-static void forget_if_named(gpointer key, gpointer module, gpointer data)
+static void forget_if_named(gpointer key, gpointer value, gpointer data)
 {
-    if (!((PmonModule *)module)->n_awaited)
-        forget_locations(module);
+    PmonModule *module = value;
+    if (!module->symbols_request)
+        pmon_locations_forget(module->locations);
 }
 
 void pmon_modules_forget_locations(PmonModules *modules)
@@ -328,11 +325,21 @@ void pmon_modules_forget_locations(PmonModules *modules)
     g_hash_table_foreach(modules->by_key, forget_if_named, NULL);
 }
 
+/* An open file keeps its room on the disk. */
+static gboolean holds_deleted_file(gpointer module, gpointer value, gpointer data)
+{
+    const PmonDebugFile *file = ((PmonModule *)module)->inquiry.debug_file;
+    struct stat status;
+    return file && !fstat(file->fd, &status) && !status.st_nlink;
+}
+
 void pmon_modules_sweep(PmonModules *modules)
 {
     if (modules->kernel && pmon_kernel_layout() != modules->kernel_layout)
         g_clear_pointer(&modules->kernel, pmon_module_unref);
+    g_hash_table_foreach_remove(modules->cached, holds_deleted_file, NULL);
     if (g_hash_table_size(modules->by_key) > PMON_MAX_MODULES / 2 ||
+        modules->n_debug_files > PMON_MAX_DEBUG_FILES / 2 ||
         modules->symbol_bytes > PMON_MAX_SYMBOL_BYTES / 2 ||
         modules->unwind_bytes > PMON_MAX_UNWIND_BYTES / 2)
         g_hash_table_remove_all(modules->cached);

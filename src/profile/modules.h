@@ -4,11 +4,13 @@
 #pragma once
 
 #include "host/process.h"
+#include "profile/generated.h"
 #include "profile/loader.h"
 #include "profile/outbox.h"
 #include "profile/unwind_table.h"
 
 #define PMON_MAX_MODULES 4096
+#define PMON_MAX_DEBUG_FILES 512
 #define PMON_MAX_SYMBOL_BYTES (192 << 20)
 #define PMON_MAX_UNWIND_BYTES (128 << 20)
 #define PMON_MAX_LOCATION_BYTES (32 << 20)
@@ -32,8 +34,8 @@ PmonModule *pmon_modules_jit(PmonModules *modules, guint32 run);
 PmonModule *pmon_modules_kernel(PmonModules *modules);
 
 void pmon_module_unref(PmonModule *module);
-/* Has a JIT module's symbols read anew from @fd, which it takes. */
-void pmon_module_reload(PmonModule *module, int fd);
+/* Borrowed. NULL but for generated code. */
+PmonGenerated *pmon_module_generated(const PmonModule *module);
 /* NULL without one, and for a NULL @module. */
 PmonUnwindTable *pmon_module_unwind_table(const PmonModule *module);
 /* Borrowed until its module goes, or locations are forgotten. NULL for a NULL @module. */
@@ -42,14 +44,15 @@ PmonOutboxLocation *pmon_module_locate(PmonModule *module, guint64 offset);
 /* Likewise, for a function of the kernel of which only the name is known. */
 PmonOutboxLocation *pmon_modules_kernel_function(PmonModules *modules, const char *name);
 
-/* How many symbol tables have been asked for so far. */
+/* How often symbols, or the lines of new locations, have been asked for so far. */
 guint64 pmon_modules_requests(const PmonModules *modules);
-/* Names the locations whose symbols have come. Returns how many of the requests are answered. */
+/* Passes on the names and lines that have come, and asks for more. Returns up to which request all
+ * are answered. */
 guint64 pmon_modules_apply_symbols(PmonModules *modules);
 
 /* Whether the locations take more than PMON_MAX_LOCATION_BYTES. */
 gboolean pmon_modules_are_crowded(const PmonModules *modules);
-/* Forgets all that wait for no symbols. One that is sampled again gets a new ID. */
+/* Forgets all that wait for no names. One that is sampled again gets a new ID. */
 void pmon_modules_forget_locations(PmonModules *modules);
 /* Drops unused modules if room is short, and notices a change of the kernel's code. */
 void pmon_modules_sweep(PmonModules *modules);

@@ -280,9 +280,11 @@ static PmonOutboxLocation *locate(PmonProcesses *processes, Process *process,
     PmonMappedCode code;
     if (index < sample->n_kernel)
         return pmon_module_locate(pmon_modules_kernel(processes->modules), address);
-    return process && pmon_address_space_find(&process->space, address, &code)
-               ? pmon_module_locate(code.module, code.offset)
-               : NULL;
+    if (!process || !pmon_address_space_find(&process->space, address, &code))
+        return NULL;
+    return code.is_generated
+               ? pmon_runtime_locate(&process->runtime, address, sample->value.time_ns)
+               : pmon_module_locate(code.module, code.offset);
 }
 
 void pmon_processes_add_sample(PmonProcesses *processes, const PmonRawSample *sample)

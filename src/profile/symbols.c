@@ -1,15 +1,8 @@
 #include "profile/symbols.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "host/late.h"
 #include "model/printable.h"
-
-#define MAX_NAME_BYTES 1024
-
-/* The C++ ABI's demangler has C linkage, but no C header. */
-typedef char *(*Demangler)(const char *name, char *buffer, size_t *length, int *status);
 
 typedef struct {
     guint64 start, end;
@@ -48,7 +41,7 @@ void pmon_symbols_add(PmonSymbols *symbols, guint64 start, guint64 size, const c
         return;
     Symbol symbol = {start, start + size, symbols->names->len, obscurity};
     g_array_append_val(symbols->ranges, symbol);
-    g_string_append_len(symbols->names, name, strnlen(name, MAX_NAME_BYTES + 1));
+    g_string_append_len(symbols->names, name, strnlen(name, PMON_MAX_SYMBOL_NAME_BYTES));
     g_string_append_c(symbols->names, '\0');
 }
 
@@ -60,28 +53,9 @@ static int compare_symbols(gconstpointer left, gconstpointer right)
     return (a->obscurity > b->obscurity) - (a->obscurity < b->obscurity);
 }
 
-/* Empties every run of overlapping ranges in which the names differ. */
-static void empty_overlaps(PmonSymbols *symbols)
-{
-    Symbol *ranges = (Symbol *)symbols->ranges->data;
-    const char *names = symbols->names->str;
-    for (guint first = 0, next; first < symbols->ranges->len; first = next) {
-        guint64 end = ranges[first].end;
-        gboolean agree = TRUE;
-        for (next = first + 1; next < symbols->ranges->len && ranges[next].start < end; next++) {
-            end = MAX(end, ranges[next].end);
-            agree &= g_str_equal(names + ranges[first].name, names + ranges[next].name);
-        }
-        for (guint i = first; i < next; i++)
-            ranges[i].end = agree ? end : ranges[i].start;
-    }
-}
-
-void pmon_symbols_seal(PmonSymbols *symbols, gboolean distrust_overlaps)
+void pmon_symbols_seal(PmonSymbols *symbols)
 {
     g_array_sort(symbols->ranges, compare_symbols);
-    if (distrust_overlaps)
-        empty_overlaps(symbols);
     Symbol *ranges = (Symbol *)symbols->ranges->data;
     guint kept = 0;
     for (guint i = 0; i < symbols->ranges->len; i++) {
@@ -91,7 +65,7 @@ void pmon_symbols_seal(PmonSymbols *symbols, gboolean distrust_overlaps)
     g_array_set_size(symbols->ranges, kept);
 }
 
-char *pmon_symbols_name(const PmonSymbols *symbols, guint64 address)
+const char *pmon_symbols_name(const PmonSymbols *symbols, guint64 address)
 {
     const Symbol *ranges = (const Symbol *)symbols->ranges->data;
     guint low = 0, high = symbols->ranges->len;
@@ -104,19 +78,11 @@ char *pmon_symbols_name(const PmonSymbols *symbols, guint64 address)
     }
     if (!low || address >= ranges[low - 1].end)
         return NULL;
-    const char *name = symbols->names->str + ranges[low - 1].name;
-    /* The demangler also takes type codes, and would turn a function "f" into "float". */
-    Demangler demangle = g_str_has_prefix(name, "_Z")
-                             ? pmon_late_function("libstdc++.so.6", "__cxa_demangle")
-                             : NULL;
-    char *demangled = demangle ? demangle(name, NULL, NULL, NULL) : NULL;
-    char *text = pmon_name_for_samples(demangled ? demangled : name);
-    free(demangled);
-    return text;
+    return symbols->names->str + ranges[low - 1].name;
 }
 
 char *pmon_name_for_samples(const char *text)
 {
-    g_autofree char *start = pmon_printable_field(text, MAX_NAME_BYTES);
-    return g_strconcat(start, text[strnlen(text, MAX_NAME_BYTES)] ? "…" : "", NULL);
+    g_autofree char *start = pmon_printable_field(text, PMON_MAX_NAME_BYTES);
+    return g_strconcat(start, text[strnlen(text, PMON_MAX_NAME_BYTES)] ? "…" : "", NULL);
 }

@@ -16,6 +16,8 @@ foreach name, variant : {
     override_options: unsanitized)
 endforeach
 
+executable('name_offsets', 'name_offsets.c', dependencies: engine_dep)
+
 profile_rig = static_library('profile_rig', 'rig.c', 'stacks.c', dependencies: engine_dep)
 foreach name : ['counters', 'modules', 'names', 'shares', 'samples', 'stacks', 'symbols', 'waits']
   test('profile-' + name,

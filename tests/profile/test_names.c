@@ -179,7 +179,7 @@ static void test_jit(Rig *rig)
     profile_alive(rig, "exec \"$BUILT/profiled\" wait jit 'LazyCompile:*fib app.js:1' wait");
     g_autofree char *map = g_strdup_printf("/tmp/perf-%d.map", rig->pid);
     g_assert_no_errno(g_unlink(map));
-    assert_ran(rig_rank_all(rig)->functions, "LazyCompile:*fib app.js:1", "[jit]");
+    assert_ran(rig_rank_all(rig)->functions, "fib", "[jit]");
 }
 
 static void test_stale_jit_map(Rig *rig)

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "host/code_files.h"
-#include "profile/symbols.h"
+#include "profile/elf_symbols.h"
 
 static int file_with(const char *bytes, gssize size)
 {
@@ -15,45 +15,20 @@ static int file_with(const char *bytes, gssize size)
     return fd;
 }
 
-static PmonSymbols *read_text(PmonSymbols *(*reader)(int fd), const char *text)
+static PmonSymbols *read_kallsyms(const char *text)
 {
     int fd = file_with(text, strlen(text));
-    PmonSymbols *symbols = reader(fd);
+    PmonSymbols *symbols = pmon_symbols_read_kallsyms(fd);
     close(fd);
     return symbols;
 }
 
 #define assert_name(symbols, address, expected)                                                    \
-    G_STMT_START                                                                                   \
-    {                                                                                              \
-        g_autofree char *name = pmon_symbols_name(symbols, address);                               \
-        g_assert_cmpstr(name, ==, expected);                                                       \
-    }                                                                                              \
-    G_STMT_END
-
-static void test_jit_map(void)
-{
-    g_autofree char *overlong = g_strnfill(20000, '1');
-    g_autofree char *text = g_strconcat(
-        "100 10 f\n0x200 0x10 with space\r\nnonsense\n\n300 10 old\n308 10 new\n400 10 same\n"
-        "400 20 same\nffffffffffffffff 10 wraps\n",
-        overlong, " 10 long\n500 10 tab\there\n600 10 unfinish", NULL);
-    g_autoptr(PmonSymbols) symbols = read_text(pmon_symbols_read_jit, text);
-    assert_name(symbols, 0xff, NULL);
-    assert_name(symbols, 0x10f, "f");
-    assert_name(symbols, 0x110, NULL);
-    assert_name(symbols, 0x200, "with space");
-    assert_name(symbols, 0x30a, NULL);
-    assert_name(symbols, 0x418, "same");
-    assert_name(symbols, 0x500, "tab here");
-    assert_name(symbols, 0x600, NULL);
-    assert_name(symbols, G_MAXUINT64, NULL);
-}
+    g_assert_cmpstr(pmon_symbols_name(symbols, address), ==, expected)
 
 static void test_kallsyms(void)
 {
-    g_autoptr(PmonSymbols) symbols = read_text(
-        pmon_symbols_read_kallsyms,
+    g_autoptr(PmonSymbols) symbols = read_kallsyms(
         "1000 T _stext\n1000 T start\n1100 t last\n1200 T _etext\n1300 D data\n2000 T init\n"
         "3100 t ext4_last\t[ext4]\n3000 t ext4_first\t[ext4]\n"
         "4000 t bpf_prog_1\t[bpf]\n5000 t bpf_prog_2\t[bpf]\n");
@@ -64,7 +39,7 @@ static void test_kallsyms(void)
     for (guint i = 0; i < G_N_ELEMENTS(unknown); i++)
         assert_name(symbols, unknown[i], NULL);
 
-    g_autoptr(PmonSymbols) hidden = read_text(pmon_symbols_read_kallsyms, "0 T a\n0 T b\n");
+    g_autoptr(PmonSymbols) hidden = read_kallsyms("0 T a\n0 T b\n");
     assert_name(hidden, 0x1010, NULL);
 }
 
@@ -77,7 +52,7 @@ static void test_vdso(void)
     g_autoptr(PmonSymbols) symbols = pmon_symbols_read_vdso();
     gboolean found = FALSE;
     for (guint64 offset = 0; offset < 0x10000 && !found; offset++) {
-        g_autofree char *name = pmon_symbols_name(symbols, offset);
+        const char *name = pmon_symbols_name(symbols, offset);
         found = name && g_str_has_suffix(name, "clock_gettime");
     }
     g_assert_true(found);
@@ -93,7 +68,10 @@ static void test_damaged_files(void)
     g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));
     for (gsize kept = 0; kept < size; kept += 97) {
         int fd = file_with(bytes, kept);
-        g_autoptr(PmonSymbols) symbols = pmon_symbols_read_elf(fd, NULL, -1);
+        PmonDebugFile *debug_file;
+        g_autoptr(PmonSymbols) symbols =
+            pmon_symbols_read_elf(&(PmonFileOrigin){fd, .root = -1}, &debug_file);
+        g_clear_pointer(&debug_file, pmon_debug_file_unref);
         close(fd);
         if (symbols)
             assert_name(symbols, 0, NULL);
@@ -126,7 +104,6 @@ static void test_only_the_mapped_file(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/symbols/jit-map", test_jit_map);
     g_test_add_func("/symbols/kallsyms", test_kallsyms);
     g_test_add_func("/symbols/vdso", test_vdso);
     g_test_add_func("/symbols/damaged-files", test_damaged_files);

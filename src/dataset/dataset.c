@@ -180,6 +180,7 @@ typedef struct {
     gboolean *has_estimate; /* for each column */
     PmonSink *sink;
     gsize unflushed;
+    gint64 from_ns, to_ns; /* of the rows that were sent */
     GError **error;
 } Replay;
 
@@ -203,6 +204,8 @@ static gboolean replay_row(const PmonFrame *row, gpointer data)
     frame.n_entities = replay->schema->n_entities;
     frame.n_columns = replay->schema->n_columns;
     pmon_sink_frame(replay->sink, &frame);
+    replay->from_ns = MIN(replay->from_ns, frame.start_ns);
+    replay->to_ns = frame.end_ns;
     replay->unflushed += row->n_columns;
     if (replay->unflushed < CELLS_PER_FLUSH)
         return TRUE;
@@ -256,7 +259,8 @@ gboolean pmon_dataset_replay(const PmonDataset *dataset, gint64 from_ns, gint64 
                      .schema = schema,
                      .has_estimate = has_estimate,
                      .sink = sink,
-                     .error = error};
+                     .from_ns = G_MAXINT64,
+ .error = error};
     pmon_history_foreach(dataset->history, from_ns, to_ns, note_estimates, &replay);
     schema->share = FALSE;
     for (guint i = 0; i < schema->n_columns; i++) {
@@ -265,7 +269,7 @@ gboolean pmon_dataset_replay(const PmonDataset *dataset, gint64 from_ns, gint64 
     }
     pmon_sink_schema(sink, schema);
     return pmon_history_foreach(dataset->history, from_ns, to_ns, replay_in_parts, &replay) &&
-           (!sink->ops->samples ||
-            pmon_samples_replay(dataset->samples, from_ns, to_ns, sink, error)) &&
+           (!sink->ops->samples || replay.from_ns > replay.to_ns ||
+            pmon_samples_replay(dataset->samples, replay.from_ns, replay.to_ns, sink, error)) &&
            pmon_sink_flush(sink, TRUE, error);
 }

@@ -40,7 +40,7 @@ guint pmon_dataset_series(const PmonDataset *dataset, guint entity, guint column
 /* The newest value; or why there is no counter, or none yet. */
 PmonCell pmon_dataset_latest(const PmonDataset *dataset, guint entity, guint column);
 
-/* Sends the schema, and the rows and samples of a period, to @sink, and flushes it as it goes. The
- * schema that it gets has "share" if any of these values is an estimate. */
+/* Sends the schema, the rows of a period and those rows' samples to @sink, and flushes it as it
+ * goes. The schema that it gets has "share" if any of these values is an estimate. */
 gboolean pmon_dataset_replay(const PmonDataset *dataset, gint64 from_ns, gint64 to_ns,
                              PmonSink *sink, GError **error);

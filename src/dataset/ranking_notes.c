@@ -29,10 +29,9 @@ static void add_caveats(PmonRanking *ranking, const PmonCoverage *coverage)
         add_caveat(ranking, _("Sampling was off for some or all of this period."));
     if (coverage->mixed && coverage->by_cpu_time)
         add_caveat(ranking,
-                   _("The part of this period in which the event had a counter is left out."));
+                   _("The part of this period that was sampled by the event is left out."));
     else if (coverage->mixed)
-        add_caveat(ranking,
-                   _("The part of this period in which the event had no counter is left out."));
+        add_caveat(ranking, _("The part of this period that was sampled by CPU time is left out."));
     if (coverage->forgotten || g_ptr_array_find(coverage->loss_reasons, forgotten, NULL))
         add_caveat(ranking, pmon_reason_text(forgotten));
     for (guint i = 0; i < coverage->loss_reasons->len; i++) {

@@ -42,6 +42,7 @@ static void add_loss(GArray *losses, const PmonSampleLoss *loss)
         old[1].to_ns = MAX(old[0].to_ns, old[1].to_ns);
         old[1].count += old[0].count;
         old[1].spares_waits &= old[0].spares_waits;
+        old[1].spares_running &= old[0].spares_running;
         g_array_remove_index(losses, 0);
     }
     g_array_append_vals(losses, loss, 1);
@@ -117,7 +118,7 @@ static void add_losses(PmonCoverage *coverage, const GArray *losses, const PmonS
     for (guint i = 0; i < losses->len; i++) {
         const PmonSampleLoss *loss = &g_array_index(losses, PmonSampleLoss, i);
         if (!pmon_sample_loss_overlaps(loss, scan->from_ns, scan->to_ns) ||
-            (scan->waits && loss->spares_waits))
+            (scan->waits ? loss->spares_waits : loss->spares_running))
             continue;
         coverage->lost += loss->count;
         if (!g_ptr_array_find(coverage->loss_reasons, loss->reason, NULL))

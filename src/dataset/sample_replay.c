@@ -154,6 +154,7 @@ static void add_missing(Replay *replay, PmonSampleRange missing, gboolean of_wai
             pmon_verdict(of_waits ? PMON_REASON_WAITS_FORGOTTEN : PMON_REASON_SAMPLES_FORGOTTEN)
                 .reason,
         .spares_waits = !of_waits,
+        .spares_running = of_waits,
     };
     g_array_append_val(replay->batch->losses, loss);
 }

@@ -84,11 +84,12 @@ static gboolean start(PmonFeed *feed, const PmonRequest *request, GError **error
 static void stop(PmonFeed *feed)
 {
     Local *local = (Local *)feed;
+    if (local->monitor) {
+        feed->merged_readings += pmon_monitor_drops(local->monitor);
+        pmon_monitor_finish(local->monitor);
+    }
+    /* Only now, so that the last row is sampled to its end. */
     pmon_local_samples_pause(local->samples);
-    if (!local->monitor)
-        return;
-    feed->merged_readings += pmon_monitor_drops(local->monitor);
-    pmon_monitor_finish(local->monitor);
     g_clear_pointer(&local->monitor, pmon_monitor_free);
 }
 

@@ -1,7 +1,11 @@
 #include "recording/sample_joiner.h"
 
+#include "model/request.h"
+
 #define MAX_EVENTS_NAMED 8
 #define JOINED_START_NS 1
+/* Sampling starts a moment after counting. A later start is a gap that rankings must tell of. */
+#define USUAL_DELAY_NS (250 * PMON_NS_PER_MS)
 
 /* Each start numbers its things anew, so later ones are moved past the largest so far. */
 typedef struct {
@@ -132,11 +136,14 @@ static void join_state(PmonSampling *joined, PmonSampling latest)
     latest.no_stacks.unlockable = latest.no_waits.unlockable = FALSE;
     latest.no_wait_stacks.unlockable = FALSE;
     latest.verdict = PMON_VERDICT_OK;
+    latest.started_ns = joined->started_ns;
     *joined = latest;
 }
 
 static void send(PmonSampleJoiner *joiner, PmonSampleBatch *batch)
 {
+    if (!joiner->joined.started_ns && batch->from_ns > USUAL_DELAY_NS)
+        batch->from_ns = 0;
     joiner->joined.started_ns = JOINED_START_NS;
     batch->sampling = joiner->joined;
     pmon_sink_samples(joiner->sink, batch);

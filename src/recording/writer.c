@@ -323,13 +323,6 @@ void pmon_writer_keep_samples(PmonWriter *writer, PmonSampleWriter *samples)
     writer->samples = samples;
 }
 
-gboolean pmon_writer_period(const PmonWriter *writer, gint64 *from_ns, gint64 *to_ns)
-{
-    *from_ns = writer->stamps.origin_ns;
-    *to_ns = writer->stamps.end_ns;
-    return writer->has_rows;
-}
-
 PmonSink *pmon_writer_sink(PmonWriter *writer)
 {
     return &writer->sink;

@@ -22,7 +22,5 @@ PmonSink *pmon_writer_sink(PmonWriter *writer);
 /* Before the first frame. The sink's samples, its rows' times and its flushes then go to @samples,
  * which is borrowed. */
 void pmon_writer_keep_samples(PmonWriter *writer, PmonSampleWriter *samples);
-/* The period of the rows so far, on the frames' clock. FALSE if there are none. */
-gboolean pmon_writer_period(const PmonWriter *writer, gint64 *from_ns, gint64 *to_ns);
 /* The writing of a flush alone, which takes no lock. Returns 0 or an errno. */
 int pmon_writer_drain(PmonWriter *writer);

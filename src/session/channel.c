@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "recording/save.h"
 #include "sink/recorder.h"
 
 /* A feed that sends what it likes is kept whole, however many rows; this stops an endless one. */
@@ -179,6 +180,8 @@ PmonChannel *pmon_channel_new(PmonFeed *feed, const char *label, const char *des
         .description = g_strdup(description),
         .sampled = PMON_SAMPLE_CPU_TIME,
     };
+    if (!pmon_feed_can(feed, PMON_FEED_TAKES_REQUESTS))
+        pmon_samples_set_limits(pmon_dataset_samples(channel->dataset), PMON_FILE_SAMPLE_LIMITS);
     pmon_feed_add_sink(feed, &channel->inlet);
     pmon_feed_listen(
         feed, &(PmonFeedListener){.delivered = on_delivered, .told = on_told, .data = channel});
@@ -282,6 +285,13 @@ void pmon_channel_set_recording(PmonChannel *channel, const char *folder, gboole
 gboolean pmon_channel_is_recording(const PmonChannel *channel)
 {
     return channel->recorder != NULL;
+}
+
+gboolean pmon_channel_save(PmonChannel *channel, const char *path, gint64 from_ns, gint64 to_ns,
+                           GError **error)
+{
+    pmon_feed_settle_now(channel->feed);
+    return pmon_recording_save(channel->dataset, from_ns, to_ns, path, error);
 }
 
 void pmon_channel_set_sampled(PmonChannel *channel, int sampled)

@@ -48,6 +48,9 @@ void pmon_channel_end(PmonChannel *channel);
 /* The user is told where it went, or why it did not. It also stops when the columns change. */
 void pmon_channel_set_recording(PmonChannel *channel, const char *folder, gboolean recording);
 gboolean pmon_channel_is_recording(const PmonChannel *channel);
+/* As pmon_recording_save(), once the latest samples have their names. */
+gboolean pmon_channel_save(PmonChannel *channel, const char *path, gint64 from_ns, gint64 to_ns,
+                           GError **error);
 
 /* A column's index, or PMON_SAMPLE_CPU_TIME. It counts from the next pmon_channel_sample(). */
 void pmon_channel_set_sampled(PmonChannel *channel, int sampled);

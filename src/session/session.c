@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "model/printable.h"
-#include "recording/save.h"
 
 struct PmonSession {
     GPtrArray *channels;
@@ -253,8 +252,7 @@ void pmon_session_save(PmonSession *session, const char *path, gint64 from_ns, g
 {
     GError *error = NULL;
     g_autofree char *text = g_strdup_printf(_("The recording is saved as %s"), path);
-    if (pmon_recording_save(pmon_channel_dataset(pmon_session_shown(session)), from_ns, to_ns, path,
-                            &error))
+    if (pmon_channel_save(pmon_session_shown(session), path, from_ns, to_ns, &error))
         add_notice(&(PmonNotice){.text = text, .recording = (char *)path}, session);
     pmon_session_tell_error(session, error);
 }

@@ -9,6 +9,7 @@ fuzz_targets = {
   'sample_records': [],
   'segment': [],
   'recording': [],
+  'samples': files('../recording/sample_rig.c'),
   'spec': [],
   'sysfs': [],
 }
@@ -21,6 +22,7 @@ foreach name, sources : fuzz_targets
   fuzzers += executable('fuzz_' + name, 'fuzz_' + name + '.c', sources,
     link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=g_intern_string',
       '-Wl,--wrap=json_parser_load_from_data,--wrap=json_from_string'],
+    include_directories: test_includes,
     link_whole: fuzz_rig,
     dependencies: [engine_dep, released_helper_dep],
     build_by_default: false)

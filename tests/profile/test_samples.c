@@ -261,7 +261,7 @@ static void test_spans(void)
     deliver(samples, batch);
     check(samples, MS, 8 * MS, 7, NULL);
     check(samples, MS, 9 * MS, 8, "was off");
-    check(samples, MS, 22 * MS, 10, "had a counter is left out");
+    check(samples, MS, 22 * MS, 10, "sampled by the event is left out");
     check(samples, 21 * MS, PMON_SAMPLES_END, 0, NULL);
     check(samples, 21 * MS, 99 * MS, 0, "was off");
 }

@@ -1,9 +1,10 @@
-recording_rig = static_library('recording_rig', 'invent.c', 'rig.c', dependencies: engine_dep)
+recording_rig = static_library('recording_rig', 'invent.c', 'rig.c', 'sample_rig.c',
+  dependencies: engine_dep)
 
-recording_tests = ['writer', 'reader', 'round_trip', 'any_recording', 'save']
+recording_tests = ['writer', 'reader', 'round_trip', 'any_recording', 'save', 'sample_coding']
 # The feed has no thread of its own, and ThreadSanitizer cannot follow GFileMonitor's.
 if get_option('b_sanitize') != 'thread'
-  recording_tests += 'file_feed'
+  recording_tests += ['file_feed', 'samples_file']
 endif
 foreach name : recording_tests
   test('recording_' + name,

@@ -296,6 +296,46 @@ static void test_children_that_are_left_out_are_told_of(void)
     waitpid(pid, NULL, 0);
 }
 
+static guint64 count_recorded_samples(const Rig *rig)
+{
+    PmonSession *session = open_recording(rig);
+    PmonNotice *notice = pmon_session_take_notice(session);
+    g_assert_cmpstr(notice ? notice->text : NULL, ==, NULL);
+    g_autoptr(PmonRanking) ranking = pmon_samples_rank(pmon_dataset_samples(dataset_of(session)),
+                                                       PMON_SAMPLES_START, PMON_SAMPLES_END);
+    pmon_session_free(session);
+    return ranking->samples;
+}
+
+static void test_samples_are_recorded_and_saved(void)
+{
+    g_autoptr(Rig) rig = rig_new(NULL, SPECS("task-clock"));
+    if (!rig_follow(rig, "while kill -0 $PPID; do :; done"))
+        return;
+    pmon_session_set_recording(rig->session, TRUE);
+    guint64 live = 0;
+    for (guint start = 0; start < 2; start++) {
+        pmon_session_set_sampling(rig->session, FALSE);
+        rig_wait_rows(rig, 2);
+        pmon_session_set_sampling(rig->session, TRUE);
+        rig_wait_until(count_samples(rig) >= 20);
+        live += count_samples(rig);
+    }
+    pmon_session_set_recording(rig->session, FALSE);
+    assert_has(rig_notices(rig), "saved as");
+    /* The recording asked for its names before this does. */
+    guint64 last = count_samples(rig);
+    g_assert_cmpuint(count_recorded_samples(rig), >=, live);
+
+    g_autofree char *path = g_build_filename(rig->folder, "saved.csv", NULL);
+    rig_wait_rows(rig, 5);
+    pmon_session_save(rig->session, path, G_MININT64, G_MAXINT64);
+    assert_has(rig_notices(rig), "saved.csv");
+    g_assert_cmpuint(count_recorded_samples(rig), >=, last / 2);
+    kill(pmon_watched_target(pmon_controls_watched(rig->controls)).pid, SIGTERM);
+    rig_wait_until(pmon_dataset_flow(rig_dataset(rig)) == PMON_FLOW_ENDED);
+}
+
 static void test_a_program_is_sampled_and_ends(void)
 {
     g_autoptr(Rig) rig = rig_new(NULL, SPECS("task-clock"));
@@ -363,6 +403,7 @@ int main(int argc, char **argv)
     g_test_add_func("/session/preset", test_a_preset_is_fitted_with_the_counters_free);
     g_test_add_func("/session/failed-recording", test_a_failed_recording_says_why);
     g_test_add_func("/session/children", test_children_that_are_left_out_are_told_of);
+    g_test_add_func("/session/recorded-samples", test_samples_are_recorded_and_saved);
     g_test_add_func("/session/program", test_a_program_is_sampled_and_ends);
     g_test_add_func("/session/late-ranking", test_a_ranking_outlives_its_session);
     return rig_run_tests();

@@ -85,7 +85,7 @@ PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error)
     };
     if (!parse(cli, syntax, common, argv, error))
         return NULL;
-    if (syntax->only_reads_files)
+    if (syntax->only_reads_files || (syntax->input && *syntax->input))
         return g_steal_pointer(&cli);
     cli->context =
         pmon_context_new(&(PmonContextOptions){.sysroot = sysroot, .event_lists = lists}, error);

@@ -18,11 +18,12 @@ PmonCommandFunc pmon_command_info, pmon_command_list, pmon_command_encode, pmon_
 typedef struct {
     const char *arguments; /* for --help */
     const char *summary;
-    const GOptionEntry *options[3];
+    const GOptionEntry *options[4];
     guint min_words, max_words; /* that are not options */
     gboolean has_json, takes_command;
     gboolean unlocks_later;    /* by pmon_cli_unlock(), since its options decide for what */
     gboolean only_reads_files; /* so the options about the machine are taken, and have no effect */
+    char *const *input;        /* an option that, if it is given, makes that so; or NULL */
 } PmonSyntax;
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
-#include "cli/profile_report.h"
+#include "cli/profile_input.h"
 #include "cli/target.h"
 #include "host/startup.h"
 #include "model/error.h"
@@ -104,10 +104,12 @@ int pmon_command_profile(char **argv, GError **error)
         {NULL},
     };
     g_autoptr(PmonProfileReport) report = pmon_profile_report_new();
+    g_autoptr(PmonProfileInput) input = pmon_profile_input_new();
     g_autoptr(PmonCliTarget) target = pmon_cli_target_new();
     PmonSyntax syntax = {"[-- CMD...]",
                          N_("Rank programs and functions, until the command ends or Ctrl+C."),
-                         {entries, report->options, target->options},
+                         {entries, report->options, input->options, target->options},
+                         .input = &input->path,
                          .has_json = TRUE,
                          .takes_command = TRUE,
                          .unlocks_later = TRUE};
@@ -116,10 +118,20 @@ int pmon_command_profile(char **argv, GError **error)
     if (!cli || !pmon_profile_report_prepare(report, cli, error) ||
         !pmon_option_number("-F", rate, 1, MAX_HERTZ, &hertz, error))
         return PMON_EXIT_FAILURE;
-    if (spec && report->waits) {
-        pmon_fail_usage(error, _("--waits ranks by time off the CPU, so it does not go with -e."));
+    const char *conflict =
+        spec && report->waits && !input->path
+            ? _("--waits ranks by time off the CPU, so it does not go with -e.")
+        : !input->path && (input->from || input->to) ? _("--from and --to go with -i.")
+        : input->path && (hertz || pmon_cli_target_is_given(target, cli))
+            ? _("-i ranks what was recorded, so it takes no target, command, --duration or -F.")
+            : NULL;
+    if (conflict) {
+        pmon_fail_usage(error, "%s", conflict);
         return PMON_EXIT_FAILURE;
     }
+    if (input->path)
+        return pmon_profile_input_report(input, spec, report, error) ? PMON_EXIT_OK
+                                                                     : PMON_EXIT_FAILURE;
     if (!pmon_cli_unlock(cli, report->stacks ? PMON_UNLOCK_STACKS : PMON_UNLOCK_SAMPLING, error) ||
         !pmon_cli_target_prepare(target, cli, error))
         return PMON_EXIT_FAILURE;

@@ -6,6 +6,7 @@
 #include "model/text.h"
 #include "model/unit.h"
 #include "recording/reader.h"
+#include "recording/sample_reader.h"
 
 /* One entity's part of a column. */
 typedef struct {
@@ -157,10 +158,11 @@ int pmon_command_summary(char **argv, GError **error)
         .only_reads_files = TRUE,
     };
     g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
-    if (!cli)
+    g_autofree char *path = cli ? pmon_recording_path(cli->words[0], error) : NULL;
+    if (!path)
         return PMON_EXIT_FAILURE;
     g_autoptr(PmonDataset) dataset = pmon_dataset_new(FALSE);
-    g_autoptr(PmonReader) reader = pmon_reader_new(cli->words[0], pmon_dataset_sink(dataset));
+    g_autoptr(PmonReader) reader = pmon_reader_new(path, pmon_dataset_sink(dataset));
     if (!pmon_reader_read_all(reader, error))
         return PMON_EXIT_FAILURE;
     g_autofree char *warnings = pmon_reader_take_warnings(reader);

@@ -68,6 +68,12 @@ static gboolean choose_cpus(PmonCliTarget *target, const PmonMachine *machine, G
     return TRUE;
 }
 
+gboolean pmon_cli_target_is_given(const PmonCliTarget *target, const PmonCli *cli)
+{
+    return target->core || target->cpu_list || target->all || target->pid || target->children ||
+           target->duration || cli->command;
+}
+
 gboolean pmon_cli_target_prepare(PmonCliTarget *target, const PmonCli *cli, GError **error)
 {
     int n_cpu_choices = !!target->core + !!target->cpu_list + !!target->all, pid = 0;

@@ -20,6 +20,7 @@ PmonCliTarget *pmon_cli_target_new(void);
 void pmon_cli_target_free(PmonCliTarget *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonCliTarget, pmon_cli_target_free)
 
+gboolean pmon_cli_target_is_given(const PmonCliTarget *target, const PmonCli *cli);
 /* Checks the options, and has the command ready to run. */
 gboolean pmon_cli_target_prepare(PmonCliTarget *target, const PmonCli *cli, GError **error);
 PmonTarget pmon_cli_target_get(const PmonCliTarget *target);

@@ -86,7 +86,8 @@ GStrv pmon_split_short_options(char *const *argv)
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (gboolean is_value = FALSE; *argv; argv++) {
         const char *word = *argv;
-        gboolean takes_value = !is_value && word[0] == '-' && word[1] && strchr("eFInoCp", word[1]);
+        gboolean takes_value =
+            !is_value && word[0] == '-' && word[1] && strchr("eFIinoCp", word[1]);
         is_value = takes_value && !word[2];
         if (takes_value && word[2])
             g_strv_builder_add_many(words, (char[]){'-', word[1], '\0'}, word + 2, NULL);

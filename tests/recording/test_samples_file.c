@@ -465,7 +465,7 @@ static void test_following(void)
                     "500065000 1x1000 100 app/t(7,8,-) late@app+0 main@app+0\n");
 }
 
-/* These three files were written when the format was made, and are never made again. */
+/* These files were written when the format was made, and are never made again. */
 static void test_version_1(void)
 {
     g_autoptr(Opened) opened =

@@ -1,5 +1,9 @@
 """Running tests/unlock/unlock_client.c."""
+import re
 import shutil
+from pathlib import Path
+
+import pytest
 
 from support.paths import BUILD
 
@@ -17,6 +21,19 @@ def stage(folder):
     shutil.copy(HELPER, folder / "helper")
     shutil.copy(BUILD / "src" / "perfmonitor-uninstalled", folder)
     return shutil.copy(CLIENT, folder)
+
+
+def install(folder, *programs):
+    """Puts the helper and the real policy where they are installed, and PROGRAMS in /usr/bin."""
+    policy = BUILD / "data" / "org.perfmonitor.PerfMonitor.policy"
+    helper = re.search(r'exec\.path">/([^<]+)', policy.read_text())[1]
+    if not helper.startswith("usr/"):
+        pytest.skip("this build's prefix is outside /usr")
+    for source, path in [(HELPER, helper), (policy, f"usr/share/polkit-1/actions/{policy.name}"),
+                         *((program, f"usr/bin/{Path(program).name}") for program in programs)]:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source, folder / path)
+    return folder
 
 
 def results(output):

@@ -4,7 +4,6 @@ import os
 import pty
 import re
 import select
-import shutil
 import subprocess
 import termios
 import time
@@ -13,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from support import unlock
-from support.paths import BUILD, SOURCE
+from support.paths import SOURCE
 from support.polkit import PASSWORD, UID, USER, PolkitBed, only_for
 
 
@@ -30,16 +29,7 @@ def client(tmp_path):
 
 @pytest.fixture
 def tree(tmp_path):
-    """The helper and the real policy where they are installed, and the client in /usr/bin."""
-    policy = BUILD / "data" / "org.perfmonitor.PerfMonitor.policy"
-    helper = re.search(r'exec\.path">/([^<]+)', policy.read_text())[1]
-    if not helper.startswith("usr/"):
-        pytest.skip("this build's prefix is outside /usr")
-    for source, path in [(unlock.HELPER, helper), (unlock.CLIENT, "usr/bin/unlock_client"),
-                         (policy, f"usr/share/polkit-1/actions/{policy.name}")]:
-        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(source, tmp_path / path)
-    return tmp_path
+    return unlock.install(tmp_path, unlock.CLIENT)
 
 
 def test_from_denied_to_counting(client, tmp_path):

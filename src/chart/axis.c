@@ -62,6 +62,14 @@ double pmon_value_axis_y(const PmonValueAxis *axis, double value, double height)
     return height - INSET - CLAMP(share, -1000, 1000) * (height - 2 * INSET);
 }
 
+double pmon_value_axis_value(const PmonValueAxis *axis, double y, double height)
+{
+    double per_pixel = (axis->high - axis->low) / MAX(height - 2 * INSET, 1);
+    double grain = pow(10, floor(log10(per_pixel)));
+    return per_pixel > 0 ? round((axis->low + (height - INSET - y) * per_pixel) / grain) * grain
+                         : axis->low;
+}
+
 guint pmon_value_axis_ticks(const PmonValueAxis *axis, const char *unit, double height,
                             PmonTick ticks[PMON_MAX_TICKS])
 {

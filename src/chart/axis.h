@@ -26,6 +26,8 @@ gboolean pmon_value_axis_fit(PmonValueAxis *axis, PmonAxis kind, double min, dou
                              double height);
 /* In logical pixels from the plot's top. The axis ends just inside the plot, so a line fits. */
 double pmon_value_axis_y(const PmonValueAxis *axis, double value, double height);
+/* The value at @y, rounded to the digits that a pixel can tell apart. */
+double pmon_value_axis_value(const PmonValueAxis *axis, double y, double height);
 /* Lowest first. Returns their number. */
 guint pmon_value_axis_ticks(const PmonValueAxis *axis, const char *unit, double height,
                             PmonTick ticks[PMON_MAX_TICKS]);

@@ -27,6 +27,8 @@ PmonColour pmon_style_colour(const PmonStyle *style, PmonInk ink)
         return colour_of(text, style->dark ? 0.08 : 0.075);
     case PMON_INK_BASELINE:
         return colour_of(text, 0.24);
+    case PMON_INK_CATCH:
+        return colour_of(style->dark ? 0xff6b6b : 0xd01820, 1);
     case PMON_INK_PANEL:
         /* Clear pixels cost nothing to blend. */
         return colour_of(text, style->grey ? 0.07 : 0);

@@ -28,6 +28,7 @@ typedef enum {
     PMON_INK_GRID,
     PMON_INK_BASELINE,
     PMON_INK_PANEL, /* the tint of a plot area */
+    PMON_INK_CATCH, /* thresholds, and the marks of what they caught */
     PMON_INK_PAPER, /* behind everything, in exports */
 } PmonInk;
 

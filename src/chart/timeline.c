@@ -94,6 +94,17 @@ void pmon_timeline_select(PmonTimeline *timeline, gint64 anchor_ns, gint64 curso
     timeline->cursor_ns = cursor_ns;
 }
 
+void pmon_timeline_reveal(PmonTimeline *timeline, const PmonDataset *dataset, gint64 from_ns,
+                          gint64 to_ns)
+{
+    PmonView *view = &timeline->view;
+    pmon_timeline_select(timeline, from_ns, to_ns);
+    if (from_ns >= view->end_ns - view->span_ns && to_ns <= view->end_ns)
+        return;
+    view->span_ns = MAX(view->span_ns, to_ns - from_ns);
+    pmon_timeline_pan(timeline, dataset, pmon_view_x(view, from_ns / 2 + to_ns / 2, 1) - 0.5);
+}
+
 void pmon_timeline_nudge(PmonTimeline *timeline, const PmonDataset *dataset, double share,
                          gboolean whole)
 {

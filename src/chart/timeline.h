@@ -33,6 +33,9 @@ gint64 pmon_timeline_time_at(const PmonTimeline *timeline, const PmonDataset *da
 PmonTimeBase pmon_timeline_base(const PmonTimeline *timeline, const PmonDataset *dataset);
 
 void pmon_timeline_select(PmonTimeline *timeline, gint64 anchor_ns, gint64 cursor_ns);
+/* Selects a period, and brings it into view. */
+void pmon_timeline_reveal(PmonTimeline *timeline, const PmonDataset *dataset, gint64 from_ns,
+                          gint64 to_ns);
 /* Moves the selection's end, or with @whole both ends, by a share of the width. A new one starts at
  * the right edge. */
 void pmon_timeline_nudge(PmonTimeline *timeline, const PmonDataset *dataset, double share,

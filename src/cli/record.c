@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/catching.h"
 #include "cli/output.h"
 #include "cli/recorded_samples.h"
 #include "cli/target.h"
@@ -19,12 +20,15 @@ typedef struct {
     GStrv specs;
     char *interval, *rows, *output, *format;
     gboolean per_cpu, share, profile;
+    PmonCatching *catching;
 } Options;
 
 /* Stands between the feed and the writer, to count rows and tell of columns that stop counting. */
 typedef struct {
     PmonSink sink;
     PmonSink *writer;
+    gboolean is_sampled;
+    PmonCatching *catching;    /* with --when, in place of the next two */
     PmonSampleWriter *samples; /* NULL without --profile */
     PmonOutput *output;
     const PmonSchema *schema; /* the feed's last */
@@ -42,6 +46,7 @@ static void options_clear(Options *options)
     g_free(options->rows);
     g_free(options->output);
     g_free(options->format);
+    pmon_catching_free(options->catching);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
@@ -105,7 +110,7 @@ static void flush(Recording *recording, gboolean is_last)
         return;
     GError *failure = NULL;
     pmon_sink_flush(recording->writer, is_last, &failure);
-    if (!pmon_output_commit(recording->output, failure, &recording->error))
+    if (recording->output && !pmon_output_commit(recording->output, failure, &recording->error))
         recording->is_done = recording->is_output_over = TRUE;
 }
 
@@ -161,6 +166,8 @@ static void write_rows(Recording *recording, PmonFeed *feed, PmonCliTarget *targ
         pmon_cli_say(_("The output was too slow, so %u readings were merged into longer rows. No "
                        "counts were lost."),
                      pmon_feed_merged_readings(feed));
+    if (recording->catching)
+        pmon_catching_finish(recording->catching, &recording->error);
     if (recording->samples) {
         pmon_feed_settle_now(feed);
         pmon_sample_writer_finish(recording->samples, &recording->error);
@@ -168,17 +175,34 @@ static void write_rows(Recording *recording, PmonFeed *feed, PmonCliTarget *targ
 }
 
 /* Sampling begins before the command does, and a refusal keeps that from running. */
-static int run(Recording *recording, PmonFeed *feed, PmonCliTarget *target)
+static int run_target(Recording *recording, PmonFeed *feed, PmonCliTarget *target)
 {
     GError **error = &recording->error;
     g_autoptr(PmonRecordedSamples) sampling =
-        recording->samples ? pmon_recorded_samples_start(feed, pmon_cli_target_get(target), error)
+        recording->is_sampled ? pmon_recorded_samples_start(feed, pmon_cli_target_get(target), error)
                            : NULL;
     if (*error)
         return PMON_EXIT_FAILURE;
     if (pmon_cli_target_start(target, error))
         write_rows(recording, feed, target);
     return pmon_cli_target_status(target);
+}
+
+static int run(Recording *recording, PmonFeed *feed, PmonCliTarget *target, GError **error)
+{
+    static const PmonSinkOps ops = {
+        .schema = take_schema, .frame = take_frame, .samples = take_samples};
+    g_autofree PmonStatus *statuses = first_statuses(pmon_feed_schema(feed));
+    g_autoptr(GHashTable) told_gaps = g_hash_table_new(NULL, NULL);
+    recording->sink.ops = &ops;
+    recording->statuses = statuses;
+    recording->told_gaps = told_gaps;
+    pmon_feed_add_sink(feed, &recording->sink);
+    int status = run_target(recording, feed, target);
+    pmon_feed_remove_sink(feed, &recording->sink);
+    if (recording->error)
+        g_propagate_error(error, recording->error);
+    return status;
 }
 
 static int refuse_stream(GError **error)
@@ -191,8 +215,6 @@ static int refuse_stream(GError **error)
 static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *request,
                   const Options *options, PmonFormat format, int rows, GError **error)
 {
-    static const PmonSinkOps ops = {
-        .schema = take_schema, .frame = take_frame, .samples = take_samples};
     g_autoptr(PmonFeed) feed = pmon_local_feed_new(cli->context);
     if (!pmon_feed_start(feed, request, error) ||
         !pmon_cli_check_schema(cli, pmon_feed_schema(feed), error))
@@ -202,6 +224,14 @@ static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *reques
         pmon_cli_say(_("Events times CPUs are more than %d, so only other programs will open this "
                        "recording."),
                      PMON_MAX_FILE_CELLS);
+    Recording recording = {.is_sampled = options->profile, .rows_left = rows};
+    if (pmon_catching_is_wanted(options->catching)) {
+        recording.catching = options->catching;
+        recording.writer = pmon_catching_sink(options->catching);
+        return pmon_catching_start(options->catching, feed, &recording.is_done, error)
+                   ? run(&recording, feed, target, error)
+                   : PMON_EXIT_FAILURE;
+    }
     g_autoptr(PmonOutput) output = pmon_output_open(options->output, error);
     if (!output)
         return PMON_EXIT_FAILURE;
@@ -215,27 +245,15 @@ static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *reques
     g_autoptr(PmonWriter) writer =
         pmon_writer_new(pmon_output_fd(output), pmon_output_name(output), format);
     pmon_writer_keep_samples(writer, samples);
-
-    g_autofree PmonStatus *statuses = first_statuses(pmon_feed_schema(feed));
-    g_autoptr(GHashTable) told_gaps = g_hash_table_new(NULL, NULL);
-    Recording recording = {.sink = {&ops},
-                           .writer = pmon_writer_sink(writer),
-                           .samples = samples,
-                           .output = output,
-                           .told_gaps = told_gaps,
-                           .statuses = statuses,
-                           .rows_left = rows};
-    pmon_feed_add_sink(feed, &recording.sink);
-    int status = run(&recording, feed, target);
-    pmon_feed_remove_sink(feed, &recording.sink);
-    if (recording.error)
-        g_propagate_error(error, recording.error);
-    return status;
+    recording.writer = pmon_writer_sink(writer);
+    recording.samples = samples;
+    recording.output = output;
+    return run(&recording, feed, target, error);
 }
 
 int pmon_command_record(char **argv, GError **error)
 {
-    g_auto(Options) options = {0};
+    g_auto(Options) options = {.catching = pmon_catching_new()};
     const GOptionEntry entries[] = {
         {"event", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &options.specs,
          N_("Count this event, metric or formula; repeatable"), N_("SPEC")},
@@ -257,7 +275,7 @@ int pmon_command_record(char **argv, GError **error)
     g_autoptr(PmonCliTarget) target = pmon_cli_target_new();
     PmonSyntax syntax = {"[-- CMD...]",
                          N_("Write a row of values for each interval, until Ctrl+C."),
-                         {entries, target->options},
+                         {entries, pmon_catching_options(options.catching), target->options},
                          .takes_command = TRUE,
                          .unlocks_later = TRUE};
     g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
@@ -271,9 +289,12 @@ int pmon_command_record(char **argv, GError **error)
     if (options.format && !pmon_format_parse(options.format, &format))
         return pmon_fail_usage(error, _("--format takes tsv, csv or jsonl, not “%s”."),
                                options.format);
+    gboolean catches = pmon_catching_is_wanted(options.catching);
+    if (!pmon_catching_prepare(options.catching, options.output, format, error))
+        return PMON_EXIT_FAILURE;
     if (!options.format && options.output)
         pmon_format_parse(options.output, &format);
-    if (options.profile && !names_file(options.output))
+    if (options.profile && !catches && !names_file(options.output))
         return refuse_stream(error);
     if (!pmon_cli_unlock(cli, options.profile ? PMON_UNLOCK_STACKS : PMON_UNLOCK_COUNTING, error) ||
         !pmon_cli_target_prepare(target, cli, error))
@@ -283,6 +304,8 @@ int pmon_command_record(char **argv, GError **error)
     g_auto(GStrv) specs = pmon_cli_specs(cli, pmon_cli_target_get(target), options.specs, error);
     if (!specs)
         return PMON_EXIT_FAILURE;
+    if (catches && !options.specs)
+        pmon_catching_add_spec(options.catching, cli, pmon_cli_target_get(target), &specs);
     PmonRequest request = {
         .specs = (const char **)specs,
         .target = pmon_cli_target_get(target),

@@ -117,6 +117,12 @@ void pmon_dataset_limit_growth(PmonDataset *dataset, gsize bytes)
     pmon_history_set_budget(dataset->history, 4 * pmon_history_bytes(dataset->history) + bytes);
 }
 
+void pmon_dataset_forget_before(PmonDataset *dataset, gint64 time_ns)
+{
+    pmon_history_forget_before(dataset->history, time_ns);
+    pmon_samples_forget_before(dataset->samples, time_ns);
+}
+
 void pmon_dataset_set_flow(PmonDataset *dataset, PmonFlow flow)
 {
     dataset->flow = flow;

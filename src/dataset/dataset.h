@@ -23,6 +23,8 @@ PmonSink *pmon_dataset_sink(PmonDataset *dataset);
 
 /* Gives later rows a budget of at least @bytes. Past it, old rows are merged and then dropped. */
 void pmon_dataset_limit_growth(PmonDataset *dataset, gsize bytes);
+/* Lets go of the rows and samples that ended before @time_ns, but for a few rows. */
+void pmon_dataset_forget_before(PmonDataset *dataset, gint64 time_ns);
 /* Whoever feeds it says so, since only a running one's newest value is of now. */
 void pmon_dataset_set_flow(PmonDataset *dataset, PmonFlow flow);
 PmonFlow pmon_dataset_flow(const PmonDataset *dataset);

@@ -149,6 +149,12 @@ static void keep_within_bounds(PmonHistory *history)
         drop_oldest_page(history);
 }
 
+void pmon_history_forget_before(PmonHistory *history, gint64 time_ns)
+{
+    while (history->rows.first + PMON_PAGE_ITEMS < pmon_history_seek(history, time_ns))
+        drop_oldest_page(history);
+}
+
 static guint32 verdict_index(PmonHistory *history, PmonVerdict verdict)
 {
     for (guint i = history->verdicts->len; i-- > 0;) {

@@ -48,6 +48,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonHistory, pmon_history_free)
 gsize pmon_history_bytes(const PmonHistory *history);
 void pmon_history_set_budget(PmonHistory *history, gsize bytes);
 
+/* Drops rows that ended before @time_ns, as far as they fill whole pages. */
+void pmon_history_forget_before(PmonHistory *history, gint64 time_ns);
+
 /* Takes a cell for each series; those that @frame lacks are absent. A frame that starts after the
  * last one ended gets a gap before it, and one that ends no later than the last is ignored. */
 void pmon_history_append(PmonHistory *history, const PmonFrame *frame);

@@ -20,6 +20,7 @@ struct PmonChannel {
     PmonDataset *dataset;
     PmonRecorder *recorder;
     Closing *closing; /* or NULL */
+    PmonTrigger *trigger;
     PmonRequest *request;
     PmonOffer *offer;
     PmonChannelListener listener;
@@ -40,6 +41,7 @@ static void tell(PmonChannel *channel, char *text, gboolean is_error, const char
 static void take_schema(PmonSink *inlet, const PmonSchema *schema)
 {
     PmonChannel *channel = (PmonChannel *)inlet;
+    pmon_sink_schema(pmon_trigger_sink(channel->trigger), schema);
     pmon_sink_schema(pmon_dataset_sink(channel->dataset), schema);
     if (channel->recorder)
         pmon_sink_schema(pmon_recorder_sink(channel->recorder), schema);
@@ -55,6 +57,7 @@ static void take_frame(PmonSink *inlet, const PmonFrame *frame)
     if (channel->is_stopping && channel->request && !channel->has_ended &&
         frame->end_ns - frame->start_ns < channel->request->interval_ms * PMON_NS_PER_MS / 4)
         return;
+    pmon_sink_frame(pmon_trigger_sink(channel->trigger), frame);
     pmon_sink_frame(pmon_dataset_sink(channel->dataset), frame);
     channel->has_new_rows = TRUE;
 }
@@ -63,6 +66,7 @@ static void take_samples(PmonSink *inlet, const PmonSampleBatch *batch)
 {
     PmonChannel *channel = (PmonChannel *)inlet;
     PmonSampling before = pmon_channel_sampling(channel), now = batch->sampling;
+    pmon_sink_samples(pmon_trigger_sink(channel->trigger), batch);
     pmon_sink_samples(pmon_dataset_sink(channel->dataset), batch);
     if (channel->recorder)
         pmon_sink_samples(pmon_recorder_sink(channel->recorder), batch);
@@ -150,6 +154,7 @@ static void on_delivered(PmonFeed *feed, gpointer data)
     PmonChannel *channel = data;
     follow_flow(channel);
     tend_recording(channel, !pmon_feed_is_flowing(feed));
+    pmon_sink_flush(pmon_trigger_sink(channel->trigger), !pmon_feed_is_flowing(feed), NULL);
     gboolean is_new = channel->has_new_rows || channel->has_new_state,
              only_rows = !channel->has_new_state;
     channel->has_new_rows = channel->has_new_state = FALSE;
@@ -160,6 +165,26 @@ static void on_delivered(PmonFeed *feed, gpointer data)
 static void on_told(PmonFeed *feed, const char *text, gboolean is_error, gpointer channel)
 {
     tell(channel, g_strdup(text), is_error, NULL);
+}
+
+static void on_trigger_changed(gpointer data)
+{
+    PmonChannel *channel = data;
+    channel->listener.changed(channel, FALSE, channel->listener.data);
+}
+
+static void on_caught(const PmonSpike *spike, const char *path, const char *summary, gpointer data)
+{
+    PmonChannel *channel = data;
+    g_autofree char *text = g_strdup_printf(_("Caught at %s. It is saved as %s"), summary, path);
+    PmonNotice notice = {
+        .text = text, .recording = (char *)path, .is_catch = TRUE, .spike = *spike};
+    channel->listener.told(&notice, channel->listener.data);
+}
+
+static void on_trigger_stopped(const char *why, gboolean is_error, gpointer channel)
+{
+    tell(channel, g_strdup(why), is_error, NULL);
 }
 
 PmonChannel *pmon_channel_new(PmonFeed *feed, const char *label, const char *description,
@@ -182,6 +207,11 @@ PmonChannel *pmon_channel_new(PmonFeed *feed, const char *label, const char *des
     };
     if (!pmon_feed_can(feed, PMON_FEED_TAKES_REQUESTS))
         pmon_samples_set_limits(pmon_dataset_samples(channel->dataset), PMON_FILE_SAMPLE_LIMITS);
+    PmonTriggerListener catches = {.changed = on_trigger_changed,
+                                   .saved = on_caught,
+                                   .stopped = on_trigger_stopped,
+                                   .data = channel};
+    channel->trigger = pmon_trigger_new(channel->dataset, feed, &catches);
     pmon_feed_add_sink(feed, &channel->inlet);
     pmon_feed_listen(
         feed, &(PmonFeedListener){.delivered = on_delivered, .told = on_told, .data = channel});
@@ -194,6 +224,7 @@ void pmon_channel_free(PmonChannel *channel)
     pmon_channel_set_recording(channel, NULL, FALSE);
     hurry_closing(channel);
     pmon_channel_forget_offer(channel);
+    pmon_trigger_free(channel->trigger);
     pmon_feed_free(channel->feed);
     pmon_dataset_free(channel->dataset);
     g_clear_pointer(&channel->request, pmon_request_free);
@@ -253,6 +284,7 @@ void pmon_channel_stop(PmonChannel *channel)
     channel->is_stopping = TRUE;
     pmon_feed_stop(channel->feed);
     channel->is_started = channel->is_stopping = FALSE;
+    pmon_sink_flush(pmon_trigger_sink(channel->trigger), TRUE, NULL);
     follow_flow(channel);
 }
 
@@ -294,6 +326,11 @@ gboolean pmon_channel_save(PmonChannel *channel, const char *path, gint64 from_n
     return pmon_recording_save(channel->dataset, from_ns, to_ns, path, error);
 }
 
+PmonTrigger *pmon_channel_trigger(const PmonChannel *channel)
+{
+    return channel->trigger;
+}
+
 void pmon_channel_set_sampled(PmonChannel *channel, int sampled)
 {
     channel->sampled = sampled;
@@ -315,7 +352,7 @@ void pmon_channel_sample(PmonChannel *channel, gboolean sampling)
                              .is_on = sampling,
                              .spec = has_column ? schema->columns[channel->sampled].spec : NULL,
                              .target = channel->request->target,
-                             .is_recorded = channel->recorder || channel->closing,
+                             .is_recorded = channel->recorder || channel->closing || pmon_trigger_is_busy(channel->trigger),
                          });
 }
 

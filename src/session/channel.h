@@ -4,6 +4,7 @@
 #include "dataset/dataset.h"
 #include "dataset/ranking.h"
 #include "feed/feed.h"
+#include "sink/trigger.h"
 
 #define PMON_SAMPLE_CPU_TIME (-1)
 
@@ -13,6 +14,8 @@ typedef struct {
     char *text;
     char *recording; /* the path of one that the notice is about, or NULL */
     gboolean is_error;
+    gboolean is_catch; /* then the recording is of this spike */
+    PmonSpike spike;
 } PmonNotice;
 
 /* For the session, which owns the channel. */
@@ -51,6 +54,9 @@ gboolean pmon_channel_is_recording(const PmonChannel *channel);
 /* As pmon_recording_save(), once the latest samples have their names. */
 gboolean pmon_channel_save(PmonChannel *channel, const char *path, gint64 from_ns, gint64 to_ns,
                            GError **error);
+
+/* The same one for the channel's life. The user is told of each catch. */
+PmonTrigger *pmon_channel_trigger(const PmonChannel *channel);
 
 /* A column's index, or PMON_SAMPLE_CPU_TIME. It counts from the next pmon_channel_sample(). */
 void pmon_channel_set_sampled(PmonChannel *channel, int sampled);

@@ -390,10 +390,12 @@ gboolean pmon_controls_is_paused(const PmonControls *controls)
 
 void pmon_controls_set_unseen(PmonControls *controls, gboolean unseen)
 {
-    /* Opening counters anew would leave a hole in a recording, a ranking or a program's family. */
+    /* Opening counters anew would leave a hole in a recording, a ranking or a program's family,
+     * and a trigger would miss what is shorter than a second. */
     gboolean dozes = unseen && !controls->watched->program && controls->interval_ms < DOZE_MS &&
                      !pmon_session_is_recording(controls->session) &&
-                     !pmon_session_is_sampling(controls->session);
+                     !pmon_session_is_sampling(controls->session) &&
+                     !pmon_trigger_settings(pmon_session_trigger(controls->session));
     if (dozes == controls->is_dozing)
         return;
     begin_change(controls);

@@ -23,6 +23,9 @@ gboolean pmon_session_play(PmonSession *session, const char *given, GError **err
     PmonChannel *channel =
         pmon_session_set_feed(session, 0, pmon_file_feed_new(path), "copy", NULL);
     gboolean started = pmon_channel_start(channel, error);
+    PmonSpike spike;
+    if (pmon_catch_parse_name(path, &spike))
+        pmon_trigger_add_spike(pmon_channel_trigger(channel), &spike);
     pmon_session_commit(session);
     return started;
 }

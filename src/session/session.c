@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "model/printable.h"
+#include "sink/recorder.h"
 
 struct PmonSession {
     GPtrArray *channels;
@@ -99,9 +100,9 @@ void pmon_notice_free(PmonNotice *notice)
 static void add_notice(const PmonNotice *notice, gpointer data)
 {
     PmonSession *session = data;
-    PmonNotice kept = {.text = pmon_printable(notice->text),
-                       .recording = g_strdup(notice->recording),
-                       .is_error = notice->is_error};
+    PmonNotice kept = *notice;
+    kept.text = pmon_printable(notice->text);
+    kept.recording = g_strdup(notice->recording);
     if (notice->is_error)
         pmon_say("%s", notice->text);
     g_queue_push_tail(&session->notices, g_memdup2(&kept, sizeof kept));
@@ -255,6 +256,24 @@ void pmon_session_save(PmonSession *session, const char *path, gint64 from_ns, g
     if (pmon_channel_save(pmon_session_shown(session), path, from_ns, to_ns, &error))
         add_notice(&(PmonNotice){.text = text, .recording = (char *)path}, session);
     pmon_session_tell_error(session, error);
+}
+
+PmonTrigger *pmon_session_trigger(const PmonSession *session)
+{
+    return pmon_channel_trigger(pmon_session_channel(session, 0));
+}
+
+gboolean pmon_session_can_catch(const PmonSession *session)
+{
+    return session->shown == 0 &&
+           (shown_flow(session) == PMON_FLOW_RUNNING || shown_flow(session) == PMON_FLOW_PAUSED);
+}
+
+gboolean pmon_session_catch(PmonSession *session, const PmonTriggerSettings *settings,
+                            GError **error)
+{
+    g_autofree char *folder = pmon_recorder_folder(session->record_dir);
+    return pmon_trigger_arm(pmon_session_trigger(session), settings, folder, error);
 }
 
 void pmon_session_set_sampling(PmonSession *session, gboolean sampling)

@@ -62,6 +62,14 @@ gboolean pmon_session_can_record(const PmonSession *session);
 /* Saves a period of the channel that is shown, and tells the user. */
 void pmon_session_save(PmonSession *session, const char *path, gint64 from_ns, gint64 to_ns);
 
+/* That of the first feed, which always runs. */
+PmonTrigger *pmon_session_trigger(const PmonSession *session);
+/* Whether that feed is shown, and more rows are to come. */
+gboolean pmon_session_can_catch(const PmonSession *session);
+/* Arms the trigger. Catches go where recordings do. */
+gboolean pmon_session_catch(PmonSession *session, const PmonTriggerSettings *settings,
+                            GError **error);
+
 /* Each feed samples while it runs. */
 void pmon_session_set_sampling(PmonSession *session, gboolean sampling);
 gboolean pmon_session_is_sampling(const PmonSession *session);

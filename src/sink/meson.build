@@ -1,1 +1,1 @@
-engine_sources += files('recorder.c')
+engine_sources += files('catch.c', 'condition.c', 'recorder.c', 'spikes.c', 'trigger.c')

@@ -24,8 +24,10 @@ struct PmonRecorder {
     gboolean is_outdated;
 };
 
-static char *default_folder(void)
+char *pmon_recorder_folder(const char *folder)
 {
+    if (folder)
+        return g_canonicalize_filename(folder, NULL);
     char *uninstalled = pmon_uninstalled_dir();
     if (uninstalled)
         return uninstalled;
@@ -86,7 +88,7 @@ PmonRecorder *pmon_recorder_start(const char *folder, const char *label, const P
 {
     static const PmonSinkOps ops = {
         .schema = take_schema, .frame = take_frame, .samples = take_samples, .flush = flush};
-    g_autofree char *chosen = folder ? g_canonicalize_filename(folder, NULL) : default_folder();
+    g_autofree char *chosen = pmon_recorder_folder(folder);
     g_autofree char *path = NULL;
     int fd = g_mkdir_with_parents(chosen, 0777) ? -errno : create_file(chosen, label, &path);
     if (fd < 0) {

@@ -5,9 +5,11 @@
 
 typedef struct PmonRecorder PmonRecorder;
 
-/* Creates pmon_LABEL_MM_DD_HH_NN.txt, or with _2, _3 … if that exists, and writes the header of
- * @schema. A NULL @folder is the executable's when it runs uninstalled, else Documents, else home.
- */
+/* An absolute path. A NULL @folder is the executable's when it runs uninstalled, else Documents,
+ * else home. */
+char *pmon_recorder_folder(const char *folder);
+/* Creates pmon_LABEL_MM_DD_HH_NN.txt in that folder, or with _2, _3 … if that exists, and writes
+ * the header of @schema. */
 PmonRecorder *pmon_recorder_start(const char *folder, const char *label, const PmonSchema *schema,
                                   GError **error);
 /* Drops what was not flushed. */

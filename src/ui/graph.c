@@ -2,12 +2,14 @@
 
 #include "chart/strip.h"
 #include "ui/paint.h"
+#include "ui/threshold.h"
 
 #define TICK_OVERHANG 4 /* of the top label, above the picture */
 
 struct _PmonGraph {
     PmonPlot parent;
     PmonStrip *strip;
+    PmonThreshold *threshold;
     GskRenderNode *picture, *axis;
 };
 
@@ -37,6 +39,7 @@ static void paint(PmonPlot *plot, GtkSnapshot *snapshot, const GdkRectangle *are
     PmonGraph *self = PMON_GRAPH(plot);
     PmonScene *scene = pmon_plot_scene(plot);
     const PmonDataset *dataset = pmon_scene_dataset(scene);
+    pmon_strip_include(self->strip, pmon_threshold_of(plot));
     PmonChanges changes = pmon_strip_update(
         self->strip, pmon_dataset_history(dataset),
         pmon_dataset_series(dataset, 0, pmon_plot_column(plot)), &pmon_scene_timeline(scene)->view,
@@ -50,6 +53,7 @@ static void paint(PmonPlot *plot, GtkSnapshot *snapshot, const GdkRectangle *are
         draw_axis(self, area->height, style);
     pmon_paint_node(snapshot, self->axis, 0, area->y - TICK_OVERHANG);
     pmon_paint_node(snapshot, self->picture, area->x, area->y);
+    pmon_threshold_paint(self->threshold, snapshot, area, style);
 }
 
 static PmonValueAxis *axis(PmonPlot *plot)
@@ -63,6 +67,7 @@ static void pmon_graph_finalize(GObject *object)
     g_clear_pointer(&self->picture, gsk_render_node_unref);
     g_clear_pointer(&self->axis, gsk_render_node_unref);
     pmon_strip_free(self->strip);
+    pmon_threshold_free(self->threshold);
     G_OBJECT_CLASS(pmon_graph_parent_class)->finalize(object);
 }
 
@@ -78,4 +83,5 @@ static void pmon_graph_class_init(PmonGraphClass *klass)
 static void pmon_graph_init(PmonGraph *self)
 {
     self->strip = pmon_strip_new();
+    self->threshold = pmon_threshold_new(PMON_PLOT(self));
 }

@@ -7,6 +7,7 @@ ui_resources = gnome.compile_resources('ui-resources', 'ui.gresource.xml',
 
 ui_needs = [engine_dep, chart_dep, gtk_dep, dependency('x11', required: false)]
 ui_lib = static_library('ui', ui_resources,
+  'catch_bar.c', 'catch_dialog.c', 'jumps.c', 'notification.c', 'threshold.c',
   'actions.c', 'application.c', 'browser.c', 'dialogs.c', 'event_menu.c', 'files.c', 'graph.c',
   'heat_view.c', 'keys.c', 'launch.c', 'menu_items.c', 'navigation.c', 'notice_bar.c', 'paint.c',
   'period_bar.c', 'plot.c', 'plots.c', 'process_chooser.c', 'ranking_panel.c', 'ruler.c', 'scene.c', 'screen.c',

@@ -1,6 +1,7 @@
 #include "ui/notice_bar.h"
 
 #include "ui/launch.h"
+#include "ui/notification.h"
 
 #define NOTICE_SECONDS 20
 #define MAX_LINES 4
@@ -58,8 +59,13 @@ static void refresh(PmonNoticeBar *self)
     if (pmon_session_is_recording(session) && !self->was_recording && !self->shows_error)
         hide(self);
     self->was_recording = pmon_session_is_recording(session);
-    for (PmonNotice *notice; (notice = pmon_session_take_notice(session)); pmon_notice_free(notice))
+    for (PmonNotice *notice; (notice = pmon_session_take_notice(session));
+         pmon_notice_free(notice)) {
         show(self, notice);
+        if (notice->is_catch)
+            pmon_notify_of_catch(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))), self->scene,
+                                 notice);
+    }
 }
 
 static void on_dismiss(GtkWidget *widget, const char *action, GVariant *parameter)

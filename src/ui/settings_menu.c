@@ -125,6 +125,8 @@ GMenuModel *pmon_settings_menu_new(PmonScene *scene, guint column)
         pmon_menu_add(how, _("All CPUs"), "win.all-cpus", NULL);
         pmon_menu_add(how, _("Share Counters"), "win.share", NULL);
     }
+    if (pmon_session_can_catch(pmon_scene_session(scene)))
+        pmon_menu_add(how, _("Catch When…"), "win.catch-when", NULL);
     pmon_menu_add(how, _("Lock Axis"), "win.lock-axis", NULL);
     if (controls && pmon_permission_would_help(pmon_controls_permission(controls)))
         pmon_menu_add(how, _("Unlock Counters…"), "win.unlock", NULL);

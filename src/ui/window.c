@@ -4,9 +4,12 @@
 
 #include "session/titles.h"
 #include "ui/actions.h"
+#include "ui/catch_bar.h"
 #include "ui/event_menu.h"
+#include "ui/jumps.h"
 #include "ui/keys.h"
 #include "ui/launch.h"
+#include "ui/menu_items.h"
 #include "ui/notice_bar.h"
 #include "ui/period_bar.h"
 #include "ui/ranking_panel.h"
@@ -50,6 +53,8 @@ static GtkWidget *make_popover(PmonWindow *self, PmonMenuKind kind)
     g_autoptr(GMenuModel) model = kind == PMON_MENU_EVENTS
                                       ? pmon_event_menu_new(self->scene, column)
                                       : pmon_settings_menu_new(self->scene, column);
+    if (kind == PMON_MENU_EVENTS && pmon_session_can_catch(pmon_scene_session(self->scene)))
+        pmon_menu_add(G_MENU(model), _("Catch When…"), "win.catch-when", NULL);
     GtkWidget *popover = gtk_popover_menu_new_from_model_full(model, GTK_POPOVER_MENU_NESTED);
     gtk_popover_set_has_arrow(GTK_POPOVER(popover), FALSE);
     pass_on_record_key(popover);
@@ -181,12 +186,14 @@ GtkWindow *pmon_window_new(GtkApplication *application, PmonScene *scene)
     gtk_box_append(self->timeline_views, GTK_WIDGET(self->plots));
     gtk_box_append(self->timeline_views, pmon_ruler_new(scene));
     gtk_box_append(self->timeline_views, pmon_period_bar_new(scene));
+    gtk_box_append(self->timeline_views, pmon_catch_bar_new(GTK_WINDOW(self), scene, self->plots));
     gtk_box_append(self->content, pmon_notice_bar_new(scene));
     if (pmon_scene_controls(scene)) {
         gtk_box_prepend(self->content, pmon_unlock_bar_new(scene));
         gtk_box_append(self->content, pmon_obstacle_line_new(scene));
     }
     pmon_navigation_add_keys(GTK_WIDGET(self->timeline_views), scene);
+    pmon_jumps_add_keys(GTK_WIDGET(self->timeline_views), self->plots);
     pmon_launch_accept_drops(scene, GTK_WIDGET(self->content));
     pmon_scene_follow(scene, "changed", G_CALLBACK(refresh), self);
     gtk_window_set_focus(GTK_WINDOW(self), GTK_WIDGET(pmon_plots_current(self->plots)));

@@ -1,3 +1,8 @@
+test('peaks',
+  executable('test_peaks', 'test_peaks.c', dependencies: engine_dep,
+    include_directories: test_includes),
+  env: test_env, protocol: 'tap')
+
 # The history's tests have one thread, and would take ThreadSanitizer half a minute.
 foreach name : get_option('b_sanitize') == 'thread' ? ['dataset'] : ['history', 'dataset']
   test(name,

@@ -1,5 +1,6 @@
 # fuzz_NAME.c, with its seeds in seeds/NAME, and the sources that it needs beside the engine.
 fuzz_targets = {
+  'condition': [],
   'cpus': [],
   'helper': helper_request_sources,
   'intel': [],

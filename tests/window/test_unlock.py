@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from support import unlock
 from support.desktop import wait_for
 from support.paths import PERFMONITOR
-from support.polkit import UID, USER, PolkitBed
+from support.polkit import UID, USER, PolkitBed, only_for
 from window.user import ENVIRONMENT, events
 
 BANNER = "counters need permission"
@@ -31,10 +32,14 @@ def launch(user):
         yield launch_under
 
 
-def helper_of(window):
-    [pid] = [pid for task in Path(f"/proc/{window.pid}/task").iterdir()
-             for pid in (task / "children").read_text().split()]
-    return int(pid)
+def helpers_of(window):
+    return [int(pid) for task in Path(f"/proc/{window.pid}/task").iterdir()
+            for pid in (task / "children").read_text().split()]
+
+
+def helper_modes(window):
+    return sorted(Path(f"/proc/{pid}/cmdline").read_text().split("\0")[-2]
+                  for pid in helpers_of(window))
 
 
 def test_silent_at_launch(launch):
@@ -60,7 +65,8 @@ def test_from_denied_to_counting_and_a_helper_that_dies(launch):
     window.wait_gone(BANNER)
     assert window.wait_live()[1:] != before[1:]
 
-    os.kill(helper_of(window), signal.SIGKILL)
+    [helper] = helpers_of(window)
+    os.kill(helper, signal.SIGKILL)
     window.wait_node("helper that opens counters has stopped")
     window.wait_live()
     window.graph_event(0, "major-faults")
@@ -72,6 +78,26 @@ def test_from_denied_to_counting_and_a_helper_that_dies(launch):
     window.click_node("Unlock$")
     window.wait_node("Sampling. Drag across")
     window.wait_live()
+
+
+@pytest.mark.parametrize("action", ["counting", "sampling"])
+def test_a_released_rule_gives_what_it_gave_and_unlock_the_stacks(user, tmp_path, action):
+    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) <= 0:
+        pytest.skip("anyone may count here")
+    tree = unlock.install(tmp_path / "tree", PERFMONITOR)
+    with PolkitBed(only_for(action) + ONLY_WHEN_ASKED, tree=tree) as bed:
+        window = user.start(bed.command(["perfmonitor", *events("context-switches")],
+                                        {**ENVIRONMENT, **user.desktop.env})).wait()
+        window.wait_live()
+        window.press("ctrl+r")
+        window.wait_node("^Call stacks and waits need permission" if action == "sampling"
+                         else "^Seeing what ran needs permission")
+        assert helper_modes(window) == [action]
+        window.click_node("Unlock$")
+        window.wait_gone("Unlock$", "button")
+        assert helper_modes(window) == sorted([action, "stacks"])
+        assert not window.find("needs? a permission of")
+        window.close()
 
 
 def test_the_heat_map_counts_after_unlock(launch):

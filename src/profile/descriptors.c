@@ -64,7 +64,7 @@ static int fd_at(const Site *site, PmonEventRole role, guint index)
 
 static PmonSampleRing *ring_of(Site *site, PmonEventRole role)
 {
-    return role == PMON_ROLE_WAIT ? &site->wait_ring : &site->ring;
+    return role >= PMON_ROLE_WAIT ? &site->wait_ring : &site->ring;
 }
 
 static gboolean owns_ring(PmonEventRole role)
@@ -207,7 +207,7 @@ PmonDescriptors *pmon_descriptors_new(const PmonMachine *machine, const PmonTarg
 {
     g_autoptr(GArray) threads =
         target->kind == PMON_TARGET_CPUS ? NULL : pmon_target_threads(target);
-    guint n_roles = PMON_N_ROLES - !plan->has_waits;
+    guint n_roles = plan->has_waits ? PMON_N_ROLES : PMON_ROLE_WAIT;
     if (threads &&
         (guint64)threads->len * machine->online->len * n_roles > PMON_MAX_SAMPLING_DESCRIPTORS) {
         *refusal = pmon_verdict(PMON_REASON_SAMPLE_TOO_MANY_THREADS, PMON_DECIMAL(target->pid));
@@ -322,7 +322,7 @@ guint64 pmon_descriptors_count(const PmonDescriptors *descriptors, PmonEventRole
 void pmon_descriptors_switch(PmonDescriptors *descriptors, PmonEventRole role, gboolean on)
 {
     descriptors->on[role] = on;
-    if (on && !owns_ring(role))
+    if (on && role < PMON_ROLE_WAIT)
         descriptors->sampled = role;
     FOR_EACH_SITE (site, descriptors) {
         if (on && role == PMON_ROLE_EVENT)

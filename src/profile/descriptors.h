@@ -21,6 +21,7 @@ typedef enum {
     PMON_ROLE_CPU_TIME,
     PMON_ROLE_EVENT,
     PMON_ROLE_WAIT,
+    PMON_ROLE_SPARSE_WAIT, /* opened after that one, and alike but for its period */
     PMON_N_ROLES
 } PmonEventRole;
 

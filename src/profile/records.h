@@ -47,6 +47,7 @@ typedef struct {
             pid_t pid, tid;
         } parent;
         char name[16];
+        guint switches_per_stack; /* when a thread leaves its CPU: of how many one was sampled */
         struct {
             gint64 end_ns;
             guint64 count; /* 0 when unknown */

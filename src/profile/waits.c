@@ -27,6 +27,7 @@ typedef struct {
     PmonThreadState state;
     gint64 since_ns; /* where the part that has not been passed on begins */
     gboolean has_begun_before;
+    guint switches_per_stack;
     PmonCapture *capture; /* until it is unwound */
     PmonWaitStack *stack;
     gint64 looked_ns; /* what /proc showed holds only if the wait lasted until then */
@@ -173,12 +174,15 @@ static void tell(PmonWaits *waits, Wait *wait, gint64 end_ns, gboolean is_over)
         add_sample(waits, wait, end_ns, length_ns);
         return;
     }
+    /* In a flood, the briefest that have a stack stand for those that have none. */
+    if (wait->switches_per_stack > 1 && length_ns < MIN_GRAIN_NS)
+        length_ns *= wait->capture ? wait->switches_per_stack : 0;
     gint64 *owed_ns = &waits->owed_ns[wait->state];
     *owed_ns += length_ns;
-    if (*owed_ns < waits->grain_ns)
-        return;
-    *owed_ns -= waits->grain_ns;
-    add_sample(waits, wait, end_ns, waits->grain_ns);
+    gint64 due_ns = length_ns ? *owed_ns - *owed_ns % waits->grain_ns : 0;
+    *owed_ns -= due_ns;
+    if (due_ns)
+        add_sample(waits, wait, end_ns, due_ns);
 }
 
 static void tell_all(PmonWaits *waits, gint64 until_ns, gboolean young_too)
@@ -222,10 +226,12 @@ static void apply_switch(PmonWaits *waits, PmonRecord *record)
     }
     Phase phase = record->kind == PMON_RECORD_WAIT_SAMPLE ? LEAVING : WAITING;
     wait = begin(waits, record->pid, record->tid, phase, record->time_ns);
-    if (wait && phase == LEAVING)
+    if (wait && phase == LEAVING) {
         wait->capture = g_steal_pointer(&record->sample.capture);
-    else if (wait && record->kind == PMON_RECORD_PREEMPT)
-        wait->state = PMON_PREEMPTED;
+    } else if (wait) {
+        wait->state = record->kind == PMON_RECORD_PREEMPT ? PMON_PREEMPTED : PMON_BLOCKED;
+        wait->switches_per_stack = record->switches_per_stack;
+    }
 }
 
 void pmon_waits_apply(PmonWaits *waits, PmonRecord *record, gint64 asleep_ns)

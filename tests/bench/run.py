@@ -9,7 +9,7 @@ from pathlib import Path
 PARTS = {
     "disturbance": "counting", "per_row": "counting", "start_up": "counting",
     "snapshot": "counting", "launch": "drawing", "window": "drawing", "browser": "drawing",
-    "recordings": "reopening", "scale": "scaling",
+    "recordings": "reopening", "stacks": "unwinding", "scale": "scaling",
 }
 
 

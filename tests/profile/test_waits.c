@@ -172,6 +172,30 @@ static void test_brief_waits_add_up(Fixture *fixture, gconstpointer data)
     g_assert_cmpuint(total.count, ==, 300);
 }
 
+static void test_flood(Fixture *fixture, gconstpointer data)
+{
+    for (int i = 1; i <= 10000; i++) {
+        PmonRecord sample = {
+            .kind = PMON_RECORD_WAIT_SAMPLE, .pid = PID, .tid = PID, .time_ns = i * MS};
+        PmonRecord block = sample;
+        block.kind = PMON_RECORD_BLOCK;
+        block.switches_per_stack = 10;
+        if (i % 10 == 0) {
+            sample.sample.capture = pmon_capture_new(0, 0);
+            pmon_waits_apply(fixture->waits, &sample, 0);
+        }
+        pmon_waits_apply(fixture->waits, &block, 0);
+        note(fixture, PMON_RECORD_SWITCH_IN, 0, i * MS + 300000);
+    }
+    g_autoptr(PmonSampleBatch) batch = pmon_outbox_take(fixture->outbox, &(gint64){0});
+    g_assert_cmpuint(batch->samples->len, ==, 1000);
+    for (guint i = 0; i < batch->samples->len; i++) {
+        const PmonSample *sample = &g_array_index(batch->samples, PmonSample, i);
+        g_assert_cmpfloat(sample->weight, ==, 3 * MS);
+        g_assert_cmpint(sample->stack_end, ==, PMON_STACK_WHOLE);
+    }
+}
+
 static void test_last_switch_is_no_wait(Fixture *fixture, gconstpointer data)
 {
     note(fixture, PMON_RECORD_EXIT, 1, 10 * MS);
@@ -227,6 +251,7 @@ int main(int argc, char **argv)
     add("/waits/pieces", test_pieces);
     add("/waits/brief-waits-add-up", test_brief_waits_add_up);
     add("/waits/last-switch-is-no-wait", test_last_switch_is_no_wait);
+    add("/waits/flood", test_flood);
     add("/waits/pause", test_pause);
     add("/waits/loss", test_loss);
     add("/waits/too-many", test_too_many);

@@ -238,12 +238,25 @@ PmonModule *pmon_modules_jit(PmonModules *modules, guint32 run)
     return module;
 }
 
+/* In stripped code, an unwind table still tells which addresses belong together. */
+static char *name_without_symbol(const PmonModule *module, guint64 offset)
+{
+    PmonUnwindTable *table = module->unwind_table;
+    guint64 start;
+    if (!table || !pmon_unwind_table_function(table, offset, &start))
+        return NULL;
+    return pmon_unwind_table_rule(table, offset)->is_signal_frame
+               ? g_strdup("[signal]")
+               : g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", module->name, start);
+}
+
 static void name_location(PmonKnownLocation *location, gpointer data)
 {
     PmonModule *module = data;
     const char *symbol =
         module->symbols ? pmon_symbols_name(module->symbols, location->offset) : NULL;
-    name_after(location, symbol, module);
+    g_autofree char *made_up = symbol ? NULL : name_without_symbol(module, location->offset);
+    name_after(location, symbol ? symbol : made_up, module);
 }
 
 PmonOutboxLocation *pmon_module_locate(PmonModule *module, guint64 offset)

@@ -1,5 +1,6 @@
 #include "profile/unwind_table.h"
 
+#include <dwarf.h>
 #include <gelf.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -18,11 +19,24 @@ typedef struct {
     guint64 offset, address, size;
 } Extent;
 
+/* .eh_frame_hdr, as every linker writes it. Addresses count from its own. */
+typedef struct {
+    guint8 version, pointer_encoding, count_encoding, entry_encoding;
+    gint32 pointer;
+    guint32 count;
+    struct {
+        gint32 start, description;
+    } functions[];
+} Index;
+
 struct PmonUnwindTable {
     Elf *elf;
     char *image; /* the vDSO's */
     gsize image_size;
     Dwarf_CFI *cfi; /* or NULL */
+    Elf_Scn *index_section;
+    const Index *index; /* or NULL */
+    guint64 index_address;
     GArray *segments, *stubs;
     guint64 entry;
     gsize bytes;
@@ -90,6 +104,10 @@ static guint64 read_sections(PmonUnwindTable *table, int fd)
             gelf_getshdr(section, &header) ? elf_strptr(table->elf, names, header.sh_name) : NULL;
         if (!name)
             continue;
+        if (g_str_equal(name, ".eh_frame_hdr")) {
+            table->index_section = section;
+            table->index_address = header.sh_addr;
+        }
         if (g_str_has_prefix(name, ".eh_frame"))
             bytes += MIN(header.sh_size, G_MAXUINT32);
         else if (g_str_has_prefix(name, ".plt") || g_str_equal(name, ".iplt"))
@@ -101,6 +119,19 @@ static guint64 read_sections(PmonUnwindTable *table, int fd)
             read_exports(table, fd, &header);
     }
     return bytes;
+}
+
+static const Index *read_index(Elf_Scn *section)
+{
+    const Elf_Data *data = elf_rawdata(section, NULL);
+    const Index *index = data && data->d_size >= sizeof *index ? data->d_buf : NULL;
+    return index && (guintptr)index % _Alignof(Index) == 0 &&
+                   index->pointer_encoding == (DW_EH_PE_pcrel | DW_EH_PE_sdata4) &&
+                   index->count_encoding == DW_EH_PE_udata4 &&
+                   index->entry_encoding == (DW_EH_PE_datarel | DW_EH_PE_sdata4) &&
+                   index->count <= (data->d_size - sizeof *index) / sizeof *index->functions
+               ? index
+               : NULL;
 }
 
 /* Takes @elf and @image. @size is the file's. */
@@ -130,6 +161,7 @@ static PmonUnwindTable *table_new(Elf *elf, int fd, char *image, guint64 size)
     if (bytes <= PMON_MAX_UNWIND_TABLE_BYTES) {
         table->bytes = bytes;
         table->cfi = libdw.open(elf);
+        table->index = read_index(table->index_section);
     }
     elf_cntl(elf, ELF_C_FDDONE);
     return g_steal_pointer(&table);
@@ -206,6 +238,24 @@ const PmonUnwindRule *pmon_unwind_table_rule(PmonUnwindTable *table, guint64 off
     rule = (gpointer)read_rule(table, offset);
     g_hash_table_insert(table->by_offset, GSIZE_TO_POINTER(offset), rule);
     return rule;
+}
+
+gboolean pmon_unwind_table_function(PmonUnwindTable *table, guint64 offset, guint64 *start)
+{
+    if (!table->index || !pmon_unwind_table_rule(table, offset))
+        return FALSE;
+    const Extent *segment = find_extent(table->segments, offset);
+    gint64 place = offset - segment->offset + segment->address - table->index_address;
+    guint low = 0, high = table->index->count;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (table->index->functions[middle].start <= place)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *start = low ? offset - place + table->index->functions[low - 1].start : 0;
+    return low > 0;
 }
 
 /* "mov x8, #139" and "svc #0", at either of them or within the instruction before. */

@@ -20,6 +20,9 @@ gsize pmon_unwind_table_bytes(const PmonUnwindTable *table);
 /* For the instruction at a file's @offset, or NULL. It lasts until the next call. */
 const PmonUnwindRule *pmon_unwind_table_rule(PmonUnwindTable *table, guint64 offset);
 
+/* Where the function that has a rule at @offset begins, as an offset too. FALSE if not known. */
+gboolean pmon_unwind_table_function(PmonUnwindTable *table, guint64 offset, guint64 *start);
+
 /* What is known of an instruction that has no rule. */
 typedef enum {
     PMON_BARE_UNKNOWN,

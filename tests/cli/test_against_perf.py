@@ -35,7 +35,7 @@ def perf(tmp_path):
 
 
 def reported(text, *names):
-    return {name: float(re.search(rf"^ *([\d.]+)%.* {name} *$", text, re.M)[1]) for name in names}
+    return {name: float(re.search(rf"^ *([\d.]+)%.* {name}( |$)", text, re.M)[1]) for name in names}
 
 
 def assert_agree(ours, theirs):

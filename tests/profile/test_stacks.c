@@ -84,7 +84,9 @@ static void test_signal_handler(Rig *rig)
 {
     g_autoptr(GArray) stacks =
         profile(rig, PMON_TARGET_COMMAND, RUN("two_callers", "signal 200"), NULL);
-    assert_share(stacks, PMON_RUNNING, FROM_MAIN "signalled;.+;handler" LEAF, LEAF, 100, 2);
+    assert_share(stacks, PMON_RUNNING,
+                 FROM_MAIN "signalled;.+;(\\[signal\\]|[^;]*(sigreturn|restore_rt));handler" LEAF,
+                 LEAF, 100, 2);
 }
 
 static void test_vdso_and_stubs(Rig *rig)
@@ -128,6 +130,19 @@ static void test_without_unwind_table(Rig *rig)
     g_autoptr(GArray) stacks =
         profile(rig, PMON_TARGET_COMMAND, "exec \"$BUILT/profiled\" wait ./bare callers 100", NULL);
     assert_share(stacks, PMON_RUNNING, "^bare;\\[no-unwind-table\\]" LEAF, LEAF, 100, 0);
+}
+
+static void test_stripped_functions(Rig *rig)
+{
+    g_assert_true(rig_shell(rig, "strip -o stripped \"$BUILT/../workloads/two_callers\""));
+    g_autoptr(GArray) stacks = profile(
+        rig, PMON_TARGET_COMMAND, "exec \"$BUILT/profiled\" wait ./stripped callers 200", NULL);
+    /* An offset in the file ends in the same digits as its address. */
+    rig_start(rig, "echo; nm \"$BUILT/../workloads/two_callers\" | sed -n 's/^0*\\(.*\\) t "
+                   "leaf$/\\1/p'; read -r _");
+    g_autofree char *address = g_strchomp(rig_finish(rig));
+    g_autofree char *leaf = g_strdup_printf(";stripped\\+0x[0-9a-f]*%s(;|$)", address);
+    assert_share(stacks, PMON_RUNNING, leaf, "^stripped", 100, 5);
 }
 
 static void test_frame_pointers(Rig *rig)
@@ -212,6 +227,7 @@ int main(int argc, char **argv)
     rig_add("/stacks/deep", test_deep);
     rig_add("/stacks/kernel-frames", test_kernel_frames);
     rig_add("/stacks/without-unwind-table", test_without_unwind_table);
+    rig_add("/stacks/stripped-functions", test_stripped_functions);
     rig_add("/stacks/frame-pointers", test_frame_pointers);
     rig_add("/stacks/chain-without-frame-pointers", test_chain_without_frame_pointers);
     rig_add("/stacks/refused", test_stacks_refused);

@@ -20,6 +20,9 @@ BUILDS = {
     "fuzz": ["-Dc_args=-fsanitize=fuzzer-no-link", "-Db_sanitize=address,undefined", "-Dgui=false",
              *SANITIZED],
 }
+# The analyser spends most of its time on functions whose paths it cannot exhaust anyway.
+BRIEF_ANALYSIS = [f"--extra-arg={word}" for word in
+                  ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=30000")]
 
 
 def quietly(*command, **options):
@@ -62,9 +65,10 @@ class Run:
         folder.mkdir(exist_ok=True)
         (folder / "compile_commands.json").write_text(
             json.dumps(list({entry["file"]: entry for entry in commands}.values())))
+        tidy = ["clang-tidy", "--quiet", "-p", folder, *([] if self.is_full else BRIEF_ANALYSIS)]
         with ThreadPoolExecutor(JOBS) as pool:
-            self.tally.add("clang-tidy", all(list(pool.map(
-                lambda path: quietly("clang-tidy", "--quiet", "-p", folder, path), files("*.c")))))
+            self.tally.add("clang-tidy",
+                           all(list(pool.map(lambda path: quietly(*tidy, path), files("*.c")))))
 
     def _count(self, name, command, log, add):
         """Runs COMMAND and hands its LOG to ADD. A failure that the log lacks still counts."""

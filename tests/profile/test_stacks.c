@@ -138,7 +138,7 @@ static void test_stripped_functions(Rig *rig)
     g_autoptr(GArray) stacks = profile(
         rig, PMON_TARGET_COMMAND, "exec \"$BUILT/profiled\" wait ./stripped callers 200", NULL);
     /* An offset in the file ends in the same digits as its address. */
-    rig_start(rig, "echo; nm \"$BUILT/../workloads/two_callers\" | sed -n 's/^0*\\(.*\\) t "
+    rig_start(rig, "echo; nm \"$BUILT/../workloads/two_callers\" | sed -n 's/.*\\(...\\) t "
                    "leaf$/\\1/p'; read -r _");
     g_autofree char *address = g_strchomp(rig_finish(rig));
     g_autofree char *leaf = g_strdup_printf(";stripped\\+0x[0-9a-f]*%s(;|$)", address);

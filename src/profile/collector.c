@@ -13,6 +13,7 @@
 
 /* Also how long a file must outlive the first sample in it, for its symbols to be found. */
 #define DRAIN_MS 25
+#define HASTY_DRAIN_MS 4
 #define PAUSED_DRAIN_MS 500
 #define SWEEP_NS (2 * PMON_NS_PER_S)
 
@@ -276,6 +277,13 @@ static void run_round(PmonCollector *collector)
         end_settling(collector);
 }
 
+static int patience_ms(const PmonCollector *collector)
+{
+    return pmon_sampler_state(collector->parts.sampler).paused           ? PAUSED_DRAIN_MS
+           : collector->waits && pmon_waits_need_haste(collector->waits) ? HASTY_DRAIN_MS
+                                                                         : DRAIN_MS;
+}
+
 static gpointer run(gpointer data)
 {
     PmonCollector *collector = data;
@@ -289,8 +297,7 @@ static gpointer run(gpointer data)
         run_round(collector);
         if (has_new_ticket(collector))
             continue;
-        poll(fds, G_N_ELEMENTS(fds),
-             pmon_sampler_state(parts->sampler).paused ? PAUSED_DRAIN_MS : DRAIN_MS);
+        poll(fds, G_N_ELEMENTS(fds), patience_ms(collector));
         if (fds[0].revents)
             eventfd_read(parts->wake, &(eventfd_t){0});
     }

@@ -34,6 +34,12 @@ static struct perf_event_attr sampling_attr(const PmonCode *code, guint hertz)
     return attr;
 }
 
+static const PmonCode cpu_time = {.pmu = "software",
+                                  .pmu_class = PMON_PMU_SOFTWARE,
+                                  .type = PERF_TYPE_SOFTWARE,
+                                  .config = {PERF_COUNT_SW_CPU_CLOCK}};
+
+/* @wanted has a code for each core type, or is NULL for CPU time. */
 static PmonVerdict open_role(PmonSampleSetup *setup, PmonEventRole role,
                              const PmonCode *const *wanted, gboolean user_only)
 {
@@ -42,7 +48,7 @@ static PmonVerdict open_role(PmonSampleSetup *setup, PmonEventRole role,
     g_autofree struct perf_event_attr *attrs = g_new(struct perf_event_attr, n_types);
     gboolean can_narrow = !user_only && setup->target->kind != PMON_TARGET_CPUS;
     for (guint i = 0; i < n_types; i++) {
-        codes[i] = *wanted[i];
+        codes[i] = wanted ? *wanted[i] : cpu_time;
         can_narrow &= !codes[i].kernel_only && !codes[i].exclude_user;
         codes[i].exclude_kernel |= user_only;
         attrs[i] = sampling_attr(&codes[i], setup->hertz);
@@ -88,8 +94,6 @@ static PmonVerdict open_event(PmonSampleSetup *setup, const PmonCode *const *cod
 
 static PmonVerdict open_all(PmonSampleSetup *setup, const PmonSampledEvent *event)
 {
-    static const PmonCode cpu_time = {
-        "software", PMON_PMU_SOFTWARE, PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_CPU_CLOCK}};
     PmonVerdict verdict;
     setup->descriptors =
         pmon_descriptors_new(setup->machine, setup->target, &setup->plan, &verdict);
@@ -113,9 +117,7 @@ static PmonVerdict open_all(PmonSampleSetup *setup, const PmonSampledEvent *even
         if (setup->has_event && !setup->is_scarce)
             return verdict;
     }
-    for (guint i = 0; i < n_types; i++)
-        codes[i] = &cpu_time;
-    return open_role(setup, PMON_ROLE_CPU_TIME, codes, FALSE);
+    return open_role(setup, PMON_ROLE_CPU_TIME, NULL, FALSE);
 }
 
 /* The kernel counts a switch in its own mode, so without that mode the event stays silent. */

@@ -4,7 +4,7 @@
 
 #include "host/sleepers.h"
 
-#define LOOKED_BYTES (64 << 10)
+#define LOOKED_BYTES (32 << 10)
 
 PmonWaitStack *pmon_wait_stack_unwind(PmonProcesses *processes, const PmonRecord *sample)
 {

@@ -6,7 +6,8 @@
 /* A wait that goes on is passed on in pieces, so that a file lacks no more than its last second. */
 #define PIECE_NS (700 * PMON_NS_PER_MS)
 /* Most waits are over sooner, and need no look at /proc. */
-#define LASTING_NS (10 * PMON_NS_PER_MS)
+#define LASTING_NS PMON_NS_PER_MS
+#define HASTE_NS (500 * PMON_NS_PER_MS)
 #define MAX_LOOKS_PER_ROUND 256
 /* Shorter waits than the grain are sampled by their length, as running is. It grows with their
  * rate. */
@@ -42,7 +43,7 @@ struct PmonWaits {
     GHashTable *unreachable; /* the processes to which the kernel will not let us attach */
     gint64 resumed_ns;       /* G_MAXINT64 while paused */
     gboolean has_lost_sight; /* of threads that may have gone to sleep */
-    gint64 asleep_ns, next_piece_ns;
+    gint64 asleep_ns, until_ns, next_piece_ns, haste_until_ns;
     gint64 grain_ns, owed_ns[PMON_PREEMPTED + 1];
     guint n_samples;
     gboolean is_complete;
@@ -231,6 +232,8 @@ static void apply_switch(PmonWaits *waits, PmonRecord *record)
     } else if (wait) {
         wait->state = record->kind == PMON_RECORD_PREEMPT ? PMON_PREEMPTED : PMON_BLOCKED;
         wait->switches_per_stack = record->switches_per_stack;
+        if (wait->state == PMON_BLOCKED && !wait->capture)
+            waits->haste_until_ns = record->time_ns + HASTE_NS;
     }
 }
 
@@ -325,9 +328,15 @@ static void adapt_grain(PmonWaits *waits)
     waits->n_samples = 0;
 }
 
+gboolean pmon_waits_need_haste(const PmonWaits *waits)
+{
+    return waits->until_ns < waits->haste_until_ns;
+}
+
 gboolean pmon_waits_advance(PmonWaits *waits, gint64 until_ns, gint64 asleep_ns, gboolean is_urgent)
 {
     waits->asleep_ns = asleep_ns;
+    waits->until_ns = until_ns;
     if (is_urgent || until_ns >= waits->next_piece_ns)
         tell_all(waits, until_ns, is_urgent);
     if (until_ns >= waits->next_piece_ns) {

@@ -20,6 +20,8 @@ void pmon_waits_free(PmonWaits *waits);
 void pmon_waits_presume(PmonWaits *waits, gint64 since_ns);
 /* Takes any record, in the order of time, before @processes do. It may take its capture. */
 void pmon_waits_apply(PmonWaits *waits, PmonRecord *record, gint64 asleep_ns);
+/* Whether waits have lately come without stacks, which only a look in time can find. */
+gboolean pmon_waits_need_haste(const PmonWaits *waits);
 /* All records up to @until_ns have been applied. Passes on the waits that go on, if it is time to
  * or @is_urgent. FALSE if waits were left out since the last call. */
 gboolean pmon_waits_advance(PmonWaits *waits, gint64 until_ns, gint64 asleep_ns,

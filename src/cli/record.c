@@ -35,6 +35,7 @@ typedef struct {
     GHashTable *told_gaps;    /* their reasons */
     PmonStatus *statuses;     /* as last reported, for each column */
     int rows_left;            /* negative for no limit */
+    gint64 start_ns, duration_ns;
     gboolean is_done, is_output_over;
     GError *error;
 } Recording;
@@ -87,10 +88,19 @@ static void take_schema(PmonSink *sink, const PmonSchema *schema)
     pmon_sink_schema(recording->writer, schema);
 }
 
+/* Stopping takes a moment, which would else give a sliver of a row. */
+static gboolean is_past_duration(Recording *recording, const PmonFrame *frame)
+{
+    if (!recording->start_ns)
+        recording->start_ns = frame->start_ns;
+    return recording->duration_ns &&
+           frame->start_ns - recording->start_ns > recording->duration_ns - PMON_NS_PER_MS / 2;
+}
+
 static void take_frame(PmonSink *sink, const PmonFrame *frame)
 {
     Recording *recording = (Recording *)sink;
-    if (recording->is_done)
+    if (recording->is_done || is_past_duration(recording, frame))
         return;
     report_changes(recording, frame);
     report_lost_counts(recording, frame);
@@ -179,8 +189,9 @@ static int run_target(Recording *recording, PmonFeed *feed, PmonCliTarget *targe
 {
     GError **error = &recording->error;
     g_autoptr(PmonRecordedSamples) sampling =
-        recording->is_sampled ? pmon_recorded_samples_start(feed, pmon_cli_target_get(target), error)
-                           : NULL;
+        recording->is_sampled
+            ? pmon_recorded_samples_start(feed, pmon_cli_target_get(target), error)
+            : NULL;
     if (*error)
         return PMON_EXIT_FAILURE;
     if (pmon_cli_target_start(target, error))
@@ -224,7 +235,8 @@ static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *reques
         pmon_cli_say(_("Events times CPUs are more than %d, so only other programs will open this "
                        "recording."),
                      PMON_MAX_FILE_CELLS);
-    Recording recording = {.is_sampled = options->profile, .rows_left = rows};
+    Recording recording = {
+        .is_sampled = options->profile, .rows_left = rows, .duration_ns = target->duration_ns};
     if (pmon_catching_is_wanted(options->catching)) {
         recording.catching = options->catching;
         recording.writer = pmon_catching_sink(options->catching);

@@ -5,45 +5,36 @@
 
 /* The sum for each of @n_keys keys of the stacks that have a step with that key, each stack once.
  * @keys goes by step, or if @by_site by site. */
-static PmonAmount *add_up_once(const PmonCallSteps *all, const guint32 *keys, gboolean by_site,
+static PmonAmount *add_up_once(const PmonCallSteps *steps, const guint32 *keys, gboolean by_site,
                                guint n_keys)
 {
     PmonAmount *sums = g_new0(PmonAmount, n_keys);
-    g_autofree guint32 *on_path = g_new0(guint32, n_keys);
-    const PmonStep *steps = all->steps;
-    for (guint32 step = steps[PMON_ROOT_STEP].first_child; step;) {
-        guint32 key = keys[by_site ? steps[step].site : step];
-        if (!on_path[key]++)
-            pmon_amount_add(&sums[key], steps[step].total);
-        guint32 next = steps[step].first_child;
-        for (; !next && step; step = steps[step].parent) {
-            on_path[keys[by_site ? steps[step].site : step]]--;
-            next = steps[step].next_sibling;
+    g_autofree guint32 *counted_until = g_new0(guint32, n_keys);
+    for (guint32 step = PMON_ROOT_STEP + 1; step < steps->n_steps; step++) {
+        guint32 key = keys[by_site ? steps->steps[step].site : step];
+        if (step >= counted_until[key]) {
+            counted_until[key] = steps->steps[step].end;
+            pmon_amount_add(&sums[key], pmon_step_total(steps, step));
         }
-        step = next;
     }
     return sums;
 }
 
-static guint32 *new_site_keys(const PmonCallSteps *steps)
+static guint32 *new_site_keys(const PmonCallSites *code)
 {
-    guint32 *keys = g_new(guint32, steps->sites->len);
-    for (guint i = 0; i < steps->sites->len; i++)
-        keys[i] = g_array_index(steps->sites, PmonSite, i).function;
+    guint32 *keys = g_new(guint32, code->sites->len);
+    for (guint i = 0; i < code->sites->len; i++)
+        keys[i] = pmon_site_at(code, i)->function;
     return keys;
 }
 
 static void add_up_functions(const PmonCallSteps *steps)
 {
-    g_autofree guint32 *keys = new_site_keys(steps);
-    g_autofree PmonAmount *totals = add_up_once(steps, keys, TRUE, steps->functions->len);
-    for (guint i = 0; i < steps->functions->len; i++)
-        ((PmonFunction *)steps->functions->pdata[i])->total = totals[i];
-    for (guint i = 0; i < steps->leaves->len; i++) {
-        const PmonLeaf *leaf = &g_array_index(steps->leaves, PmonLeaf, i);
-        pmon_amount_add(&pmon_step_function(steps, pmon_step_code(steps, leaf->step))->self,
-                        leaf->amount);
-    }
+    const GPtrArray *functions = steps->code.functions;
+    g_autofree guint32 *keys = new_site_keys(&steps->code);
+    g_autofree PmonAmount *totals = add_up_once(steps, keys, TRUE, functions->len);
+    for (guint i = 0; i < functions->len; i++)
+        ((PmonFunction *)functions->pdata[i])->total = totals[i];
 }
 
 PmonCallGraph *pmon_call_graph_new(PmonCallSteps steps)
@@ -64,6 +55,7 @@ void pmon_call_graph_free(PmonCallGraph *graph)
     g_clear_pointer(&graph->callers, g_ptr_array_unref);
     g_clear_pointer(&graph->callees, g_ptr_array_unref);
     g_clear_pointer(&graph->lines, g_ptr_array_unref);
+    g_clear_pointer(&graph->all_lines, g_array_unref);
     g_free(graph->line_of_site);
     g_free(graph->child_of_function);
     g_array_unref(graph->nothing);
@@ -73,7 +65,7 @@ void pmon_call_graph_free(PmonCallGraph *graph)
 
 const GPtrArray *pmon_call_graph_functions(const PmonCallGraph *graph)
 {
-    return graph->steps.functions;
+    return graph->steps.code.functions;
 }
 
 int pmon_function_compare(const PmonFunction *left, const PmonFunction *right)
@@ -92,7 +84,7 @@ static void list_free(gpointer list)
 static GPtrArray *lists_new(const PmonCallGraph *graph)
 {
     GPtrArray *lists = g_ptr_array_new_with_free_func(list_free);
-    g_ptr_array_set_size(lists, graph->steps.functions->len);
+    g_ptr_array_set_size(lists, graph->steps.code.functions->len);
     return lists;
 }
 
@@ -169,31 +161,46 @@ const GArray *pmon_call_graph_callees(PmonCallGraph *graph, const PmonFunction *
     return list_of(graph, graph->callees, function);
 }
 
-const PmonHotLine *pmon_call_graph_site_lines(PmonCallGraph *graph)
+/* The first line is for all the sites that have none. */
+static void number_lines(PmonCallGraph *graph)
 {
-    if (graph->line_of_site)
-        return graph->line_of_site;
+    const PmonCallSites *code = &graph->steps.code;
+    g_auto(PmonNumbering) files = {0}, places = {0}, lines = {0};
+    graph->line_of_site = g_new0(guint32, code->sites->len);
+    graph->all_lines = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(PmonHotLine)), 1);
+    for (guint i = 0; i < code->sites->len; i++) {
+        const PmonSite *site = pmon_site_at(code, i);
+        if (!site->file)
+            continue;
+        guint32 file, place, number;
+        pmon_numbering_add(&files, (guintptr)site->file, &file);
+        pmon_numbering_add(&places, pmon_pair(file, site->function), &place);
+        PmonHotLine line = {
+            .function = pmon_site_function(code, i), .file = site->file, .number = site->line};
+        if (pmon_numbering_add(&lines, pmon_pair(place, site->line), &number))
+            g_array_append_val(graph->all_lines, line);
+        graph->line_of_site[i] = number + 1;
+    }
+}
+
+void pmon_call_graph_find_lines(PmonCallGraph *graph)
+{
+    if (graph->all_lines)
+        return;
+    number_lines(graph);
     const PmonCallSteps *steps = &graph->steps;
-    guint n_sites = steps->sites->len;
-    g_autofree guint32 *keys = g_new(guint32, n_sites);
-    for (guint i = 0; i < n_sites; i++)
-        keys[i] = i;
-    g_autofree PmonAmount *totals = add_up_once(steps, keys, TRUE, n_sites);
-    PmonHotLine *lines = graph->line_of_site = g_new0(PmonHotLine, n_sites);
-    for (guint i = 0; i < n_sites; i++) {
-        const PmonSite *site = &g_array_index(steps->sites, PmonSite, i);
-        if (site->file)
-            lines[i] = (PmonHotLine){.function = steps->functions->pdata[site->function],
-                                     .file = site->file,
-                                     .number = site->line,
-                                     .total = totals[i]};
+    PmonHotLine *lines = (PmonHotLine *)graph->all_lines->data;
+    g_autofree PmonAmount *totals =
+        add_up_once(steps, graph->line_of_site, TRUE, graph->all_lines->len);
+    for (guint i = 0; i < graph->all_lines->len; i++)
+        lines[i].total = totals[i];
+    for (guint32 leaf = 0; leaf < steps->n_leaves; leaf++) {
+        guint32 step = steps->leaves[leaf];
+        if (!pmon_function_is_code(pmon_step_function(steps, step)))
+            step = steps->steps[step].parent;
+        pmon_amount_add(&lines[graph->line_of_site[steps->steps[step].site]].self,
+                        pmon_leaf_amount(steps, leaf));
     }
-    for (guint i = 0; i < steps->leaves->len; i++) {
-        const PmonLeaf *leaf = &g_array_index(steps->leaves, PmonLeaf, i);
-        pmon_amount_add(&lines[steps->steps[pmon_step_code(steps, leaf->step)].site].self,
-                        leaf->amount);
-    }
-    return lines;
 }
 
 static int compare_lines(gconstpointer left, gconstpointer right)
@@ -207,11 +214,11 @@ static int compare_lines(gconstpointer left, gconstpointer right)
 const GArray *pmon_call_graph_lines(PmonCallGraph *graph, const PmonFunction *function)
 {
     if (!graph->lines) {
-        const PmonHotLine *lines = pmon_call_graph_site_lines(graph);
+        pmon_call_graph_find_lines(graph);
         graph->lines = lists_new(graph);
-        for (guint i = 0; i < graph->steps.sites->len; i++) {
-            if (lines[i].file)
-                add_to_list(graph->lines, lines[i].function, &lines[i], sizeof *lines);
+        for (guint i = 1; i < graph->all_lines->len; i++) {
+            const PmonHotLine *line = &g_array_index(graph->all_lines, PmonHotLine, i);
+            add_to_list(graph->lines, line->function, line, sizeof *line);
         }
         sort_lists(graph->lines, compare_lines);
     }
@@ -220,9 +227,9 @@ const GArray *pmon_call_graph_lines(PmonCallGraph *graph, const PmonFunction *fu
 
 PmonAmount pmon_call_graph_matched(const PmonCallGraph *graph, const gboolean *matches)
 {
-    g_autofree guint32 *keys = new_site_keys(&graph->steps);
-    for (guint i = 0; i < graph->steps.sites->len; i++)
-        keys[i] = keys[i] < graph->steps.functions->len && matches[keys[i]];
+    g_autofree guint32 *keys = new_site_keys(&graph->steps.code);
+    for (guint i = 0; i < graph->steps.code.sites->len; i++)
+        keys[i] = keys[i] != PMON_NO_FUNCTION && matches[keys[i]];
     g_autofree PmonAmount *sums = add_up_once(&graph->steps, keys, TRUE, 2);
     return sums[TRUE];
 }

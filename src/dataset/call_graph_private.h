@@ -7,7 +7,8 @@ struct PmonCallGraph {
     PmonCallSteps steps;
     /* Each is NULL until it is needed. The first three have a GArray or NULL for each function. */
     GPtrArray *callers, *callees, *lines;
-    PmonHotLine *line_of_site;
+    GArray *all_lines; /* of PmonHotLine; the first stands for none */
+    guint32 *line_of_site;
     PmonCallNode *roots[2];
     guint32 *child_of_function; /* all zero, but while a node's children are made */
 
@@ -18,5 +19,5 @@ struct PmonCallGraph {
 /* Takes what @steps holds. */
 PmonCallGraph *pmon_call_graph_new(PmonCallSteps steps);
 void pmon_call_graph_free(PmonCallGraph *graph);
-/* One for each site. */
-const PmonHotLine *pmon_call_graph_site_lines(PmonCallGraph *graph);
+/* Makes all_lines and line_of_site. */
+void pmon_call_graph_find_lines(PmonCallGraph *graph);

@@ -3,69 +3,73 @@
  * looks. */
 #pragma once
 
-#include "dataset/call_graph.h"
+#include "dataset/call_sites.h"
 #include "dataset/sample_log.h"
 
 /* The step above all programs. It has the only site without a function. */
 #define PMON_ROOT_STEP 0
 
-/* A function, on one of its lines or on none that is known. */
-typedef struct {
-    const char *file; /* NULL for none */
-    guint32 line, function;
-} PmonSite;
-
-/* Each comes after its parent. */
+/* Each is followed at once by all that are under it, so walks go straight through memory. */
 typedef struct {
     guint32 site, parent;
-    guint32 first_child, next_sibling; /* PMON_ROOT_STEP for none */
-    PmonAmount total;
+    guint32 end;        /* the first step that is not under it */
+    guint32 first_leaf; /* that is at it, under it or after it */
 } PmonStep;
 
-/* A step at which stacks end. */
 typedef struct {
-    guint32 step;
-    PmonAmount amount;
-} PmonLeaf;
-
-typedef struct {
-    PmonStep *steps;
+    PmonCallSites code;
+    PmonStep *steps; /* with one more, of which only first_leaf is set */
     guint32 n_steps;
-    GArray *leaves, *sites;
-    GPtrArray *functions; /* of PmonFunction, whose amounts are still zero */
-    GStringChunk *text;
+    /* The steps at which stacks end, in their order; and the sum of all before each, and one more.
+     */
+    guint32 *leaves;
+    PmonAmount *before_leaf;
+    guint32 n_leaves;
 } PmonCallSteps;
 
 void pmon_call_steps_clear(PmonCallSteps *steps);
 
+static inline PmonAmount pmon_leaves_amount(const PmonCallSteps *steps, guint32 first, guint32 end)
+{
+    return (PmonAmount){
+        .weight = steps->before_leaf[end].weight - steps->before_leaf[first].weight,
+        .samples = steps->before_leaf[end].samples - steps->before_leaf[first].samples,
+    };
+}
+
+static inline PmonAmount pmon_leaf_amount(const PmonCallSteps *steps, guint32 leaf)
+{
+    return pmon_leaves_amount(steps, leaf, leaf + 1);
+}
+
+/* With all that is under it. */
+static inline PmonAmount pmon_step_total(const PmonCallSteps *steps, guint32 step)
+{
+    return pmon_leaves_amount(steps, steps->steps[step].first_leaf,
+                              steps->steps[steps->steps[step].end].first_leaf);
+}
+
 static inline const PmonSite *pmon_step_site(const PmonCallSteps *steps, guint32 step)
 {
-    return &g_array_index(steps->sites, PmonSite, steps->steps[step].site);
+    return pmon_site_at(&steps->code, steps->steps[step].site);
 }
 
 /* Not for the root. */
 static inline PmonFunction *pmon_step_function(const PmonCallSteps *steps, guint32 step)
 {
-    return steps->functions->pdata[pmon_step_site(steps, step)->function];
+    return pmon_site_function(&steps->code, steps->steps[step].site);
 }
 
-/* The step itself; or for "[blocked]" and "[preempted]", the code that waited. */
-static inline guint32 pmon_step_code(const PmonCallSteps *steps, guint32 step)
-{
-    return pmon_function_is_code(pmon_step_function(steps, step)) ? step
-                                                                  : steps->steps[step].parent;
-}
+/* A step while the tree grows. Each comes after its parent. */
+typedef struct {
+    guint32 site, parent;
+} PmonNewStep;
 
-/* The symbol that a leaf's samples fell in; or their program, where nothing else is known. */
-const PmonFunction *pmon_step_symbol(const PmonCallSteps *steps, guint32 step);
+typedef struct {
+    guint32 step;
+    PmonAmount amount;
+} PmonNewLeaf;
 
-typedef struct PmonStepMaker PmonStepMaker;
-
-/* Fills in @steps. @stacks must stand still until it has finished. */
-PmonStepMaker *pmon_step_maker_new(PmonCallSteps *steps, const PmonSampleStacks *stacks);
-/* The step under which a stack of @thread's begins. It must then get one. */
-guint32 pmon_step_maker_top(PmonStepMaker *maker, const PmonSampledThread *thread, gboolean is_cut);
-/* Gives the step at which @sample's stack ends. */
-guint32 pmon_step_maker_add(PmonStepMaker *maker, guint32 top, const PmonStoredSample *sample);
-/* Adds up the steps, and frees @maker. */
-void pmon_step_maker_finish(PmonStepMaker *maker);
+/* Fills in all of @steps but its code. No two of @leaves, which are PmonNewLeaf, have one step. */
+void pmon_call_steps_arrange(PmonCallSteps *steps, const PmonNewStep *new_steps, guint32 n_steps,
+                             const GArray *leaves);

@@ -31,7 +31,7 @@ const PmonCallNode *pmon_call_graph_root(PmonCallGraph *graph, gboolean inverted
     static Part root_part = {.step = PMON_ROOT_STEP};
     if (!graph->roots[!!inverted]) {
         Node root = {
-            .shown = {.amount = graph->steps.steps[PMON_ROOT_STEP].total},
+            .shown = {.amount = pmon_step_total(&graph->steps, PMON_ROOT_STEP)},
             .graph = graph,
             .parts = &root_part,
             .n_parts = 1,
@@ -44,27 +44,29 @@ const PmonCallNode *pmon_call_graph_root(PmonCallGraph *graph, gboolean inverted
 
 static PmonAmount amount_of(const Node *node, Part part)
 {
-    const PmonCallSteps *steps = &node->graph->steps;
-    return node->is_inverted ? g_array_index(steps->leaves, PmonLeaf, part.leaf).amount
-                             : steps->steps[part.step].total;
+    return node->is_inverted ? pmon_leaf_amount(&node->graph->steps, part.leaf)
+                             : pmon_step_total(&node->graph->steps, part.step);
+}
+
+static void add_part(GArray *parts, guint32 step, guint32 leaf)
+{
+    g_array_append_vals(parts, &(Part){.step = step, .leaf = leaf}, 1);
 }
 
 static GArray *parts_of_children(const Node *node)
 {
-    const PmonStep *steps = node->graph->steps.steps;
-    const GArray *leaves = node->graph->steps.leaves;
+    const PmonCallSteps *all = &node->graph->steps;
     GArray *parts = g_array_sized_new(FALSE, FALSE, sizeof(Part), node->n_parts);
-    for (guint i = 0; node->is_inverted && !node->shown.parent && i < leaves->len; i++) {
-        Part part = {.step = g_array_index(leaves, PmonLeaf, i).step, .leaf = i};
-        g_array_append_val(parts, part);
-    }
+    for (guint32 i = 0; node->is_inverted && !node->shown.parent && i < all->n_leaves; i++)
+        add_part(parts, all->leaves[i], i);
     for (guint i = 0; i < node->n_parts; i++) {
         Part part = node->parts[i];
-        part.step = node->is_inverted ? steps[part.step].parent : steps[part.step].first_child;
-        while (part.step != PMON_ROOT_STEP) {
+        const PmonStep *step = &all->steps[part.step];
+        if (node->is_inverted && step->parent != PMON_ROOT_STEP)
+            add_part(parts, step->parent, part.leaf);
+        for (part.step++; !node->is_inverted && part.step < step->end;
+             part.step = all->steps[part.step].end)
             g_array_append_val(parts, part);
-            part.step = node->is_inverted ? PMON_ROOT_STEP : steps[part.step].next_sibling;
-        }
     }
     return parts;
 }
@@ -86,7 +88,7 @@ static GArray *count_children(const Node *node, const GArray *parts)
         if (!graph->child_of_function[function]) {
             Node child = {
                 .shown = {.parent = &node->shown,
-                          .function = graph->steps.functions->pdata[function],
+                          .function = graph->steps.code.functions->pdata[function],
                           .depth = node->shown.depth + 1},
                 .graph = graph,
                 .is_inverted = node->is_inverted,
@@ -125,7 +127,7 @@ static void make_children(Node *node)
     if (!parts->len)
         return;
     if (!graph->child_of_function)
-        graph->child_of_function = g_new0(guint32, graph->steps.functions->len);
+        graph->child_of_function = g_new0(guint32, graph->steps.code.functions->len);
     GArray *children = count_children(node, parts);
     node->n_children = children->len;
     node->children = keep(graph, g_array_free(children, FALSE));
@@ -158,19 +160,19 @@ const PmonCallNode *pmon_call_node_child(const PmonCallNode *node, guint index)
 
 static const PmonHotLine *find_line(const Node *node)
 {
-    const PmonHotLine *lines = pmon_call_graph_site_lines(node->graph), *hottest = NULL;
-    g_auto(PmonNumbering) sites = {0};
+    PmonCallGraph *graph = node->graph;
+    pmon_call_graph_find_lines(graph);
+    g_auto(PmonNumbering) lines = {0};
     g_autoptr(GArray) weights = g_array_new(FALSE, TRUE, sizeof(double));
+    const PmonHotLine *hottest = NULL;
     double most = 0;
     for (guint i = 0; i < node->n_parts; i++) {
-        guint32 site = node->graph->steps.steps[node->parts[i].step].site;
-        if (!lines[site].file)
-            continue;
-        double *weight = pmon_numbering_element(&sites, site, weights);
+        guint32 line = graph->line_of_site[graph->steps.steps[node->parts[i].step].site];
+        double *weight = pmon_numbering_element(&lines, line, weights);
         *weight += amount_of(node, node->parts[i]).weight;
-        if (*weight > most) {
+        if (line && *weight > most) {
             most = *weight;
-            hottest = &lines[site];
+            hottest = &g_array_index(graph->all_lines, PmonHotLine, line);
         }
     }
     return hottest;

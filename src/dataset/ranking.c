@@ -6,7 +6,7 @@
 
 typedef struct {
     const PmonSampleQuery *query;
-    const PmonSampleNames *names;
+    const PmonSampleStacks *stacks;
     PmonCallSteps steps;
     PmonStepMaker *maker;
     PmonNumbering thread_numbers, symbol_numbers;
@@ -21,22 +21,32 @@ static PmonThreadTally *tally_of_thread(Tally *tally, guint32 id)
         return tally->last_thread;
     PmonThreadTally *found = pmon_numbering_element(&tally->thread_numbers, id, tally->threads);
     if (!found->thread) {
-        found->thread = pmon_sample_names_thread(tally->names, id);
+        found->thread = pmon_sample_names_thread(tally->stacks->names, id);
         found->passes_filter = pmon_sample_query_admits(tally->query, found->thread);
         found->last_ns = G_MININT64;
     }
     return tally->last_thread = found;
 }
 
-static void add_symbol(Tally *tally, const PmonThreadTally *thread, guint32 step, PmonAmount amount)
+static void add_symbol(Tally *tally, const PmonThreadTally *thread, guint32 stack,
+                       PmonAmount amount)
 {
     guint32 index = thread - (const PmonThreadTally *)tally->threads->data;
-    const PmonFunction *symbol = pmon_step_symbol(&tally->steps, step);
-    PmonSymbolTally *sum = pmon_numbering_element(&tally->symbol_numbers,
-                                                  pmon_pair(index, symbol->index), tally->symbols);
+    guint32 slot = pmon_sample_stacks_call(tally->stacks, stack).location;
+    PmonSymbolTally *sum =
+        pmon_numbering_element(&tally->symbol_numbers, pmon_pair(index, slot), tally->symbols);
     sum->thread = index;
-    sum->symbol = symbol;
+    sum->slot = slot;
     pmon_amount_add(&sum->amount, amount);
+}
+
+static void name_symbols(const Tally *tally)
+{
+    for (guint i = 0; i < tally->symbols->len; i++) {
+        PmonSymbolTally *sum = &g_array_index(tally->symbols, PmonSymbolTally, i);
+        const guint32 *tops = g_array_index(tally->threads, PmonThreadTally, sum->thread).tops;
+        sum->symbol = pmon_step_maker_symbol(tally->maker, MAX(tops[0], tops[1]), sum->slot);
+    }
 }
 
 static void add_sample(const PmonStoredSample *sample, gpointer data)
@@ -54,15 +64,15 @@ static void add_sample(const PmonStoredSample *sample, gpointer data)
     gboolean is_cut = pmon_stack_is_cut(sample->stack_end);
     if (!thread->tops[is_cut])
         thread->tops[is_cut] = pmon_step_maker_top(tally->maker, thread->thread, is_cut);
-    guint32 step = pmon_step_maker_add(tally->maker, thread->tops[is_cut], sample);
+    pmon_step_maker_add(tally->maker, thread->tops[is_cut], sample);
     tally->weight_by_end[sample->stack_end] += sample->weight;
     if (tally->query->lists_functions)
-        add_symbol(tally, thread, step, amount);
+        add_symbol(tally, thread, sample->stack, amount);
 }
 
 static void add_totals(PmonRanking *ranking, const Tally *tally)
 {
-    PmonAmount total = tally->steps.steps[PMON_ROOT_STEP].total;
+    PmonAmount total = pmon_step_total(&tally->steps, PMON_ROOT_STEP);
     ranking->weight = total.weight;
     ranking->samples = total.samples;
     for (guint i = 0; i < tally->threads->len; i++) {
@@ -88,17 +98,19 @@ PmonRanking *pmon_samples_query(PmonSamples *samples, const PmonSampleQuery *que
 
     const PmonSampleContents *contents = pmon_samples_borrow(samples);
     const PmonSampleStacks *stacks = pmon_sample_store_stacks(contents->store);
-    Tally tally = {.query = query, .names = stacks->names, .threads = threads, .symbols = symbols};
+    Tally tally = {.query = query, .stacks = stacks, .threads = threads, .symbols = symbols};
     tally.maker = pmon_step_maker_new(&tally.steps, stacks);
     g_auto(PmonCoverage) coverage = pmon_sample_contents_scan(contents, query, add_sample, &tally);
-    pmon_step_maker_finish(tally.maker);
+    g_autofree PmonOwnAmount *sums = pmon_step_maker_finish(tally.maker);
+    name_symbols(&tally);
+    pmon_step_maker_free(tally.maker);
     ranking->sampling = contents->sampling;
     add_totals(ranking, &tally);
     pmon_ranking_add_threads(ranking, threads, symbols);
     pmon_ranking_add_notes(ranking, &coverage, threads);
     pmon_samples_return(samples);
 
-    pmon_ranking_add_code(ranking, &tally.steps, query->lists_functions);
+    pmon_ranking_add_code(ranking, tally.steps.code.functions, sums, query->lists_functions);
     ranking->graph = pmon_call_graph_new(tally.steps);
     pmon_numbering_clear(&tally.thread_numbers);
     pmon_numbering_clear(&tally.symbol_numbers);

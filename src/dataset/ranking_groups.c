@@ -150,27 +150,14 @@ void pmon_ranking_add_threads(PmonRanking *ranking, const GArray *threads, const
     ranking->threads = group_threads(ranking, threads, symbols, BY_THREAD);
 }
 
-void pmon_ranking_add_code(PmonRanking *ranking, const PmonCallSteps *steps,
-                           gboolean lists_functions)
+void pmon_ranking_add_code(PmonRanking *ranking, const GPtrArray *functions,
+                           const PmonOwnAmount *sums, gboolean lists_functions)
 {
-    struct Sum {
-        PmonAmount amount;
-        double preempted;
-    };
-    g_autofree struct Sum *sums = g_new0(struct Sum, steps->functions->len + 1);
-    for (guint i = 0; i < steps->leaves->len; i++) {
-        const PmonLeaf *leaf = &g_array_index(steps->leaves, PmonLeaf, i);
-        struct Sum *sum = &sums[pmon_step_symbol(steps, leaf->step)->index];
-        pmon_amount_add(&sum->amount, leaf->amount);
-        if (pmon_step_function(steps, leaf->step)->kind == PMON_FUNCTION_PREEMPTED)
-            sum->preempted += leaf->amount.weight;
-    }
-
     ranking->functions = g_ptr_array_new_with_free_func(g_free);
     ranking->modules = g_ptr_array_new_with_free_func(group_free);
     g_auto(PmonNumbering) numbers = {0};
-    for (guint i = 0; i < steps->functions->len; i++) {
-        const PmonFunction *symbol = steps->functions->pdata[i];
+    for (guint i = 0; i < functions->len; i++) {
+        const PmonFunction *symbol = functions->pdata[i];
         if (!sums[i].amount.weight && !sums[i].amount.samples)
             continue;
         add_function(ranking->functions, symbol, sums[i].amount, ranking);

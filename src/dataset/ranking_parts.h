@@ -1,8 +1,8 @@
 /* What the files that make a ranking share. */
 #pragma once
 
-#include "dataset/call_steps.h"
 #include "dataset/ranking.h"
+#include "dataset/step_maker.h"
 
 /* What one definition of a thread has in a period. */
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     guint32 thread; /* the index of its tally */
+    guint32 slot;
     const PmonFunction *symbol;
     PmonAmount amount;
 } PmonSymbolTally;
@@ -23,8 +24,8 @@ typedef struct {
 /* Fills in the programs, processes and threads. */
 void pmon_ranking_add_threads(PmonRanking *ranking, const GArray *threads, const GArray *symbols);
 /* Fills in the functions and modules. */
-void pmon_ranking_add_code(PmonRanking *ranking, const PmonCallSteps *steps,
-                           gboolean lists_functions);
+void pmon_ranking_add_code(PmonRanking *ranking, const GPtrArray *functions,
+                           const PmonOwnAmount *sums, gboolean lists_functions);
 /* Fills in how it was sampled, the caveat and the notes. */
 void pmon_ranking_add_notes(PmonRanking *ranking, const PmonCoverage *coverage,
                             const GArray *threads);

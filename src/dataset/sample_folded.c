@@ -20,10 +20,9 @@ static double unit_of(const PmonRanking *ranking)
         return NS_PER_US;
     if (!ranking->by_cpu_time)
         return 1;
-    const GArray *leaves = ranking->graph->steps.leaves;
     double unit = INFINITY;
-    for (guint i = 0; i < leaves->len; i++) {
-        PmonAmount amount = g_array_index(leaves, PmonLeaf, i).amount;
+    for (guint32 leaf = 0; leaf < ranking->graph->steps.n_leaves; leaf++) {
+        PmonAmount amount = pmon_leaf_amount(&ranking->graph->steps, leaf);
         if (amount.samples && amount.weight > 0)
             unit = MIN(unit, amount.weight / amount.samples);
     }
@@ -49,11 +48,11 @@ static void guard_last_number(GString *stack)
         *space = '_';
 }
 
-static Line *line_new(const PmonCallSteps *steps, const PmonLeaf *leaf, GPtrArray *names,
-                      GString *stack)
+static Line *line_new(const PmonCallSteps *steps, guint32 leaf, GPtrArray *names, GString *stack)
 {
     g_ptr_array_set_size(names, 0);
-    for (guint32 step = leaf->step; step != PMON_ROOT_STEP; step = steps->steps[step].parent)
+    for (guint32 step = steps->leaves[leaf]; step != PMON_ROOT_STEP;
+         step = steps->steps[step].parent)
         g_ptr_array_add(names, (char *)pmon_step_function(steps, step)->name);
     g_string_truncate(stack, 0);
     for (guint i = names->len; i--;) {
@@ -63,7 +62,7 @@ static Line *line_new(const PmonCallSteps *steps, const PmonLeaf *leaf, GPtrArra
     }
     guard_last_number(stack);
     Line *line = g_malloc(sizeof *line + stack->len + 1);
-    line->weight = leaf->amount.weight;
+    line->weight = pmon_leaf_amount(steps, leaf).weight;
     memcpy(line->stack, stack->str, stack->len + 1);
     return line;
 }
@@ -80,8 +79,8 @@ static GPtrArray *make_lines(const PmonCallSteps *steps)
     g_autoptr(GHashTable) by_stack = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GString) room = g_string_new(NULL);
-    for (guint i = 0; i < steps->leaves->len; i++) {
-        Line *line = line_new(steps, &g_array_index(steps->leaves, PmonLeaf, i), names, room);
+    for (guint32 leaf = 0; leaf < steps->n_leaves; leaf++) {
+        Line *line = line_new(steps, leaf, names, room);
         Line *known = g_hash_table_lookup(by_stack, line->stack);
         if (known) {
             known->weight += line->weight;

@@ -12,17 +12,22 @@ typedef struct {
 } Text;
 
 typedef struct {
-    union {
-        guint32 id; /* first, so that the entry is its own key */
-        PmonSampledThread thread;
-        PmonLocation location;
-    };
+    PmonSampledThread thread;
     guint uses;
-} Entry;
+} Thread;
+
+typedef struct {
+    PmonLocation location;
+    guint32 uses;
+    guint32 next_free;
+} Slot;
 
 struct PmonSampleNames {
-    GHashTable *threads, *locations; /* of Entry */
-    GHashTable *texts;               /* of each Text's characters */
+    GHashTable *threads; /* of Thread, by ID */
+    GHashTable *slot_of; /* a location's ID */
+    GArray *slots;
+    guint32 first_free;
+    GHashTable *texts; /* of each Text's characters */
     gsize text_bytes, line_bytes;
 };
 
@@ -98,116 +103,149 @@ static void set_lines(PmonSampleNames *names, PmonLocation *kept, const PmonSour
     }
 }
 
-static void location_free(gpointer data)
+static Slot *slot_at(const PmonSampleNames *names, guint32 slot)
 {
-    Entry *entry = data;
-    g_free((PmonSourceLine *)entry->location.lines);
-    g_free(entry);
+    return &g_array_index(names->slots, Slot, slot);
 }
 
 PmonSampleNames *pmon_sample_names_new(void)
 {
     PmonSampleNames *names = g_new(PmonSampleNames, 1);
     *names = (PmonSampleNames){
-        .threads = g_hash_table_new_full(g_int_hash, g_int_equal, g_free, NULL),
-        .locations = g_hash_table_new_full(g_int_hash, g_int_equal, location_free, NULL),
+        .threads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .slot_of = g_hash_table_new(NULL, NULL),
+        .slots = g_array_new(FALSE, TRUE, sizeof(Slot)),
         .texts = g_hash_table_new_full(g_str_hash, g_str_equal, text_free, NULL),
     };
+    const char *unknown = hold_text(names, PMON_UNKNOWN_NAME);
+    Slot nowhere = {.location = {.module = unknown, .function = unknown}, .uses = 1};
+    g_array_append_val(names->slots, nowhere);
     return names;
 }
 
 void pmon_sample_names_free(PmonSampleNames *names)
 {
+    for (guint32 slot = 0; slot < names->slots->len; slot++)
+        g_free((PmonSourceLine *)slot_at(names, slot)->location.lines);
+    g_array_unref(names->slots);
     g_hash_table_unref(names->threads);
-    g_hash_table_unref(names->locations);
+    g_hash_table_unref(names->slot_of);
     g_hash_table_unref(names->texts);
     g_free(names);
 }
 
 gsize pmon_sample_names_bytes(const PmonSampleNames *names)
 {
-    gsize n_entries = g_hash_table_size(names->threads) + g_hash_table_size(names->locations);
-    return n_entries * (sizeof(Entry) + OVERHEAD_BYTES) + names->text_bytes + names->line_bytes;
+    return g_hash_table_size(names->threads) * (sizeof(Thread) + OVERHEAD_BYTES) +
+           g_hash_table_size(names->slot_of) * (sizeof(Slot) + OVERHEAD_BYTES) + names->text_bytes +
+           names->line_bytes;
 }
 
-static Entry *find(GHashTable *table, guint32 id)
+static Thread *find_thread(const PmonSampleNames *names, guint32 id)
 {
-    return g_hash_table_lookup(table, &id);
-}
-
-static Entry *obtain(GHashTable *table, guint32 id)
-{
-    Entry *entry = find(table, id);
-    if (!entry) {
-        entry = g_new0(Entry, 1);
-        entry->id = id;
-        g_hash_table_add(table, entry);
-    }
-    entry->uses++;
-    return entry;
-}
-
-static gboolean hold(GHashTable *table, guint32 id)
-{
-    Entry *entry = find(table, id);
-    if (entry)
-        entry->uses++;
-    return entry != NULL;
+    return g_hash_table_lookup(names->threads, GUINT_TO_POINTER(id));
 }
 
 gboolean pmon_sample_names_hold_thread(PmonSampleNames *names, guint32 id)
 {
-    return hold(names->threads, id);
-}
-
-gboolean pmon_sample_names_hold_location(PmonSampleNames *names, guint32 id)
-{
-    return id == PMON_NO_LOCATION || hold(names->locations, id);
+    Thread *kept = find_thread(names, id);
+    if (kept)
+        kept->uses++;
+    return kept != NULL;
 }
 
 void pmon_sample_names_release_thread(PmonSampleNames *names, guint32 id)
 {
-    Entry *entry = find(names->threads, id);
-    if (--entry->uses)
+    Thread *kept = find_thread(names, id);
+    if (--kept->uses)
         return;
-    release_text(names, entry->thread.program);
-    release_text(names, entry->thread.name);
-    g_hash_table_remove(names->threads, entry);
+    release_text(names, kept->thread.program);
+    release_text(names, kept->thread.name);
+    g_hash_table_remove(names->threads, GUINT_TO_POINTER(id));
 }
 
-void pmon_sample_names_release_location(PmonSampleNames *names, guint32 id)
+const PmonSampledThread *pmon_sample_names_thread(const PmonSampleNames *names, guint32 id)
 {
-    Entry *entry = id == PMON_NO_LOCATION ? NULL : find(names->locations, id);
-    if (!entry || --entry->uses)
+    const Thread *kept = find_thread(names, id);
+    return kept ? &kept->thread : NULL;
+}
+
+gboolean pmon_sample_names_find_slot(const PmonSampleNames *names, guint32 id, guint32 *slot)
+{
+    *slot = GPOINTER_TO_UINT(g_hash_table_lookup(names->slot_of, GUINT_TO_POINTER(id)));
+    return *slot || id == PMON_NO_LOCATION;
+}
+
+guint32 pmon_sample_names_n_slots(const PmonSampleNames *names)
+{
+    return names->slots->len;
+}
+
+void pmon_sample_names_hold_slot(PmonSampleNames *names, guint32 slot)
+{
+    slot_at(names, slot)->uses++;
+}
+
+void pmon_sample_names_release_slot(PmonSampleNames *names, guint32 slot)
+{
+    Slot *kept = slot_at(names, slot);
+    if (--kept->uses)
         return;
-    release_text(names, entry->location.module);
-    release_text(names, entry->location.function);
-    set_lines(names, &entry->location, NULL, 0);
-    g_hash_table_remove(names->locations, entry);
+    release_text(names, kept->location.module);
+    release_text(names, kept->location.function);
+    set_lines(names, &kept->location, NULL, 0);
+    g_hash_table_remove(names->slot_of, GUINT_TO_POINTER(kept->location.id));
+    *kept = (Slot){.next_free = names->first_free};
+    names->first_free = slot;
+}
+
+const PmonLocation *pmon_sample_names_location(const PmonSampleNames *names, guint32 slot)
+{
+    return &slot_at(names, slot)->location;
+}
+
+static void open_thread(PmonSampleNames *names, const PmonSampledThread *given)
+{
+    Thread *kept = find_thread(names, given->id);
+    if (!kept) {
+        kept = g_new0(Thread, 1);
+        g_hash_table_insert(names->threads, GUINT_TO_POINTER(given->id), kept);
+    }
+    kept->uses++;
+    PmonSampledThread thread = *given;
+    thread.program = kept->thread.program;
+    thread.name = kept->thread.name;
+    set_text(names, &thread.program, given->program ? given->program : PMON_UNKNOWN_NAME);
+    set_text(names, &thread.name, given->name ? given->name : thread.program);
+    kept->thread = thread;
+}
+
+static void open_location(PmonSampleNames *names, const PmonLocation *given)
+{
+    guint32 slot;
+    if (!pmon_sample_names_find_slot(names, given->id, &slot)) {
+        slot = names->first_free ? names->first_free
+                                 : g_array_set_size(names->slots, names->slots->len + 1)->len - 1;
+        names->first_free = slot_at(names, slot)->next_free;
+        g_hash_table_insert(names->slot_of, GUINT_TO_POINTER(given->id), GUINT_TO_POINTER(slot));
+    }
+    pmon_sample_names_hold_slot(names, slot);
+    if (given->id == PMON_NO_LOCATION)
+        return;
+    PmonLocation *kept = &slot_at(names, slot)->location;
+    kept->id = given->id;
+    kept->offset = given->offset;
+    set_text(names, &kept->module, given->module ? given->module : PMON_UNKNOWN_NAME);
+    set_text(names, &kept->function, given->function);
+    set_lines(names, kept, given->lines, MIN(given->n_lines, PMON_MAX_LINES));
 }
 
 void pmon_sample_names_open(PmonSampleNames *names, const PmonSampleBatch *batch)
 {
-    for (guint i = 0; i < batch->threads->len; i++) {
-        const PmonSampledThread *given = &g_array_index(batch->threads, PmonSampledThread, i);
-        PmonSampledThread *kept = &obtain(names->threads, given->id)->thread;
-        kept->run = given->run;
-        kept->pid = given->pid;
-        kept->tid = given->tid;
-        kept->advice = given->advice;
-        set_text(names, &kept->program, given->program ? given->program : PMON_UNKNOWN_NAME);
-        set_text(names, &kept->name, given->name ? given->name : kept->program);
-    }
-    for (guint i = 0; i < batch->locations->len; i++) {
-        const PmonLocation *given = &g_array_index(batch->locations, PmonLocation, i);
-        if (given->id == PMON_NO_LOCATION)
-            continue;
-        PmonLocation *kept = &obtain(names->locations, given->id)->location;
-        kept->offset = given->offset;
-        set_text(names, &kept->module, given->module ? given->module : PMON_UNKNOWN_NAME);
-        set_text(names, &kept->function, given->function);
-        set_lines(names, kept, given->lines, given->n_lines);
-    }
+    for (guint i = 0; i < batch->threads->len; i++)
+        open_thread(names, &g_array_index(batch->threads, PmonSampledThread, i));
+    for (guint i = 0; i < batch->locations->len; i++)
+        open_location(names, &g_array_index(batch->locations, PmonLocation, i));
 }
 
 void pmon_sample_names_close(PmonSampleNames *names, const PmonSampleBatch *batch)
@@ -215,21 +253,12 @@ void pmon_sample_names_close(PmonSampleNames *names, const PmonSampleBatch *batc
     for (guint i = 0; i < batch->threads->len; i++)
         pmon_sample_names_release_thread(names,
                                          g_array_index(batch->threads, PmonSampledThread, i).id);
-    for (guint i = 0; i < batch->locations->len; i++)
-        pmon_sample_names_release_location(names,
-                                           g_array_index(batch->locations, PmonLocation, i).id);
-}
-
-const PmonSampledThread *pmon_sample_names_thread(const PmonSampleNames *names, guint32 id)
-{
-    const Entry *entry = find(names->threads, id);
-    return entry ? &entry->thread : NULL;
-}
-
-const PmonLocation *pmon_sample_names_location(const PmonSampleNames *names, guint32 id)
-{
-    const Entry *entry = find(names->locations, id);
-    return entry ? &entry->location : NULL;
+    for (guint i = 0; i < batch->locations->len; i++) {
+        guint32 slot;
+        pmon_sample_names_find_slot(names, g_array_index(batch->locations, PmonLocation, i).id,
+                                    &slot);
+        pmon_sample_names_release_slot(names, slot);
+    }
 }
 
 const char *pmon_location_function(const PmonLocation *location, guint index, GString *room)

@@ -113,13 +113,12 @@ static guint32 location_id(Writer *writer, const PmonLocation *location)
 
 static void put_stack(Writer *writer, GString *ids, const PmonStoredSample *sample)
 {
-    static const PmonLocation unknown = {.function = PMON_UNKNOWN_NAME};
     static const PmonLocation cut = {.function = PMON_CUT_NAME};
     for (PmonCall call = {.caller = sample->stack}; call.caller;) {
         call = pmon_sample_stacks_call(writer->stacks, call.caller);
         const PmonLocation *location =
             pmon_sample_names_location(writer->stacks->names, call.location);
-        pmon_protobuf_varint(ids, location_id(writer, location ? location : &unknown));
+        pmon_protobuf_varint(ids, location_id(writer, location));
     }
     if (pmon_stack_is_cut(sample->stack_end))
         pmon_protobuf_varint(ids, location_id(writer, &cut));

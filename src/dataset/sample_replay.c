@@ -15,8 +15,9 @@ typedef struct {
     gboolean has_failed;
 
     PmonSampleBatch *batch;
-    PmonNumbering threads, locations; /* that the batch defines */
-    guint32 *call_of;                 /* in the batch, for each stack */
+    PmonNumbering threads; /* that the batch defines */
+    guint8 *defines_slot;
+    guint32 *call_of; /* in the batch, for each stack */
     GArray *path;
 } Replay;
 
@@ -26,6 +27,7 @@ static void begin_batch(Replay *replay, gint64 from_ns)
     replay->batch->sampling = replay->contents->sampling;
     replay->batch->from_ns = from_ns;
     replay->call_of = g_new0(guint32, replay->stacks->end);
+    replay->defines_slot = g_new0(guint8, pmon_sample_names_n_slots(replay->stacks->names));
 }
 
 static void send_batch(Replay *replay, gint64 to_ns)
@@ -44,16 +46,18 @@ static void send_batch(Replay *replay, gint64 to_ns)
         replay->has_failed = !pmon_sink_flush(replay->sink, FALSE, replay->error);
     }
     pmon_numbering_clear(&replay->threads);
-    pmon_numbering_clear(&replay->locations);
+    g_free(replay->defines_slot);
     g_free(replay->call_of);
 }
 
-static void define_location(Replay *replay, guint32 id)
+/* Gives its ID. */
+static guint32 define_location(Replay *replay, guint32 slot)
 {
-    guint32 number;
-    if (id != PMON_NO_LOCATION && pmon_numbering_add(&replay->locations, id, &number))
-        pmon_sample_batch_define_location(replay->batch,
-                                          *pmon_sample_names_location(replay->stacks->names, id));
+    const PmonLocation *location = pmon_sample_names_location(replay->stacks->names, slot);
+    if (location->id != PMON_NO_LOCATION && !replay->defines_slot[slot])
+        pmon_sample_batch_define_location(replay->batch, *location);
+    replay->defines_slot[slot] = TRUE;
+    return location->id;
 }
 
 static guint32 define_calls(Replay *replay, guint32 stack)
@@ -66,7 +70,7 @@ static guint32 define_calls(Replay *replay, guint32 stack)
         guint32 link = g_array_index(replay->path, guint32, i);
         PmonCall call = pmon_sample_stacks_call(replay->stacks, link);
         call.caller = replay->call_of[call.caller];
-        define_location(replay, call.location);
+        call.location = define_location(replay, call.location);
         replay->call_of[link] = g_array_append_val(replay->batch->calls, call)->len;
     }
     return replay->call_of[stack];
@@ -84,11 +88,10 @@ static void add_sample(Replay *replay, const PmonStoredSample *stored)
         pmon_sample_batch_define_thread(
             replay->batch, *pmon_sample_names_thread(replay->stacks->names, stored->thread));
     PmonCall innermost = pmon_sample_stacks_call(replay->stacks, stored->stack);
-    define_location(replay, innermost.location);
     PmonSample sample = {
         .time_ns = stored->time_ns,
         .thread = stored->thread,
-        .location = innermost.location,
+        .location = define_location(replay, innermost.location),
         .callers = define_calls(replay, innermost.caller),
         .weight = stored->weight,
         .count = stored->count,

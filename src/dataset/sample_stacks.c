@@ -84,9 +84,9 @@ guint32 pmon_sample_stacks_obtain(PmonSampleStacks *stacks, PmonCall call)
             return number;
         }
     }
-    if (stacks->n_used + 1 == 1 << PMON_STACK_BITS ||
-        !pmon_sample_names_hold_location(stacks->names, call.location))
+    if (stacks->n_used + 1 == 1 << PMON_STACK_BITS)
         return PMON_NO_CALL;
+    pmon_sample_names_hold_slot(stacks->names, call.location);
     guint32 number = take_number(stacks);
     stacks->calls[number] = (PmonStoredCall){.call = call, .uses = 1};
     link_call(stacks, number);
@@ -95,12 +95,18 @@ guint32 pmon_sample_stacks_obtain(PmonSampleStacks *stacks, PmonCall call)
     return number;
 }
 
+void pmon_sample_stacks_prefetch(const PmonSampleStacks *stacks, const PmonCall *calls, guint count)
+{
+    for (guint i = 0; i < count; i++)
+        __builtin_prefetch(&stacks->calls[*chain_of(stacks, calls[i])]);
+}
+
 void pmon_sample_stacks_release(PmonSampleStacks *stacks, guint32 stack)
 {
     while (stack && !--stacks->calls[stack].uses) {
         PmonCall call = stacks->calls[stack].call;
         unlink_call(stacks, stack);
-        pmon_sample_names_release_location(stacks->names, call.location);
+        pmon_sample_names_release_slot(stacks->names, call.location);
         stacks->calls[stack].next = stacks->first_free;
         stacks->first_free = stack;
         stacks->n_used--;

@@ -7,9 +7,9 @@
 #define PMON_STACK_BITS 26
 
 typedef struct {
-    PmonCall call;
-    guint32 uses; /* by samples, and by the calls under it */
-    guint32 next; /* with the same hash; or among the free ones */
+    PmonCall call; /* its location is a slot of the names */
+    guint32 uses;  /* by samples, and by the calls under it */
+    guint32 next;  /* with the same hash; or among the free ones */
 } PmonStoredCall;
 
 typedef struct {
@@ -27,8 +27,11 @@ void pmon_sample_stacks_free(PmonSampleStacks *stacks);
 gsize pmon_sample_stacks_bytes(const PmonSampleStacks *stacks);
 
 /* The stack that ends in @call, whose caller is a stack that is held, or PMON_NO_CALL. The result
- * is held. It is PMON_NO_CALL if the location is not defined, or no number is left. */
+ * is held. It is PMON_NO_CALL if no number is left. */
 guint32 pmon_sample_stacks_obtain(PmonSampleStacks *stacks, PmonCall call);
+/* Starts loading what it will take to obtain @calls, which then costs far less than one by one. */
+void pmon_sample_stacks_prefetch(const PmonSampleStacks *stacks, const PmonCall *calls,
+                                 guint count);
 void pmon_sample_stacks_release(PmonSampleStacks *stacks, guint32 stack);
 
 static inline void pmon_sample_stacks_hold(PmonSampleStacks *stacks, guint32 stack)

@@ -9,6 +9,8 @@
 #define WAIT_OVER_NS (5000 * PMON_NS_PER_MS)
 /* A sample that is too large for one entry takes up to this many. */
 #define MAX_PARTS 64
+#define GROUP_SAMPLES 64
+#define NOT_DEFINED G_MAXUINT32
 #define MAX_TIME_NS (G_MAXINT64 / 2)
 
 struct PmonSampleStore {
@@ -131,14 +133,38 @@ static gboolean is_possible(const PmonSample *sample)
            sample->time_ns > -MAX_TIME_NS && sample->time_ns < MAX_TIME_NS;
 }
 
-/* @stack_of has the stacks of the batch's calls, of which @n_known are there so far. */
-static guint32 obtain_stack(PmonSampleStore *store, const guint32 *stack_of, guint n_known,
-                            PmonCall call)
+/* A batch's @call in the store's terms. @stack_of has the stacks of the batch's first @n_known. */
+static PmonCall translate(const PmonSampleStore *store, const guint32 *stack_of, guint n_known,
+                          PmonCall call)
 {
-    if (call.caller > n_known || (call.caller && !stack_of[call.caller]))
-        return PMON_NO_CALL;
+    if (call.caller > n_known || (call.caller && !stack_of[call.caller]) ||
+        !pmon_sample_names_find_slot(store->names, call.location, &call.location))
+        return (PmonCall){.location = NOT_DEFINED};
     call.caller = stack_of[call.caller];
-    return pmon_sample_stacks_obtain(store->stacks, call);
+    return call;
+}
+
+static guint32 obtain_stack(PmonSampleStore *store, PmonCall call)
+{
+    return call.location == NOT_DEFINED ? PMON_NO_CALL
+                                        : pmon_sample_stacks_obtain(store->stacks, call);
+}
+
+static void add_group(PmonSampleStore *store, const PmonSample *samples, guint count,
+                      const guint32 *stack_of, guint n_calls)
+{
+    PmonCall innermost[GROUP_SAMPLES];
+    for (guint i = 0; i < count; i++)
+        innermost[i] =
+            translate(store, stack_of, n_calls,
+                      (PmonCall){.caller = samples[i].callers, .location = samples[i].location});
+    pmon_sample_stacks_prefetch(store->stacks, innermost, count);
+    for (guint i = 0; i < count; i++) {
+        guint32 stack = obtain_stack(store, innermost[i]);
+        if (stack && is_possible(&samples[i]))
+            add_sample(store, &samples[i], stack);
+        pmon_sample_stacks_release(store->stacks, stack);
+    }
 }
 
 static void add_samples(PmonSampleStore *store, const PmonSampleBatch *batch)
@@ -146,15 +172,11 @@ static void add_samples(PmonSampleStore *store, const PmonSampleBatch *batch)
     guint n_calls = batch->calls->len;
     g_autofree guint32 *stack_of = g_new0(guint32, n_calls + 1);
     for (guint i = 1; i <= n_calls; i++)
-        stack_of[i] = obtain_stack(store, stack_of, i - 1, *pmon_sample_batch_call(batch, i));
-    for (guint i = 0; i < batch->samples->len; i++) {
-        const PmonSample *sample = &g_array_index(batch->samples, PmonSample, i);
-        PmonCall innermost = {.caller = sample->callers, .location = sample->location};
-        guint32 stack = obtain_stack(store, stack_of, n_calls, innermost);
-        if (stack && is_possible(sample))
-            add_sample(store, sample, stack);
-        pmon_sample_stacks_release(store->stacks, stack);
-    }
+        stack_of[i] = obtain_stack(
+            store, translate(store, stack_of, i - 1, *pmon_sample_batch_call(batch, i)));
+    for (guint i = 0; i < batch->samples->len; i += GROUP_SAMPLES)
+        add_group(store, &g_array_index(batch->samples, PmonSample, i),
+                  MIN(batch->samples->len - i, GROUP_SAMPLES), stack_of, n_calls);
     for (guint i = 1; i <= n_calls; i++)
         pmon_sample_stacks_release(store->stacks, stack_of[i]);
 }

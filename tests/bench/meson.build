@@ -4,6 +4,7 @@ if get_option('b_sanitize') != 'none'
 endif
 
 executable('time_lost', 'time_lost.c')
+executable('sample_cost', 'sample_cost.c', dependencies: engine_dep)
 
 scripted = declare_dependency(sources: files('scripted_host.c'),
   link_args: '-Wl,--wrap=pmon_host_new',

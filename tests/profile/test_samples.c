@@ -289,7 +289,9 @@ static void test_adding_never_waits(void)
     deliver(samples, batch);
     pmon_samples_forget_before(samples, 3 * MS);
     g_assert_true(pmon_samples_sampling(samples).paused);
-    g_assert_cmpstr(pmon_sample_names_location(names, 1)->function, ==, "function_0000");
+    guint32 slot;
+    g_assert_true(pmon_sample_names_find_slot(names, 1, &slot));
+    g_assert_cmpstr(pmon_sample_names_location(names, slot)->function, ==, "function_0000");
     pmon_samples_return(samples);
     check_top(samples, "renamed", "app", 9);
 }

@@ -15,7 +15,7 @@
 /* Each definition since the last reset, and each line in one, costs this much and the length of
  * every text that it names. */
 #define PMON_CODED_ENTRY_COST 32
-#define PMON_CODED_TABLE_COST (64 << 20)
+#define PMON_CODED_TABLE_COST (128 << 20)
 
 /* In the order that a message has them. */
 typedef enum {

@@ -4,7 +4,7 @@
 
 /* Both leave room for whatever one more step adds. */
 #define FULL_MESSAGE_BYTES (PMON_CODED_MESSAGE_BYTES / 4)
-#define RESET_COST (PMON_CODED_TABLE_COST / 4)
+#define RESET_COST (PMON_CODED_TABLE_COST / 2)
 /* Only a stack whose names alone take tens of megabytes gets here. */
 #define LAST_CALL_COST (PMON_CODED_TABLE_COST - PMON_CODED_MESSAGE_BYTES)
 

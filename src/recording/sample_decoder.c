@@ -3,7 +3,7 @@
 #include "recording/sample_tables.h"
 
 /* Each batch defines its names anew, so large ones are quicker. */
-#define FULL_BATCH_ENTRIES (1 << 19)
+#define FULL_BATCH_ENTRIES (1 << 20)
 
 struct PmonSampleDecoder {
     gint64 origin_ns;
@@ -165,27 +165,32 @@ static void read_sample(PmonSampleDecoder *decoder, PmonWire *wire)
     if (!pmon_wire_require(wire, state <= PMON_PREEMPTED && decoder->has_thread))
         return;
     past->time_ns = pmon_wire_get_step(wire, past->time_ns);
-    guint32 location = pmon_sample_tables_location(decoder->tables, wire);
-    guint32 callers = pmon_sample_tables_call(decoder->tables, wire);
-    if (flags & PMON_CODED_NEW_THREAD)
-        past->thread = pmon_sample_tables_thread(decoder->tables, wire);
-    if (flags & PMON_CODED_NEW_WEIGHT)
-        past->weights[state] = get_weight(wire);
     PmonSample sample = {
         .time_ns = since_origin(decoder, past->time_ns),
-        .thread = past->thread,
-        .location = location,
-        .callers = callers,
-        .weight = past->weights[state],
-        .count = flags & PMON_CODED_HAS_COUNT ? pmon_wire_get(wire, PMON_CODED_MOST_SAMPLES) : 1,
         .by_cpu_time = state == PMON_RUNNING && flags & PMON_CODED_BY_CPU_TIME,
         .state = state,
         .stack_end = flags >> PMON_CODED_STACK_END_SHIFT,
     };
+    pmon_sample_tables_read_stack(decoder->tables, wire, &sample);
+    if (flags & PMON_CODED_NEW_THREAD)
+        past->thread = pmon_sample_tables_thread(decoder->tables, wire);
+    if (flags & PMON_CODED_NEW_WEIGHT)
+        past->weights[state] = get_weight(wire);
+    sample.thread = past->thread;
+    sample.weight = past->weights[state];
+    sample.count = flags & PMON_CODED_HAS_COUNT ? pmon_wire_get(wire, PMON_CODED_MOST_SAMPLES) : 1;
     if (state != PMON_RUNNING)
         sample.weight = MIN(sample.weight, (double)sample.time_ns);
     if (past->time_ns >= decoder->origin_ns && !wire->has_fault)
         g_array_append_val(decoder->batch->samples, sample);
+}
+
+static void read_samples(PmonSampleDecoder *decoder, PmonWire *wire)
+{
+    guint first = decoder->batch->samples->len;
+    while (pmon_wire_has_more(wire))
+        read_sample(decoder, wire);
+    pmon_sample_tables_look_up_stacks(decoder->tables, first);
 }
 
 static void read_section(PmonSampleDecoder *decoder, PmonSection section, PmonWire *wire)
@@ -203,7 +208,7 @@ static void read_section(PmonSampleDecoder *decoder, PmonSection section, PmonWi
     pmon_wire_require(wire, section < PMON_SECTION_STATE || decoder->has_state);
     while (pmon_wire_has_more(wire)) {
         if (section == PMON_SECTION_SAMPLES)
-            read_sample(decoder, wire);
+            read_samples(decoder, wire);
         else if (section == PMON_SECTION_SPANS)
             read_span(decoder, wire);
         else if (section == PMON_SECTION_LOSSES)

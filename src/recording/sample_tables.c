@@ -5,6 +5,7 @@
 /* Reasons and events are never freed, so one source may bring only so many, counted as in the
  * tables. */
 #define MAX_LASTING_COST (4 << 20)
+#define LOOK_AHEAD 16
 
 typedef struct {
     const char *text;
@@ -18,19 +19,19 @@ typedef struct {
 
 /* Each of these three has the number of the last batch that got it. */
 typedef struct {
-    PmonSampledThread value;
     guint64 batch;
+    PmonSampledThread value;
 } Thread;
 
 typedef struct {
-    PmonLocation value;
     guint64 batch;
+    PmonLocation value;
 } Location;
 
 typedef struct {
-    PmonCall value; /* with the numbers of these tables */
-    guint32 depth, number_in_batch;
     guint64 batch;
+    guint32 number_in_batch, depth;
+    PmonCall value; /* with the numbers of these tables */
 } Call;
 
 struct PmonSampleTables {
@@ -172,14 +173,22 @@ guint32 pmon_sample_tables_thread(PmonSampleTables *tables, PmonWire *wire)
                : 0;
 }
 
-guint32 pmon_sample_tables_location(PmonSampleTables *tables, PmonWire *wire)
+void pmon_sample_tables_read_stack(PmonSampleTables *tables, PmonWire *wire, PmonSample *sample)
 {
-    return give_location(tables, get_number(wire, tables->locations));
+    sample->location = get_number(wire, tables->locations);
+    sample->callers = get_number(wire, tables->calls);
 }
 
-guint32 pmon_sample_tables_call(PmonSampleTables *tables, PmonWire *wire)
+void pmon_sample_tables_look_up_stacks(PmonSampleTables *tables, guint first)
 {
-    return give_call(tables, get_number(wire, tables->calls));
+    PmonSample *samples = (PmonSample *)tables->batch->samples->data;
+    for (guint i = first, end = tables->batch->samples->len; i < end; i++) {
+        const PmonSample *later = &samples[MIN(i + LOOK_AHEAD, end - 1)];
+        __builtin_prefetch(&g_array_index(tables->locations, Location, later->location));
+        __builtin_prefetch(&g_array_index(tables->calls, Call, later->callers));
+        samples[i].location = give_location(tables, samples[i].location);
+        samples[i].callers = give_call(tables, samples[i].callers);
+    }
 }
 
 static void define_text(PmonSampleTables *tables, PmonWire *wire)

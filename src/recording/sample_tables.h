@@ -19,5 +19,9 @@ void pmon_sample_tables_define(PmonSampleTables *tables, PmonSection section, Pm
 const char *pmon_sample_tables_event(PmonSampleTables *tables, PmonWire *wire);
 const PmonReason *pmon_sample_tables_reason(PmonSampleTables *tables, PmonWire *wire);
 guint32 pmon_sample_tables_thread(PmonSampleTables *tables, PmonWire *wire);
-guint32 pmon_sample_tables_location(PmonSampleTables *tables, PmonWire *wire);
-guint32 pmon_sample_tables_call(PmonSampleTables *tables, PmonWire *wire);
+
+/* Reads a location's and a call's number into @sample. They are looked up later and together,
+ * which spares most of the waiting for memory. */
+void pmon_sample_tables_read_stack(PmonSampleTables *tables, PmonWire *wire, PmonSample *sample);
+/* For the batch's samples from @first on. */
+void pmon_sample_tables_look_up_stacks(PmonSampleTables *tables, guint first);

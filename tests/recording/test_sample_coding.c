@@ -6,6 +6,7 @@
 #include "sample_rig.h"
 
 #define ORIGIN_NS PMON_NS_PER_S
+#define FIRST_FILLER_ID 1000
 #define STEP_NS (100 * PMON_NS_PER_MS)
 
 /* An encoder whose messages go straight to a decoder. */
@@ -19,6 +20,12 @@ typedef struct {
 
 static void deliver(PmonSampleBatch *batch, gpointer ledger)
 {
+    /* These names would take the ledger long, and no sample refers to them. */
+    for (guint i = batch->locations->len; i-- > 0;) {
+        const PmonLocation *location = &g_array_index(batch->locations, PmonLocation, i);
+        if (location->id >= FIRST_FILLER_ID)
+            g_array_remove_index(batch->locations, i);
+    }
     pmon_sink_samples(ledger, batch);
 }
 
@@ -103,20 +110,25 @@ static void test_names_are_sent_once(void)
 /* A decoder refuses more than PMON_CODED_TABLE_COST, so the encoder must forget too. */
 static void test_endless_names(void)
 {
-    enum { COUNT = PMON_CODED_TABLE_COST / PMON_CODED_TEXT_BYTES * 6 / 10 };
+    enum { COUNT = PMON_CODED_TABLE_COST / PMON_CODED_TEXT_BYTES / PMON_MAX_LINES * 6 / 10 };
+    g_autofree char *name = g_strnfill(PMON_CODED_TEXT_BYTES, 'f');
+    PmonSourceLine lines[PMON_MAX_LINES];
+    for (guint i = 0; i < PMON_MAX_LINES; i++)
+        lines[i] = (PmonSourceLine){.function = name, .file = name};
     g_autoptr(PmonSampleBatch) batch = plain_batch(ORIGIN_NS, ORIGIN_NS, ORIGIN_NS + STEP_NS, "f");
-    PmonSample sample = g_array_index(batch->samples, PmonSample, 0);
-    for (sample.location = 3; sample.location < COUNT; sample.location++) {
-        g_autofree char *name = g_strdup_printf("%-4000u", sample.location);
-        pmon_sample_batch_define_location(
-            batch, (PmonLocation){.id = sample.location, .module = "app", .function = name});
-        g_array_append_val(batch->samples, sample);
+    for (guint32 id = FIRST_FILLER_ID; id < FIRST_FILLER_ID + COUNT; id++) {
+        PmonLocation location = {
+            .id = id, .module = "app", .lines = lines, .n_lines = PMON_MAX_LINES};
+        g_array_append_val(batch->locations, location);
     }
     g_autoptr(Link) link = link_new();
     g_autoptr(Ledger) sent = ledger_new(ORIGIN_NS);
-    pmon_sink_samples(&sent->sink, batch);
+    pmon_sample_encoder_add(link->encoder, batch);
+    g_array_set_size(batch->locations, 2);
     send_at_once(link, batch);
-    g_assert_cmpuint(link->ledger->n_batches, >, 4);
+    g_assert_cmpuint(link->ledger->n_batches, >, 2);
+    pmon_sink_samples(&sent->sink, batch);
+    pmon_sink_samples(&sent->sink, batch);
     assert_same(link->ledger, sent);
 }
 

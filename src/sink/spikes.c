@@ -80,24 +80,26 @@ static void end_spike(PmonSpikes *spikes)
     spikes->listener.ended(&spikes->spike, spikes->listener.data);
 }
 
-static gboolean any_run_goes_on(const PmonSpikes *spikes)
+/* A run that began in time, and is still too short, may turn out to be more of the same spike. */
+static gboolean has_rested(const PmonSpikes *spikes, gint64 since_ns, gint64 now_ns)
 {
+    gint64 due_ns = since_ns + MAX(spikes->after_ns, MIN_REST_NS);
     for (guint i = 0; i < spikes->runs->len; i++) {
-        if (g_array_index(spikes->runs, Run, i).goes_on)
-            return TRUE;
+        const Run *run = &g_array_index(spikes->runs, Run, i);
+        if (run->goes_on && run->from_ns < due_ns)
+            return FALSE;
     }
-    return FALSE;
+    return now_ns >= due_ns;
 }
 
-/* A run that is still too short may turn out to be more of the same spike. */
 static void note_rest(PmonSpikes *spikes, gint64 now_ns)
 {
-    gint64 rest_ns = MAX(spikes->after_ns, MIN_REST_NS);
-    if (any_run_goes_on(spikes))
-        return;
-    if (now_ns - spikes->met_ns >= rest_ns)
+    if (spikes->is_spent && has_rested(spikes, spikes->met_ns, now_ns))
         spikes->is_spent = FALSE;
-    if (now_ns - spikes->spike.to_ns >= rest_ns)
+    /* One that is fired by hand within a spent spike does not wait for that. */
+    gint64 since_ns = spikes->spike.to_ns;
+    if (spikes->is_open && (spikes->is_spent ? now_ns - since_ns >= spikes->after_ns
+                                             : has_rested(spikes, since_ns, now_ns)))
         end_spike(spikes);
 }
 

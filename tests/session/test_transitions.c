@@ -217,6 +217,22 @@ static void test_the_graphs_choose_before_the_heat_map(void)
     g_assert_cmpint(refused.verdict.status, ==, PMON_STATUS_NO_COUNTER);
 }
 
+static void test_an_armed_trigger_does_not_doze(void)
+{
+    g_autoptr(Rig) rig = watch_core(FOUR);
+    PmonTriggerSettings settings = PMON_TRIGGER_DEFAULTS;
+    g_assert_true(pmon_session_catch(rig->session, &settings, NULL));
+    PmonTrigger *trigger = pmon_session_trigger(rig->session);
+    rig_wait_until(pmon_trigger_is_busy(trigger));
+    gint64 origin_ns = pmon_dataset_schema(rig_dataset(rig))->origin_ns;
+    pmon_controls_set_unseen(rig->controls, TRUE);
+    g_assert_cmpint(pmon_dataset_schema(rig_dataset(rig))->origin_ns, ==, origin_ns);
+    pmon_controls_set_paused(rig->controls, TRUE);
+    g_assert_nonnull(strstr(rig_notices(rig), "Caught at"));
+    g_assert_true(g_file_test(rig->recording, G_FILE_TEST_IS_REGULAR));
+    g_assert_nonnull(pmon_trigger_settings(trigger));
+}
+
 static void test_the_heat_map_runs_while_shown_or_recorded(void)
 {
     g_autoptr(Rig) rig = watch_core(FOUR);
@@ -399,6 +415,7 @@ int main(int argc, char **argv)
     g_test_add_func("/session/other-cpus", test_other_cpus_start_afresh);
     g_test_add_func("/session/machine", test_the_whole_machine);
     g_test_add_func("/session/priority", test_the_graphs_choose_before_the_heat_map);
+    g_test_add_func("/session/trigger", test_an_armed_trigger_does_not_doze);
     g_test_add_func("/session/heat", test_the_heat_map_runs_while_shown_or_recorded);
     g_test_add_func("/session/preset", test_a_preset_is_fitted_with_the_counters_free);
     g_test_add_func("/session/failed-recording", test_a_failed_recording_says_why);

@@ -204,8 +204,12 @@ static void test_too_long(void)
     g_assert_cmpuint(rig->paths->len, ==, 1);
     g_assert_cmpuint(strlen(files(rig)), ==, strlen("[]") + 1 + 300 + 10);
     g_assert_nonnull(strstr(rig->told->str, "x reached 1.00 k/s, and went on for too long"));
-    play(rig, "..........#..........", 1);
+    play(rig, "#", 1);
+    pmon_trigger_fire(rig->trigger);
+    play(rig, "#", 10);
     g_assert_cmpuint(rig->paths->len, ==, 2);
+    play(rig, "..........#..........", 1);
+    g_assert_cmpuint(rig->paths->len, ==, 3);
 }
 
 static void test_rows_of_odd_lengths(void)
@@ -232,6 +236,35 @@ static void test_any_cpu(void)
     play(rig, "...#....", 1);
     g_assert_cmpstr(files(rig), ==, ".[#].");
     g_assert_cmpstr(rig->told->str, ==, "x reached 1.00 k/s on CPU 5");
+}
+
+static void count_spike(const PmonSpike *spike, gpointer count)
+{
+    ++*(guint *)count;
+}
+
+static void ignore(gpointer data)
+{
+}
+
+static void test_short_runs_on_other_cpus_keep_nothing_open(void)
+{
+    g_autoptr(PmonSchema) schema = make_schema("0-1", "x");
+    guint count = 0;
+    PmonSpikes *spikes = pmon_spikes_new(
+        &(PmonCondition){.threshold = 0.5, .hold_ns = 2 * ROW_NS}, 0,
+        &(PmonSpikeListener){.began = ignore, .ended = count_spike, .data = &count});
+    for (int row = 0; row < 60; row++) {
+        PmonCell cells[] = {{.value = row % 2 || row % 20 == 2}, {.value = !(row % 2)}};
+        pmon_spikes_judge(spikes, schema,
+                          &(PmonFrame){.start_ns = row * ROW_NS,
+                                       .end_ns = (row + 1) * ROW_NS,
+                                       .n_entities = 2,
+                                       .n_columns = 1,
+                                       .cells = cells});
+    }
+    g_assert_cmpuint(count, ==, 3);
+    pmon_spikes_free(spikes);
 }
 
 static void test_by_hand(void)
@@ -350,6 +383,8 @@ int main(int argc, char **argv)
     g_test_add_func("/trigger/too-long", test_too_long);
     g_test_add_func("/trigger/rows-of-odd-lengths", test_rows_of_odd_lengths);
     g_test_add_func("/trigger/any-cpu", test_any_cpu);
+    g_test_add_func("/trigger/short-runs-on-other-cpus",
+                    test_short_runs_on_other_cpus_keep_nothing_open);
     g_test_add_func("/trigger/by-hand", test_by_hand);
     g_test_add_func("/trigger/count-and-names", test_count_and_names);
     g_test_add_func("/trigger/bounded-past", test_bounded_past);

@@ -100,6 +100,19 @@ def test_a_released_rule_gives_what_it_gave_and_unlock_the_stacks(user, tmp_path
         window.close()
 
 
+def test_sampling_can_be_had_where_stacks_are_refused(launch):
+    window = launch("""polkit.addRule(function (action) {
+        if (/ stacks$/.test(action.lookup("command_line"))) return polkit.Result.NO; });"""
+                    + ONLY_WHEN_ASKED)
+    window.press("ctrl+r")
+    window.wait_node("^Seeing what ran needs permission")
+    window.click_node("Unlock$")
+    window.wait_node("not authorised.*without call stacks")
+    window.click_node("Unlock$")
+    window.wait_node("^Call stacks and waits need permission")
+    assert helper_modes(window) == ["sampling"]
+
+
 def test_the_heat_map_counts_after_unlock(launch):
     window = launch(ONLY_WHEN_ASKED, "--all-cpus")
     window.press("ctrl+f")

@@ -1,6 +1,5 @@
 #include "recording/row_marks.h"
 
-#define MS_PER_S 1000
 #define MS_PER_MINUTE 60000
 /* A time that has lost its zone is off by quarters of an hour, and by little more than a day. */
 #define ZONE_STEP_MS (15 * MS_PER_MINUTE)
@@ -52,7 +51,12 @@ static gint64 elapsed_grain_us(PmonRowMark row)
 static gint64 clock_grain_ms(PmonRowMark row)
 {
     gint64 wall_ms = row.zero_ms + row.end_us / 1000 + 1;
-    return wall_ms % MS_PER_MINUTE <= 2 ? MS_PER_MINUTE : wall_ms % MS_PER_S <= 2 ? MS_PER_S : 0;
+    const gint64 grains_ms[] = {MS_PER_MINUTE, 1000, 100, 10};
+    for (guint i = 0; i < G_N_ELEMENTS(grains_ms); i++) {
+        if (wall_ms % grains_ms[i] <= 2)
+            return grains_ms[i];
+    }
+    return 0;
 }
 
 /* Only for the first row: where dates were spelt another way, the others' follow from it. */

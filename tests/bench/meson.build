@@ -4,7 +4,10 @@ if get_option('b_sanitize') != 'none'
 endif
 
 executable('time_lost', 'time_lost.c')
-executable('sample_cost', 'sample_cost.c', dependencies: engine_dep)
+made_up_samples = static_library('made_up_samples', 'made_up_samples.c', dependencies: engine_dep)
+executable('sample_cost', 'sample_cost.c', link_with: made_up_samples, dependencies: engine_dep)
+executable('record_hour', 'record_hour.c', include_directories: test_includes,
+  link_with: [made_up_samples, recording_rig], dependencies: engine_dep)
 
 scripted = declare_dependency(sources: files('scripted_host.c'),
   link_args: '-Wl,--wrap=pmon_host_new',

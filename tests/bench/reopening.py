@@ -1,7 +1,8 @@
-"""Opening large recordings."""
+"""Opening large recordings, and the size of their samples."""
 import time
 
-from bench.measure import PMON, output, take_turns
+from bench.measure import PMON, PROGRAMS, output, take_turns
+from bench.unwinding import perf_record, workloads
 
 
 def write_recording(path, rows):
@@ -29,3 +30,27 @@ def recordings(report, folder, options):
                      at_most=limit)
         report.ratio(f"opening a million rows, {figure}", result["large"][unit], "100,000 rows",
                      result["small"][unit], unit, 12)
+
+
+def samples_file(report, folder, options):
+    def size(name, *command):
+        output("env", "-C", folder, *command)
+        return {"MB": (folder / name).stat().st_size / 1e6}
+
+    def open_hour(kind):
+        start = time.perf_counter()
+        output(PMON, "profile", "-i", folder / kind, "--from", 3599)
+        return {"s": time.perf_counter() - start}
+
+    for name, workload in workloads(options).items():
+        result = take_turns(
+            options.rounds,
+            ours=lambda: size("run.txt.samples", PMON, "record", "--profile", "-o", "run.txt", "--",
+                              *workload),
+            perf=lambda: size("perf.data", *perf_record("--", *workload)))
+        report.ratio(f"the samples file of {name}", result["ours"]["MB"], "perf.data",
+                     result["perf"]["MB"], "MB", 0.02)
+    for kind in ("server", "compiler"):
+        output(PROGRAMS / "record_hour", kind, folder / kind)
+        result = take_turns(options.rounds, ours=lambda: open_hour(kind))
+        report.bound(f"opening an hour of a {kind}'s samples", result["ours"]["s"], "s", at_most=2)

@@ -9,7 +9,8 @@ from pathlib import Path
 PARTS = {
     "disturbance": "counting", "per_row": "counting", "start_up": "counting",
     "snapshot": "counting", "launch": "drawing", "window": "drawing", "browser": "drawing",
-    "recordings": "reopening", "stacks": "unwinding", "scale": "scaling",
+    "recordings": "reopening", "samples_file": "reopening",
+    "stacks": "unwinding", "scale": "scaling",
 }
 
 

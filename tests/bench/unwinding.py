@@ -27,14 +27,22 @@ def compilation():
             f"-I{SOURCE}/src", *flags, *sorted((SOURCE / "src" / "monitor").glob("*.c"))]
 
 
-def stacks(report, folder, options):
-    for name, workload in {
+def workloads(options):
+    return {
         "one busy thread": [WORKLOADS / "two_callers", "callers", int(options.seconds * 2500)],
         "a build": compilation(),
-    }.items():
+    }
+
+
+def perf_record(*target):
+    return ["perf", "record", "--no-buildid-cache", "-e", "cpu-clock", "-F", "997",
+            "--call-graph", "dwarf", *target]
+
+
+def stacks(report, folder, options):
+    for name, workload in workloads(options).items():
         timed = ["--", "/usr/bin/time", "-o", "times", "-f", "%U %S", *workload]
-        record = ["perf", "record", "--no-buildid-cache", "-e", "cpu-clock", "-F", "997",
-                  "--call-graph", "dwarf", *timed]
+        record = perf_record(*timed)
         result = take_turns(
             options.rounds,
             ours=lambda: own_seconds(folder, [PMON, "profile", "-g", *timed]),

@@ -304,12 +304,13 @@ static void test_edited_recording(void)
         guint rows;
         const char *told;
     } edits[] = {
-        {"^.*:2[4-9]\\..*\n", "", 18, ""},                                      /* the end */
-        {"^.*:2[23]\\..*\n", "", 22, "rows start late"},                        /* the top */
-        {"^.*:22\\.[456].*\n", "", 37, ""},                                     /* the middle */
-        {"^[^\t]*\t", "", 40, ""},                                              /* no time */
-        {"^2026-01-01T01(:00):.*?\t", "1/1/2026 19\\1\t", 40, ""},              /* another zone */
-        {"(\t\\d\\.\\d\\d)\\d+\t", "\\1\t", 40, ""},                            /* rounded */
+        {"^.*:2[4-9]\\..*\n", "", 18, ""},                         /* the end */
+        {"^.*:2[23]\\..*\n", "", 22, "rows start late"},           /* the top */
+        {"^.*:22\\.[456].*\n", "", 37, ""},                        /* the middle */
+        {"^[^\t]*\t", "", 40, ""},                                 /* no time */
+        {"^2026-01-01T01(:00):.*?\t", "1/1/2026 19\\1\t", 40, ""}, /* another zone */
+        {"\\d\\d(\\+01:00)", "\\1", 40, ""},                       /* tenths of a second */
+        {"(\t\\d\\.\\d\\d)\\d+\t", "\\1\t", 40, ""},               /* rounded */
         {"^[^\t]*\t(elapsed_s|\\d\\.\\d\\d)\\d*", "\\1", 40, "may be another"}, /* and no time */
     };
     record(40);

@@ -25,18 +25,27 @@ static void parts_clear(Parts *parts)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parts, parts_clear)
 
-static gboolean split(const char *text, Parts *parts, GError **error)
+static GMatchInfo *match_syntax(const char *text, GError **error)
 {
-    if (strlen(text) > MAX_BYTES || !g_utf8_validate(text, -1, NULL))
-        return pmon_fail_usage(error, _("A condition is UTF-8 text of at most %d bytes."),
-                               MAX_BYTES);
     g_autoptr(GRegex) syntax = g_regex_new(SYNTAX, G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(syntax, text, 0, &match))
-        return pmon_fail_usage(error,
-                               _("“%.80s” is not a condition, such as 'ipc<0.5 for 200ms' or "
-                                 "'page-faults>50k'. A shell needs the quotes."),
-                               text);
+    if (strlen(text) > MAX_BYTES || !g_utf8_validate(text, -1, NULL))
+        pmon_fail_usage(error, _("A condition is UTF-8 text of at most %d bytes."), MAX_BYTES);
+    else if (g_regex_match(syntax, text, 0, &match))
+        return g_steal_pointer(&match);
+    else
+        pmon_fail_usage(error,
+                        _("“%.80s” is not a condition, such as 'ipc<0.5 for 200ms' or "
+                          "'page-faults>50k'. A shell needs the quotes."),
+                        text);
+    return NULL;
+}
+
+static gboolean split(const char *text, Parts *parts, GError **error)
+{
+    g_autoptr(GMatchInfo) match = match_syntax(text, error);
+    if (!match)
+        return FALSE;
     parts->name = g_match_info_fetch_named(match, "name");
     parts->value = g_match_info_fetch_named(match, "value");
     g_autofree char *sign = g_match_info_fetch_named(match, "sign");

@@ -1,13 +1,11 @@
 #include "chart/export.h"
 
-#include <cairo-svg.h>
 #include <glib/gi18n-lib.h>
 
 #include "chart/heatmap.h"
 #include "chart/outline.h"
 #include "chart/raster.h"
 #include "chart/readout.h"
-#include "model/error.h"
 
 #define MARGIN 16
 #define HEADING_HEIGHT 26
@@ -15,7 +13,6 @@
 #define TITLE_HEIGHT 44
 #define MIN_PLOT_HEIGHT 48
 #define MIN_WIDTH 360
-#define MAX_PNG_SIDE 32000.0
 #define PLOT_LEFT (PMON_VALUE_AXIS_WIDTH + 4)
 #define SVG_DETAIL 2 /* points for each logical pixel, so that it bears enlarging */
 
@@ -165,17 +162,15 @@ static void draw_plot(const Sheet *sheet, guint number)
         draw_reason(&sheet->area, reason, &style);
 }
 
-static void draw_sheet(Sheet *sheet, cairo_surface_t *surface)
+static void draw_sheet(cairo_t *cr, gpointer data)
 {
+    Sheet *sheet = data;
     const PmonPicture *picture = sheet->picture;
     PmonStyle style = picture->style;
     style.grey = FALSE;
-    cairo_t *cr = sheet->area.cr = cairo_create(surface);
-    /* A file is seen on other screens, whose subpixels lie in another order. */
-    cairo_font_options_t *options = cairo_font_options_create();
-    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
-    cairo_set_font_options(cr, options);
-    cairo_font_options_destroy(options);
+    sheet->area.cr = cr;
+    if (!sheet->area.detail)
+        cairo_surface_get_device_scale(cairo_get_target(cr), &sheet->area.detail, NULL);
 
     pmon_style_use(&style, PMON_INK_PAPER, cr);
     cairo_paint(cr);
@@ -194,7 +189,6 @@ static void draw_sheet(Sheet *sheet, cairo_surface_t *surface)
     pmon_time_axis_init(&axis, &sheet->timeline.view,
                         pmon_timeline_base(&sheet->timeline, picture->dataset), width);
     pmon_time_axis_draw(&axis, cr, width, &style);
-    cairo_destroy(cr);
 }
 
 static Sheet lay_out(const PmonPicture *picture)
@@ -216,38 +210,16 @@ static Sheet lay_out(const PmonPicture *picture)
     return sheet;
 }
 
-static cairo_status_t collect(void *bytes, const unsigned char *data, unsigned int length)
-{
-    g_byte_array_append(bytes, data, length);
-    return CAIRO_STATUS_SUCCESS;
-}
-
 gboolean pmon_picture_export(const PmonPicture *picture, PmonPictureFormat format, const char *path,
                              GError **error)
 {
     Sheet sheet = lay_out(picture);
-    g_autoptr(GByteArray) bytes = g_byte_array_new();
-    cairo_surface_t *surface;
-    if (format == PMON_PICTURE_SVG) {
-        sheet.area.detail = SVG_DETAIL;
-        surface = cairo_svg_surface_create_for_stream(collect, bytes, sheet.width, sheet.height);
-        cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PX);
-    } else {
-        double scale = sheet.area.detail = MIN(picture->scale, MAX_PNG_SIDE / sheet.height);
-        surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, ceil(sheet.width * scale),
-                                             ceil(sheet.height * scale));
-        cairo_surface_set_device_scale(surface, scale, scale);
-    }
-    cairo_status_t status = cairo_surface_status(surface);
-    if (!status)
-        draw_sheet(&sheet, surface);
-    if (!status && format == PMON_PICTURE_PNG)
-        status = cairo_surface_write_to_png_stream(surface, collect, bytes);
-    cairo_surface_finish(surface);
-    status = status ? status : cairo_surface_status(surface);
-    cairo_surface_destroy(surface);
-    if (status)
-        return pmon_fail(error, _("The picture could not be drawn: %s."),
-                         cairo_status_to_string(status));
-    return g_file_set_contents(path, (const char *)bytes->data, bytes->len, error);
+    sheet.area.detail = format == PMON_PICTURE_SVG ? SVG_DETAIL : 0;
+    return pmon_drawing_save(&(PmonDrawing){.format = format,
+                                            .width = sheet.width,
+                                            .height = sheet.height,
+                                            .scale = picture->scale,
+                                            .draw = draw_sheet,
+                                            .data = &sheet},
+                             path, error);
 }

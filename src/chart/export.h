@@ -2,9 +2,8 @@
 #pragma once
 
 #include "chart/axis.h"
+#include "chart/picture_file.h"
 #include "chart/timeline.h"
-
-typedef enum { PMON_PICTURE_PNG, PMON_PICTURE_SVG } PmonPictureFormat;
 
 typedef struct {
     guint column;

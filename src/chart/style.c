@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static PmonColour colour_of(guint32 rgb, double alpha)
+PmonColour pmon_colour_of(guint32 rgb, double alpha)
 {
     return (PmonColour){(rgb >> 16) / 255.0, (rgb >> 8 & 0xff) / 255.0, (rgb & 0xff) / 255.0,
                         alpha};
@@ -17,23 +17,23 @@ PmonColour pmon_style_colour(const PmonStyle *style, PmonInk ink)
     switch (ink) {
     case PMON_INK_LINE:
         if (style->grey)
-            return colour_of(style->dark ? 0x85888c : 0x96999e, 1);
-        return colour_of(lines[!!style->dark][style->colour % PMON_COLOURS], 1);
+            return pmon_colour_of(style->dark ? 0x85888c : 0x96999e, 1);
+        return pmon_colour_of(lines[!!style->dark][style->colour % PMON_COLOURS], 1);
     case PMON_INK_TEXT:
-        return colour_of(text, style->grey ? 0.62 : 1);
+        return pmon_colour_of(text, style->grey ? 0.62 : 1);
     case PMON_INK_LABEL:
-        return colour_of(text, 0.66);
+        return pmon_colour_of(text, 0.66);
     case PMON_INK_GRID:
-        return colour_of(text, style->dark ? 0.08 : 0.075);
+        return pmon_colour_of(text, style->dark ? 0.08 : 0.075);
     case PMON_INK_BASELINE:
-        return colour_of(text, 0.24);
+        return pmon_colour_of(text, 0.24);
     case PMON_INK_CATCH:
-        return colour_of(style->dark ? 0xff6b6b : 0xd01820, 1);
+        return pmon_colour_of(style->dark ? 0xff6b6b : 0xd01820, 1);
     case PMON_INK_PANEL:
         /* Clear pixels cost nothing to blend. */
-        return colour_of(text, style->grey ? 0.07 : 0);
+        return pmon_colour_of(text, style->grey ? 0.07 : 0);
     default:
-        return colour_of(style->dark ? 0x222427 : 0xffffff, 1);
+        return pmon_colour_of(style->dark ? 0x222427 : 0xffffff, 1);
     }
 }
 

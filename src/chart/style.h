@@ -32,6 +32,7 @@ typedef enum {
     PMON_INK_PAPER, /* behind everything, in exports */
 } PmonInk;
 
+PmonColour pmon_colour_of(guint32 rgb, double alpha);
 gboolean pmon_style_equal(const PmonStyle *left, const PmonStyle *right);
 /* The copy does not borrow the font. */
 void pmon_style_copy(PmonStyle *to, const PmonStyle *from);

@@ -58,6 +58,16 @@ char *pmon_text_load(const char *path, gsize size_limit, GError **error)
     return text;
 }
 
+GString *pmon_text_load_raw(const char *path, gsize size_limit, GError **error)
+{
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    gboolean is_read = read_whole(fd, path, size_limit, bytes, error);
+    if (fd >= 0)
+        close(fd);
+    return is_read ? g_steal_pointer(&bytes) : NULL;
+}
+
 GStrv pmon_text_lines(const char *text)
 {
     GPtrArray *lines = g_ptr_array_new();

@@ -5,13 +5,13 @@
 #include "recording/cells.h"
 #include "recording/format.h"
 
-static void append_title(GString *line, char separator, const char *title)
+void pmon_table_text_append(GString *line, char separator, const char *text)
 {
-    g_autoptr(GString) cell = g_string_new(title);
+    g_autoptr(GString) cell = g_string_new(text);
     /* A spreadsheet would run these as a formula. */
-    if (*title && strchr("=+-@'", *title))
+    if (*text && strchr("=+-@'", *text))
         g_string_prepend_c(cell, '\'');
-    if (separator == ',' ? strpbrk(title, ",;\"") != NULL : *title == '"') {
+    if (separator == ',' ? strpbrk(text, ",;\"") != NULL : *text == '"') {
         g_string_replace(cell, "\"", "\"\"", 0);
         g_string_append_c(g_string_prepend_c(cell, '"'), '"');
     }
@@ -75,17 +75,17 @@ void pmon_table_titles_append(GString *line, const PmonSchema *schema, char sepa
         g_string_append_printf(line, PMON_TITLE_TIME "%c", separator);
     g_string_append(line, PMON_TITLE_ELAPSED);
     if (pmon_schema_is_split(schema))
-        append_title(line, separator,
-                     schema->entities[0].kind == PMON_ENTITY_CPU ? PMON_TITLE_CPU
-                                                                 : PMON_TITLE_CORE);
+        pmon_table_text_append(line, separator,
+                               schema->entities[0].kind == PMON_ENTITY_CPU ? PMON_TITLE_CPU
+                                                                           : PMON_TITLE_CORE);
     g_auto(GStrv) names = list_names(schema);
     for (guint i = 0; i < schema->n_columns; i++) {
         g_autofree char *title = value_title(schema, names, i);
-        append_title(line, separator, title);
+        pmon_table_text_append(line, separator, title);
     }
     for (guint i = 0; i < schema->n_columns; i++) {
         g_autofree char *title = counted_title(&schema->columns[i], names[i]);
         if (pmon_tells_counted(schema, i))
-            append_title(line, separator, title);
+            pmon_table_text_append(line, separator, title);
     }
 }

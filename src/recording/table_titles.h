@@ -9,5 +9,7 @@ static inline gboolean pmon_tells_counted(const PmonSchema *schema, guint column
     return schema->share || schema->columns[column].core_types;
 }
 
+/* The separator, and a cell that a spreadsheet takes for @text and nothing more. */
+void pmon_table_text_append(GString *line, char separator, const char *text);
 /* Without a line ending. */
 void pmon_table_titles_append(GString *line, const PmonSchema *schema, char separator);

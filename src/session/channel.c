@@ -352,7 +352,10 @@ void pmon_channel_sample(PmonChannel *channel, gboolean sampling)
                              .is_on = sampling,
                              .spec = has_column ? schema->columns[channel->sampled].spec : NULL,
                              .target = channel->request->target,
-                             .is_recorded = channel->recorder || channel->closing || pmon_trigger_is_busy(channel->trigger),
+                             /* A stall is asked about only when it has passed. */
+                             .detail = PMON_SAMPLE_WAITS,
+                             .is_recorded = channel->recorder || channel->closing ||
+                                            pmon_trigger_is_busy(channel->trigger),
                          });
 }
 
@@ -370,7 +373,7 @@ gboolean pmon_channel_samples_in_part(const PmonChannel *channel)
 
 typedef struct {
     PmonSamples *samples;
-    gint64 from_ns, to_ns;
+    PmonSampleQuery *query;
     GCancellable *cancellable;
     GAsyncReadyCallback callback;
     gpointer data;
@@ -379,19 +382,20 @@ typedef struct {
 static void rank(gpointer data)
 {
     g_autofree Ranking *ranking = data;
-    pmon_samples_rank_async(ranking->samples, ranking->from_ns, ranking->to_ns,
-                            ranking->cancellable, ranking->callback, ranking->data);
+    pmon_samples_query_async(ranking->samples, ranking->query, ranking->cancellable,
+                             ranking->callback, ranking->data);
     pmon_samples_free(ranking->samples);
+    pmon_sample_query_free(ranking->query);
     g_clear_object(&ranking->cancellable);
 }
 
-void pmon_channel_rank_async(PmonChannel *channel, gint64 from_ns, gint64 to_ns,
-                             GCancellable *cancellable, GAsyncReadyCallback callback, gpointer data)
+void pmon_channel_query_async(PmonChannel *channel, const PmonSampleQuery *query,
+                              GCancellable *cancellable, GAsyncReadyCallback callback,
+                              gpointer data)
 {
     Ranking ranking = {
         .samples = pmon_samples_ref(pmon_dataset_samples(channel->dataset)),
-        .from_ns = from_ns,
-        .to_ns = to_ns,
+        .query = pmon_sample_query_copy(query),
         .cancellable = cancellable ? g_object_ref(cancellable) : NULL,
         .callback = callback,
         .data = data,

@@ -67,6 +67,6 @@ PmonSampling pmon_channel_sampling(const PmonChannel *channel);
 gboolean pmon_channel_samples_in_part(const PmonChannel *channel);
 /* Waits for the latest samples and their names. Finish with pmon_samples_rank_finish(). The channel
  * may be freed meanwhile. */
-void pmon_channel_rank_async(PmonChannel *channel, gint64 from_ns, gint64 to_ns,
-                             GCancellable *cancellable, GAsyncReadyCallback callback,
-                             gpointer data);
+void pmon_channel_query_async(PmonChannel *channel, const PmonSampleQuery *query,
+                              GCancellable *cancellable, GAsyncReadyCallback callback,
+                              gpointer data);

@@ -105,9 +105,9 @@ ACTION(set_share)
     pmon_controls_set_share(actions->controls, g_variant_get_boolean(value));
 }
 
-ACTION(set_sampling)
+ACTION(show_what_ran)
 {
-    pmon_session_set_sampling(actions->session, g_variant_get_boolean(value));
+    pmon_scene_show_what_ran(actions->scene, g_variant_get_boolean(value));
 }
 
 ACTION(set_heat)
@@ -198,7 +198,7 @@ ACTION(close_window)
 static const GActionEntry entries[] = {
     {"column", NULL, "i", "0", choose_column},
     {"record", NULL, NULL, "false", set_recording},
-    {"sample", NULL, NULL, "false", set_sampling},
+    {"sample", NULL, NULL, "false", show_what_ran},
     {"lock-axis", NULL, NULL, "false", set_axis_lock},
     {"event-menu", open_event_menu, "i"},
     {"settings-menu", open_settings_menu},
@@ -297,8 +297,8 @@ static void refresh(Actions *actions)
     show_action(actions, "column", plot != NULL, g_variant_new_int32(current_column(actions)));
     show_action(actions, "record", pmon_session_can_record(session),
                 g_variant_new_boolean(pmon_session_is_recording(session)));
-    show_action(actions, "sample", pmon_session_can_sample(session),
-                g_variant_new_boolean(pmon_session_is_sampling(session)));
+    show_action(actions, "sample", TRUE,
+                g_variant_new_boolean(pmon_scene_shows_what_ran(actions->scene)));
     show_action(actions, "save", plot != NULL, NULL);
     show_action(actions, "save-history", plot != NULL, NULL);
     show_action(actions, "export", plot != NULL, NULL);

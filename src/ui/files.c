@@ -3,13 +3,10 @@
 #include <glib/gi18n-lib.h>
 
 #include "chart/export.h"
-#include "model/text.h"
 #include "session/titles.h"
 #include "ui/dialogs.h"
 #include "ui/launch.h"
 #include "ui/paint.h"
-
-#define EXPORT_SCALE 2
 
 static const char *const recording_patterns[] = {"*.txt", "*.tsv", "*.csv", "*.jsonl", NULL};
 
@@ -27,7 +24,7 @@ void pmon_open_recording(GtkWindow *window, PmonScene *scene)
                                           .data = scene});
 }
 
-static char *suggest_name(const char *extension)
+char *pmon_suggest_file_name(const char *extension)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *stamp = g_date_time_format(now, "%m_%d_%H_%M_%S");
@@ -47,7 +44,7 @@ static void save(const char *path, gpointer data)
 
 void pmon_save_recording(GtkWindow *window, PmonScene *scene, gboolean selection_only)
 {
-    g_autofree char *name = suggest_name("txt");
+    g_autofree char *name = pmon_suggest_file_name("txt");
     Saving saving = {
         .session = pmon_scene_session(scene), .from_ns = G_MININT64, .to_ns = G_MAXINT64};
     if (selection_only)
@@ -91,19 +88,17 @@ static void export(const char *path, gpointer data)
         .style = pmon_widget_style(GTK_WIDGET(exporting->plots), 0),
         .width = gtk_widget_get_width(GTK_WIDGET(exporting->window)),
         .height = gtk_widget_get_height(GTK_WIDGET(exporting->window)),
-        .scale = EXPORT_SCALE,
+        .scale = PMON_EXPORT_SCALE,
     };
     GError *error = NULL;
-    if (pmon_picture_export(&picture,
-                            pmon_text_ends(path, ".svg") ? PMON_PICTURE_SVG : PMON_PICTURE_PNG,
-                            path, &error))
+    if (pmon_picture_export(&picture, pmon_picture_format_of(path), path, &error))
         pmon_session_tell(session, g_strdup_printf(_("The picture is saved as %s"), path), FALSE);
     pmon_session_tell_error(session, error);
 }
 
 void pmon_export_picture(GtkWindow *window, PmonScene *scene, PmonPlots *plots)
 {
-    g_autofree char *name = suggest_name("png");
+    g_autofree char *name = pmon_suggest_file_name("png");
     Exporting exporting = {
         .window = window, .scene = scene, .plots = plots, .timeline = *pmon_scene_timeline(scene)};
     pmon_ask_for_file(window, pmon_scene_session(scene),

@@ -4,8 +4,8 @@
 
 #include "host/install.h"
 
-/* @argument is an option or an absolute path, or NULL. */
-static void launch(PmonScene *scene, const char *argument)
+/* @argument is an option or an absolute path, or NULL; and so is the next. */
+static void launch(PmonScene *scene, const char *argument, const char *next)
 {
     GError *error = NULL;
     g_autofree char *own = pmon_own_executable();
@@ -13,7 +13,7 @@ static void launch(PmonScene *scene, const char *argument)
     g_strv_builder_add(builder, own ? own : "perfmonitor");
     if (pmon_scene_options(scene))
         g_strv_builder_addv(builder, (const char **)pmon_scene_options(scene));
-    g_strv_builder_add_many(builder, argument, NULL);
+    g_strv_builder_add_many(builder, argument, next, NULL);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autoptr(PmonProgram) program = pmon_program_prepare(argv, &error);
     if (program)
@@ -24,7 +24,7 @@ static void launch(PmonScene *scene, const char *argument)
 void pmon_launch_recording(PmonScene *scene, const char *path)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    launch(scene, absolute);
+    launch(scene, absolute, NULL);
 }
 
 void pmon_launch_core(PmonScene *scene, int core)
@@ -38,17 +38,17 @@ void pmon_launch_core(PmonScene *scene, int core)
         return;
     }
     g_autofree char *option = is_any ? NULL : g_strdup_printf("--core=%d", core);
-    launch(scene, option);
+    launch(scene, option, NULL);
 }
 
-void pmon_launch_process(PmonScene *scene, pid_t pid)
+void pmon_launch_process(PmonScene *scene, pid_t pid, gboolean samples)
 {
     GError *error = NULL;
     /* The new program would say what is wrong only on standard error. */
     g_autoptr(PmonProgram) program = pmon_program_attach(pid, FALSE, &error);
     g_autofree char *option = g_strdup_printf("--pid=%d", pid);
     if (program)
-        launch(scene, option);
+        launch(scene, option, samples ? "--profile" : NULL);
     pmon_session_tell_error(pmon_scene_session(scene), error);
 }
 

@@ -25,7 +25,7 @@ typedef struct {
     char *core_text, *interval_text, *pid_text;
     GStrv event_lists, specs, files;
     char **command;
-    gboolean children, machine, all_cpus, version;
+    gboolean children, machine, all_cpus, profile, version;
     int core, interval_ms, pid;
 } Options;
 
@@ -57,6 +57,8 @@ static gboolean parse_options(Options *options, char **argv, GError **error)
         {"machine", 0, 0, G_OPTION_ARG_NONE, &options->machine, N_("Watch all cores together")},
         {"all-cpus", 0, 0, G_OPTION_ARG_NONE, &options->all_cpus,
          N_("Start with the heat map of all cores")},
+        {"profile", 0, 0, G_OPTION_ARG_NONE, &options->profile,
+         N_("Sample from the start, and show what ran")},
         {"record-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->record_dir,
          N_("Put recordings in DIR"), N_("DIR")},
         {"settings-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->settings_dir,
@@ -162,7 +164,10 @@ static void run_window(PmonSession *session, PmonControls *controls, const Optio
     g_auto(GStrv) inherited = inherited_options(options);
     if (options->all_cpus)
         pmon_controls_show_heat(controls, TRUE);
-    GtkWindow *window = pmon_window_new(application, pmon_scene_new(session, controls, inherited));
+    PmonScene *scene = pmon_scene_new(session, controls, inherited);
+    if (options->profile)
+        pmon_scene_show_what_ran(scene, TRUE);
+    GtkWindow *window = pmon_window_new(application, scene);
     GError *error = NULL;
     guint quitting = pmon_signals_add(on_quit_signal, window, &error);
     guint raising = g_unix_signal_add(PMON_RAISE_SIGNAL, on_raise_signal, window);
@@ -216,6 +221,9 @@ int main(int argc, char **argv)
                   _("There is no display to open a window on. In a terminal, use “pmon record”."));
         return fail(error, FALSE);
     }
+    /* A command is let go as soon as it is watched. */
+    if (controls && options.profile)
+        pmon_session_set_sampling(session, TRUE);
     if (options.files ? !pmon_session_play(session, options.files[0], &error)
                       : !start_watching(controls, &options, &error))
         return fail(error, !options.command && !options.pid);

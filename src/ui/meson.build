@@ -10,8 +10,12 @@ ui_lib = static_library('ui', ui_resources,
   'catch_bar.c', 'catch_dialog.c', 'jumps.c', 'notification.c', 'threshold.c',
   'actions.c', 'application.c', 'browser.c', 'dialogs.c', 'event_menu.c', 'files.c', 'graph.c',
   'heat_view.c', 'keys.c', 'launch.c', 'menu_items.c', 'navigation.c', 'notice_bar.c', 'paint.c',
-  'period_bar.c', 'plot.c', 'plots.c', 'process_chooser.c', 'ranking_panel.c', 'ruler.c', 'scene.c', 'screen.c',
+  'period_bar.c', 'plot.c', 'plots.c', 'process_chooser.c', 'ruler.c', 'scene.c', 'screen.c',
   'search_list.c', 'settings_menu.c', 'spec_editor.c', 'title.c', 'unlock_bar.c', 'window.c',
+  'flame_input.c', 'flame_view.c', 'folding_bar.c', 'function_details.c', 'function_view.c',
+  'inquiry.c', 'sampled_chooser.c', 'table.c', 'table_cell.c', 'table_model.c', 'thread_view.c',
+  'what_ran.c', 'what_ran_actions.c', 'what_ran_export.c', 'what_ran_footer.c', 'what_ran_offer.c',
+  'what_ran_words.c',
   dependencies: ui_needs)
 ui_dep = declare_dependency(link_with: ui_lib, dependencies: ui_needs)
 ui_main = files('main.c')

@@ -1,5 +1,6 @@
 #include "ui/navigation.h"
 
+#include "ui/keys.h"
 #include "ui/paint.h"
 
 #define DRAG_THRESHOLD 5
@@ -96,9 +97,10 @@ static void on_context_click(Pointer *pointer, int n_press, double x, double y, 
 
 static gboolean on_scroll(Pointer *pointer, double dx, double dy, GtkEventControllerScroll *scroll)
 {
-    /* Over a title, the wheel goes to the graphs' scroller if they have one. */
+    /* Over a title, the wheel goes to the graphs' scroller if they do not all fit. */
+    GtkWidget *column = gtk_widget_get_parent(GTK_WIDGET(pointer->plot));
     if (pointer->y < pmon_plot_area(pointer->plot).y &&
-        gtk_widget_get_ancestor(GTK_WIDGET(pointer->plot), GTK_TYPE_VIEWPORT))
+        gtk_widget_get_height(column) > gtk_widget_get_height(gtk_widget_get_parent(column)))
         return GDK_EVENT_PROPAGATE;
     const PmonDataset *dataset = pmon_scene_dataset(pointer->scene);
     double notches = gtk_event_controller_scroll_get_unit(scroll) == GDK_SCROLL_UNIT_WHEEL
@@ -130,14 +132,6 @@ static gboolean on_plot_key(Pointer *pointer, guint key)
     return GDK_EVENT_STOP;
 }
 
-static gpointer add_controller(gpointer widget, gpointer controller, const char *signal,
-                               GCallback callback, gpointer data)
-{
-    g_signal_connect_swapped(controller, signal, callback, data);
-    gtk_widget_add_controller(widget, controller);
-    return controller;
-}
-
 void pmon_navigation_add_to_plot(PmonPlot *plot, const PmonMenuOpener *opener)
 {
     PmonScene *scene = pmon_plot_scene(plot);
@@ -145,20 +139,21 @@ void pmon_navigation_add_to_plot(PmonPlot *plot, const PmonMenuOpener *opener)
     *pointer = (Pointer){
         .plot = plot, .scene = scene, .timeline = pmon_scene_timeline(scene), .opener = opener};
     g_object_set_data_full(G_OBJECT(plot), "pointer", pointer, g_free);
-    GtkGesture *drag =
-        add_controller(plot, gtk_gesture_drag_new(), "drag-end", G_CALLBACK(on_drag_end), pointer);
+    GtkGesture *drag = pmon_add_controller(plot, gtk_gesture_drag_new(), "drag-end",
+                                           G_CALLBACK(on_drag_end), pointer);
     g_signal_connect_swapped(drag, "drag-begin", G_CALLBACK(on_drag_begin), pointer);
     g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag_update), pointer);
-    GtkEventController *motion = add_controller(plot, gtk_event_controller_motion_new(), "motion",
-                                                G_CALLBACK(on_motion), pointer);
+    GtkEventController *motion = pmon_add_controller(plot, gtk_event_controller_motion_new(),
+                                                     "motion", G_CALLBACK(on_motion), pointer);
     g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), pointer);
-    gtk_gesture_single_set_button(add_controller(plot, gtk_gesture_click_new(), "released",
-                                                 G_CALLBACK(on_context_click), pointer),
+    gtk_gesture_single_set_button(pmon_add_controller(plot, gtk_gesture_click_new(), "released",
+                                                      G_CALLBACK(on_context_click), pointer),
                                   GDK_BUTTON_SECONDARY);
-    add_controller(plot, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES),
-                   "scroll", G_CALLBACK(on_scroll), pointer);
-    add_controller(plot, gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_plot_key),
-                   pointer);
+    pmon_add_controller(plot,
+                        gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES),
+                        "scroll", G_CALLBACK(on_scroll), pointer);
+    pmon_add_controller(plot, gtk_event_controller_key_new(), "key-pressed",
+                        G_CALLBACK(on_plot_key), pointer);
 }
 
 static gboolean on_axis_key(PmonScene *scene, guint key, guint code, GdkModifierType state)
@@ -193,7 +188,30 @@ void pmon_navigation_add_keys(GtkWidget *widget, PmonScene *scene)
 {
     /* Before a scroller within takes Home and End for itself. */
     gtk_event_controller_set_propagation_phase(
-        add_controller(widget, gtk_event_controller_key_new(), "key-pressed",
-                       G_CALLBACK(on_axis_key), scene),
+        pmon_add_controller(widget, gtk_event_controller_key_new(), "key-pressed",
+                            G_CALLBACK(on_axis_key), scene),
+        GTK_PHASE_CAPTURE);
+}
+
+/* Arrows and Home are the view's own, and so is what is typed into a field. */
+static gboolean on_key_in_view(PmonScene *scene, guint key, guint code, GdkModifierType state,
+                               GtkEventController *keys)
+{
+    GtkWidget *focus =
+        gtk_root_get_focus(gtk_widget_get_root(gtk_event_controller_get_widget(keys)));
+    gboolean is_zoom = key == GDK_KEY_plus || key == GDK_KEY_equal || key == GDK_KEY_KP_Add ||
+                       key == GDK_KEY_minus || key == GDK_KEY_KP_Subtract;
+    if (!focus || state & GDK_CONTROL_MASK || gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER) ||
+        (GTK_IS_EDITABLE(focus) && (is_zoom || *gtk_editable_get_text(GTK_EDITABLE(focus)))))
+        return GDK_EVENT_PROPAGATE;
+    return (is_zoom || key == GDK_KEY_Escape || key == GDK_KEY_End) &&
+           on_axis_key(scene, key, code, state);
+}
+
+void pmon_navigation_add_keys_to_view(GtkWidget *view, PmonScene *scene)
+{
+    gtk_event_controller_set_propagation_phase(
+        pmon_add_controller(view, gtk_event_controller_key_new(), "key-pressed",
+                            G_CALLBACK(on_key_in_view), scene),
         GTK_PHASE_CAPTURE);
 }

@@ -104,6 +104,18 @@ GskRenderNode *pmon_sketch_end(cairo_t *cr, int width, int height)
     return node;
 }
 
+GtkRequisition pmon_widget_letter(GtkWidget *widget)
+{
+    PangoFontMetrics *metrics =
+        pango_context_get_metrics(gtk_widget_get_pango_context(widget), NULL, NULL);
+    GtkRequisition letter = {
+        .width = PANGO_PIXELS(pango_font_metrics_get_approximate_digit_width(metrics)),
+        .height = PANGO_PIXELS_CEIL(pango_font_metrics_get_ascent(metrics) +
+                                    pango_font_metrics_get_descent(metrics))};
+    pango_font_metrics_unref(metrics);
+    return letter;
+}
+
 GdkRGBA pmon_widget_colour(GtkWidget *widget)
 {
     GdkRGBA colour;

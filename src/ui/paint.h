@@ -40,6 +40,8 @@ GskRenderNode *pmon_node_from_surface(cairo_surface_t *surface, int width, int h
 cairo_t *pmon_sketch_begin(GtkWidget *widget, int width, int height);
 GskRenderNode *pmon_sketch_end(cairo_t *cr, int width, int height);
 
+/* The size of a digit in the widget's font. */
+GtkRequisition pmon_widget_letter(GtkWidget *widget);
 GdkRGBA pmon_widget_colour(GtkWidget *widget);
 PmonStyle pmon_widget_style(GtkWidget *widget, guint colour);
 GdkRGBA pmon_style_rgba(const PmonStyle *style, PmonInk ink);

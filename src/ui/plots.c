@@ -7,6 +7,7 @@
 
 /* Not a whole share of the usual window, so that a cut-off graph shows that there are more. */
 #define SCROLLED_GRAPH_HEIGHT 124
+#define MIN_HEIGHT 64
 
 /* The plots for one shape of dataset. Graphs stay while the heat map is shown, and the reverse. */
 typedef struct {
@@ -70,16 +71,28 @@ static void on_scrolled(PmonPlots *self)
     refresh(self, FALSE);
 }
 
+/* The plot that the user works with stays in sight when a panel takes the room. */
+static void on_room_changed(PmonPlots *self, GtkAdjustment *adjustment)
+{
+    if (self->shown) {
+        double height = gtk_adjustment_get_upper(adjustment) / self->shown->plots->len;
+        gtk_adjustment_clamp_page(adjustment, self->shown->current * height,
+                                  (self->shown->current + 1) * height);
+    }
+    refresh(self, FALSE);
+}
+
 static GtkWidget *in_scroller(PmonPlots *self, GtkWidget *box)
 {
     GtkWidget *viewport =
         g_object_new(GTK_TYPE_VIEWPORT, "child", box, "scroll-to-focus", TRUE, NULL);
     GtkWidget *scroller = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "vexpand", TRUE,
-                                       "hscrollbar-policy", GTK_POLICY_NEVER, NULL);
+                                       "hscrollbar-policy", GTK_POLICY_NEVER, "focusable", FALSE,
+                                       "min-content-height", MIN_HEIGHT, NULL);
     GtkAdjustment *adjustment = gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scroller));
     g_signal_connect_object(adjustment, "value-changed", G_CALLBACK(on_scrolled), self,
                             G_CONNECT_SWAPPED);
-    g_signal_connect_object(adjustment, "changed", G_CALLBACK(on_scrolled), self,
+    g_signal_connect_object(adjustment, "changed", G_CALLBACK(on_room_changed), self,
                             G_CONNECT_SWAPPED);
     return scroller;
 }
@@ -104,7 +117,7 @@ static void fill_page(PmonPlots *self, Page *page, const PmonSchema *schema)
     }
     page->n_columns = schema->n_columns;
     page->current = MIN(page->current, count - 1);
-    page->widget = count > PMON_GRAPHS ? in_scroller(self, box) : box;
+    page->widget = in_scroller(self, box);
     gtk_box_append(GTK_BOX(self), page->widget);
 }
 

@@ -45,7 +45,7 @@ static void follow(int item, gpointer data)
     Chooser *chooser = data;
     if (item < 0)
         return;
-    pmon_launch_process(chooser->scene, process_at(chooser, item)->pid);
+    pmon_launch_process(chooser->scene, process_at(chooser, item)->pid, FALSE);
     gtk_window_close(chooser->dialog);
 }
 

@@ -17,7 +17,7 @@ struct _PmonScene {
     gint64 selected_ns[2]; /* as the views last heard; equal for none */
     gint64 figures_us;
     guint figures_timer;
-    gboolean is_unseen, is_closed;
+    gboolean is_unseen, is_closed, shows_what_ran;
 };
 
 G_DEFINE_FINAL_TYPE(PmonScene, pmon_scene, G_TYPE_OBJECT)
@@ -170,6 +170,37 @@ void pmon_scene_set_unseen(PmonScene *self, gboolean unseen)
     if (self->controls)
         pmon_controls_set_unseen(self->controls, unseen);
     pmon_scene_moved(self);
+}
+
+gboolean pmon_scene_is_unseen(PmonScene *self)
+{
+    return self->is_unseen;
+}
+
+/* The samples of a program that has ended can never be taken again, so they stay. */
+static gboolean can_sample_on(PmonScene *self)
+{
+    return pmon_channel_can(pmon_session_shown(self->session), PMON_FEED_SAMPLES) &&
+           pmon_dataset_flow(pmon_scene_dataset(self)) != PMON_FLOW_ENDED;
+}
+
+gboolean pmon_scene_samples_for_what_ran(PmonScene *self)
+{
+    return can_sample_on(self) && !pmon_trigger_settings(pmon_session_trigger(self->session));
+}
+
+void pmon_scene_show_what_ran(PmonScene *self, gboolean shown)
+{
+    self->shows_what_ran = shown;
+    if (shown ? can_sample_on(self) : pmon_scene_samples_for_what_ran(self))
+        pmon_session_set_sampling(self->session, shown);
+    else
+        pmon_session_announce(self->session, PMON_SESSION_STATE);
+}
+
+gboolean pmon_scene_shows_what_ran(PmonScene *self)
+{
+    return self->shows_what_ran;
 }
 
 void pmon_scene_follow(PmonScene *self, const char *signal, GCallback func, gpointer view)

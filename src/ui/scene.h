@@ -35,6 +35,13 @@ void pmon_scene_moved(PmonScene *self);
 /* As pmon_timeline_selection(); either end may be NULL. */
 gboolean pmon_scene_selection(PmonScene *self, gint64 *from_ns, gint64 *to_ns);
 void pmon_scene_set_unseen(PmonScene *self, gboolean unseen);
+gboolean pmon_scene_is_unseen(PmonScene *self);
+
+/* The What Ran panel. Showing it starts sampling where that can be done. */
+void pmon_scene_show_what_ran(PmonScene *self, gboolean shown);
+gboolean pmon_scene_shows_what_ran(PmonScene *self);
+/* Whether sampling ends with the panel: it can go on, and no trigger needs it. */
+gboolean pmon_scene_samples_for_what_ran(PmonScene *self);
 
 /* Calls @func with @view now, and at each @signal while @view lives. */
 void pmon_scene_follow(PmonScene *self, const char *signal, GCallback func, gpointer view);

@@ -121,7 +121,9 @@ GMenuModel *pmon_settings_menu_new(PmonScene *scene, guint column)
     if (controls) {
         add_what_to_count(what, scene);
         pmon_menu_add(how, _("Pause"), "win.pause", NULL);
-        pmon_menu_add(how, _("What Ran"), "win.sample", NULL);
+    }
+    pmon_menu_add(how, _("What Ran"), "win.sample", NULL);
+    if (controls) {
         pmon_menu_add(how, _("All CPUs"), "win.all-cpus", NULL);
         pmon_menu_add(how, _("Share Counters"), "win.share", NULL);
     }

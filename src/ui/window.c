@@ -12,14 +12,17 @@
 #include "ui/menu_items.h"
 #include "ui/notice_bar.h"
 #include "ui/period_bar.h"
-#include "ui/ranking_panel.h"
 #include "ui/ruler.h"
 #include "ui/screen.h"
 #include "ui/settings_menu.h"
 #include "ui/title.h"
 #include "ui/unlock_bar.h"
+#include "ui/what_ran.h"
+#include "ui/what_ran_offer.h"
 
-#define RANKING_HEIGHT 220
+/* Of the What Ran panel as it opens. */
+#define PANEL_SHARE 0.5
+#define PANEL_HEIGHT 230
 
 struct _PmonWindow {
     GtkApplicationWindow parent;
@@ -32,19 +35,10 @@ struct _PmonWindow {
     PmonScene *scene;
     PmonPlots *plots;
     GtkWidget *popover;
+    int height; /* of the last layout */
 };
 
 G_DEFINE_FINAL_TYPE(PmonWindow, pmon_window, GTK_TYPE_APPLICATION_WINDOW)
-
-/* An open menu keeps keys from the window, and F5 must work at any time. */
-static void pass_on_record_key(GtkWidget *widget)
-{
-    if (GTK_IS_POPOVER(widget))
-        pmon_capture_key(widget, GDK_KEY_F5, "win.record");
-    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
-         child = gtk_widget_get_next_sibling(child))
-        pass_on_record_key(child);
-}
 
 static GtkWidget *make_popover(PmonWindow *self, PmonMenuKind kind)
 {
@@ -57,7 +51,7 @@ static GtkWidget *make_popover(PmonWindow *self, PmonMenuKind kind)
         pmon_menu_add(G_MENU(model), _("Catch When…"), "win.catch-when", NULL);
     GtkWidget *popover = gtk_popover_menu_new_from_model_full(model, GTK_POPOVER_MENU_NESTED);
     gtk_popover_set_has_arrow(GTK_POPOVER(popover), FALSE);
-    pass_on_record_key(popover);
+    pmon_pass_on_record_key(popover);
     g_signal_connect_object(popover, "closed", G_CALLBACK(pmon_plots_focus_current), self->plots,
                             G_CONNECT_SWAPPED);
     return popover;
@@ -89,13 +83,18 @@ static void fill_menu_button(GtkMenuButton *button, gpointer self)
     gtk_popover_set_pointing_to(GTK_POPOVER(popover), &anchor);
 }
 
-static void show_ranking(PmonWindow *self, gboolean shown)
+static void show_what_ran(PmonWindow *self, gboolean shown)
 {
-    if (shown == (gtk_paned_get_end_child(self->paned) != NULL))
+    GtkWidget *panel = gtk_paned_get_end_child(self->paned);
+    if (shown == (panel != NULL))
         return;
+    if (panel && gtk_widget_get_focus_child(panel))
+        pmon_plots_focus_current(self->plots);
+    gtk_paned_set_end_child(self->paned, shown ? pmon_what_ran_new(self->scene) : NULL);
     int height = gtk_widget_get_height(GTK_WIDGET(self->paned));
-    gtk_paned_set_end_child(self->paned, shown ? pmon_ranking_panel_new(self->scene) : NULL);
-    gtk_paned_set_position(self->paned, height - MIN(RANKING_HEIGHT, height / 3));
+    if (!height)
+        g_object_get(self, "default-height", &height, NULL);
+    gtk_paned_set_position(self->paned, MAX(height - MAX(PANEL_HEIGHT, height * PANEL_SHARE), 0));
 }
 
 static void refresh(PmonWindow *self)
@@ -107,12 +106,20 @@ static void refresh(PmonWindow *self)
     gtk_widget_set_visible(self->record_button, pmon_session_can_record(session));
     gtk_label_set_text(self->record_label,
                        pmon_session_is_recording(session) ? _("Stop") : _("Record"));
-    show_ranking(self, pmon_session_is_sampling(session));
+    show_what_ran(self, pmon_scene_shows_what_ran(self->scene));
 }
 
 static void pmon_window_size_allocate(GtkWidget *widget, int width, int height, int baseline)
 {
     PmonWindow *self = PMON_WINDOW(widget);
+    /* The panel grows with the window, but in a small one the graphs give way first. */
+    GtkWidget *panel = gtk_paned_get_end_child(self->paned);
+    if (panel && height != self->height)
+        gtk_paned_set_resize_end_child(
+            self->paned, height > self->height
+                             ? gtk_widget_get_height(panel) < height * PANEL_SHARE
+                             : gtk_widget_get_height(panel) * height / self->height >= PANEL_HEIGHT);
+    self->height = height;
     GTK_WIDGET_CLASS(pmon_window_parent_class)->size_allocate(widget, width, height, baseline);
     if (self->popover)
         gtk_popover_present(GTK_POPOVER(self->popover));
@@ -186,6 +193,7 @@ GtkWindow *pmon_window_new(GtkApplication *application, PmonScene *scene)
     gtk_box_append(self->timeline_views, GTK_WIDGET(self->plots));
     gtk_box_append(self->timeline_views, pmon_ruler_new(scene));
     gtk_box_append(self->timeline_views, pmon_period_bar_new(scene));
+    gtk_box_append(self->timeline_views, pmon_what_ran_offer_new(scene));
     gtk_box_append(self->timeline_views, pmon_catch_bar_new(GTK_WINDOW(self), scene, self->plots));
     gtk_box_append(self->content, pmon_notice_bar_new(scene));
     if (pmon_scene_controls(scene)) {
@@ -193,7 +201,7 @@ GtkWindow *pmon_window_new(GtkApplication *application, PmonScene *scene)
         gtk_box_append(self->content, pmon_obstacle_line_new(scene));
     }
     pmon_navigation_add_keys(GTK_WIDGET(self->timeline_views), scene);
-    pmon_jumps_add_keys(GTK_WIDGET(self->timeline_views), self->plots);
+    pmon_jumps_add_keys(GTK_WIDGET(self->paned), self->plots);
     pmon_launch_accept_drops(scene, GTK_WIDGET(self->content));
     pmon_scene_follow(scene, "changed", G_CALLBACK(refresh), self);
     gtk_window_set_focus(GTK_WINDOW(self), GTK_WIDGET(pmon_plots_current(self->plots)));

@@ -285,8 +285,9 @@ static void keep_ranking(GObject *source, GAsyncResult *result, gpointer slot)
 static guint64 count_samples(const Rig *rig)
 {
     g_autoptr(PmonRanking) ranking = NULL;
-    pmon_channel_rank_async(pmon_session_shown(rig->session), PMON_SAMPLES_START, PMON_SAMPLES_END,
-                            NULL, keep_ranking, &ranking);
+    pmon_channel_query_async(pmon_session_shown(rig->session),
+                             &(PmonSampleQuery){.to_ns = PMON_SAMPLES_END}, NULL, keep_ranking,
+                             &ranking);
     rig_wait_until(ranking);
     return ranking->samples;
 }
@@ -393,8 +394,9 @@ static void test_a_ranking_outlives_its_session(void)
     if (rig_follow(rig, "while kill -0 $PPID; do :; done")) {
         pmon_session_set_sampling(rig->session, TRUE);
         rig_wait_until(count_samples(rig) > 0);
-        pmon_channel_rank_async(pmon_session_shown(rig->session), PMON_SAMPLES_START,
-                                PMON_SAMPLES_END, NULL, keep_ranking, &ranking);
+        pmon_channel_query_async(pmon_session_shown(rig->session),
+                                 &(PmonSampleQuery){.to_ns = PMON_SAMPLES_END}, NULL, keep_ranking,
+                                 &ranking);
         kill(pmon_watched_target(pmon_controls_watched(rig->controls)).pid, SIGKILL);
     }
     rig_free(rig);

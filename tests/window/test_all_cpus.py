@@ -6,6 +6,7 @@ from datetime import datetime, timedelta, timezone
 
 from support.desktop import stop, wait_for
 from support.paths import WORKLOADS
+from window.panel import Panel
 from window.user import FOUR, events, read_rows, wait_rows
 
 N_CPUS = os.cpu_count()
@@ -45,7 +46,10 @@ def test_the_heat_map_is_recorded_saved_and_ranked(user, may_count):
             stop(busy)
     window.press("F5", "ctrl+a")
     window.wait_graph(0, "All CPUs", "selection mean; min")
-    window.wait_node("major_work")
+    window.wait_node("^The selection. Of all CPUs")
+    window.press("alt+f")
+    Panel(window).go_to("major_work")
+    window.press("F6")
     n_rows = int(re.search(r"(\d+) rows", window.wait_node("s selected").name)[1])
     window.press("ctrl+s")
     window.answer_file("Save Selection", user.home / "part.txt")

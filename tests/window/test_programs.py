@@ -5,20 +5,12 @@ import time
 
 import pytest
 
-from support.desktop import stop, wait_for
+from support.desktop import stop
 from support.paths import PERFMONITOR, WORKLOADS
+from window.panel import Panel, share_in
 from window.user import events, machine
 
 pytestmark = pytest.mark.usefixtures("may_count")
-
-
-def wait_first_function(window, name):
-    def first():
-        labels = [node.name for node in window.nodes("label")]
-        # A row is a share, a count, a name and a place; the first row is the process.
-        rows = [at for at, text in enumerate(labels) if re.fullmatch(r"[\d.]+ %", text)]
-        return labels[rows[1] + 2] if len(rows) > 1 else labels
-    wait_for(lambda: first() == name, lambda: f"{name} in {first()}")
 
 
 @pytest.mark.parametrize("workload, subject", [("-p 1600", "CPU time"),
@@ -46,12 +38,14 @@ def test_what_ran_in_each_phase(user, workload, subject):
     window.press("alt+1")
     window.wait_node("More Events", "menu item")
     window.leave_menu()
-    window.press("Home", "ctrl+a")
+    window.press("Home", "ctrl+a", "alt+c")
+    panel = Panel(window)
     span = float(window.wait_node("s selected").name.split()[0])
     for name, begin, finish in [("major_work", start, change), ("minor_work", change, end)]:
         margin = (finish - begin) / 10
         window.drag(0, 1 - (end - begin - margin) / span, 1 - (end - finish + margin) / span)
-        wait_first_function(window, name)
+        panel.wait_rows("Functions", lambda rows, name=name: any(
+            row[2] == name and share_in(row[1]) > 50 for row in rows))
     window.wait_node(f"Ranked by {subject}")
 
 

@@ -65,7 +65,7 @@ class User:
                  lambda: f"{key}={value} in {self.settings(core)}")
 
     def recordings(self):
-        return sorted(self.records.glob("pmon_*"), key=os.path.getmtime)
+        return sorted(self.records.glob("pmon_*.txt"), key=os.path.getmtime)
 
 
 def wait_rows(path, count):

@@ -1,0 +1,20 @@
+/* What is said of frames and functions, in flame graphs and tables. */
+#pragma once
+
+#include "dataset/ranking.h"
+
+/* "75.1 %". A share that is nearly nothing does not read as nothing. */
+char *pmon_format_share(double share);
+
+/* Names a function in any ranking. */
+char *pmon_function_key(const PmonFunction *function);
+gboolean pmon_function_has_key(const PmonFunction *function, const char *key);
+/* Its module, and whether it is inlined; or what a frame that is no code stands for. */
+char *pmon_function_origin(const PmonFunction *function);
+
+const char *pmon_frame_name(const PmonCallNode *node);
+/* Its share, time and samples, its hottest line and its origin, joined by @separator. */
+char *pmon_frame_describe(const PmonRanking *ranking, const PmonCallNode *node,
+                          const char *separator);
+/* A line for each frame from @node to the root. */
+char *pmon_frame_describe_stack(const PmonRanking *ranking, const PmonCallNode *node);

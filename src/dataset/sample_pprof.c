@@ -32,6 +32,7 @@ typedef struct {
 } Total;
 
 typedef struct {
+    const PmonSampleQuery *query;
     const PmonSampleStacks *stacks;
     PmonNumbering places, kinds;
     GArray *totals;
@@ -135,8 +136,10 @@ static void put_texts(Writer *writer, GString *message, guint field, const char 
     pmon_protobuf_nest(message, field, pair);
 }
 
-static void put_sample(Writer *writer, const Total *total, const PmonSampledThread *thread)
+static void put_sample(Writer *writer, const Total *total)
 {
+    const PmonSampledThread *thread =
+        pmon_sample_names_thread(writer->stacks->names, total->first.thread);
     g_autoptr(GString) message = g_string_new(NULL);
     g_autoptr(GString) numbers = g_string_new(NULL);
     put_stack(writer, numbers, &total->first);
@@ -155,6 +158,29 @@ static void put_sample(Writer *writer, const Total *total, const PmonSampledThre
         put_texts(writer, message, SAMPLE_LABEL, "state",
                   total->first.state == PMON_BLOCKED ? "blocked" : "preempted");
     pmon_protobuf_nest(writer->profile, PROFILE_SAMPLE, message);
+}
+
+/* pprof takes the first mapping for the program's own file. */
+static void put_first_mapping(Writer *writer)
+{
+    const Total *largest = NULL;
+    for (guint i = 0; i < writer->totals->len; i++) {
+        const Total *total = &g_array_index(writer->totals, Total, i);
+        if (!largest || total->amount.weight > largest->amount.weight)
+            largest = total;
+    }
+    if (!largest)
+        return;
+    const PmonSampleNames *names = writer->stacks->names;
+    const char *program = pmon_sample_names_thread(names, largest->first.thread)->program;
+    const char *module = NULL;
+    for (PmonCall call = {.caller = largest->first.stack};
+         call.caller && !(module && g_str_has_prefix(module, program));) {
+        call = pmon_sample_stacks_call(writer->stacks, call.caller);
+        module = pmon_sample_names_location(names, call.location)->module;
+    }
+    if (module)
+        mapping_id(writer, module);
 }
 
 static void put_heading(Writer *writer, const PmonSampling *sampling, const PmonCoverage *coverage,
@@ -177,6 +203,9 @@ static void put_heading(Writer *writer, const PmonSampling *sampling, const Pmon
 static void add_sample(const PmonStoredSample *sample, gpointer data)
 {
     Writer *writer = data;
+    if (!pmon_sample_query_admits(writer->query,
+                                  pmon_sample_names_thread(writer->stacks->names, sample->thread)))
+        return;
     guint32 kind;
     pmon_numbering_add(
         &writer->kinds,
@@ -213,6 +242,7 @@ GBytes *pmon_samples_to_pprof(PmonSamples *samples, const PmonSampleQuery *query
     const PmonSampleContents *contents = pmon_samples_borrow(samples);
     Writer writer = {
         .stacks = pmon_sample_store_stacks(contents->store),
+        .query = query,
         .totals = totals,
         .profile = profile,
         .strings = strings,
@@ -222,13 +252,9 @@ GBytes *pmon_samples_to_pprof(PmonSamples *samples, const PmonSampleQuery *query
     string_number(&writer, "");
     g_auto(PmonCoverage) coverage = pmon_sample_contents_scan(contents, query, add_sample, &writer);
     put_heading(&writer, &contents->sampling, &coverage, query->waits);
-    for (guint i = 0; i < totals->len; i++) {
-        const Total *total = &g_array_index(totals, Total, i);
-        const PmonSampledThread *thread =
-            pmon_sample_names_thread(writer.stacks->names, total->first.thread);
-        if (pmon_sample_query_admits(query, thread))
-            put_sample(&writer, total, thread);
-    }
+    put_first_mapping(&writer);
+    for (guint i = 0; i < totals->len; i++)
+        put_sample(&writer, &g_array_index(totals, Total, i));
     pmon_samples_return(samples);
 
     PmonNumbering *numberings[] = {&writer.places, &writer.kinds, &writer.mappings,

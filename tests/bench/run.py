@@ -10,7 +10,8 @@ PARTS = {
     "disturbance": "counting", "per_row": "counting", "start_up": "counting",
     "snapshot": "counting", "launch": "drawing", "window": "drawing", "browser": "drawing",
     "recordings": "reopening", "samples_file": "reopening",
-    "stacks": "unwinding", "scale": "scaling",
+    "stacks": "unwinding",
+    "samples": "ranking", "scale": "scaling",
 }
 
 

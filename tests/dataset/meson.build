@@ -10,3 +10,11 @@ foreach name : get_option('b_sanitize') == 'thread' ? ['dataset'] : ['history', 
       include_directories: test_includes),
     env: test_env, protocol: 'tap', timeout: 120)
 endforeach
+
+stack_rig = static_library('stack_rig', 'stack_rig.c', dependencies: engine_dep)
+foreach name : ['call_graph', 'stack_store']
+  test(name.replace('_', '-'),
+    executable('test_' + name, 'test_' + name + '.c', link_with: stack_rig,
+      dependencies: engine_dep),
+    env: test_env, protocol: 'tap', timeout: 120)
+endforeach

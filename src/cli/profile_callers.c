@@ -13,9 +13,9 @@
 /* A path goes on in its row while it keeps this part of its weight. */
 #define PATH_PART 0.9
 /* A branch is shown if it has this part of its function, and this share of all. */
-#define BRANCH_PART 0.1
+#define BRANCH_PART 0.15
 #define WAIT_BRANCH_PART 0.03
-#define MIN_BRANCH_SHARE 0.5
+#define MIN_BRANCH_SHARE 1
 /* The innermost of a path; the others lead from the system call to these. */
 #define MAX_KERNEL_FRAMES 2
 
@@ -40,7 +40,7 @@ void pmon_profile_begin_detail(GString *text, const PmonRanking *ranking, double
 void pmon_profile_append_others(GString *text, const PmonRanking *ranking, double weight,
                                 int indent, const char *words)
 {
-    if (pmon_ranking_share(ranking, weight) < 0.05)
+    if (pmon_ranking_share(ranking, weight) < PMON_PROFILE_LEAST_SHARE)
         return;
     pmon_profile_begin_detail(text, ranking, weight, indent);
     g_string_append_printf(text, "%s\n", words);
@@ -123,6 +123,20 @@ static gboolean add_word(Row *row, const char *word)
     return TRUE;
 }
 
+/* The parameters of a C++ function would leave no room for its callers. */
+static char *short_name(const char *name)
+{
+    const char *end = strrchr(name, ')');
+    if (!end || (end[1] && !g_str_equal(end + 1, " const")))
+        return g_strdup(name);
+    for (int depth = 0; end > name; end--) {
+        depth += (*end == ')') - (*end == '(');
+        if (!depth)
+            return end[-1] == ' ' ? g_strdup(name) : g_strndup(name, end - name);
+    }
+    return g_strdup(name);
+}
+
 static gboolean add_frame(const Paths *paths, const PmonCallNode *node, guint repeats, Row *row)
 {
     if (is_scheduler(paths, node))
@@ -132,8 +146,9 @@ static gboolean add_frame(const Paths *paths, const PmonCallNode *node, guint re
     if (row->is_skipping)
         return was_skipping || add_word(row, "…");
     row->names_any = TRUE;
-    g_autofree char *repeated = g_strdup_printf("%s ×%u", node->function->name, repeats);
-    return add_word(row, repeats > 1 ? repeated : node->function->name);
+    g_autofree char *name = short_name(node->function->name);
+    g_autofree char *repeated = g_strdup_printf("%s ×%u", name, repeats);
+    return add_word(row, repeats > 1 ? repeated : name);
 }
 
 /* Gives the last node of the row, which has the least weight. */

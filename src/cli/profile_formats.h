@@ -20,6 +20,9 @@ GString *pmon_profile_json(const PmonRanking *ranking, PmonProfileGrouping by);
 GString *pmon_profile_table(const PmonProfileReport *report, const PmonRanking *ranking,
                             PmonSamples *samples, const PmonSampleQuery *query);
 
+/* A smaller share reads as nothing. */
+#define PMON_PROFILE_LEAST_SHARE 0.05
+
 /* Starts a row that explains the one above it, and has only a share. */
 void pmon_profile_begin_detail(GString *text, const PmonRanking *ranking, double weight,
                                int indent);

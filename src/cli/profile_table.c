@@ -83,7 +83,7 @@ static void append_lines(const Table *table, PmonCallGraph *graph, const PmonFun
     guint shown = 0;
     for (; shown < MIN(lines->len, MAX_LINES_SHOWN); shown++) {
         const PmonHotLine *line = &g_array_index(lines, PmonHotLine, shown);
-        if (!line->self.weight)
+        if (pmon_ranking_share(table->ranking, line->self.weight) < PMON_PROFILE_LEAST_SHARE)
             break;
         const char *slash = strrchr(line->file, '/');
         pmon_profile_begin_detail(table->text, table->ranking, line->self.weight, DETAIL_INDENT);

@@ -120,12 +120,11 @@ char *pmon_ranking_describe_cuts(const PmonRanking *ranking)
     for (PmonStackEnd end = 0; end < PMON_N_STACK_ENDS; end++) {
         if (!ranking->cut_shares[end])
             continue;
-        g_string_append_c(text, ' ');
+        g_string_append_printf(text, " %s", pmon_cut_text(end));
         if (ranking->cut_shares[end] != ranking->cut_share) {
-            append_share(text, ranking->cut_shares[end]);
-            g_string_append(text, ": ");
+            append_share(g_string_append(text, " ("), ranking->cut_shares[end]);
+            g_string_append_c(text, ')');
         }
-        g_string_append(text, pmon_cut_text(end));
     }
     return g_string_free(text, FALSE);
 }

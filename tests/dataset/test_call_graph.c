@@ -104,7 +104,7 @@ static void test_cut_stacks(void)
     assert_groups(ranking->modules, "app 60%,[unknown] 40%,");
     g_autofree char *words = pmon_ranking_describe_cuts(ranking);
     g_autofree char *expected =
-        g_strdup_printf("Cut stacks: 70.0%%. 30.0%%: %s 40.0%%: %s",
+        g_strdup_printf("Cut stacks: 70.0%%. %s (30.0%%) %s (40.0%%)",
                         pmon_cut_text(PMON_CUT_TOO_DEEP), pmon_cut_text(PMON_CUT_FOREIGN));
     g_assert_cmpstr(words, ==, expected);
 }

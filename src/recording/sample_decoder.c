@@ -2,8 +2,10 @@
 
 #include "recording/sample_tables.h"
 
-/* Each batch defines its names anew, so large ones are quicker. */
-#define FULL_BATCH_ENTRIES (1 << 20)
+/* Each batch defines its stacks anew, so the more it has, the larger it must be to be quick. */
+#define SAMPLES_PER_CALL 8
+#define MIN_FULL_BATCH (1 << 19)
+#define MAX_FULL_BATCH (1 << 22)
 
 struct PmonSampleDecoder {
     gint64 origin_ns;
@@ -234,7 +236,8 @@ gboolean pmon_sample_decoder_add(PmonSampleDecoder *decoder, const void *message
     if (!pmon_wire_require(&wire, decoder->has_state))
         return FALSE;
     const PmonSampleBatch *batch = decoder->batch;
-    if (batch->samples->len + batch->spans->len + batch->losses->len >= FULL_BATCH_ENTRIES)
+    guint full = CLAMP(SAMPLES_PER_CALL * batch->calls->len, MIN_FULL_BATCH, MAX_FULL_BATCH);
+    if (batch->samples->len + batch->spans->len + batch->losses->len >= full)
         pmon_sample_decoder_flush(decoder);
     return TRUE;
 }

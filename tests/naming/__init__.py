@@ -1,0 +1,1 @@
+"""Tests of names and lines, on real compilers and runtimes."""

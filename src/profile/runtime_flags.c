@@ -66,13 +66,13 @@ PmonRuntimeKind pmon_runtime_kind_of(const char *path)
                        : PMON_RUNTIME_UNKNOWN;
 }
 
-/* None for a NULL @text. */
+/* With quotes and comments, as far as they are the shell's. None for a NULL @text. */
 static GStrv split_words(const char *text)
 {
+    g_autofree char *plain = g_strdelimit(g_strdup(text ? text : ""), "\r", ' ');
     GStrv words;
-    return text && g_shell_parse_argv(text, NULL, &words, NULL)
-               ? words
-               : g_strsplit_set(text ? text : "", " \t\r\n", -1);
+    return g_shell_parse_argv(plain, NULL, &words, NULL) ? words
+                                                         : g_strsplit_set(plain, " \t\n", -1);
 }
 
 static void note_node_options(PmonRuntimeFlags *flags, GStrv words)

@@ -6,6 +6,7 @@ fuzz_targets = {
   'intel': [],
   'key_file': [],
   'metrics': [],
+  'names': [],
   'proc': [],
   'sample_records': [],
   'segment': [],

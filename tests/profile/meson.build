@@ -19,7 +19,7 @@ endforeach
 executable('name_offsets', 'name_offsets.c', dependencies: engine_dep)
 
 profile_rig = static_library('profile_rig', 'rig.c', 'stacks.c', dependencies: engine_dep)
-foreach name : ['counters', 'modules', 'names', 'shares', 'samples', 'stacks', 'symbols', 'waits']
+foreach name : ['counters', 'modules', 'names', 'runtimes', 'shares', 'samples', 'stacks', 'symbols', 'waits']
   test('profile-' + name,
     executable('test_' + name, 'test_' + name + '.c',
       link_with: profile_rig, dependencies: engine_dep),

@@ -87,7 +87,8 @@ const PmonFlameBox *pmon_flame_hit(const PmonFlame *flame, const PmonFlameArea *
 {
     double from_edge = pmon_flame_is_inverted(flame) ? floor(y) : area->height - 1 - floor(y);
     double row = floor((from_edge + round(area->scroll)) / area->row_height);
-    return y >= 0 && y < area->height && row >= 0 ? pmon_flame_box_at(flame, row, x) : NULL;
+    return y >= 0 && y < area->height && row >= 0 ? pmon_flame_box_at(flame, row, floor(x) + 0.5)
+                                                  : NULL;
 }
 
 cairo_rectangle_t pmon_flame_bounds(const PmonFlame *flame, const PmonFlameArea *area,

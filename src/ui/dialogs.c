@@ -6,8 +6,16 @@
 #include "model/printable.h"
 #include "ui/keys.h"
 
+/* Without @keys, a heading. */
 static void add_shortcut(GtkGrid *grid, int row, const char *keys, const char *meaning)
 {
+    if (!keys) {
+        GtkWidget *heading =
+            g_object_new(GTK_TYPE_LABEL, "label", meaning, "xalign", 0.0, "margin-top", 12, NULL);
+        gtk_widget_add_css_class(heading, "heading");
+        gtk_grid_attach(grid, heading, 1, row, 1, 1);
+        return;
+    }
     gtk_grid_attach(
         grid,
         g_object_new(GTK_TYPE_SHORTCUT_LABEL, "accelerator", keys, "halign", GTK_ALIGN_END, NULL),
@@ -57,6 +65,23 @@ void pmon_show_shortcuts(GtkWindow *parent)
         {"<Control>e", N_("Export a picture")},
         {"<Control>n", N_("New window")},
         {"<Control>q", N_("Close")},
+        {NULL, N_("In What Ran")},
+        {"<Alt>f <Alt>c <Alt>t", N_("Flame graph, functions or threads")},
+        {"<Alt>r <Alt>w", N_("Running or waiting")},
+        {"<Alt>i", N_("Invert the flame graph")},
+        {"F6", N_("Go to the graphs, and back")},
+        {"<Control>f slash", N_("Search")},
+        {"F3", N_("Next frame that matches")},
+        {"Left Right Up Down", N_("Go to another frame or row")},
+        {"Return", N_("Zoom in on the frame, or open the row")},
+        {"BackSpace", N_("Zoom out, or back to all functions")},
+        {"Home", N_("Show the whole flame graph")},
+        {"<Control>d", N_("This frame's callers and lines")},
+        {"1...7", N_("Sort by that column")},
+        {"<Control>u", N_("Show all threads")},
+        {"<Control>c", N_("Copy the stack or the rows")},
+        {"<Control>e", N_("Export the flame graph")},
+        {"Menu", N_("Copy and export")},
     };
     GtkWidget *grid =
         g_object_new(GTK_TYPE_GRID, "row-spacing", 6, "column-spacing", 14, "margin-end", 12, NULL);

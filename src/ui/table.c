@@ -205,11 +205,15 @@ static gboolean copy_chosen(GtkWidget *widget, GVariant *argument, gpointer data
     return TRUE;
 }
 
-/* The headings take no focus. */
+/* The headings take no focus, so a digit stands for one of those on show. */
 static gboolean sort_by_key(GtkWidget *widget, GVariant *argument, gpointer data)
 {
     PmonTable *self = PMON_TABLE(widget);
-    guint number = g_variant_get_uint32(argument);
+    guint number = 0;
+    for (guint skipped = g_variant_get_uint32(argument); number < self->n_columns; number++) {
+        if (gtk_column_view_column_get_visible(self->columns[number].view) && !skipped--)
+            break;
+    }
     if (number < self->n_columns)
         gtk_column_view_sort_by_column(GTK_COLUMN_VIEW(self->view), self->columns[number].view,
                                        number == self->sorted_column && !self->is_reversed

@@ -1,4 +1,4 @@
-foreach name : ['axes', 'export', 'heatmap', 'readout', 'strip']
+foreach name : ['axes', 'export', 'flame', 'heatmap', 'readout', 'strip']
   test('chart-' + name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: chart_dep,
       include_directories: test_includes),

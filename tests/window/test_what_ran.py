@@ -66,7 +66,7 @@ def test_functions_with_their_callers_and_lines(user):
     window.keys("alt+c")
     assert share_in(panel.wait_first("Functions", "leaf")[1]) == approx(100, abs=2)
     panel.search("_caller two_")
-    window.keys("Return", "4")
+    window.keys("Return", "3")
     names = [row[2] for row in panel.wait_rows("Functions", lambda rows: "leaf" not in rows[0])]
     assert names == sorted(names, key=str.lower)
     panel.search("ing_caller")

@@ -12,12 +12,12 @@ typedef const guint32 Shades[2];
 
 static Shades kernel = {0xf7c189, 0x8c5722}, generated = {0xb4dd9c, 0x3f6b33},
               c_library = {0xc3d0de, 0x4a5a6c}, neutral = {0xe3e5e9, 0x42454b},
-              crowd = {0xc2c5cb, 0x5c6067}, blocked = {0x33669f, 0x3a72b4},
-              preempted = {0xb8433a, 0xbb4a41}, matched = {0xb02a8f, 0xb83a9a};
+              crowd = {0xc2c5cb, 0x5c6067}, blocked = {0x33669f, 0x8fbcf2},
+              preempted = {0xb8433a, 0xf2988f}, matched = {0xb02a8f, 0xf08ad4};
 /* None is like one of those above. */
 static Shades modules[] = {
     {0xa3cbee, 0x2b5f8c}, {0xa3d9cb, 0x22685f}, {0xccbdf2, 0x5a4a91}, {0xf2bccf, 0x84455e},
-    {0xece0a3, 0x6e6220}, {0xb0dae6, 0x2a6273}, {0xdfc9b2, 0x6b5644}, {0xb1bff7, 0x42529a},
+    {0xece0a3, 0x66622f}, {0xb0dae6, 0x2a6273}, {0xdfc9b2, 0x63584c}, {0xb1bff7, 0x42529a},
 };
 
 static const guint32 *shades_of_module(const char *module)
@@ -58,8 +58,7 @@ PmonFrameLook pmon_flame_look(const PmonFlame *flame, const PmonFlameBox *box, g
     gboolean is_strong = shades == matched || shades == blocked || shades == preempted;
     PmonFrameLook look = {
         .fill = pmon_colour_of(shades[!!dark], 1),
-        .text = is_strong ? pmon_colour_of(0xffffff, 1)
-                          : pmon_style_colour(&(PmonStyle){.dark = dark}, PMON_INK_TEXT),
+        .text = pmon_style_colour(&(PmonStyle){.dark = dark}, is_strong ? PMON_INK_PAPER : PMON_INK_TEXT),
         .is_bold = function && function->kind == PMON_FUNCTION_PROGRAM,
         .is_italic = function && function->kind == PMON_FUNCTION_INLINED,
         .is_hatched = function && function->kind == PMON_FUNCTION_CUT,

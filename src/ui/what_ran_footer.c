@@ -123,6 +123,8 @@ static void pmon_what_ran_footer_class_init(PmonWhatRanFooterClass *klass)
 static void pmon_what_ran_footer_init(PmonWhatRanFooter *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    /* A menu button puts its child in a box that is centred. */
+    gtk_widget_set_halign(gtk_widget_get_parent(GTK_WIDGET(self->notes)), GTK_ALIGN_FILL);
 }
 
 GtkWidget *pmon_what_ran_footer_new(PmonInquiry *inquiry, PmonFlameView *flame)

@@ -122,7 +122,7 @@ char *pmon_what_ran_summary(PmonInquiry *inquiry)
     const PmonSchema *schema = pmon_scene_schema(pmon_inquiry_scene(inquiry));
     g_autofree char *heading = pmon_ranking_heading(ranking);
     g_autofree char *cuts =
-        ranking->cut_share < NOTABLE_CUT_SHARE ? pmon_ranking_describe_cuts(ranking) : NULL;
+        ranking->cut_share > 0 && ranking->cut_share < NOTABLE_CUT_SHARE ? pmon_ranking_describe_cuts(ranking) : NULL;
     GString *text =
         g_string_new(pmon_inquiry_is_of_selection(inquiry) ? _("The selection.") : _("In view."));
     /* The figures above may be of the one CPU under the pointer. */

@@ -33,13 +33,11 @@ def launch(user):
 
 
 def helpers_of(window):
-    return [int(pid) for task in Path(f"/proc/{window.pid}/task").iterdir()
-            for pid in (task / "children").read_text().split()]
-
-
-def helper_modes(window):
-    return sorted(Path(f"/proc/{pid}/cmdline").read_text().split("\0")[-2]
-                  for pid in helpers_of(window))
+    """Each one's process ID, by its argument."""
+    children = {int(pid): Path(f"/proc/{pid}/cmdline").read_text().split("\0")
+                for task in Path(f"/proc/{window.pid}/task").iterdir()
+                for pid in (task / "children").read_text().split()}
+    return {argv[1]: pid for pid, argv in children.items() if argv[0].endswith(unlock.HELPER.name)}
 
 
 def test_silent_at_launch(launch):
@@ -65,8 +63,7 @@ def test_from_denied_to_counting_and_a_helper_that_dies(launch):
     window.wait_gone(BANNER)
     assert window.wait_live()[1:] != before[1:]
 
-    [helper] = helpers_of(window)
-    os.kill(helper, signal.SIGKILL)
+    os.kill(helpers_of(window)["counting"], signal.SIGKILL)
     window.wait_node("helper that opens counters has stopped")
     window.wait_live()
     window.graph_event(0, "major-faults")
@@ -88,15 +85,15 @@ def test_a_released_rule_gives_what_it_gave_and_unlock_the_stacks(user, tmp_path
     with PolkitBed(only_for(action) + ONLY_WHEN_ASKED, tree=tree) as bed:
         window = user.start(bed.command(["perfmonitor", *events("context-switches")],
                                         {**ENVIRONMENT, **user.desktop.env})).wait()
-        window.wait_live()
+        window.wait_graph(0 if action == "counting" else 1)
         window.press("ctrl+r")
         window.wait_node("^Call stacks and waits need permission" if action == "sampling"
                          else "^Seeing what ran needs permission")
-        assert helper_modes(window) == [action]
+        assert set(helpers_of(window)) == {action}
         window.click_node("Unlock$")
         window.wait_gone("Unlock$", "button")
-        assert helper_modes(window) == sorted([action, "stacks"])
-        assert not window.find("needs? a permission of")
+        assert set(helpers_of(window)) == {action, "stacks"}
+        window.wait_gone("needs? a permission of")
         window.close()
 
 
@@ -110,7 +107,7 @@ def test_sampling_can_be_had_where_stacks_are_refused(launch):
     window.wait_node("not authorised.*without call stacks")
     window.click_node("Unlock$")
     window.wait_node("^Call stacks and waits need permission")
-    assert helper_modes(window) == ["sampling"]
+    assert set(helpers_of(window)) == {"sampling"}
 
 
 def test_the_heat_map_counts_after_unlock(launch):

@@ -300,6 +300,18 @@ void pmon_channel_end(PmonChannel *channel)
     pmon_channel_set_recording(channel, NULL, FALSE);
 }
 
+static void start_recording(PmonChannel *channel, const char *folder, GError **error)
+{
+    const PmonDataset *dataset = channel->dataset;
+    channel->recorder =
+        pmon_recorder_start(folder, channel->label, pmon_dataset_schema(dataset), error);
+    /* The first row is under way already. A failure to write shows at the next flush. */
+    if (channel->recorder)
+        pmon_samples_replay(pmon_dataset_samples(dataset),
+                            pmon_history_last_ns(pmon_dataset_history(dataset)), PMON_SAMPLES_END,
+                            pmon_recorder_sink(channel->recorder), NULL);
+}
+
 void pmon_channel_set_recording(PmonChannel *channel, const char *folder, gboolean recording)
 {
     const PmonSchema *schema = pmon_dataset_schema(channel->dataset);
@@ -308,7 +320,7 @@ void pmon_channel_set_recording(PmonChannel *channel, const char *folder, gboole
         pmon_feed_catch_up(channel->feed);
         stop_recording(channel, NULL);
     } else if (recording && !channel->recorder && schema) {
-        channel->recorder = pmon_recorder_start(folder, channel->label, schema, &error);
+        start_recording(channel, folder, &error);
     }
     if (error)
         tell(channel, g_strdup(error->message), TRUE, NULL);

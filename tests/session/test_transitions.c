@@ -313,6 +313,12 @@ static void test_children_that_are_left_out_are_told_of(void)
     waitpid(pid, NULL, 0);
 }
 
+static void end_program(const Rig *rig)
+{
+    kill(pmon_watched_target(pmon_controls_watched(rig->controls)).pid, SIGTERM);
+    rig_wait_until(pmon_dataset_flow(rig_dataset(rig)) == PMON_FLOW_ENDED);
+}
+
 static guint64 count_recorded_samples(const Rig *rig)
 {
     PmonSession *session = open_recording(rig);
@@ -349,8 +355,23 @@ static void test_samples_are_recorded_and_saved(void)
     pmon_session_save(rig->session, path, G_MININT64, G_MAXINT64);
     assert_has(rig_notices(rig), "saved.csv");
     g_assert_cmpuint(count_recorded_samples(rig), >=, last / 2);
-    kill(pmon_watched_target(pmon_controls_watched(rig->controls)).pid, SIGTERM);
-    rig_wait_until(pmon_dataset_flow(rig_dataset(rig)) == PMON_FLOW_ENDED);
+    end_program(rig);
+}
+
+static void test_the_first_row_has_its_samples(void)
+{
+    g_autoptr(Rig) rig = rig_new(NULL, SPECS("task-clock"));
+    if (!rig_follow(rig, "while kill -0 $PPID; do :; done"))
+        return;
+    pmon_controls_set_interval(rig->controls, PMON_MAX_INTERVAL_MS);
+    pmon_session_set_sampling(rig->session, TRUE);
+    rig_wait_until(count_samples(rig) >= 200);
+    pmon_session_set_recording(rig->session, TRUE);
+    pmon_session_set_recording(rig->session, FALSE);
+    assert_has(rig_notices(rig), "saved as");
+    count_samples(rig);
+    g_assert_cmpuint(count_recorded_samples(rig), >=, 200);
+    end_program(rig);
 }
 
 static void test_a_program_is_sampled_and_ends(void)
@@ -423,6 +444,7 @@ int main(int argc, char **argv)
     g_test_add_func("/session/failed-recording", test_a_failed_recording_says_why);
     g_test_add_func("/session/children", test_children_that_are_left_out_are_told_of);
     g_test_add_func("/session/recorded-samples", test_samples_are_recorded_and_saved);
+    g_test_add_func("/session/first-row-samples", test_the_first_row_has_its_samples);
     g_test_add_func("/session/program", test_a_program_is_sampled_and_ends);
     g_test_add_func("/session/late-ranking", test_a_ranking_outlives_its_session);
     return rig_run_tests();

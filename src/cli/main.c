@@ -16,7 +16,7 @@ static const struct {
     {"encode", pmon_command_encode, N_("what the kernel would be asked for")},
     {"record", pmon_command_record, N_("a row of values for each interval")},
     {"stat", pmon_command_stat, N_("totals for a program and its children")},
-    {"profile", pmon_command_profile, N_("processes and functions, ranked")},
+    {"profile", pmon_command_profile, N_("programs and functions, ranked")},
     {"summary", pmon_command_summary, N_("a recording's minimum, mean and maximum values")},
 };
 

@@ -1,5 +1,7 @@
 #include "dataset/call_steps.h"
 
+#define LOOK_AHEAD 48
+
 void pmon_call_steps_clear(PmonCallSteps *steps)
 {
     pmon_call_sites_clear(&steps->code);
@@ -8,40 +10,43 @@ void pmon_call_steps_clear(PmonCallSteps *steps)
     g_free(steps->before_leaf);
 }
 
-/* Gives each new step's place among the steps. */
-static guint32 *place_steps(PmonStep *steps, const PmonNewStep *new_steps, guint32 n_steps)
+typedef struct {
+    guint32 place; /* among the steps */
+    guint32 room;  /* first how many are under it; once it is placed, where its next child goes */
+} Placing;
+
+static Placing *place_steps(const PmonNewStep *new_steps, guint32 n_steps, PmonStep *steps)
 {
-    /* First how many are under each; once it is placed, where its next child goes. */
-    g_autofree guint32 *room = g_new0(guint32, n_steps);
-    guint32 *place_of = g_new(guint32, n_steps);
+    Placing *placings = g_new0(Placing, n_steps);
     for (guint32 i = n_steps - 1; i > PMON_ROOT_STEP; i--)
-        room[new_steps[i].parent] += 1 + room[i];
-    place_of[PMON_ROOT_STEP] = PMON_ROOT_STEP;
-    room[PMON_ROOT_STEP] = PMON_ROOT_STEP + 1;
-    steps[PMON_ROOT_STEP].end = n_steps;
+        placings[new_steps[i].parent].room += 1 + placings[i].room;
+    placings[PMON_ROOT_STEP].room = PMON_ROOT_STEP + 1;
+    steps[PMON_ROOT_STEP] = (PmonStep){.end = n_steps};
     for (guint32 i = PMON_ROOT_STEP + 1; i < n_steps; i++) {
-        guint32 parent = new_steps[i].parent, place = room[parent];
-        room[parent] += 1 + room[i];
-        room[i] = place + 1;
-        place_of[i] = place;
+        __builtin_prefetch(&placings[new_steps[MIN(i + LOOK_AHEAD, n_steps - 1)].parent]);
+        Placing *parent = &placings[new_steps[i].parent];
+        guint32 place = parent->room;
+        parent->room += 1 + placings[i].room;
+        placings[i] = (Placing){.place = place, .room = place + 1};
         steps[place] =
-            (PmonStep){.site = new_steps[i].site, .parent = place_of[parent], .end = room[parent]};
+            (PmonStep){.site = new_steps[i].site, .parent = parent->place, .end = parent->room};
     }
-    return place_of;
+    steps[n_steps] = (PmonStep){0};
+    return placings;
 }
 
 void pmon_call_steps_arrange(PmonCallSteps *steps, const PmonNewStep *new_steps, guint32 n_steps,
                              const GArray *leaves)
 {
     steps->n_steps = n_steps;
-    steps->steps = g_new0(PmonStep, n_steps + 1);
+    steps->steps = g_new(PmonStep, n_steps + 1);
     steps->leaves = g_new(guint32, leaves->len);
     steps->before_leaf = g_new0(PmonAmount, leaves->len + 1);
-    g_autofree guint32 *place_of = place_steps(steps->steps, new_steps, n_steps);
+    g_autofree Placing *placings = place_steps(new_steps, n_steps, steps->steps);
 
     /* For the moment, a leaf's step has its index plus one. */
     for (guint32 i = 0; i < leaves->len; i++)
-        steps->steps[place_of[g_array_index(leaves, PmonNewLeaf, i).step]].first_leaf = i + 1;
+        steps->steps[placings[g_array_index(leaves, PmonNewLeaf, i).step].place].first_leaf = i + 1;
     g_autofree guint32 *index_of = g_new0(guint32, leaves->len + 1);
     steps->n_leaves = 0;
     for (guint32 step = 0; step <= n_steps; step++) {

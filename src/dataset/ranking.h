@@ -29,7 +29,6 @@ typedef struct {
     guint64 samples;
     GPtrArray *functions; /* of PmonRankedFunction, largest first; empty unless the query asks */
 } PmonRankedGroup;
-typedef PmonRankedGroup PmonRankedProcess;
 
 typedef struct {
     /* Of PmonRankedGroup, largest first. A filter is chosen from these three, so they and their
@@ -75,9 +74,6 @@ PmonRanking *pmon_samples_rank_finish(GAsyncResult *result, GError **error);
 
 /* All that ran in a period, with the functions of each group. */
 PmonRanking *pmon_samples_rank(PmonSamples *samples, gint64 from_ns, gint64 to_ns);
-void pmon_samples_rank_async(PmonSamples *samples, gint64 from_ns, gint64 to_ns,
-                             GCancellable *cancellable, GAsyncReadyCallback callback,
-                             gpointer data);
 
 /* In per cent. */
 static inline double pmon_ranking_share(const PmonRanking *ranking, double weight)

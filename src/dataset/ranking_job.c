@@ -73,13 +73,6 @@ void pmon_samples_query_async(PmonSamples *samples, const PmonSampleQuery *query
         g_idle_add_full(G_PRIORITY_DEFAULT, end_job, task, NULL);
 }
 
-void pmon_samples_rank_async(PmonSamples *samples, gint64 from_ns, gint64 to_ns,
-                             GCancellable *cancellable, GAsyncReadyCallback callback, gpointer data)
-{
-    PmonSampleQuery query = {.from_ns = from_ns, .to_ns = to_ns, .lists_functions = TRUE};
-    pmon_samples_query_async(samples, &query, cancellable, callback, data);
-}
-
 PmonRanking *pmon_samples_rank_finish(GAsyncResult *result, GError **error)
 {
     return g_task_propagate_pointer(G_TASK(result), error);

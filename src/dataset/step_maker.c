@@ -92,6 +92,16 @@ void pmon_step_maker_add(PmonStepMaker *maker, guint32 top, const PmonStoredSamp
     pmon_stack_sums_add(maker->sums, top << STATE_BITS | sample->state, sample);
 }
 
+static guint32 top_of(const PmonStackSum *sum)
+{
+    return sum->group >> STATE_BITS;
+}
+
+static PmonThreadState state_of(const PmonStackSum *sum)
+{
+    return sum->group % (1 << STATE_BITS);
+}
+
 static inline PmonSiteRun sites_of(PmonStepMaker *maker, guint32 slot)
 {
     if (!maker->sites_of_slot[slot].count)
@@ -137,6 +147,7 @@ static void look_ahead(const PmonStepMaker *maker, const GArray *sums, guint ind
         return;
     guint32 far = g_array_index(sums, PmonStackSum, index + 2 * LOOK_AHEAD).stack;
     __builtin_prefetch(&maker->stacks->calls[far]);
+    __builtin_prefetch(&maker->stacks->calls[far - MIN(far, 4)]);
     __builtin_prefetch(&maker->step_of[far]);
     for (guint32 stack = g_array_index(sums, PmonStackSum, index + LOOK_AHEAD).stack;; stack--) {
         PmonCall call = pmon_sample_stacks_call(maker->stacks, stack);
@@ -155,20 +166,38 @@ const PmonFunction *pmon_step_maker_symbol(PmonStepMaker *maker, guint32 top, gu
     return pmon_site_function(&maker->made->code, site);
 }
 
+static void add_own(PmonOwnAmount *sum, PmonOwnAmount part)
+{
+    pmon_amount_add(&sum->amount, part.amount);
+    sum->preempted += part.preempted;
+}
+
+/* By slot first, since the way from a stack to its function leads all over memory. */
 static PmonOwnAmount *add_up_own(PmonStepMaker *maker, const GArray *sums)
 {
     const PmonCallSites *code = &maker->made->code;
+    guint32 n_slots = pmon_sample_names_n_slots(maker->stacks->names);
+    g_autofree PmonOwnAmount *slots = g_new0(PmonOwnAmount, n_slots);
     PmonOwnAmount *symbols = g_new0(PmonOwnAmount, code->functions->len + 1);
     for (guint i = 0; i < sums->len; i++) {
         const PmonStackSum *sum = &g_array_index(sums, PmonStackSum, i);
         guint32 slot = pmon_sample_stacks_call(maker->stacks, sum->stack).location;
+        PmonOwnAmount own = {
+            .amount = sum->amount,
+            .preempted = state_of(sum) == PMON_PREEMPTED ? sum->amount.weight : 0,
+        };
+        add_own(&slots[slot], own);
+        if (!slot)
+            add_own(&symbols[pmon_step_maker_symbol(maker, top_of(sum), slot)->index], own);
+    }
+    for (guint32 slot = 0; slot < n_slots; slot++) {
         PmonSiteRun run = maker->sites_of_slot[slot];
-        pmon_amount_add(&pmon_site_function(code, run.first + run.count - 1)->self, sum->amount);
-        PmonOwnAmount *own =
-            &symbols[pmon_step_maker_symbol(maker, sum->group >> STATE_BITS, slot)->index];
-        pmon_amount_add(&own->amount, sum->amount);
-        if (sum->group % (1 << STATE_BITS) == PMON_PREEMPTED)
-            own->preempted += sum->amount.weight;
+        if (!run.count)
+            continue;
+        pmon_amount_add(&pmon_site_function(code, run.first + run.count - 1)->self,
+                        slots[slot].amount);
+        if (slot)
+            add_own(&symbols[pmon_site_function(code, run.first)->index], slots[slot]);
     }
     return symbols;
 }
@@ -182,8 +211,8 @@ PmonOwnAmount *pmon_step_maker_finish(PmonStepMaker *maker)
     for (guint i = 0; i < sums->len; i++) {
         const PmonStackSum *sum = &g_array_index(sums, PmonStackSum, i);
         look_ahead(maker, sums, i);
-        guint32 step = add_stack(maker, sum->group >> STATE_BITS, sum->stack);
-        PmonThreadState state = sum->group % (1 << STATE_BITS);
+        guint32 step = add_stack(maker, top_of(sum), sum->stack);
+        PmonThreadState state = state_of(sum);
         if (state == PMON_BLOCKED)
             step = marker_step(maker, step, blocked, PMON_FUNCTION_BLOCKED);
         else if (state == PMON_PREEMPTED)

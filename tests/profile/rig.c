@@ -121,10 +121,10 @@ const PmonRanking *rig_rank_all(Rig *rig)
     return rig_rank(rig, PMON_SAMPLES_START, PMON_SAMPLES_END);
 }
 
-const PmonRankedProcess *rig_process(const Rig *rig, pid_t pid, const char *name)
+const PmonRankedGroup *rig_process(const Rig *rig, pid_t pid, const char *name)
 {
     for (guint i = 0; i < rig->ranking->processes->len; i++) {
-        const PmonRankedProcess *process = rig->ranking->processes->pdata[i];
+        const PmonRankedGroup *process = rig->ranking->processes->pdata[i];
         if ((!pid || process->pid == pid) && g_str_equal(process->name, name))
             return process;
     }

@@ -44,7 +44,7 @@ const PmonRanking *rig_rank(Rig *rig, gint64 from_ns, gint64 to_ns);
 const PmonRanking *rig_rank_all(Rig *rig);
 
 /* The top process with this ID, or with 0 any, and this name. It must be there. */
-const PmonRankedProcess *rig_process(const Rig *rig, pid_t pid, const char *name);
+const PmonRankedGroup *rig_process(const Rig *rig, pid_t pid, const char *name);
 /* The samples of all functions whose name and module match these glob patterns. */
 guint64 rig_samples(const GPtrArray *functions, const char *name, const char *module);
 

@@ -62,8 +62,8 @@ static void test_kernel(Rig *rig)
 static void test_fork_and_exec(Rig *rig)
 {
     profile(rig, "exec \"$BUILT/profiled_one\" wait fork work \"$BUILT/profiled_two\" work");
-    const PmonRankedProcess *before = rig_process(rig, 0, "profiled_one");
-    const PmonRankedProcess *after = rig_process(rig, before->pid, "profiled_two");
+    const PmonRankedGroup *before = rig_process(rig, 0, "profiled_one");
+    const PmonRankedGroup *after = rig_process(rig, before->pid, "profiled_two");
     g_assert_cmpint(before->pid, !=, rig->pid);
     assert_ran(before->functions, "first_work", "profiled_one");
     assert_absent(before->functions, "other_work");
@@ -78,7 +78,7 @@ static void test_reused_pid(Rig *rig)
         g_test_skip("This user cannot choose a process ID.");
         return;
     }
-    const PmonRankedProcess *second = rig_process(rig, 0, "profiled_two");
+    const PmonRankedGroup *second = rig_process(rig, 0, "profiled_two");
     assert_ran(second->functions, "other_work", "profiled_two");
     assert_absent(second->functions, "first_work");
     assert_ran(rig_process(rig, second->pid, "profiled_one")->functions, "first_work", "*");

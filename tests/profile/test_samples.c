@@ -165,7 +165,7 @@ static void test_weights_decide(void)
         batch, &(PmonSample){.time_ns = 12 * MS, .thread = PROCESS, .weight = 1e6, .count = 1});
     deliver(samples, batch);
     g_autoptr(PmonRanking) ranking = rank_all(samples);
-    const PmonRankedProcess *first = ranking->processes->pdata[0];
+    const PmonRankedGroup *first = ranking->processes->pdata[0];
     g_assert_cmpstr(first->name, ==, "heavy");
     g_assert_cmpfloat(first->share, ==, 75);
     check_top(samples, "heavy", "[unknown]", 1);
@@ -205,8 +205,7 @@ static void test_renamed_process(void)
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(PmonRanking) ranking = pmon_samples_rank(samples, 1, cases[i].to_ns);
         g_assert_cmpuint(ranking->processes->len, ==, 1);
-        g_assert_cmpstr(((PmonRankedProcess *)ranking->processes->pdata[0])->name, ==,
-                        cases[i].name);
+        g_assert_cmpstr(((PmonRankedGroup *)ranking->processes->pdata[0])->name, ==, cases[i].name);
     }
 }
 
@@ -307,8 +306,9 @@ static void test_async(void)
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     g_autoptr(GAsyncResult) wanted = NULL;
     g_autoptr(GAsyncResult) unwanted = NULL;
-    pmon_samples_rank_async(samples, MS, 501 * MS, NULL, keep_result, &wanted);
-    pmon_samples_rank_async(samples, MS, 501 * MS, cancellable, keep_result, &unwanted);
+    PmonSampleQuery query = {.from_ns = MS, .to_ns = 501 * MS};
+    pmon_samples_query_async(samples, &query, NULL, keep_result, &wanted);
+    pmon_samples_query_async(samples, &query, cancellable, keep_result, &unwanted);
     g_cancellable_cancel(cancellable);
     for (int i = 0; i < 100; i++) {
         PmonSampleBatch *batch = batch_until((2001 + i) * MS);

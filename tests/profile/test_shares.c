@@ -42,7 +42,7 @@ static void test_command(Rig *rig)
 static void test_cpus(Rig *rig)
 {
     g_assert_true(rig_profile(rig, PMON_TARGET_CPUS, RUN("1500")));
-    const PmonRankedProcess *process = rig_process(rig, rig->pid, "two_functions");
+    const PmonRankedGroup *process = rig_process(rig, rig->pid, "two_functions");
     assert_three_to_one(process->functions, process->share);
     assert_absent(rig->ranking->functions, "*safe_halt");
 }
@@ -112,7 +112,7 @@ static void check_phases(Rig *rig, const PmonCode *code, const char *script)
     for (int phase = 0; phase < 2; phase++) {
         rig_rank(rig, g_ascii_strtoll(times[phase], NULL, 10),
                  g_ascii_strtoll(times[phase + 1], NULL, 10));
-        const PmonRankedProcess *process = rig_process(rig, rig->pid, "two_functions");
+        const PmonRankedGroup *process = rig_process(rig, rig->pid, "two_functions");
         g_assert_cmpstr(function_at(process->functions, 0)->name, ==, names[phase]);
         g_assert_cmpfloat(function_at(process->functions, 0)->share, >, 0.9 * process->share);
     }
@@ -146,7 +146,7 @@ static void test_burst_after_quiet(Rig *rig)
     rig_watch(rig, PMON_TARGET_PROCESS, &page_faults);
     rig_end(rig);
     rig_rank_all(rig);
-    const PmonRankedProcess *small = rig_process(rig, rig->pid, "small");
+    const PmonRankedGroup *small = rig_process(rig, rig->pid, "small");
     double faults_per_point = rig->ranking->weight / 100;
     g_assert_cmpstr(function_at(small->functions, 0)->name, ==, "major_work");
     g_assert_cmpfloat_with_epsilon(function_at(small->functions, 0)->share * faults_per_point, 6000,

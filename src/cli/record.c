@@ -190,7 +190,8 @@ static int run_target(Recording *recording, PmonFeed *feed, PmonCliTarget *targe
     GError **error = &recording->error;
     g_autoptr(PmonRecordedSamples) sampling =
         recording->is_sampled
-            ? pmon_recorded_samples_start(feed, pmon_cli_target_get(target), error)
+            ? pmon_recorded_samples_start(feed, pmon_cli_target_get(target),
+                                          pmon_catching_is_wanted(recording->catching), error)
             : NULL;
     if (*error)
         return PMON_EXIT_FAILURE;

@@ -47,7 +47,8 @@ static void take_samples(PmonSink *sink, const PmonSampleBatch *batch)
     }
 }
 
-PmonRecordedSamples *pmon_recorded_samples_start(PmonFeed *feed, PmonTarget target, GError **error)
+PmonRecordedSamples *pmon_recorded_samples_start(PmonFeed *feed, PmonTarget target,
+                                                 gboolean is_kept_briefly, GError **error)
 {
     static const PmonSinkOps ops = {.samples = take_samples};
     g_autoptr(PmonRecordedSamples) samples = g_new(PmonRecordedSamples, 1);
@@ -57,7 +58,8 @@ PmonRecordedSamples *pmon_recorded_samples_start(PmonFeed *feed, PmonTarget targ
     pmon_feed_sample(feed, &(PmonSampleRequest){.is_on = TRUE,
                                                 .target = target,
                                                 .detail = PMON_SAMPLE_WAITS,
-                                                .is_recorded = TRUE});
+                                                .is_recorded = TRUE,
+                                                .is_kept_briefly = is_kept_briefly});
     if (!samples->refusal.reason)
         return g_steal_pointer(&samples);
     g_autofree char *explanation = pmon_cli_explain(samples->refusal);

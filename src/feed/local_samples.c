@@ -4,6 +4,7 @@
 
 /* A recording that is killed should lack no more than its last second's names. */
 #define TAKES_BETWEEN_NAMINGS (800 / PMON_PROFILER_TAKE_MS)
+#define NAMINGS_BETWEEN_SHEDDINGS 20
 
 struct PmonLocalSamples {
     PmonFeed *feed;
@@ -14,8 +15,8 @@ struct PmonLocalSamples {
     PmonSampleDetail detail;
     guint timer;       /* 0 unless it samples */
     gboolean has_told; /* the sinks know of samples or a refusal */
-    gboolean is_recorded, is_naming;
-    guint takes_since_naming;
+    gboolean is_recorded, is_kept_briefly, is_naming;
+    guint takes_since_naming, n_namings;
 };
 
 typedef struct {
@@ -66,6 +67,8 @@ static void keep_names_coming(PmonLocalSamples *samples)
         return;
     samples->takes_since_naming = 0;
     samples->is_naming = TRUE;
+    if (samples->is_kept_briefly && ++samples->n_namings % NAMINGS_BETWEEN_SHEDDINGS == 0)
+        pmon_profiler_shed(samples->profiler);
     pmon_profiler_settle_async(samples->profiler, samples->profiler_life, on_named, samples);
 }
 
@@ -119,6 +122,7 @@ void pmon_local_samples_request(PmonLocalSamples *samples, const PmonSampleReque
         g_strcmp0(request->spec, samples->spec) || request->detail != samples->detail;
     samples->detail = request->detail;
     samples->is_recorded = request->is_recorded;
+    samples->is_kept_briefly = request->is_kept_briefly;
     if (!request->is_on || (samples->profiler && differs)) {
         if (samples->is_recorded)
             pmon_local_samples_settle_now(samples);

@@ -60,4 +60,6 @@ typedef struct {
     PmonSampleDetail detail;
     /* They go into a file: names come each second unasked, and before sampling starts afresh. */
     gboolean is_recorded;
+    /* With that: only the last moments are kept, so what is known of older addresses can go. */
+    gboolean is_kept_briefly;
 } PmonSampleRequest;

@@ -21,7 +21,7 @@ struct PmonCollector {
     PmonCollectorParts parts;
     GThread *thread;
     /* Atomic. */
-    int stopping;
+    int stopping, wants_shedding;
     guint last_ticket, settled_ticket;
 
     /* The rest is the thread's own. */
@@ -250,6 +250,8 @@ static void begin_settling(PmonCollector *collector)
 static void end_settling(PmonCollector *collector)
 {
     collector->settling.is_under_way = FALSE;
+    if (g_atomic_int_exchange(&collector->wants_shedding, FALSE))
+        pmon_modules_shed(collector->modules);
     if (pmon_modules_are_crowded(collector->modules))
         pmon_modules_forget_locations(collector->modules);
     g_atomic_int_set(&collector->settled_ticket, collector->settling.ticket);
@@ -344,6 +346,11 @@ void pmon_collector_free(PmonCollector *collector)
     pmon_modules_free(collector->modules);
     pmon_loader_free(collector->loader);
     g_free(collector);
+}
+
+void pmon_collector_shed(PmonCollector *collector)
+{
+    g_atomic_int_set(&collector->wants_shedding, TRUE);
 }
 
 guint pmon_collector_settle(PmonCollector *collector)

@@ -20,6 +20,8 @@ typedef struct {
 PmonCollector *pmon_collector_new(const PmonCollectorParts *parts, PmonVerdict *refusal);
 void pmon_collector_free(PmonCollector *collector);
 
+/* As pmon_profiler_shed(). */
+void pmon_collector_shed(PmonCollector *collector);
 /* Asks for all that was sampled so far to be put in the outbox, with its names. Returns a ticket.
  */
 guint pmon_collector_settle(PmonCollector *collector);

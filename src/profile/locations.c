@@ -138,6 +138,11 @@ void pmon_locations_retire(PmonLocations *locations, PmonKnownLocation *location
     location->generated = generated;
 }
 
+gboolean pmon_locations_are_empty(const PmonLocations *locations)
+{
+    return !locations->all->len;
+}
+
 void pmon_locations_foreach(PmonLocations *locations, PmonLocationFunc func, gpointer data)
 {
     for (guint i = 0; i < locations->all->len; i++)

@@ -37,6 +37,7 @@ void pmon_locations_name(PmonLocations *locations, PmonKnownLocation *location,
  */
 void pmon_locations_retire(PmonLocations *locations, PmonKnownLocation *location,
                            const PmonJitFunction *generated);
+gboolean pmon_locations_are_empty(const PmonLocations *locations);
 /* @func may name and retire. */
 void pmon_locations_foreach(PmonLocations *locations, PmonLocationFunc func, gpointer data);
 /* All but those that are awaited. */

@@ -338,6 +338,26 @@ void pmon_modules_forget_locations(PmonModules *modules)
     g_hash_table_foreach(modules->by_key, forget_if_named, NULL);
 }
 
+static gboolean is_unsampled(gpointer module, gpointer value, gpointer data)
+{
+    return pmon_locations_are_empty(((PmonModule *)module)->locations);
+}
+
+static void shed_module(gpointer key, gpointer value, gpointer data)
+{
+    PmonModule *module = value;
+    if (module->unwind_table)
+        pmon_unwind_table_forget_rules(module->unwind_table);
+    if (module->kind != PMON_CODE_JIT)
+        forget_if_named(key, module, data);
+}
+
+void pmon_modules_shed(PmonModules *modules)
+{
+    g_hash_table_foreach_remove(modules->cached, is_unsampled, NULL);
+    g_hash_table_foreach(modules->by_key, shed_module, NULL);
+}
+
 /* An open file keeps its room on the disk. */
 static gboolean holds_deleted_file(gpointer module, gpointer value, gpointer data)
 {

@@ -54,5 +54,8 @@ guint64 pmon_modules_apply_symbols(PmonModules *modules);
 gboolean pmon_modules_are_crowded(const PmonModules *modules);
 /* Forgets all that wait for no names. One that is sampled again gets a new ID. */
 void pmon_modules_forget_locations(PmonModules *modules);
+/* The same for all but generated code, whose names may still come; and forgets the rules of
+ * unwinding, and the unused modules that had no sample since the last time. */
+void pmon_modules_shed(PmonModules *modules);
 /* Drops unused modules if room is short, and notices a change of the kernel's code. */
 void pmon_modules_sweep(PmonModules *modules);

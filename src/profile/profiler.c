@@ -95,6 +95,11 @@ void pmon_profiler_take(PmonProfiler *profiler, PmonSink *sink)
     pmon_sink_samples(sink, batch);
 }
 
+void pmon_profiler_shed(PmonProfiler *profiler)
+{
+    pmon_collector_shed(profiler->collector);
+}
+
 void pmon_profiler_settle(PmonProfiler *profiler)
 {
     int fd = profiler->parts.settled;

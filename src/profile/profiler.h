@@ -36,6 +36,10 @@ void pmon_profiler_resume(PmonProfiler *profiler);
  * latest samples, and names that are still being read, come with a later take. */
 void pmon_profiler_take(PmonProfiler *profiler, PmonSink *sink);
 
+/* At the end of the next settling, forgets what can be found out again. Addresses then get new IDs,
+ * which costs room in a sink that keeps old samples. */
+void pmon_profiler_shed(PmonProfiler *profiler);
+
 /* After this, a take has all that was sampled before it, with its names. Blocks while symbols
  * load. */
 void pmon_profiler_settle(PmonProfiler *profiler);

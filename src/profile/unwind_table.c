@@ -226,15 +226,24 @@ static const PmonUnwindRule *read_rule(PmonUnwindTable *table, guint64 offset)
     return g_bytes_get_data(g_hash_table_lookup(table->rules, rule), NULL);
 }
 
+void pmon_unwind_table_forget_rules(PmonUnwindTable *table)
+{
+    g_hash_table_remove_all(table->by_offset);
+    g_hash_table_remove_all(table->rules);
+    /* libdw keeps each function that it was asked about. libelf still has the sections. */
+    if (table->cfi) {
+        libdw.close(table->cfi);
+        table->cfi = libdw.open(table->elf);
+    }
+}
+
 const PmonUnwindRule *pmon_unwind_table_rule(PmonUnwindTable *table, guint64 offset)
 {
     gpointer rule;
     if (g_hash_table_lookup_extended(table->by_offset, GSIZE_TO_POINTER(offset), NULL, &rule))
         return rule;
-    if (g_hash_table_size(table->by_offset) == MAX_CACHED_OFFSETS) {
-        g_hash_table_remove_all(table->by_offset);
-        g_hash_table_remove_all(table->rules);
-    }
+    if (g_hash_table_size(table->by_offset) == MAX_CACHED_OFFSETS)
+        pmon_unwind_table_forget_rules(table);
     rule = (gpointer)read_rule(table, offset);
     g_hash_table_insert(table->by_offset, GSIZE_TO_POINTER(offset), rule);
     return rule;

@@ -20,6 +20,7 @@ gsize pmon_unwind_table_bytes(const PmonUnwindTable *table);
 /* For the instruction at a file's @offset, or NULL. It lasts until the next call. */
 const PmonUnwindRule *pmon_unwind_table_rule(PmonUnwindTable *table, guint64 offset);
 
+void pmon_unwind_table_forget_rules(PmonUnwindTable *table);
 /* Where the function that has a rule at @offset begins, as an offset too. FALSE if not known. */
 gboolean pmon_unwind_table_function(PmonUnwindTable *table, guint64 offset, guint64 *start);
 

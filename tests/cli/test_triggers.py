@@ -175,5 +175,4 @@ def test_armed_for_ten_minutes_of_a_build(tmp_path):
     memory, descriptors = zip(*footprints)
     # A file of code is open for the moment that it is read.
     assert min(descriptors[-5:]) <= max(descriptors[:5])
-    # The compiler still reaches a few addresses that have no name yet.
-    assert min(memory[-5:]) <= 1.1 * max(memory[5:10])
+    assert min(memory[-5:]) <= max(memory[2:7]) + (1 << 20)

@@ -65,6 +65,26 @@ static void test_callers(Rig *rig)
     assert_two_callers(stacks);
 }
 
+static void test_after_shedding(Rig *rig)
+{
+    rig->detail = PMON_SAMPLE_STACKS;
+    rig_start(rig, "exec \"$BUILT/profiled\" wait work wait work");
+    rig_watch(rig, PMON_TARGET_PROCESS, NULL);
+    rig_step(rig);
+    g_autoptr(GArray) before = stacks_take(rig);
+    for (int i = 0; i < 2; i++) {
+        pmon_profiler_shed(rig->profiler);
+        rig_rank_all(rig);
+    }
+    rig_end(rig);
+    g_autoptr(GArray) after = stacks_take(rig);
+    assert_share(after, PMON_RUNNING, "^profiled;_start;.*;main;plain_work", "plain_work", 100, 0);
+    guint32 last_id = 0;
+    for (guint i = 0; i < before->len; i++)
+        last_id = MAX(last_id, g_array_index(before, Stack, i).sample.location);
+    g_assert_cmpuint(g_array_index(after, Stack, after->len / 2).sample.location, >, last_id);
+}
+
 static void test_callers_on_cpus(Rig *rig)
 {
     g_autoptr(GArray) stacks =
@@ -221,6 +241,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     rig_add("/stacks/callers", test_callers);
     rig_add("/stacks/callers-on-cpus", test_callers_on_cpus);
+    rig_add("/stacks/after-shedding", test_after_shedding);
     rig_add("/stacks/threads", test_threads);
     rig_add("/stacks/signal-handler", test_signal_handler);
     rig_add("/stacks/vdso-and-stubs", test_vdso_and_stubs);

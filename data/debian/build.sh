@@ -12,7 +12,7 @@ mkdir "$work/perfmonitor"
 cd "$source"
 cp -R src data po docs meson.build meson_options.txt "$work/perfmonitor"
 cp -R data/debian "$work/perfmonitor/debian"
-cp LICENSE "$work/perfmonitor/debian/copyright"
+{ cat LICENSE; echo; cat data/debian/libiberty.notice; } >"$work/perfmonitor/debian/copyright"
 cd "$work/perfmonitor"
 DEB_BUILD_OPTIONS="noautodbgsym ${DEB_BUILD_OPTIONS-}" dpkg-buildpackage --build=binary --no-sign >&2
 

@@ -64,7 +64,8 @@ REASON(MODULE_LACKS_NAMES, "module-lacks-names", OK, 0,
 REASON(DEBUG_FILE_CHANGED, "debug-file-changed", OK, 0,
        N_("Its debug information was overwritten."))
 REASON(DEBUG_FILE_UNREADABLE, "debug-file-unreadable", OK, 0,
-       N_("Its debug information is damaged, or takes more than 1 GiB or 10 s to read."))
+       N_("Its debug information is damaged, is of a form that this libdw does not know, or takes "
+          "more than 1 GiB or 10 s to read."))
 REASON(NO_WORKER, "no-worker", OK, 0, N_("The process that reads them could not start: %s."))
 REASON(SYMBOL_UNREADABLE, "symbol-unreadable", OK, 0,
        N_("The process that reads them failed on one of its symbols."))

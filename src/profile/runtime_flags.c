@@ -108,6 +108,12 @@ typedef struct {
 
 static void note_java_options(JavaOptions *java, GStrv words);
 
+static gboolean is_switch(const char *word, const char *name)
+{
+    return (g_str_has_prefix(word, "-XX:+") || g_str_has_prefix(word, "-XX:-")) &&
+           g_str_equal(word + strlen("-XX:+"), name);
+}
+
 static void note_java_file(JavaOptions *java, const char *path)
 {
     int fd = java->is_in_file ? -1 : pmon_open_as_process(java->pid, path);
@@ -141,9 +147,9 @@ static void note_java_options(JavaOptions *java, GStrv words)
             note_java_file(java, strchr(word, '=') + 1);
         else if (g_str_has_prefix(word, "-XX:Flags="))
             java->is_unsure = TRUE;
-        else if (g_pattern_match_simple("-XX:?PreserveFramePointer", word))
+        else if (is_switch(word, "PreserveFramePointer"))
             java->flags.lacks_frame_pointers = word[strlen("-XX:")] != '+';
-        else if (g_pattern_match_simple("-XX:?DumpPerfMapAtExit", word))
+        else if (is_switch(word, "DumpPerfMapAtExit"))
             java->flags.lacks_map = word[strlen("-XX:")] != '+';
     }
 }

@@ -10,10 +10,10 @@ import pytest
 
 from cli.driving import need_tool
 from naming.asking import (SOURCES, Line, addresses_in, line_of, name, name_code, namer,
-                            offsets_of, run)
+                           offsets_of, run)
 
-DAMAGED = ("Source lines of program are missing. Its debug information is damaged, or takes more "
-           "than 1 GiB or 10 s to read.")
+DAMAGED = ("Source lines of program are missing. Its debug information is damaged, is of a form "
+           "that this libdw does not know, or takes more than 1 GiB or 10 s to read.")
 
 
 def build(folder, source, compiler, *flags):
@@ -54,7 +54,7 @@ def program(tmp_path):
     "gcc -gsplit-dwarf -gdwarf-4", "gcc -flto", "gcc -no-pie", "gcc -g1", "clang -gdwarf-4",
     "clang -gdwarf-5", "clang -gsplit-dwarf", "clang -gline-tables-only"])
 def test_each_kind_of_dwarf(command, tmp_path):
-    program = Program(tmp_path, *command.replace("-flto", "-flto -fno-ipa-cp").split())
+    program = Program(tmp_path, *command.split())
     program.check(name(program.path, program.offsets))
 
 
@@ -137,6 +137,7 @@ def test_lines_outlast_the_file_and_the_child(program):
         [child] = asked.children()
         assert Path(f"/proc/{child}/comm").read_text() == "pmon-names\n"
         assert sorted(os.listdir(f"/proc/{child}/fd")) == ["0", "1", "2", "3"]
+        assert re.search(r"Max data size +\d", Path(f"/proc/{child}/limits").read_text())
         os.kill(child, signal.SIGKILL)
         program.check(asked.ask(program.offsets))
         assert not asked.notes
@@ -189,6 +190,16 @@ def test_damage_never_costs_the_names(program):
         program.path.write_bytes(damaged)
         with namer(program.path) as asked:
             assert {answer.function for answer in asked.ask(program.offsets)} == {"outer"}
+
+
+@pytest.mark.full
+def test_dwarf_beyond_the_memory_is_told(program):
+    program.shell("objcopy --dump-section .debug_str=text program; truncate -s 1100M text;"
+                  "objcopy --update-section .debug_str=text program;"
+                  "objcopy --compress-debug-sections program; rm text")
+    with namer(program.path) as asked:
+        program.check_without_lines(asked.ask(program.offsets))
+        assert asked.notes == [DAMAGED]
 
 
 @pytest.mark.full

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,11 @@ def test_python(folder, python):
 
 def test_python_without_flag(folder, python):
     assert "start it with -X perf." in profile(folder, python, "app.py")[1]
+
+
+def test_python_that_runs_these_tests(folder):
+    said = profile(folder, sys.executable, "-X", "perf", "app.py")[1]
+    assert ("use Python 3.12 or later" in said) == (sys.version_info < (3, 12))
 
 
 def test_java_map_at_exit(folder, java):

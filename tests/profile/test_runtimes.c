@@ -180,6 +180,7 @@ static void test_java_flags(void)
     assert_advice(jvm, "java Main", FALSE, "java-lacks-both");
     assert_advice(jvm, "java -jar a.jar " POINTERS, TRUE, "java-lacks-frame-pointers");
     assert_advice(jvm, "java -cp lib " POINTERS " Main", FALSE, "java-lacks-map");
+    assert_advice(jvm, "java -Duser=J\xfcrgen " POINTERS " Main", TRUE, NULL);
     assert_advice(jvm, "javac A.java -J" POINTERS, TRUE, NULL);
     assert_advice(jvm, "JAVA_TOOL_OPTIONS='-Xmx1g " POINTERS "' java -XX:+DumpPerfMapAtExit Main",
                   FALSE, NULL);

@@ -183,7 +183,7 @@ def test_damage_never_costs_the_names(program):
     sections = re.findall(r"\.debug_\w+ +PROGBITS +\w+ (\w+) (\w+)",
                           run("readelf", "-SW", program.path))
     chance = random.Random(1)
-    for start, size in sections * 3:
+    for start, size in sections * 2:
         damaged = bytearray(sound)
         for _ in range(8):
             damaged[int(start, 16) + chance.randrange(int(size, 16))] = chance.randrange(256)

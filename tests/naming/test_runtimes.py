@@ -58,8 +58,13 @@ def java(folder):
 
 @pytest.fixture(scope="module")
 def python():
-    found = [shutil.which(f"python3.{minor}") for minor in range(12, 20)]
-    return next(filter(None, found), None) or pytest.skip("this needs Python 3.12 or later")
+    # One on the PATH may be a version manager's stand-in for a Python that is not chosen.
+    for found in filter(None, (shutil.which(f"python3.{minor}") for minor in range(12, 20))):
+        done = subprocess.run([found, "-c", "import sys; print(sys.executable)"],
+                              capture_output=True, text=True)
+        if done.returncode == 0:
+            return done.stdout.strip()
+    pytest.skip("this needs Python 3.12 or later")
 
 
 def remove_map(pid):

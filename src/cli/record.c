@@ -189,10 +189,9 @@ static int run_target(Recording *recording, PmonFeed *feed, PmonCliTarget *targe
 {
     GError **error = &recording->error;
     g_autoptr(PmonRecordedSamples) sampling =
-        recording->is_sampled
-            ? pmon_recorded_samples_start(feed, pmon_cli_target_get(target),
-                                          pmon_catching_is_wanted(recording->catching), error)
-            : NULL;
+        recording->is_sampled ? pmon_recorded_samples_start(feed, pmon_cli_target_get(target),
+                                                            recording->catching != NULL, error)
+                              : NULL;
     if (*error)
         return PMON_EXIT_FAILURE;
     if (pmon_cli_target_start(target, error))

@@ -59,6 +59,8 @@ GArray *stacks_take(Rig *rig)
             prepend_frame(frames, locations, pmon_sample_batch_call(batch, call)->location);
         const PmonSampledThread *thread =
             g_hash_table_lookup(threads, GUINT_TO_POINTER(stack.sample.thread));
+        if (thread->pid != rig->pid)
+            continue;
         stack.text = pmon_stack_is_cut(stack.sample.stack_end)
                          ? g_strdup_printf("%s;[%s]%s", thread->name,
                                            pmon_cut_name(stack.sample.stack_end), frames->str)

@@ -10,7 +10,7 @@ typedef struct {
     PmonSample sample;
 } Stack;
 
-/* All that the rig's profiler has sampled since the last take, as an array of Stack. */
+/* All that has been sampled of the rig's program since the last take, as an array of Stack. */
 GArray *stacks_take(Rig *rig);
 /* The weight of those in @state that match the regular expression @pattern. */
 double stacks_weight(const GArray *stacks, PmonThreadState state, const char *pattern);

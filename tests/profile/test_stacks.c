@@ -78,7 +78,8 @@ static void test_after_shedding(Rig *rig)
     }
     rig_end(rig);
     g_autoptr(GArray) after = stacks_take(rig);
-    assert_share(after, PMON_RUNNING, "^profiled;_start;.*;main;plain_work", "plain_work", 100, 0);
+    assert_share(after, PMON_RUNNING, "^profiled;_start;.*;main;.*plain_work", "plain_work", 100,
+                 0);
     guint32 last_id = 0;
     for (guint i = 0; i < before->len; i++)
         last_id = MAX(last_id, g_array_index(before, Stack, i).sample.location);

@@ -2,6 +2,7 @@
 
 #include "catalog/entry.h"
 #include "chart/flame_words.h"
+#include "model/text.h"
 
 /* Shares of the width. */
 #define TRUNK_WIDTH 0.8
@@ -306,24 +307,30 @@ static const PmonCallNode *widest_child(const PmonFlame *flame, const PmonCallNo
     return widest ? widest->node : node;
 }
 
-/* Wider ones come first, and of equal ones that nearer to the root. */
-static gboolean comes_before(const PmonFlameBox *left, const PmonFlameBox *right)
+/* Of two matches. Of equal ones, that nearer to the root comes first. */
+static gboolean comes_before(const PmonFlame *flame, const PmonFlameBox *left,
+                             const PmonFlameBox *right)
 {
+    gboolean is_exact = pmon_text_equal(left->node->function->name, flame->search);
+    if (is_exact != pmon_text_equal(right->node->function->name, flame->search))
+        return is_exact;
     double first = left->node->amount.weight, second = right->node->amount.weight;
     return first == second ? left < right : first > second;
 }
 
-static const PmonCallNode *next_match(const PmonFlame *flame, const PmonFlameBox *from)
+static const PmonCallNode *find_match(const PmonFlame *flame, const PmonFlameBox *from,
+                                      gboolean is_next)
 {
     const PmonFlameBox *first = NULL, *next = NULL;
-    gboolean is_on_match = pmon_flame_matches(flame, from->node);
+    gboolean is_on_match = is_next && pmon_flame_matches(flame, from->node);
     for (guint i = 0; i < flame->boxes->len; i++) {
         const PmonFlameBox *box = &g_array_index(flame->boxes, PmonFlameBox, i);
         if (box->is_crowd || !pmon_flame_matches(flame, box->node))
             continue;
-        if (!first || comes_before(box, first))
+        if (!first || comes_before(flame, box, first))
             first = box;
-        if (is_on_match && comes_before(from, box) && (!next || comes_before(box, next)))
+        if (is_on_match && comes_before(flame, from, box) &&
+            (!next || comes_before(flame, box, next)))
             next = box;
     }
     return next ? next->node : first ? first->node : from->node;
@@ -340,8 +347,9 @@ const PmonCallNode *pmon_flame_step(const PmonFlame *flame, const PmonCallNode *
         return from->parent ? from->parent : from;
     case PMON_FLAME_TO_CHILD:
         return widest_child(flame, from);
+    case PMON_FLAME_BEST_MATCH:
     case PMON_FLAME_NEXT_MATCH:
-        return next_match(flame, box);
+        return find_match(flame, box, step == PMON_FLAME_NEXT_MATCH);
     default:
         return beside(flame, box, step == PMON_FLAME_LEFT ? -1 : 1);
     }

@@ -65,7 +65,8 @@ typedef enum {
     PMON_FLAME_LEFT,
     PMON_FLAME_RIGHT,
     PMON_FLAME_TO_PARENT,
-    PMON_FLAME_TO_CHILD, /* the widest */
+    PMON_FLAME_TO_CHILD,   /* the widest */
+    PMON_FLAME_BEST_MATCH, /* the widest; but first one whose whole name was searched for */
     PMON_FLAME_NEXT_MATCH,
 } PmonFlameStep;
 

@@ -80,7 +80,7 @@ static void on_search_done(PmonWhatRan *self)
 {
     focus_page(self);
     if (gtk_stack_get_visible_child(self->pages) == self->flame_page)
-        pmon_flame_input_step(self->flame, PMON_FLAME_NEXT_MATCH);
+        pmon_flame_input_step(self->flame, PMON_FLAME_BEST_MATCH);
 }
 
 static void clear_search(PmonWhatRan *self)

@@ -19,11 +19,17 @@ void pmon_remark_show_remedy(const PmonRemark *remark, GtkButton *button)
     gtk_widget_set_visible(GTK_WIDGET(button), remark->remedy != NULL);
     if (!remark->remedy)
         return;
-    if (g_strcmp0(gtk_button_get_label(button), remark->remedy))
-        gtk_button_set_label(button, remark->remedy);
-    g_autofree char *action = remark->pid ? g_strdup_printf("%s(%d)", remark->action, remark->pid)
-                                          : g_strdup(remark->action);
-    gtk_actionable_set_detailed_action_name(GTK_ACTIONABLE(button), action);
+    GtkActionable *actionable = GTK_ACTIONABLE(button);
+    GVariant *target = gtk_actionable_get_action_target_value(actionable);
+    if (!g_strcmp0(gtk_button_get_label(button), remark->remedy) &&
+        (target ? g_variant_get_int32(target) : 0) == remark->pid)
+        return;
+    gtk_button_set_label(button, remark->remedy);
+    /* GTK objects to an action that has another's argument, even for a moment. */
+    gtk_actionable_set_action_name(actionable, NULL);
+    gtk_actionable_set_action_target_value(actionable,
+                                           remark->pid ? g_variant_new_int32(remark->pid) : NULL);
+    gtk_actionable_set_action_name(actionable, remark->action);
 }
 
 static PmonRemark say(const char *text, const char *remedy, const char *action)
@@ -121,8 +127,9 @@ char *pmon_what_ran_summary(PmonInquiry *inquiry)
     const PmonRanking *ranking = pmon_inquiry_ranking(inquiry);
     const PmonSchema *schema = pmon_scene_schema(pmon_inquiry_scene(inquiry));
     g_autofree char *heading = pmon_ranking_heading(ranking);
-    g_autofree char *cuts =
-        ranking->cut_share > 0 && ranking->cut_share < NOTABLE_CUT_SHARE ? pmon_ranking_describe_cuts(ranking) : NULL;
+    g_autofree char *cuts = ranking->cut_share > 0 && ranking->cut_share < NOTABLE_CUT_SHARE
+                                ? pmon_ranking_describe_cuts(ranking)
+                                : NULL;
     GString *text =
         g_string_new(pmon_inquiry_is_of_selection(inquiry) ? _("The selection.") : _("In view."));
     /* The figures above may be of the one CPU under the pointer. */

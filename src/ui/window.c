@@ -23,6 +23,7 @@
 /* Of the What Ran panel as it opens. */
 #define PANEL_SHARE 0.5
 #define PANEL_HEIGHT 230
+#define GRAPHS_HEIGHT 316 /* four of the lowest, with the ruler and the selection's bar */
 
 struct _PmonWindow {
     GtkApplicationWindow parent;
@@ -83,6 +84,16 @@ static void fill_menu_button(GtkMenuButton *button, gpointer self)
     gtk_popover_set_pointing_to(GTK_POPOVER(popover), &anchor);
 }
 
+/* That of the content, before the first layout. */
+static int default_height(PmonWindow *self)
+{
+    int width, height, header;
+    gtk_window_get_default_size(GTK_WINDOW(self), &width, &height);
+    gtk_widget_measure(GTK_WIDGET(self->header), GTK_ORIENTATION_VERTICAL, -1, &header, NULL, NULL,
+                       NULL);
+    return height - header;
+}
+
 static void show_what_ran(PmonWindow *self, gboolean shown)
 {
     GtkWidget *panel = gtk_paned_get_end_child(self->paned);
@@ -93,8 +104,9 @@ static void show_what_ran(PmonWindow *self, gboolean shown)
     gtk_paned_set_end_child(self->paned, shown ? pmon_what_ran_new(self->scene) : NULL);
     int height = gtk_widget_get_height(GTK_WIDGET(self->paned));
     if (!height)
-        g_object_get(self, "default-height", &height, NULL);
-    gtk_paned_set_position(self->paned, MAX(height - MAX(PANEL_HEIGHT, height * PANEL_SHARE), 0));
+        height = default_height(self);
+    int panel_height = MAX(MIN(height * PANEL_SHARE, height - GRAPHS_HEIGHT), PANEL_HEIGHT);
+    gtk_paned_set_position(self->paned, MAX(height - panel_height, 0));
 }
 
 static void refresh(PmonWindow *self)
@@ -115,10 +127,11 @@ static void pmon_window_size_allocate(GtkWidget *widget, int width, int height, 
     /* The panel grows with the window, but in a small one the graphs give way first. */
     GtkWidget *panel = gtk_paned_get_end_child(self->paned);
     if (panel && height != self->height)
-        gtk_paned_set_resize_end_child(
-            self->paned, height > self->height
-                             ? gtk_widget_get_height(panel) < height * PANEL_SHARE
-                             : gtk_widget_get_height(panel) * height / self->height >= PANEL_HEIGHT);
+        gtk_paned_set_resize_end_child(self->paned,
+                                       height > self->height
+                                           ? gtk_widget_get_height(panel) < height * PANEL_SHARE
+                                           : gtk_widget_get_height(panel) * height / self->height >=
+                                                 PANEL_HEIGHT);
     self->height = height;
     GTK_WIDGET_CLASS(pmon_window_parent_class)->size_allocate(widget, width, height, baseline);
     if (self->popover)

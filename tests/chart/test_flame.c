@@ -173,6 +173,7 @@ static void test_steps(void)
     g_assert_true(pmon_flame_step(flame, work, PMON_FLAME_RIGHT) == work);
     pmon_flame_search(flame, "work");
     g_assert_true(pmon_flame_step(flame, parse, PMON_FLAME_NEXT_MATCH) == work);
+    g_assert_true(pmon_flame_step(flame, work, PMON_FLAME_BEST_MATCH) == work);
     g_assert_true(pmon_flame_step(flame, work, PMON_FLAME_NEXT_MATCH) == cut_work);
     g_assert_true(pmon_flame_step(flame, cut_work, PMON_FLAME_NEXT_MATCH) == work);
 }

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from support import unlock
-from support.desktop import wait_for
-from support.paths import PERFMONITOR
+from support.desktop import stop, wait_for
+from support.paths import PERFMONITOR, WORKLOADS
 from support.polkit import UID, USER, PolkitBed, only_for
+from window.panel import Panel
 from window.user import ENVIRONMENT, events
 
 BANNER = "counters need permission"
@@ -108,6 +109,27 @@ def test_sampling_can_be_had_where_stacks_are_refused(launch):
     window.click_node("Unlock$")
     window.wait_node("^Call stacks and waits need permission")
     assert set(helpers_of(window)) == {"sampling"}
+
+
+@pytest.mark.full
+def test_a_core_with_cut_stacks_offers_to_follow_the_process(user):
+    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) <= 0:
+        pytest.skip("anyone may count here")
+    with PolkitBed("allow") as bed:
+        busy = bed.popen(["taskset", "-c", "0", WORKLOADS / "two_callers", "callers", "600000"])
+        window = user.start(bed.command([PERFMONITOR, "--profile", "--core", "0"],
+                                        {**ENVIRONMENT, **user.desktop.env})).wait()
+        window.wait_node("Cut stacks.*keeps no frame pointers", "label")
+        window.click_node("^Follow two_callers")
+        follower = window.wait_child(f"PerfMonitor – two_callers ({busy.pid})")
+        panel = Panel(follower)
+        panel.flame()
+        follower.press("alt+f")
+        panel.go_to("main")
+        assert not follower.find("^Follow")
+        follower.press("ctrl+q")
+        window.close()
+        stop(busy)
 
 
 def test_the_heat_map_counts_after_unlock(launch):

@@ -185,6 +185,25 @@ def test_an_ended_program_keeps_its_samples_and_exports_them(user):
     assert (user.home / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.full
+def test_a_drag_opens_the_samples_of_a_recording(user):
+    path = user.home / "sampled.txt"
+    subprocess.run([PMON, "record", "--profile", "-e", "page-faults", "-I", "10", "-o", path, "--",
+                    TWO_CALLERS, "callers", "400"], check=True)
+    window = user.launch(path)
+    window.wait_graph(0, description="^min")
+    assert not window.find("Flame Graph")
+    window.drag(0, 0.1, 0.9)
+    panel = Panel(window)
+    panel.flame()
+    window.keys("alt+f")
+    panel.go_to("direct_caller")
+    window.keys("ctrl+d")
+    window.click_node("^Lines")
+    window.wait_node("The source is this machine's")
+    assert not window.find("What ran, by")
+
+
 def test_a_recording_without_samples_says_so(user):
     path = user.home / "plain.txt"
     subprocess.run([PMON, "record", "-e", "cpu-busy", "-I", "10", "-o", path, "--", "sleep", "0.1"],

@@ -1,6 +1,7 @@
 #include <glib/gstdio.h>
 
 #include "chart/export.h"
+#include "font_leaks.h"
 #include "pixels.h"
 
 static gboolean export(PmonPictureFormat format, const char *path, GError **error)
@@ -67,12 +68,6 @@ static void test_error(void)
 
 /* Fontconfig keeps its configuration until exit, behind offsets that LeakSanitizer cannot follow.
  */
-const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void)
-{
-    return "leak:libfontconfig";
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);

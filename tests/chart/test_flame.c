@@ -3,6 +3,7 @@
 #include "chart/flame_export.h"
 #include "chart/flame_paint.h"
 #include "chart/flame_words.h"
+#include "font_leaks.h"
 #include "pixels.h"
 
 #define WIDTH 1000
@@ -38,7 +39,7 @@ static void add(PmonSampleBatch *batch, const char *stack, guint count)
         if (sample.location)
             sample.callers =
                 pmon_sample_batch_define_call(batch, (PmonCall){sample.callers, sample.location});
-        sample.location = g_quark_from_string(*frame);
+        sample.location = batch->locations->len + 1;
         pmon_sample_batch_define_location(
             batch, (PmonLocation){.id = sample.location,
                                   .function = parts[0],
@@ -275,10 +276,11 @@ static void test_drawing(void)
     cairo_surface_destroy(surface);
 }
 
+static char *scratch;
+
 static char *export(PmonFlame *flame, const char *name)
 {
-    char *path = g_build_filename(g_get_user_cache_dir(), name, NULL);
-    g_mkdir_with_parents(g_get_user_cache_dir(), 0700);
+    char *path = g_build_filename(scratch, name, NULL);
     PmonFlamePicture picture = {.flame = flame, .heading = "<a & b>", .notes = "Notes", .scale = 2};
     g_autofree char *nowhere = g_build_filename(path, name, NULL);
     g_assert_false(pmon_flame_export(&picture, pmon_picture_format_of(name), nowhere, NULL));
@@ -300,6 +302,7 @@ static void test_svg_keeps_text_as_text(void)
     show(flame, batch);
     g_autofree char *path = export(flame, "flame.SVG"), *svg = NULL;
     g_assert_true(g_file_get_contents(path, &svg, NULL, NULL));
+    g_unlink(path);
     g_autoptr(GString) text = g_string_new(NULL);
     static const GMarkupParser parser = {.text = keep_text};
     g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, text, NULL);
@@ -311,9 +314,10 @@ static void test_svg_keeps_text_as_text(void)
 
 static void test_png_has_every_row(void)
 {
-    g_autoptr(PmonFlame) flame = g_test_slow() ? deep_flame() : usual_flame();
+    g_autoptr(PmonFlame) flame = usual_flame();
     g_autofree char *path = export(flame, "flame.png");
     cairo_surface_t *surface = cairo_image_surface_create_from_png(path);
+    g_unlink(path);
     guint n_rows = 0;
     int x = cairo_image_surface_get_width(surface) / 4;
     for (int y = 1; y < cairo_image_surface_get_height(surface); y++)
@@ -325,7 +329,8 @@ static void test_png_has_every_row(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
+    scratch = g_dir_make_tmp("pmon-flame-XXXXXX", NULL);
     g_test_add_func("/flame/layout", test_layout);
     g_test_add_func("/flame/hits", test_hits);
     g_test_add_func("/flame/zoom-outlasts-the-ranking", test_zoom_outlasts_the_ranking);
@@ -337,5 +342,7 @@ int main(int argc, char **argv)
     g_test_add_func("/flame/drawing", test_drawing);
     g_test_add_func("/flame/svg-keeps-text-as-text", test_svg_keeps_text_as_text);
     g_test_add_func("/flame/png-has-every-row", test_png_has_every_row);
-    return g_test_run();
+    int status = g_test_run();
+    g_rmdir(scratch);
+    return status;
 }

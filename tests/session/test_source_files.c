@@ -4,10 +4,19 @@
 
 #include "session/source_files.h"
 
+static char *folder;
+
+static void remove_file(gpointer path)
+{
+    g_unlink(path);
+}
+
 static char *scratch(const char *name)
 {
-    g_mkdir_with_parents(g_get_user_cache_dir(), 0700);
-    return g_build_filename(g_get_user_cache_dir(), name, NULL);
+    char *path = g_build_filename(folder, name, NULL);
+    g_test_queue_free(path);
+    g_test_queue_destroy(remove_file, path);
+    return g_strdup(path);
 }
 
 static char *write_file(const char *name, const char *text, gssize length)
@@ -62,7 +71,7 @@ static void test_only_regular_files_within_bounds(void)
     g_assert_no_errno(truncate(large, PMON_MAX_SOURCE_BYTES + 1));
     assert_line(pipe, 1, 0, NULL, "not at hand");
     assert_line(missing, 1, 0, NULL, "not at hand");
-    assert_line(g_get_user_cache_dir(), 1, 0, NULL, "not at hand");
+    assert_line(folder, 1, 0, NULL, "not at hand");
     assert_line("build.ninja", 1, 0, NULL, "not at hand");
     assert_line(binary, 1, 0, NULL, "not text");
     assert_line(large, 1, 0, NULL, "larger than the limit");
@@ -70,9 +79,12 @@ static void test_only_regular_files_within_bounds(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
+    folder = g_dir_make_tmp("pmon-source-XXXXXX", NULL);
     g_test_add_func("/source-files/plain-text", test_lines_are_plain_text);
     g_test_add_func("/source-files/another-source", test_another_source_is_told_of);
     g_test_add_func("/source-files/bounds", test_only_regular_files_within_bounds);
-    return g_test_run();
+    int status = g_test_run();
+    g_rmdir(folder);
+    return status;
 }

@@ -35,8 +35,8 @@ def workloads(options):
 
 
 def perf_record(*target):
-    return ["perf", "record", "--no-buildid-cache", "-e", "cpu-clock", "-F", "997",
-            "--call-graph", "dwarf", *target]
+    return ["perf", "record", "-o", "perf.data", "--no-buildid-cache", "-e", "cpu-clock",
+            "-F", "997", "--call-graph", "dwarf", *target]
 
 
 def stacks(report, folder, options):

@@ -208,8 +208,3 @@ gboolean pmon_sample_writer_finish(PmonSampleWriter *writer, GError **error)
 {
     return write_all(writer, TRUE, error);
 }
-
-gboolean pmon_sample_writer_has_samples(const PmonSampleWriter *writer)
-{
-    return writer->has_samples;
-}

@@ -31,5 +31,3 @@ void pmon_sample_writer_add(PmonSampleWriter *writer, const PmonSampleBatch *bat
 gboolean pmon_sample_writer_flush(PmonSampleWriter *writer, gboolean is_urgent, GError **error);
 /* Flushes, and marks the file as whole. Nothing may be added after that. */
 gboolean pmon_sample_writer_finish(PmonSampleWriter *writer, GError **error);
-/* Whether there is a file, or will be once there is a row. */
-gboolean pmon_sample_writer_has_samples(const PmonSampleWriter *writer);

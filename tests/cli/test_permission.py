@@ -41,6 +41,16 @@ def test_program_is_narrowed_to_user_mode(bed):
     assert rows.present("context-switches") == []
 
 
+@pytest.mark.skipif(PARANOID != 2, reason="this needs perf_event_paranoid 2")
+def test_recorded_samples_say_what_is_refused(bed):
+    record = ["record", "--profile", "-e", "cpu-busy", "-o", "run.txt"]
+    done = pmon(bed, *record, "-a", "--", "echo", "ran", status=1)
+    assert "--profile:" in done.stderr and "--unlock" in done.stderr and not done.stdout
+    done = pmon(bed, *record, "--", WORKLOADS / "two_callers", "callers", 100)
+    assert "Only user mode" in done.stderr and "Some waits lack stacks" in done.stderr
+    assert "direct_caller" in pmon(bed, "profile", "-g", "-i", "run.txt").stdout
+
+
 def test_denied_cpu_names_the_cause_and_the_choices(bed):
     done = pmon(bed, "record", "-e", "page-faults", status=1)
     assert f"perf_event_paranoid is {PARANOID}" in done.stderr and "--unlock" in done.stderr

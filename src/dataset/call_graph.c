@@ -57,7 +57,9 @@ void pmon_call_graph_free(PmonCallGraph *graph)
     g_clear_pointer(&graph->lines, g_ptr_array_unref);
     g_clear_pointer(&graph->all_lines, g_array_unref);
     g_free(graph->line_of_site);
-    g_free(graph->child_of_function);
+    g_clear_pointer(&graph->by_name, g_ptr_array_unref);
+    g_free(graph->place_of_site);
+    g_free(graph->at_place);
     g_array_unref(graph->nothing);
     g_ptr_array_unref(graph->node_memory);
     g_free(graph);

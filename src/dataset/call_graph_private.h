@@ -10,7 +10,9 @@ struct PmonCallGraph {
     GArray *all_lines; /* of PmonHotLine; the first stands for none */
     guint32 *line_of_site;
     PmonCallNode *roots[2];
-    guint32 *child_of_function; /* all zero, but while a node's children are made */
+    GPtrArray *by_name; /* the functions; an index here is a place */
+    guint32 *place_of_site;
+    guint32 *at_place; /* all zero, but while a node's children are made */
 
     GArray *nothing;
     GPtrArray *node_memory;

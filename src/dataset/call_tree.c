@@ -4,6 +4,9 @@
 #include "dataset/call_graph_private.h"
 #include "dataset/numbering.h"
 
+/* Sorting one place takes as long as looking at so many. */
+#define SORTING_COST 64
+
 typedef struct {
     guint32 step;
     guint32 leaf; /* in an inverted tree: the one from which the path has come up */
@@ -48,107 +51,128 @@ static PmonAmount amount_of(const Node *node, Part part)
                              : pmon_step_total(&node->graph->steps, part.step);
 }
 
-static void add_part(GArray *parts, guint32 step, guint32 leaf)
-{
-    g_array_append_vals(parts, &(Part){.step = step, .leaf = leaf}, 1);
-}
-
-static GArray *parts_of_children(const Node *node)
+static Part *parts_of_children(const Node *node, guint *count)
 {
     const PmonCallSteps *all = &node->graph->steps;
-    GArray *parts = g_array_sized_new(FALSE, FALSE, sizeof(Part), node->n_parts);
-    for (guint32 i = 0; node->is_inverted && !node->shown.parent && i < all->n_leaves; i++)
-        add_part(parts, all->leaves[i], i);
+    gboolean starts_at_leaves = node->is_inverted && !node->shown.parent;
+    guint room = starts_at_leaves ? all->n_leaves : node->n_parts, n = 0;
+    Part *parts = g_new(Part, room + 1);
+    for (; starts_at_leaves && n < all->n_leaves; n++)
+        parts[n] = (Part){.step = all->leaves[n], .leaf = n};
     for (guint i = 0; i < node->n_parts; i++) {
         Part part = node->parts[i];
         const PmonStep *step = &all->steps[part.step];
         if (node->is_inverted && step->parent != PMON_ROOT_STEP)
-            add_part(parts, step->parent, part.leaf);
+            parts[n++] = (Part){.step = step->parent, .leaf = part.leaf};
         for (part.step++; !node->is_inverted && part.step < step->end;
-             part.step = all->steps[part.step].end)
-            g_array_append_val(parts, part);
+             part.step = all->steps[part.step].end) {
+            if (n == room)
+                parts = g_renew(Part, parts, room *= 2);
+            parts[n++] = part;
+        }
     }
+    *count = n;
     return parts;
 }
 
-static int compare_nodes(const void *left, const void *right)
+static int compare_functions(gconstpointer left, gconstpointer right)
 {
-    return pmon_function_compare(((const Node *)left)->shown.function,
-                                 ((const Node *)right)->shown.function);
+    return pmon_function_compare(*(PmonFunction *const *)left, *(PmonFunction *const *)right);
 }
 
-/* One for each function of @parts, with the number of its parts, but not yet the parts. */
-static GArray *count_children(const Node *node, const GArray *parts)
+/* Names are compared once, and not for each node. */
+static void order_functions(PmonCallGraph *graph)
 {
-    PmonCallGraph *graph = node->graph;
-    GArray *children = g_array_new(FALSE, FALSE, sizeof(Node));
-    for (guint i = 0; i < parts->len; i++) {
-        Part part = g_array_index(parts, Part, i);
-        guint32 function = pmon_step_site(&graph->steps, part.step)->function;
-        if (!graph->child_of_function[function]) {
-            Node child = {
-                .shown = {.parent = &node->shown,
-                          .function = graph->steps.code.functions->pdata[function],
-                          .depth = node->shown.depth + 1},
-                .graph = graph,
-                .is_inverted = node->is_inverted,
-            };
-            graph->child_of_function[function] = g_array_append_val(children, child)->len;
-        }
-        Node *child = &g_array_index(children, Node, graph->child_of_function[function] - 1);
-        child->n_parts++;
-        pmon_amount_add(&child->shown.amount, amount_of(node, part));
-    }
-    return children;
+    const PmonCallSites *code = &graph->steps.code;
+    guint count = code->functions->len;
+    graph->by_name = g_ptr_array_new();
+    g_ptr_array_extend(graph->by_name, code->functions, NULL, NULL);
+    g_ptr_array_sort(graph->by_name, compare_functions);
+    g_autofree guint32 *place_of = g_new0(guint32, count);
+    for (guint i = 0; i < count; i++)
+        place_of[((const PmonFunction *)graph->by_name->pdata[i])->index] = i;
+    graph->place_of_site = g_new0(guint32, code->sites->len);
+    for (guint site = 1; site < code->sites->len; site++)
+        graph->place_of_site[site] = place_of[pmon_site_at(code, site)->function];
+    graph->at_place = g_new0(guint32, count);
 }
 
-static void share_out_parts(Node *node, const GArray *parts)
+static int compare_places(const void *left, const void *right)
 {
-    PmonCallGraph *graph = node->graph;
-    Part *room = keep(graph, g_new(Part, parts->len));
-    for (guint i = 0; i < node->n_children; i++) {
-        node->children[i].parts = room;
-        room += node->children[i].n_parts;
-        node->children[i].n_parts = 0;
+    return (*(const guint32 *)left > *(const guint32 *)right) -
+           (*(const guint32 *)left < *(const guint32 *)right);
+}
+
+/* Each once, in order. Leaves in at_place how often each came. */
+static guint32 *distinct_places(PmonCallGraph *graph, const guint32 *places, guint n_places,
+                                guint *count)
+{
+    guint32 *distinct = g_new(guint32, n_places);
+    guint n = 0;
+    for (guint i = 0; i < n_places; i++) {
+        if (!graph->at_place[places[i]]++)
+            distinct[n++] = places[i];
     }
-    for (guint i = 0; i < parts->len; i++) {
-        Part part = g_array_index(parts, Part, i);
-        guint32 function = pmon_step_site(&graph->steps, part.step)->function;
-        Node *child = &node->children[graph->child_of_function[function] - 1];
-        child->parts[child->n_parts++] = part;
+    *count = n;
+    if (n < graph->by_name->len / SORTING_COST) {
+        qsort(distinct, n, sizeof *distinct, compare_places);
+        return distinct;
     }
+    for (guint32 place = 0, i = 0; i < n; place++) {
+        distinct[i] = place;
+        i += graph->at_place[place] > 0;
+    }
+    return distinct;
 }
 
 static void make_children(Node *node)
 {
     PmonCallGraph *graph = node->graph;
     node->knows_children = TRUE;
-    g_autoptr(GArray) parts = parts_of_children(node);
-    if (!parts->len)
+    guint n_parts;
+    g_autofree Part *parts = parts_of_children(node, &n_parts);
+    if (!n_parts)
         return;
-    if (!graph->child_of_function)
-        graph->child_of_function = g_new0(guint32, graph->steps.code.functions->len);
-    GArray *children = count_children(node, parts);
-    node->n_children = children->len;
-    node->children = keep(graph, g_array_free(children, FALSE));
-    share_out_parts(node, parts);
+    if (!graph->by_name)
+        order_functions(graph);
+    g_autofree guint32 *places = g_new(guint32, n_parts);
+    for (guint i = 0; i < n_parts; i++)
+        places[i] = graph->place_of_site[graph->steps.steps[parts[i].step].site];
+    g_autofree guint32 *distinct = distinct_places(graph, places, n_parts, &node->n_children);
 
-    qsort(node->children, node->n_children, sizeof(Node), compare_nodes);
+    node->children = keep(graph, g_new(Node, node->n_children));
+    Part *room = keep(graph, g_new(Part, n_parts));
+    for (guint i = 0; i < node->n_children; i++) {
+        node->children[i] = (Node){
+            .shown = {.parent = &node->shown,
+                      .function = graph->by_name->pdata[distinct[i]],
+                      .depth = node->shown.depth + 1},
+            .graph = graph,
+            .parts = room,
+            .is_inverted = node->is_inverted,
+        };
+        room += graph->at_place[distinct[i]];
+        graph->at_place[distinct[i]] = i;
+    }
+    for (guint i = 0; i < n_parts; i++) {
+        Node *child = &node->children[graph->at_place[places[i]]];
+        child->parts[child->n_parts++] = parts[i];
+        pmon_amount_add(&child->shown.amount, amount_of(node, parts[i]));
+    }
     double start = node->shown.start;
     for (guint i = 0; i < node->n_children; i++) {
-        PmonCallNode *child = &node->children[i].shown;
-        graph->child_of_function[child->function->index] = 0;
-        child->start = start;
-        start += child->amount.weight;
+        graph->at_place[distinct[i]] = 0;
+        node->children[i].shown.start = start;
+        start += node->children[i].shown.amount.weight;
     }
 }
 
-guint pmon_call_node_n_children(const PmonCallNode *shown)
+guint pmon_call_node_n_children(const PmonCallNode *node)
 {
-    Node *node = (Node *)shown;
-    if (!node->knows_children)
-        make_children(node);
-    return node->n_children;
+    Node *whole = (Node *)node;
+    if (!whole->knows_children)
+        make_children(whole);
+    return whole->n_children;
 }
 
 const PmonCallNode *pmon_call_node_child(const PmonCallNode *node, guint index)
@@ -178,11 +202,11 @@ static const PmonHotLine *find_line(const Node *node)
     return hottest;
 }
 
-const PmonHotLine *pmon_call_node_line(const PmonCallNode *shown)
+const PmonHotLine *pmon_call_node_line(const PmonCallNode *node)
 {
-    Node *node = (Node *)shown;
-    if (!node->knows_line)
-        node->line = find_line(node);
-    node->knows_line = TRUE;
-    return node->line;
+    Node *whole = (Node *)node;
+    if (!whole->knows_line)
+        whole->line = find_line(whole);
+    whole->knows_line = TRUE;
+    return whole->line;
 }

@@ -1,5 +1,7 @@
 #include "dataset/sample_store.h"
 
+#include <math.h>
+
 #include "model/request.h"
 
 #define SAMPLES_PER_WAIT 4
@@ -105,7 +107,7 @@ static void add_entry(PmonSampleStore *store, const PmonStoredSample *sample)
 
 static void add_sample(PmonSampleStore *store, const PmonSample *sample, guint32 stack)
 {
-    guint64 weight = sample->weight + 0.5, count = sample->count;
+    guint64 weight = llrint(sample->weight), count = sample->count;
     gboolean is_wait = sample->state != PMON_RUNNING;
     while (weight || count) {
         PmonStoredSample part = {

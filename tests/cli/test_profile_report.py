@@ -121,8 +121,9 @@ def test_pprof_reads_the_export(options, job, kind, function, tmp_path):
 def test_pprof_is_not_for_a_terminal(tmp_path):
     outer, inner = pty.openpty()
     with open(outer), open(inner) as terminal:
-        done = subprocess.run(command("profile", "--format", "pprof", "--", "touch", tmp_path / "x"),
-                              stdout=terminal, stderr=subprocess.PIPE, text=True, env=environment())
+        argv = command("profile", "--format", "pprof", "--", "touch", tmp_path / "x")
+        done = subprocess.run(argv, stdout=terminal, stderr=subprocess.PIPE, text=True,
+                              env=environment())
     assert done.returncode == 2 and "-o profile.pb.gz" in done.stderr
     assert not (tmp_path / "x").exists()
 

@@ -1,9 +1,7 @@
-/* The rows under a function of the table that tell through which callers it was reached. A row is
- * a path outwards; where that forks, each large branch gets a row of its own, further right. */
+#include "cli/profile_callers.h"
+
 #include <glib/gi18n-lib.h>
 #include <string.h>
-
-#include "cli/profile_formats.h"
 
 #define SHARE_WIDTH 7
 #define FIGURES_WIDTH 18

@@ -1,4 +1,6 @@
-#include "cli/profile_formats.h"
+#include "cli/profile_json.h"
+
+#include "cli/cli.h"
 
 static gboolean has_stacks(const PmonRanking *ranking)
 {
@@ -52,7 +54,7 @@ static void set_states(JsonObject *object, const PmonRanking *ranking, double we
     set_share(object, "preempted", ranking, preempted);
 }
 
-static void add_groups(JsonObject *root, const PmonRanking *ranking, PmonProfileGrouping by,
+static void add_groups(JsonObject *root, const PmonRanking *ranking, PmonGrouping by,
                        gboolean with_functions)
 {
     static const char *const keys[] = {[PMON_BY_PROGRAM] = "programs",
@@ -60,7 +62,7 @@ static void add_groups(JsonObject *root, const PmonRanking *ranking, PmonProfile
                                        [PMON_BY_THREAD] = "threads",
                                        [PMON_BY_MODULE] = "modules"};
     JsonArray *array = add_array(root, keys[by]);
-    const GPtrArray *groups = pmon_profile_groups(ranking, by);
+    const GPtrArray *groups = pmon_ranking_groups(ranking, by);
     for (guint i = 0; i < groups->len; i++) {
         const PmonRankedGroup *group = groups->pdata[i];
         JsonObject *object = add_object(array, group->name);
@@ -152,7 +154,7 @@ static void add_cuts(JsonObject *root, const PmonRanking *ranking)
     }
 }
 
-GString *pmon_profile_json(const PmonRanking *ranking, PmonProfileGrouping by)
+GString *pmon_profile_json(const PmonRanking *ranking, PmonGrouping by)
 {
     static const char *const stack_kinds[] = {[PMON_STACKS_NONE] = "none",
                                               [PMON_STACKS_BY_FRAME_POINTER] = "frame-pointer",
@@ -171,7 +173,7 @@ GString *pmon_profile_json(const PmonRanking *ranking, PmonProfileGrouping by)
     for (guint i = 0; i < ranking->notes->len; i++)
         json_array_add_string_element(notes, ranking->notes->pdata[i]);
 
-    for (PmonProfileGrouping each = PMON_BY_PROGRAM; each <= PMON_BY_MODULE; each++)
+    for (PmonGrouping each = PMON_BY_PROGRAM; each <= PMON_BY_MODULE; each++)
         add_groups(root, ranking, each, each == by || each == PMON_BY_PROCESS);
     add_symbols(root, ranking, ranking->functions);
     if (has_stacks(ranking))

@@ -1,7 +1,10 @@
+#include "cli/profile_report.h"
+
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
-#include "cli/profile_formats.h"
+#include "cli/profile_json.h"
+#include "cli/profile_table.h"
 #include "dataset/sample_export.h"
 #include "model/error.h"
 
@@ -100,9 +103,10 @@ gboolean pmon_profile_report_write(PmonProfileReport *report, PmonSamples *sampl
     g_autoptr(PmonRanking) ranking = pmon_samples_query(samples, &query);
     say_notes(report, ranking);
     if (!is_export) {
-        g_autoptr(GString) text = report->format == PMON_PROFILE_JSON
-                                      ? pmon_profile_json(ranking, report->by)
-                                      : pmon_profile_table(report, ranking, samples, &query);
+        g_autoptr(GString) text =
+            report->format == PMON_PROFILE_JSON
+                ? pmon_profile_json(ranking, report->by)
+                : pmon_profile_table(ranking, report->by, report->stacks, samples, &query);
         return pmon_output_write(report->output, text, error);
     }
     g_clear_pointer(&ranking, pmon_ranking_free);

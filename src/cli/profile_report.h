@@ -3,14 +3,7 @@
 
 #include "cli/cli.h"
 #include "cli/output.h"
-#include "dataset/samples.h"
-
-typedef enum {
-    PMON_BY_PROGRAM,
-    PMON_BY_PROCESS,
-    PMON_BY_THREAD,
-    PMON_BY_MODULE
-} PmonProfileGrouping;
+#include "dataset/ranking.h"
 
 typedef enum {
     PMON_PROFILE_TABLE,
@@ -23,7 +16,7 @@ typedef struct {
     GOptionEntry options[6];
     char *path, *by_name, *format_name;
     gboolean stacks, waits;
-    PmonProfileGrouping by;
+    PmonGrouping by;
     PmonProfileFormat format;
     PmonOutput *output;
 } PmonProfileReport;

@@ -1,7 +1,9 @@
+#include "cli/profile_table.h"
+
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-#include "cli/profile_formats.h"
+#include "cli/profile_callers.h"
 
 #define MAX_GROUPS_SHOWN 10
 #define MAX_FUNCTIONS_SHOWN 15
@@ -16,7 +18,7 @@
 typedef struct {
     GString *text;
     const PmonRanking *ranking;
-    PmonProfileGrouping by;
+    PmonGrouping by;
 } Table;
 
 static void begin_row(const Table *table, PmonAmount amount, int indent)
@@ -189,14 +191,13 @@ static GString *heading_new(const PmonRanking *ranking, gboolean with_cuts)
     return text;
 }
 
-GString *pmon_profile_table(const PmonProfileReport *report, const PmonRanking *ranking,
+GString *pmon_profile_table(const PmonRanking *ranking, PmonGrouping by, gboolean with_stacks,
                             PmonSamples *samples, const PmonSampleQuery *query)
 {
-    Table table = {
-        .text = heading_new(ranking, report->stacks), .ranking = ranking, .by = report->by};
-    const GPtrArray *groups = pmon_profile_groups(ranking, report->by);
+    Table table = {.text = heading_new(ranking, with_stacks), .ranking = ranking, .by = by};
+    const GPtrArray *groups = pmon_ranking_groups(ranking, by);
     gboolean shows_stacks =
-        ranking->of_waits || (report->stacks && ranking->sampling.stacks != PMON_STACKS_NONE);
+        ranking->of_waits || (with_stacks && ranking->sampling.stacks != PMON_STACKS_NONE);
     PmonAmount rest = {0};
     for (guint i = 0; i < groups->len; i++) {
         const PmonRankedGroup *group = groups->pdata[i];
@@ -206,7 +207,7 @@ GString *pmon_profile_table(const PmonProfileReport *report, const PmonRanking *
             continue;
         }
         append_group(&table, group, amount);
-        if (shows_stacks && report->by != PMON_BY_MODULE) {
+        if (shows_stacks && by != PMON_BY_MODULE) {
             g_autoptr(PmonRanking) own = rank_group(&table, group, samples, *query);
             append_frames(&table, own->graph, NULL);
         } else if (shows_stacks && !ranking->of_waits) {

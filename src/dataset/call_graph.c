@@ -70,13 +70,6 @@ const GPtrArray *pmon_call_graph_functions(const PmonCallGraph *graph)
     return graph->steps.code.functions;
 }
 
-int pmon_function_compare(const PmonFunction *left, const PmonFunction *right)
-{
-    int order = strcmp(left->name, right->name);
-    order = order ? order : g_strcmp0(left->module, right->module);
-    return order ? order : (int)left->kind - (int)right->kind;
-}
-
 static void list_free(gpointer list)
 {
     if (list)

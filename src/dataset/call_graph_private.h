@@ -1,6 +1,7 @@
 /* What the files that make and walk a call graph share. */
 #pragma once
 
+#include "dataset/call_graph.h"
 #include "dataset/call_steps.h"
 
 struct PmonCallGraph {

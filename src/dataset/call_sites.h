@@ -1,7 +1,7 @@
 /* The functions and lines of a store's locations, copied for a ranking as they are needed. */
 #pragma once
 
-#include "dataset/call_graph.h"
+#include "dataset/function.h"
 #include "dataset/sample_names.h"
 
 #define PMON_NO_FUNCTION G_MAXUINT32

@@ -75,6 +75,11 @@ PmonRanking *pmon_samples_rank_finish(GAsyncResult *result, GError **error);
 /* All that ran in a period, with the functions of each group. */
 PmonRanking *pmon_samples_rank(PmonSamples *samples, gint64 from_ns, gint64 to_ns);
 
+typedef enum { PMON_BY_PROGRAM, PMON_BY_PROCESS, PMON_BY_THREAD, PMON_BY_MODULE } PmonGrouping;
+
+/* Of PmonRankedGroup. */
+const GPtrArray *pmon_ranking_groups(const PmonRanking *ranking, PmonGrouping by);
+
 /* In per cent. */
 static inline double pmon_ranking_share(const PmonRanking *ranking, double weight)
 {

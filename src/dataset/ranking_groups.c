@@ -1,10 +1,8 @@
-/* A ranking's lists: programs, processes, threads, modules and symbols. */
+#include "dataset/ranking_groups.h"
+
 #include <string.h>
 
 #include "dataset/numbering.h"
-#include "dataset/ranking_parts.h"
-
-typedef enum { BY_PROGRAM, BY_PROCESS, BY_THREAD } Grouping;
 
 typedef struct {
     PmonRankedGroup shown;
@@ -78,23 +76,23 @@ static void finish_groups(GPtrArray *groups)
     g_ptr_array_sort(groups, compare_groups);
 }
 
-static guint64 group_key(const PmonSampledThread *thread, Grouping by)
+static guint64 group_key(const PmonSampledThread *thread, PmonGrouping by)
 {
-    return by == BY_PROGRAM   ? (guintptr)thread->program
-           : by == BY_PROCESS ? thread->run
-                              : pmon_thread_key(thread);
+    return by == PMON_BY_PROGRAM   ? (guintptr)thread->program
+           : by == PMON_BY_PROCESS ? thread->run
+                                   : pmon_thread_key(thread);
 }
 
 static void name_group(PmonRanking *ranking, PmonRankedGroup *group,
-                       const PmonSampledThread *thread, Grouping by)
+                       const PmonSampledThread *thread, PmonGrouping by)
 {
     group->name = g_string_chunk_insert_const(ranking->text, thread->program);
-    if (by == BY_PROGRAM)
+    if (by == PMON_BY_PROGRAM)
         return;
     group->program = group->name;
     group->pid = thread->pid;
     group->run = thread->run;
-    if (by == BY_PROCESS)
+    if (by == PMON_BY_PROCESS)
         return;
     group->name = g_string_chunk_insert_const(ranking->text, thread->name);
     group->tid = thread->tid;
@@ -122,7 +120,7 @@ static void list_functions(const PmonRanking *ranking, GPtrArray *groups, const 
 }
 
 static GPtrArray *group_threads(PmonRanking *ranking, const GArray *threads, const GArray *symbols,
-                                Grouping by)
+                                PmonGrouping by)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
     g_auto(PmonNumbering) numbers = {0};
@@ -145,9 +143,9 @@ static GPtrArray *group_threads(PmonRanking *ranking, const GArray *threads, con
 
 void pmon_ranking_add_threads(PmonRanking *ranking, const GArray *threads, const GArray *symbols)
 {
-    ranking->programs = group_threads(ranking, threads, symbols, BY_PROGRAM);
-    ranking->processes = group_threads(ranking, threads, symbols, BY_PROCESS);
-    ranking->threads = group_threads(ranking, threads, symbols, BY_THREAD);
+    ranking->programs = group_threads(ranking, threads, symbols, PMON_BY_PROGRAM);
+    ranking->processes = group_threads(ranking, threads, symbols, PMON_BY_PROCESS);
+    ranking->threads = group_threads(ranking, threads, symbols, PMON_BY_THREAD);
 }
 
 void pmon_ranking_add_code(PmonRanking *ranking, const GPtrArray *functions,

@@ -1,6 +1,6 @@
 #include <gio/gio.h>
 
-#include "dataset/call_graph.h"
+#include "dataset/function.h"
 #include "dataset/numbering.h"
 #include "dataset/protobuf.h"
 #include "dataset/sample_export.h"

@@ -1,7 +1,7 @@
 /* Adds up samples by stack, apart for each of the caller's groups. */
 #pragma once
 
-#include "dataset/call_graph.h"
+#include "dataset/function.h"
 #include "dataset/sample_log.h"
 
 typedef struct {

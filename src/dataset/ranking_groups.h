@@ -1,4 +1,4 @@
-/* What the files that make a ranking share. */
+/* A ranking's lists: programs, processes, threads, modules and symbols. */
 #pragma once
 
 #include "dataset/ranking.h"
@@ -26,6 +26,3 @@ void pmon_ranking_add_threads(PmonRanking *ranking, const GArray *threads, const
 /* Fills in the functions and modules. */
 void pmon_ranking_add_code(PmonRanking *ranking, const GPtrArray *functions,
                            const PmonOwnAmount *sums, gboolean lists_functions);
-/* Fills in how it was sampled, the caveat and the notes. */
-void pmon_ranking_add_notes(PmonRanking *ranking, const PmonCoverage *coverage,
-                            const GArray *threads);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "dataset/call_sites.h"
-#include "dataset/sample_log.h"
+#include "dataset/stack_sums.h"
 
 /* The step above all programs. It has the only site without a function. */
 #define PMON_ROOT_STEP 0
@@ -65,11 +65,7 @@ typedef struct {
     guint32 site, parent;
 } PmonNewStep;
 
-typedef struct {
-    guint32 step;
-    PmonAmount amount;
-} PmonNewLeaf;
-
-/* Fills in all of @steps but its code. No two of @leaves, which are PmonNewLeaf, have one step. */
+/* Fills in all of @steps but its code. Each of @sums, which are PmonStackSum, ends at a new step of
+ * its own. */
 void pmon_call_steps_arrange(PmonCallSteps *steps, const PmonNewStep *new_steps, guint32 n_steps,
-                             const GArray *leaves);
+                             const GArray *sums, const guint32 *step_of_sum);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <string.h>
 
 typedef struct {
     guint64 key;
@@ -18,6 +19,12 @@ typedef struct {
 void pmon_numbering_clear(PmonNumbering *numbering);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PmonNumbering, pmon_numbering_clear)
 void pmon_numbering_grow(PmonNumbering *numbering);
+
+/* Zeroed memory that is read before it is written. From calloc, each page would fault twice. */
+static inline gpointer pmon_new_table(gsize count, gsize size)
+{
+    return memset(g_malloc_n(count + 1, size), 0, count * size);
+}
 
 static inline guint64 pmon_pair(guint32 high, guint32 low)
 {

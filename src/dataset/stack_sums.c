@@ -19,7 +19,7 @@ PmonStackSums *pmon_stack_sums_new(const PmonSampleStacks *stacks)
 {
     PmonStackSums *sums = g_new0(PmonStackSums, 1);
     sums->sums = g_array_new(FALSE, FALSE, sizeof(PmonStackSum));
-    sums->first_sum_of = g_new0(guint32, stacks->end);
+    sums->first_sum_of = pmon_new_table(stacks->end, sizeof(guint32));
     sums->shared_sums = g_array_new(FALSE, TRUE, sizeof(guint32));
     return sums;
 }

@@ -44,9 +44,10 @@ PmonStepMaker *pmon_step_maker_new(PmonCallSteps *steps, const PmonSampleStacks 
         .made = steps,
         .stacks = stacks,
         .sites = pmon_site_maker_new(&steps->code, stacks->names),
-        .sites_of_slot = g_new0(PmonSiteRun, pmon_sample_names_n_slots(stacks->names)),
+        .sites_of_slot =
+            pmon_new_table(pmon_sample_names_n_slots(stacks->names), sizeof(PmonSiteRun)),
         .sums = pmon_stack_sums_new(stacks),
-        .step_of = g_new0(KnownStep, stacks->end),
+        .step_of = pmon_new_table(stacks->end, sizeof(KnownStep)),
         .shared_steps = g_array_new(FALSE, TRUE, sizeof(guint32)),
         .marker_steps = g_array_new(FALSE, TRUE, sizeof(guint32)),
         .path = g_array_new(FALSE, FALSE, sizeof(guint32)),
@@ -177,7 +178,7 @@ static PmonOwnAmount *add_up_own(PmonStepMaker *maker, const GArray *sums)
 {
     const PmonCallSites *code = &maker->made->code;
     guint32 n_slots = pmon_sample_names_n_slots(maker->stacks->names);
-    g_autofree PmonOwnAmount *slots = g_new0(PmonOwnAmount, n_slots);
+    g_autofree PmonOwnAmount *slots = pmon_new_table(n_slots, sizeof *slots);
     PmonOwnAmount *symbols = g_new0(PmonOwnAmount, code->functions->len + 1);
     for (guint i = 0; i < sums->len; i++) {
         const PmonStackSum *sum = &g_array_index(sums, PmonStackSum, i);
@@ -206,8 +207,7 @@ PmonOwnAmount *pmon_step_maker_finish(PmonStepMaker *maker)
 {
     static const char blocked[] = "[blocked]", preempted[] = "[preempted]";
     g_autoptr(GArray) sums = pmon_stack_sums_finish(g_steal_pointer(&maker->sums));
-    g_autoptr(GArray) leaves = g_array_sized_new(FALSE, FALSE, sizeof(PmonNewLeaf), sums->len);
-    g_array_set_size(leaves, sums->len);
+    g_autofree guint32 *step_of_sum = g_new(guint32, sums->len);
     for (guint i = 0; i < sums->len; i++) {
         const PmonStackSum *sum = &g_array_index(sums, PmonStackSum, i);
         look_ahead(maker, sums, i);
@@ -217,9 +217,10 @@ PmonOwnAmount *pmon_step_maker_finish(PmonStepMaker *maker)
             step = marker_step(maker, step, blocked, PMON_FUNCTION_BLOCKED);
         else if (state == PMON_PREEMPTED)
             step = marker_step(maker, step, preempted, PMON_FUNCTION_PREEMPTED);
-        g_array_index(leaves, PmonNewLeaf, i) = (PmonNewLeaf){.step = step, .amount = sum->amount};
+        step_of_sum[i] = step;
     }
+    PmonOwnAmount *symbols = add_up_own(maker, sums);
     g_clear_pointer(&maker->step_of, g_free);
-    pmon_call_steps_arrange(maker->made, maker->steps, maker->n_steps, leaves);
-    return add_up_own(maker, sums);
+    pmon_call_steps_arrange(maker->made, maker->steps, maker->n_steps, sums, step_of_sum);
+    return symbols;
 }

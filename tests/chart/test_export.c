@@ -66,8 +66,6 @@ static void test_error(void)
     g_assert_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT);
 }
 
-/* Fontconfig keeps its configuration until exit, behind offsets that LeakSanitizer cannot follow.
- */
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);

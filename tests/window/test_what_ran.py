@@ -38,7 +38,8 @@ def test_the_flame_graph_by_keyboard_and_pointer(user):
     window.keys("Return", "Right", "Up")
     panel.wait_frame("leaf")
     window.keys("ctrl+c")
-    assert [line[0] for line in panel.clipboard()[:4]] == ["leaf", "direct_caller", "callers", "main"]
+    stack = [line[0] for line in panel.clipboard()]
+    assert stack[:4] == ["leaf", "direct_caller", "callers", "main"]
     window.click_node("^Show All$")
     window.wait_gone("^Show All$")
 

@@ -164,8 +164,10 @@ int pmon_cli_target_status(PmonCliTarget *target)
         return PMON_EXIT_OK;
     gboolean ends_it = target->runs_command && target->is_out_of_time;
     target->is_out_of_time = FALSE;
-    if (ends_it)
+    if (ends_it) {
         kill(pmon_program_target(target->program).pid, SIGTERM);
+        kill(pmon_program_target(target->program).pid, SIGCONT);
+    }
     int status = pmon_program_wait(target->program);
     return ends_it && status == 128 + SIGTERM ? PMON_EXIT_OK : status;
 }

@@ -135,6 +135,7 @@ def test_rate():
 
 def test_duration_ends_the_command():
     assert pmon("profile", "--duration", 0.1, "--", "sleep", 100).stdout.startswith("Ranked by")
+    pmon("profile", "--duration", 0.1, "--", "sh", "-c", "kill -STOP $$")
     pmon("profile", "--duration", 100, "--", "false", status=1)
     rows = pmon("record", "--duration", 0.2, "-e", "cpu-busy").stdout.splitlines()
     assert 1 <= len(rows) - 1 <= 2

@@ -174,7 +174,8 @@ static void add_own(PmonOwnAmount *sum, PmonOwnAmount part)
 }
 
 /* By slot first, since the way from a stack to its function leads all over memory. */
-static PmonOwnAmount *add_up_own(PmonStepMaker *maker, const GArray *sums)
+static PmonOwnAmount *add_up_own(PmonStepMaker *maker, const GArray *sums,
+                                 const guint32 *slot_of_sum)
 {
     const PmonCallSites *code = &maker->made->code;
     guint32 n_slots = pmon_sample_names_n_slots(maker->stacks->names);
@@ -182,7 +183,8 @@ static PmonOwnAmount *add_up_own(PmonStepMaker *maker, const GArray *sums)
     PmonOwnAmount *symbols = g_new0(PmonOwnAmount, code->functions->len + 1);
     for (guint i = 0; i < sums->len; i++) {
         const PmonStackSum *sum = &g_array_index(sums, PmonStackSum, i);
-        guint32 slot = pmon_sample_stacks_call(maker->stacks, sum->stack).location;
+        guint32 slot = slot_of_sum[i];
+        __builtin_prefetch(&slots[slot_of_sum[MIN(i + LOOK_AHEAD, sums->len - 1)]]);
         PmonOwnAmount own = {
             .amount = sum->amount,
             .preempted = state_of(sum) == PMON_PREEMPTED ? sum->amount.weight : 0,
@@ -208,6 +210,7 @@ PmonOwnAmount *pmon_step_maker_finish(PmonStepMaker *maker)
     static const char blocked[] = "[blocked]", preempted[] = "[preempted]";
     g_autoptr(GArray) sums = pmon_stack_sums_finish(g_steal_pointer(&maker->sums));
     g_autofree guint32 *step_of_sum = g_new(guint32, sums->len);
+    g_autofree guint32 *slot_of_sum = g_new0(guint32, sums->len);
     for (guint i = 0; i < sums->len; i++) {
         const PmonStackSum *sum = &g_array_index(sums, PmonStackSum, i);
         look_ahead(maker, sums, i);
@@ -218,8 +221,9 @@ PmonOwnAmount *pmon_step_maker_finish(PmonStepMaker *maker)
         else if (state == PMON_PREEMPTED)
             step = marker_step(maker, step, preempted, PMON_FUNCTION_PREEMPTED);
         step_of_sum[i] = step;
+        slot_of_sum[i] = pmon_sample_stacks_call(maker->stacks, sum->stack).location;
     }
-    PmonOwnAmount *symbols = add_up_own(maker, sums);
+    PmonOwnAmount *symbols = add_up_own(maker, sums, slot_of_sum);
     g_clear_pointer(&maker->step_of, g_free);
     pmon_call_steps_arrange(maker->made, maker->steps, maker->n_steps, sums, step_of_sum);
     return symbols;

@@ -81,11 +81,10 @@ int main(int argc, char **argv)
 {
     g_autoptr(Program) program = program_new(argc > 1 ? argv[1] : "compiler");
     guint n_samples = argc > 1 && g_str_equal(argv[1], "server") ? HOUR : 1000000;
-    double before = peak_megabytes();
     g_autoptr(PmonSamples) samples = pmon_samples_new();
     for (guint first = 0; first < n_samples; first += BATCH)
         program_send(program, pmon_samples_sink(samples), first, MIN(first + BATCH, n_samples));
-    printf("{\"calls\": %u, \"MB\": %f, ", program_n_calls(program), peak_megabytes() - before);
+    printf("{\"calls\": %u, \"MB\": %f, ", program_n_calls(program), peak_megabytes());
     time_ranking(samples, n_samples);
     printf("\"intake_s\": %f}\n", time_intake(samples));
     return 0;

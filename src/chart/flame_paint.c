@@ -58,7 +58,8 @@ PmonFrameLook pmon_flame_look(const PmonFlame *flame, const PmonFlameBox *box, g
     gboolean is_strong = shades == matched || shades == blocked || shades == preempted;
     PmonFrameLook look = {
         .fill = pmon_colour_of(shades[!!dark], 1),
-        .text = pmon_style_colour(&(PmonStyle){.dark = dark}, is_strong ? PMON_INK_PAPER : PMON_INK_TEXT),
+        .text = pmon_style_colour(&(PmonStyle){.dark = dark},
+                                  is_strong ? PMON_INK_PAPER : PMON_INK_TEXT),
         .is_bold = function && function->kind == PMON_FUNCTION_PROGRAM,
         .is_italic = function && function->kind == PMON_FUNCTION_INLINED,
         .is_hatched = function && function->kind == PMON_FUNCTION_CUT,

@@ -130,6 +130,7 @@ static void add_call_graph(JsonObject *root, const PmonRanking *ranking)
             g_ptr_array_add(functions, all->pdata[i]);
     }
     g_ptr_array_sort(functions, compare_totals);
+    pmon_call_graph_find_all_relatives(ranking->graph);
     JsonArray *array = add_array(root, "call_graph");
     for (guint i = 0; i < functions->len; i++) {
         const PmonFunction *function = functions->pdata[i];

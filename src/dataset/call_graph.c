@@ -37,6 +37,19 @@ static void add_up_functions(const PmonCallSteps *steps)
         ((PmonFunction *)functions->pdata[i])->total = totals[i];
 }
 
+static void list_free(gpointer list)
+{
+    if (list)
+        g_array_unref(list);
+}
+
+static GPtrArray *lists_new(const PmonCallGraph *graph)
+{
+    GPtrArray *lists = g_ptr_array_new_with_free_func(list_free);
+    g_ptr_array_set_size(lists, graph->steps.code.functions->len);
+    return lists;
+}
+
 PmonCallGraph *pmon_call_graph_new(PmonCallSteps steps)
 {
     PmonCallGraph *graph = g_new(PmonCallGraph, 1);
@@ -45,6 +58,8 @@ PmonCallGraph *pmon_call_graph_new(PmonCallSteps steps)
         .nothing = g_array_new(FALSE, FALSE, 1),
         .node_memory = g_ptr_array_new_with_free_func(g_free),
     };
+    graph->callers = lists_new(graph);
+    graph->callees = lists_new(graph);
     add_up_functions(&graph->steps);
     return graph;
 }
@@ -52,8 +67,8 @@ PmonCallGraph *pmon_call_graph_new(PmonCallSteps steps)
 void pmon_call_graph_free(PmonCallGraph *graph)
 {
     pmon_call_steps_clear(&graph->steps);
-    g_clear_pointer(&graph->callers, g_ptr_array_unref);
-    g_clear_pointer(&graph->callees, g_ptr_array_unref);
+    g_ptr_array_unref(graph->callers);
+    g_ptr_array_unref(graph->callees);
     g_clear_pointer(&graph->lines, g_ptr_array_unref);
     g_clear_pointer(&graph->all_lines, g_array_unref);
     g_free(graph->line_of_site);
@@ -68,19 +83,6 @@ void pmon_call_graph_free(PmonCallGraph *graph)
 const GPtrArray *pmon_call_graph_functions(const PmonCallGraph *graph)
 {
     return graph->steps.code.functions;
-}
-
-static void list_free(gpointer list)
-{
-    if (list)
-        g_array_unref(list);
-}
-
-static GPtrArray *lists_new(const PmonCallGraph *graph)
-{
-    GPtrArray *lists = g_ptr_array_new_with_free_func(list_free);
-    g_ptr_array_set_size(lists, graph->steps.code.functions->len);
-    return lists;
 }
 
 static void add_to_list(GPtrArray *lists, const PmonFunction *function, gconstpointer item,
@@ -113,47 +115,71 @@ static int compare_relatives(gconstpointer left, gconstpointer right)
     return pmon_function_compare(a->function, b->function);
 }
 
-static void find_relatives(PmonCallGraph *graph)
+static gboolean is_wanted(const PmonFunction *only, guint32 function)
 {
-    if (graph->callers)
-        return;
+    return !only || only->index == function;
+}
+
+/* Of one function, or with NULL of all. The first call stands for all that are not wanted. */
+static void find_relatives(PmonCallGraph *graph, const PmonFunction *only)
+{
     const PmonCallSteps *steps = &graph->steps;
     g_auto(PmonNumbering) calls = {0};
     g_autoptr(GArray) examples = g_array_new(FALSE, FALSE, sizeof(guint32));
     g_autofree guint32 *call_of = g_new0(guint32, steps->n_steps);
     for (guint32 step = PMON_ROOT_STEP + 1; step < steps->n_steps; step++) {
-        guint64 call = pmon_pair(pmon_step_site(steps, steps->steps[step].parent)->function,
-                                 pmon_step_site(steps, step)->function);
-        if (pmon_numbering_add(&calls, call, &call_of[step]))
+        guint32 parent = steps->steps[step].parent;
+        guint32 caller = pmon_step_site(steps, parent)->function;
+        guint32 callee = pmon_step_site(steps, step)->function;
+        if (parent == PMON_ROOT_STEP || !(is_wanted(only, caller) || is_wanted(only, callee)))
+            continue;
+        if (pmon_numbering_add(&calls, pmon_pair(caller, callee), &call_of[step]))
             g_array_append_val(examples, step);
+        call_of[step]++;
     }
-    g_autofree PmonAmount *totals = add_up_once(steps, call_of, FALSE, examples->len);
+    g_autofree PmonAmount *totals = add_up_once(steps, call_of, FALSE, examples->len + 1);
 
-    graph->callers = lists_new(graph);
-    graph->callees = lists_new(graph);
+    g_autoptr(GPtrArray) callers = lists_new(graph);
+    g_autoptr(GPtrArray) callees = lists_new(graph);
     for (guint i = 0; i < examples->len; i++) {
         guint32 step = g_array_index(examples, guint32, i), parent = steps->steps[step].parent;
-        if (parent == PMON_ROOT_STEP)
-            continue;
-        PmonRelative caller = {.function = pmon_step_function(steps, parent), .amount = totals[i]};
-        PmonRelative callee = {.function = pmon_step_function(steps, step), .amount = totals[i]};
-        add_to_list(graph->callers, callee.function, &caller, sizeof caller);
-        add_to_list(graph->callees, caller.function, &callee, sizeof callee);
+        PmonRelative caller = {.function = pmon_step_function(steps, parent),
+                               .amount = totals[i + 1]};
+        PmonRelative callee = {.function = pmon_step_function(steps, step),
+                               .amount = totals[i + 1]};
+        if (is_wanted(only, callee.function->index))
+            add_to_list(callers, callee.function, &caller, sizeof caller);
+        if (is_wanted(only, caller.function->index))
+            add_to_list(callees, caller.function, &callee, sizeof callee);
     }
-    sort_lists(graph->callers, compare_relatives);
-    sort_lists(graph->callees, compare_relatives);
+    sort_lists(callers, compare_relatives);
+    sort_lists(callees, compare_relatives);
+    for (guint i = 0; i < callers->len; i++) {
+        if (!is_wanted(only, i) || graph->callers->pdata[i])
+            continue;
+        graph->callers->pdata[i] =
+            g_array_ref(callers->pdata[i] ? callers->pdata[i] : graph->nothing);
+        graph->callees->pdata[i] =
+            g_array_ref(callees->pdata[i] ? callees->pdata[i] : graph->nothing);
+    }
+}
+
+void pmon_call_graph_find_all_relatives(PmonCallGraph *graph)
+{
+    find_relatives(graph, NULL);
 }
 
 const GArray *pmon_call_graph_callers(PmonCallGraph *graph, const PmonFunction *function)
 {
-    find_relatives(graph);
-    return list_of(graph, graph->callers, function);
+    if (!graph->callers->pdata[function->index])
+        find_relatives(graph, function);
+    return graph->callers->pdata[function->index];
 }
 
 const GArray *pmon_call_graph_callees(PmonCallGraph *graph, const PmonFunction *function)
 {
-    find_relatives(graph);
-    return list_of(graph, graph->callees, function);
+    pmon_call_graph_callers(graph, function);
+    return graph->callees->pdata[function->index];
 }
 
 /* The first line is for all the sites that have none. */

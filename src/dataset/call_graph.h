@@ -27,6 +27,8 @@ const GPtrArray *pmon_call_graph_functions(const PmonCallGraph *graph);
  */
 const GArray *pmon_call_graph_callers(PmonCallGraph *graph, const PmonFunction *function);
 const GArray *pmon_call_graph_callees(PmonCallGraph *graph, const PmonFunction *function);
+/* Each of those two goes through all stacks. This does so once for all functions. */
+void pmon_call_graph_find_all_relatives(PmonCallGraph *graph);
 /* Of PmonHotLine, largest total first. Empty without debug information. */
 const GArray *pmon_call_graph_lines(PmonCallGraph *graph, const PmonFunction *function);
 /* For a search: the stacks that have any function for whose index @matches is set, each once. */

@@ -266,7 +266,7 @@ gboolean pmon_dataset_replay(const PmonDataset *dataset, gint64 from_ns, gint64 
                      .has_estimate = has_estimate,
                      .sink = sink,
                      .from_ns = G_MAXINT64,
- .error = error};
+                     .error = error};
     pmon_history_foreach(dataset->history, from_ns, to_ns, note_estimates, &replay);
     schema->share = FALSE;
     for (guint i = 0; i < schema->n_columns; i++) {

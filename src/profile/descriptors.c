@@ -115,7 +115,7 @@ static int open_role(PmonDescriptors *descriptors, Site *site, PmonEventRole rol
 {
     if (role != PMON_ROLE_TRACKER && (!site->watched || !site->ring.buffer))
         return 0;
-    if (watches_cpus(descriptors))
+    if (!descriptors->threads)
         return open_at(descriptors, site, role, PMON_AT_CPU(site->cpu), site->fds[role]);
     int result = -ESRCH;
     for (guint i = 0; i < descriptors->threads->len && result == -ESRCH; i++) {

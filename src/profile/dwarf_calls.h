@@ -5,11 +5,13 @@
 #include <elfutils/libdw.h>
 #include <glib.h>
 
-#define PMON_DWARF_CALLS(X)                                                                        \
-    X(attr)                                                                                        \
-    X(attr_integrate) X(begin_elf) X(child) X(diecu) X(diename) X(end) X(filesrc) X(formref_die)   \
-        X(formstring) X(formudata) X(get_units) X(getsrc_die) X(getsrcfiles) X(hasattr) X(lineno)  \
-            X(linesrc) X(ranges) X(setalt) X(siblingof) X(srclang) X(tag) X(cu_info)
+/* clang-format off */
+#define PMON_DWARF_CALLS(X) \
+    X(attr) X(attr_integrate) X(begin_elf) X(child) X(cu_info) X(diecu) X(diename) X(end) \
+    X(filesrc) X(formref_die) X(formstring) X(formudata) X(get_units) X(getsrc_die) \
+    X(getsrcfiles) X(hasattr) X(lineno) X(linesrc) X(ranges) X(setalt) X(siblingof) X(srclang) \
+    X(tag)
+/* clang-format on */
 
 typedef struct {
 #define DECLARE(name) typeof(dwarf_##name) *name; /* NOLINT(bugprone-macro-parentheses) */

@@ -38,8 +38,8 @@ static gboolean read_threshold(const Dialog *dialog, double *threshold, GError *
 {
     const char *text = gtk_editable_get_text(dialog->threshold), *unit = column_of(dialog)->unit;
     gboolean is_time = g_str_equal(unit, "ns/s") || g_str_equal(unit, "ns");
-    g_autofree char *whole =
-        g_strconcat(text, is_time && g_regex_match_simple("[0-9]\\s*$", text, 0, 0) ? " ms" : NULL, NULL);
+    g_autofree char *whole = g_strconcat(
+        text, is_time && g_regex_match_simple("[0-9]\\s*$", text, 0, 0) ? " ms" : NULL, NULL);
     return pmon_parse_value(whole, unit, threshold, error);
 }
 

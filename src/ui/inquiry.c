@@ -46,7 +46,8 @@ static PmonChannel *channel_of(PmonInquiry *self)
     return pmon_session_shown(pmon_scene_session(self->scene));
 }
 
-/* Counting begins a moment before sampling does, and a program's last row ends after the program. */
+/* Counting begins a moment before sampling does, and a program's last row ends after the program.
+ */
 static void fit_to_sampling(PmonInquiry *self, const PmonDataset *dataset, Question *question)
 {
     const PmonHistory *history = pmon_dataset_history(dataset);

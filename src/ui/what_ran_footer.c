@@ -26,7 +26,8 @@ static void show_flame(PmonWhatRanFooter *self)
     const PmonFlame *flame = pmon_flame_view_flame(self->flame);
     gboolean is_shown = gtk_widget_get_mapped(GTK_WIDGET(self->flame)) && pmon_flame_zoomed(flame);
     g_autofree char *readout = is_shown ? pmon_flame_view_readout(self->flame) : NULL;
-    gboolean is_wide = gtk_widget_get_width(GTK_WIDGET(self)) >= WIDE_WIDTH, has_room = is_wide || !readout;
+    gboolean is_wide = gtk_widget_get_width(GTK_WIDGET(self)) >= WIDE_WIDTH,
+             has_room = is_wide || !readout;
     g_autofree char *share = pmon_format_share(pmon_flame_matched_share(flame));
     /* TRANSLATORS: %s is a share, such as "12.5 %". */
     g_autofree char *matched = g_strdup_printf(_("%s matched"), share);

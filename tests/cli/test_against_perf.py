@@ -69,7 +69,8 @@ def test_waits(perf):
                   ["script", "--show-switch-events", "--no-inline", "-F", "time,ip,sym"])
     seconds = collections.Counter()
     for name, left, back in re.findall(
-            r" ((?:long|short)_wait)$.*?([\d.]+): PERF_RECORD_SWITCH OUT.*?([\d.]+): PERF_RECORD_SWITCH IN",
+            r" ((?:long|short)_wait)$.*?([\d.]+): PERF_RECORD_SWITCH OUT"
+            r".*?([\d.]+): PERF_RECORD_SWITCH IN",
             script, re.M | re.S):
         seconds[name] += float(back) - float(left)
     if not seconds:

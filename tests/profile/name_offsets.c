@@ -41,7 +41,8 @@ int main(int argc, char **argv)
     for (size_t room = 0; getline(&line, &room, stdin) > 0;) {
         g_autoptr(GPtrArray) locations = g_ptr_array_new();
         for (char *at = line; *at != '\n';)
-            g_ptr_array_add(locations, &pmon_module_locate(module, g_ascii_strtoull(at, &at, 10))->value);
+            g_ptr_array_add(locations,
+                            &pmon_module_locate(module, g_ascii_strtoull(at, &at, 10))->value);
         guint64 requests = pmon_modules_requests(modules);
         while (pmon_modules_apply_symbols(modules) < requests)
             eventfd_read(wake, &(eventfd_t){0});

@@ -5,7 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-__attribute__((noinline)) static void cause_spike(volatile char *memory, size_t size, size_t page_size)
+__attribute__((noinline)) static void cause_spike(volatile char *memory, size_t size,
+                                                  size_t page_size)
 {
     for (size_t offset = 0; offset < size; offset += page_size)
         memory[offset] = 1;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <linux/magic.h>
+#include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -124,6 +125,23 @@ int pmon_open_as_process(pid_t pid, const char *path)
 int pmon_open_kernel_symbols(void)
 {
     return pmon_open_regular("/proc/kallsyms");
+}
+
+gboolean pmon_kernel_symbols_are_hidden(void)
+{
+    FILE *list = fopen("/proc/kallsyms", "re");
+    char line[512];
+    guint64 address = 0;
+    /* Older kernels begin with variables at offsets from 0. */
+    while (list && fgets(line, sizeof line, list)) {
+        if (strstr(line, " T ")) {
+            address = g_ascii_strtoull(line, NULL, 16);
+            break;
+        }
+    }
+    if (list)
+        fclose(list);
+    return !address;
 }
 
 char *pmon_copy_vdso(gsize *size)

@@ -21,6 +21,9 @@ int pmon_open_jit_map(pid_t pid, uid_t owner, gint64 started_us);
 int pmon_open_as_process(pid_t pid, const char *path);
 int pmon_open_kernel_symbols(void);
 
+/* Whether that file gives this user no addresses. */
+gboolean pmon_kernel_symbols_are_hidden(void);
+
 /* A copy of this process's vDSO, or NULL. */
 char *pmon_copy_vdso(gsize *size);
 

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "host/code_files.h"
 #include "profile/address_space.h"
 #include "profile/thread_names.h"
 
@@ -22,6 +23,7 @@ struct PmonProcesses {
     GHashTable *by_pid;
     PmonThreadRegistry registry;
     guint n_regions;
+    gboolean is_kernel_nameless;
     PmonOutboxThread idle, unknown, unsampled;
 };
 
@@ -113,6 +115,7 @@ PmonProcesses *pmon_processes_new(PmonModules *modules, PmonOutbox *outbox)
     PmonProcesses *processes = g_new0(PmonProcesses, 1);
     processes->modules = modules;
     processes->registry.outbox = outbox;
+    processes->is_kernel_nameless = pmon_kernel_symbols_are_hidden();
     processes->by_pid = g_hash_table_new_full(NULL, NULL, NULL, process_free);
     processes->idle.value = stand_in(processes, "[idle]");
     processes->unknown.value = stand_in(processes, PMON_UNKNOWN_NAME);
@@ -260,7 +263,7 @@ void pmon_processes_unwind(PmonProcesses *processes, const PmonRecord *record, P
         take_one_address(record, process, stack);
         return;
     }
-    pmon_unwind_kernel(capture, stack);
+    pmon_unwind_kernel(capture, processes->is_kernel_nameless, stack);
     if (!capture->registers.known && !capture->n_user)
         return;
     if (!may_look_into(process)) {

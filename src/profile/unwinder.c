@@ -23,9 +23,10 @@ typedef struct {
     const PmonUnwindTable *callee; /* of the frame before */
 } Walk;
 
-void pmon_unwind_kernel(const PmonCapture *capture, PmonStack *stack)
+void pmon_unwind_kernel(const PmonCapture *capture, gboolean is_nameless, PmonStack *stack)
 {
-    stack->n_kernel = stack->n_frames = MIN(capture->n_kernel, PMON_MAX_STACK_DEPTH / 2);
+    stack->n_kernel = stack->n_frames =
+        MIN(capture->n_kernel, is_nameless ? 1 : PMON_MAX_STACK_DEPTH / 2);
     stack->end = PMON_STACK_WHOLE;
     for (guint i = 0; i < stack->n_kernel; i++)
         stack->addresses[i] = capture->chain[i] - (i > 0);

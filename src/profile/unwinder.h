@@ -27,8 +27,8 @@ typedef struct {
 
 typedef PmonCodeAt (*PmonFindCodeFunc)(guint64 address, gpointer data);
 
-/* Starts @stack with the kernel's frames alone. */
-void pmon_unwind_kernel(const PmonCapture *capture, PmonStack *stack);
+/* Starts @stack with the kernel's frames alone, or with @is_nameless the innermost of them. */
+void pmon_unwind_kernel(const PmonCapture *capture, gboolean is_nameless, PmonStack *stack);
 /* Adds those of user mode: by the stack's bytes if there are registers, and else by the chain. */
 void pmon_unwind_user(const PmonCapture *capture, PmonFindCodeFunc find, gpointer data,
                       PmonStack *stack);

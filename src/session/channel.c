@@ -3,23 +3,16 @@
 #include <glib/gi18n-lib.h>
 
 #include "recording/save.h"
-#include "sink/recorder.h"
+#include "session/live_recording.h"
 
 /* A feed that sends what it likes is kept whole, however many rows; this stops an endless one. */
 #define UNREQUESTED_BYTES ((gsize)1 << 30)
-
-/* A recording that has stopped, and waits for its last samples and their names. */
-typedef struct {
-    PmonChannel *channel; /* NULL once it has stopped waiting */
-    PmonRecorder *recorder;
-} Closing;
 
 struct PmonChannel {
     PmonSink inlet; /* the feed's only sink */
     PmonFeed *feed;
     PmonDataset *dataset;
-    PmonRecorder *recorder;
-    Closing *closing; /* or NULL */
+    PmonLiveRecording *recording;
     PmonTrigger *trigger;
     PmonRequest *request;
     PmonOffer *offer;
@@ -30,12 +23,11 @@ struct PmonChannel {
     gboolean has_new_rows, has_new_state; /* since the listener last heard */
 };
 
-/* Takes @text. */
-static void tell(PmonChannel *channel, char *text, gboolean is_error, const char *recording)
+static void tell(PmonChannel *channel, const char *text, gboolean is_error, const char *recording)
 {
-    PmonNotice notice = {.text = text, .recording = (char *)recording, .is_error = is_error};
+    PmonNotice notice = {
+        .text = (char *)text, .recording = (char *)recording, .is_error = is_error};
     channel->listener.told(&notice, channel->listener.data);
-    g_free(text);
 }
 
 static void take_schema(PmonSink *inlet, const PmonSchema *schema)
@@ -43,16 +35,14 @@ static void take_schema(PmonSink *inlet, const PmonSchema *schema)
     PmonChannel *channel = (PmonChannel *)inlet;
     pmon_sink_schema(pmon_trigger_sink(channel->trigger), schema);
     pmon_sink_schema(pmon_dataset_sink(channel->dataset), schema);
-    if (channel->recorder)
-        pmon_sink_schema(pmon_recorder_sink(channel->recorder), schema);
+    pmon_sink_schema(pmon_live_recording_sink(channel->recording), schema);
     channel->has_new_state = TRUE;
 }
 
 static void take_frame(PmonSink *inlet, const PmonFrame *frame)
 {
     PmonChannel *channel = (PmonChannel *)inlet;
-    if (channel->recorder)
-        pmon_sink_frame(pmon_recorder_sink(channel->recorder), frame);
+    pmon_sink_frame(pmon_live_recording_sink(channel->recording), frame);
     /* The sliver that a change cuts off would draw one event as a towering rate. */
     if (channel->is_stopping && channel->request && !channel->has_ended &&
         frame->end_ns - frame->start_ns < channel->request->interval_ms * PMON_NS_PER_MS / 4)
@@ -68,75 +58,9 @@ static void take_samples(PmonSink *inlet, const PmonSampleBatch *batch)
     PmonSampling before = pmon_channel_sampling(channel), now = batch->sampling;
     pmon_sink_samples(pmon_trigger_sink(channel->trigger), batch);
     pmon_sink_samples(pmon_dataset_sink(channel->dataset), batch);
-    if (channel->recorder)
-        pmon_sink_samples(pmon_recorder_sink(channel->recorder), batch);
-    if (channel->closing)
-        pmon_sink_samples(pmon_recorder_sink(channel->closing->recorder), batch);
+    pmon_sink_samples(pmon_live_recording_sink(channel->recording), batch);
     channel->has_new_state |= before.started_ns != now.started_ns ||
                               before.fallback != now.fallback || before.slowed != now.slowed;
-}
-
-static void end_closing(PmonChannel *channel)
-{
-    Closing *closing = g_steal_pointer(&channel->closing);
-    g_autoptr(PmonRecorder) recorder = closing->recorder;
-    g_autoptr(GError) error = NULL;
-    closing->channel = NULL;
-    if (!pmon_recorder_finish_samples(recorder, &error))
-        tell(channel, g_strdup(error->message), TRUE, pmon_recorder_path(recorder));
-}
-
-static void on_names_known(gpointer data)
-{
-    g_autofree Closing *closing = data;
-    if (closing->channel)
-        end_closing(closing->channel);
-}
-
-static void hurry_closing(PmonChannel *channel)
-{
-    if (!channel->closing)
-        return;
-    pmon_feed_settle_now(channel->feed);
-    end_closing(channel);
-}
-
-static void begin_closing(PmonChannel *channel, PmonRecorder *recorder)
-{
-    hurry_closing(channel);
-    channel->closing = g_new(Closing, 1);
-    *channel->closing = (Closing){.channel = channel, .recorder = recorder};
-    pmon_feed_settle(channel->feed, on_names_known, channel->closing);
-}
-
-/* @failure is NULL unless writing has failed already. */
-static void stop_recording(PmonChannel *channel, const GError *failure)
-{
-    g_autoptr(PmonRecorder) recorder = g_steal_pointer(&channel->recorder);
-    g_autoptr(GError) error = NULL;
-    if (!failure && !pmon_sink_flush(pmon_recorder_sink(recorder), TRUE, &error))
-        failure = error;
-    g_autofree char *path = g_strdup(pmon_recorder_path(recorder));
-    char *text =
-        failure ? g_strdup_printf(_("%s The recording has stopped; its earlier rows are whole."),
-                                  failure->message)
-        : pmon_recorder_is_outdated(recorder)
-            ? g_strdup_printf(
-                  _("The graphs changed, so the recording has stopped. It is saved as %s"), path)
-            : g_strdup_printf(_("The recording is saved as %s"), path);
-    channel->has_new_state = TRUE;
-    if (!failure)
-        begin_closing(channel, g_steal_pointer(&recorder));
-    tell(channel, text, failure != NULL, path);
-}
-
-static void tend_recording(PmonChannel *channel, gboolean is_urgent)
-{
-    g_autoptr(GError) error = NULL;
-    if (channel->recorder &&
-        (pmon_recorder_is_outdated(channel->recorder) || pmon_feed_is_exhausted(channel->feed) ||
-         !pmon_sink_flush(pmon_recorder_sink(channel->recorder), is_urgent, &error)))
-        stop_recording(channel, error);
 }
 
 static void follow_flow(PmonChannel *channel)
@@ -153,7 +77,7 @@ static void on_delivered(PmonFeed *feed, gpointer data)
 {
     PmonChannel *channel = data;
     follow_flow(channel);
-    tend_recording(channel, !pmon_feed_is_flowing(feed));
+    pmon_live_recording_tend(channel->recording, !pmon_feed_is_flowing(feed));
     pmon_sink_flush(pmon_trigger_sink(channel->trigger), !pmon_feed_is_flowing(feed), NULL);
     gboolean is_new = channel->has_new_rows || channel->has_new_state,
              only_rows = !channel->has_new_state;
@@ -164,7 +88,14 @@ static void on_delivered(PmonFeed *feed, gpointer data)
 
 static void on_told(PmonFeed *feed, const char *text, gboolean is_error, gpointer channel)
 {
-    tell(channel, g_strdup(text), is_error, NULL);
+    tell(channel, text, is_error, NULL);
+}
+
+static void on_recording_news(const char *text, gboolean is_error, const char *path, gpointer data)
+{
+    PmonChannel *channel = data;
+    channel->has_new_state = TRUE;
+    tell(channel, text, is_error, path);
 }
 
 static void on_trigger_changed(gpointer data)
@@ -184,7 +115,7 @@ static void on_caught(const PmonSpike *spike, const char *path, const char *summ
 
 static void on_trigger_stopped(const char *why, gboolean is_error, gpointer channel)
 {
-    tell(channel, g_strdup(why), is_error, NULL);
+    tell(channel, why, is_error, NULL);
 }
 
 PmonChannel *pmon_channel_new(PmonFeed *feed, const char *label, const char *description,
@@ -212,6 +143,8 @@ PmonChannel *pmon_channel_new(PmonFeed *feed, const char *label, const char *des
                                    .stopped = on_trigger_stopped,
                                    .data = channel};
     channel->trigger = pmon_trigger_new(channel->dataset, feed, &catches);
+    channel->recording =
+        pmon_live_recording_new(feed, channel->dataset, on_recording_news, channel);
     pmon_feed_add_sink(feed, &channel->inlet);
     pmon_feed_listen(
         feed, &(PmonFeedListener){.delivered = on_delivered, .told = on_told, .data = channel});
@@ -221,11 +154,11 @@ PmonChannel *pmon_channel_new(PmonFeed *feed, const char *label, const char *des
 void pmon_channel_free(PmonChannel *channel)
 {
     pmon_channel_stop(channel);
-    pmon_channel_set_recording(channel, NULL, FALSE);
-    hurry_closing(channel);
+    pmon_live_recording_finish(channel->recording);
     pmon_channel_forget_offer(channel);
     pmon_trigger_free(channel->trigger);
     pmon_feed_free(channel->feed);
+    pmon_live_recording_free(channel->recording);
     pmon_dataset_free(channel->dataset);
     g_clear_pointer(&channel->request, pmon_request_free);
     g_free(channel->label);
@@ -275,7 +208,7 @@ gboolean pmon_channel_start(PmonChannel *channel, GError **error)
     if (!channel->request)
         pmon_dataset_limit_growth(channel->dataset, UNREQUESTED_BYTES);
     follow_flow(channel);
-    tend_recording(channel, TRUE);
+    pmon_live_recording_tend(channel->recording, TRUE);
     return channel->is_started;
 }
 
@@ -300,35 +233,17 @@ void pmon_channel_end(PmonChannel *channel)
     pmon_channel_set_recording(channel, NULL, FALSE);
 }
 
-static void start_recording(PmonChannel *channel, const char *folder, GError **error)
-{
-    const PmonDataset *dataset = channel->dataset;
-    channel->recorder =
-        pmon_recorder_start(folder, channel->label, pmon_dataset_schema(dataset), error);
-    /* The first row is under way already. A failure to write shows at the next flush. */
-    if (channel->recorder)
-        pmon_samples_replay(pmon_dataset_samples(dataset),
-                            pmon_history_last_ns(pmon_dataset_history(dataset)), PMON_SAMPLES_END,
-                            pmon_recorder_sink(channel->recorder), NULL);
-}
-
 void pmon_channel_set_recording(PmonChannel *channel, const char *folder, gboolean recording)
 {
-    const PmonSchema *schema = pmon_dataset_schema(channel->dataset);
-    g_autoptr(GError) error = NULL;
-    if (!recording && channel->recorder) {
-        pmon_feed_catch_up(channel->feed);
-        stop_recording(channel, NULL);
-    } else if (recording && !channel->recorder && schema) {
-        start_recording(channel, folder, &error);
-    }
-    if (error)
-        tell(channel, g_strdup(error->message), TRUE, NULL);
+    if (recording)
+        pmon_live_recording_start(channel->recording, folder, channel->label);
+    else
+        pmon_live_recording_stop(channel->recording);
 }
 
 gboolean pmon_channel_is_recording(const PmonChannel *channel)
 {
-    return channel->recorder != NULL;
+    return pmon_live_recording_is_on(channel->recording);
 }
 
 gboolean pmon_channel_save(PmonChannel *channel, const char *path, gint64 from_ns, gint64 to_ns,
@@ -366,7 +281,7 @@ void pmon_channel_sample(PmonChannel *channel, gboolean sampling)
                              .target = channel->request->target,
                              /* A stall is asked about only when it has passed. */
                              .detail = PMON_SAMPLE_WAITS,
-                             .is_recorded = channel->recorder || channel->closing ||
+                             .is_recorded = pmon_live_recording_takes_samples(channel->recording) ||
                                             pmon_trigger_is_busy(channel->trigger),
                          });
 }

@@ -34,7 +34,7 @@ static void read_tables(void)
 static void unwind(const PmonCapture *capture)
 {
     static PmonStack stack;
-    pmon_unwind_kernel(capture, &stack);
+    pmon_unwind_kernel(capture, FALSE, &stack);
     pmon_unwind_user(capture, find_code, NULL, &stack);
     g_assert_cmpuint(stack.n_kernel, <=, stack.n_frames);
     g_assert_cmpuint(stack.n_frames, <=, PMON_MAX_STACK_DEPTH);

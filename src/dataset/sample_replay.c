@@ -1,13 +1,17 @@
 #include "dataset/numbering.h"
 #include "dataset/samples.h"
+#include "model/request.h"
 
-/* Each batch defines its stacks and names anew, so it pays to have few. */
+/* Each batch defines its stacks and names anew, so it pays to have few. But a file that is damaged
+ * later loses a batch as a whole. */
 #define BATCH_SAMPLES (1 << 18)
+#define MIN_BATCH_NS (500 * PMON_NS_PER_MS)
+#define MAX_BATCHES 32
 
 typedef struct {
     const PmonSampleContents *contents;
     const PmonSampleStacks *stacks;
-    gint64 from_ns, to_ns;
+    gint64 from_ns, to_ns, batch_ns;
     GArray *waits; /* of PmonStoredSample, by time */
     guint n_waits_sent;
     PmonSink *sink;
@@ -78,7 +82,9 @@ static guint32 define_calls(Replay *replay, guint32 stack)
 
 static void add_sample(Replay *replay, const PmonStoredSample *stored)
 {
-    if (replay->batch->samples->len == BATCH_SAMPLES) {
+    if (replay->batch->samples->len == BATCH_SAMPLES ||
+        (replay->batch->samples->len &&
+         stored->time_ns - replay->batch->from_ns > replay->batch_ns)) {
         gint64 until_ns = MAX(replay->batch->from_ns, stored->time_ns);
         send_batch(replay, until_ns);
         begin_batch(replay, until_ns);
@@ -179,6 +185,9 @@ gboolean pmon_samples_replay(PmonSamples *samples, gint64 from_ns, gint64 to_ns,
         .path = path,
     };
     if (contents->spans->len) {
+        gint64 end_ns =
+            g_array_index(contents->spans, PmonSampledSpan, contents->spans->len - 1).to_ns;
+        replay.batch_ns = MAX((MIN(end_ns, to_ns) - replay.from_ns) / MAX_BATCHES, MIN_BATCH_NS);
         PmonSampleScan scan = {
             .from_ns = replay.from_ns, .to_ns = to_ns, .waits = TRUE, .is_replay = TRUE};
         begin_batch(&replay, replay.from_ns);

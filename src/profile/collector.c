@@ -70,6 +70,17 @@ static void add_loss(PmonCollector *collector, const PmonRecord *record, gint64 
         .reason = pmon_verdict(PMON_REASON_SAMPLES_LOST).reason,
         .spares_waits = record->kind == PMON_RECORD_THROTTLE,
     };
+    /* The kernel counts records, of which a wait has two. Samples can be no more than their rate.
+     */
+    if (collector->waits && loss.count) {
+        PmonSampleLoss of_waits = loss;
+        of_waits.count = (loss.count + 1) / 2;
+        of_waits.spares_running = loss.spares_waits = TRUE;
+        pmon_outbox_add_loss(collector->parts.outbox, of_waits);
+        guint hertz = pmon_sampler_state(collector->parts.sampler).hertz;
+        guint64 most = (loss.to_ns - loss.from_ns) / 1e9 * hertz + 1;
+        loss.count = hertz ? MIN(loss.count, most) : loss.count;
+    }
     pmon_outbox_add_loss(collector->parts.outbox, loss);
 }
 

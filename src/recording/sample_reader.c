@@ -29,7 +29,7 @@ struct PmonSampleReader {
 
     gboolean has_wall_time, forgoes_rows;
     PmonKinship kinship;
-    gint64 last_row_ns;
+    gint64 last_row_ns, sampled_until_ns;
 
     PmonPiecePlace place;
     PmonPiece piece;
@@ -129,9 +129,9 @@ static void give_up(PmonSampleReader *reader, PmonPieceResult result)
     else if (result == PMON_PIECE_NEWER)
         warn(reader,
              _("%s was written by a newer PerfMonitor. Update this one to see its samples."), name);
-    else if (reader->stage == STAGE_READING)
+    else if (reader->sampled_until_ns)
         warn(reader, _("%s is damaged, so the samples from about %.1f s on are missing."), name,
-             (double)reader->last_row_ns / 1e9);
+             (double)reader->sampled_until_ns / 1e9);
     else
         warn(reader, _("%s is damaged, so its samples are missing."), name);
     reader->stage = STAGE_OVER;
@@ -216,6 +216,9 @@ static void check_kinship(PmonSampleReader *reader, PmonMore more)
 static void join(PmonSampleBatch *batch, gpointer data)
 {
     PmonSampleReader *reader = data;
+    if (batch->spans->len)
+        reader->sampled_until_ns =
+            g_array_index(batch->spans, PmonSampledSpan, batch->spans->len - 1).to_ns;
     if (!reader->has_too_many_ids)
         reader->has_too_many_ids = !pmon_sample_joiner_add(reader->joiner, batch);
 }
@@ -259,10 +262,12 @@ static void read_pieces(PmonSampleReader *reader, PmonMore more)
         if (result == PMON_PIECE_READ)
             result = take_piece(reader);
     } while (result == PMON_PIECE_READ && reader->stage == STAGE_READING);
-    if (result != PMON_PIECE_READ && result != PMON_PIECE_INCOMPLETE)
-        give_up(reader, result);
+    int cause = errno;
     if (reader->decoder)
         pmon_sample_decoder_flush(reader->decoder);
+    errno = cause;
+    if (result != PMON_PIECE_READ && result != PMON_PIECE_INCOMPLETE)
+        give_up(reader, result);
     if (reader->has_too_many_ids) {
         warn(reader, _("%s has too many threads or addresses, so its last samples are missing."),
              reader->name);
@@ -270,7 +275,7 @@ static void read_pieces(PmonSampleReader *reader, PmonMore more)
     }
     if (reader->stage == STAGE_READING && more == PMON_MORE_NEVER && !reader->has_told_of_end) {
         warn(reader, _("%s is unfinished: its samples end at about %.1f s."), reader->name,
-             (double)reader->last_row_ns / 1e9);
+             (double)reader->sampled_until_ns / 1e9);
         reader->has_told_of_end = TRUE;
     }
     if (reader->stage == STAGE_OVER || more >= PMON_MORE_PERHAPS)

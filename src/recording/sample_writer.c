@@ -155,6 +155,9 @@ void pmon_sample_writer_add(PmonSampleWriter *writer, const PmonSampleBatch *bat
     writer->has_samples |= batch->spans->len || batch->samples->len || batch->losses->len;
     if (writer->has_samples && !writer->failure)
         pmon_sample_encoder_add(writer->encoder, batch);
+    /* A replay comes faster than the clock would end its pieces. */
+    if (writer->has_samples && !writer->failure && writer->writing == PMON_SAMPLES_APPEAR_WHOLE)
+        pmon_sample_encoder_flush(writer->encoder);
 }
 
 /* This and the next return 0 or an errno. */

@@ -444,6 +444,21 @@ static void test_saving_a_period(void)
                     "100013000 1x1000 100 app/t(7,8,-) f@app+0 main@app+0\n");
 }
 
+static void test_saved_file_is_cut(void)
+{
+    record(50);
+    g_autoptr(Opened) whole = open_later();
+    g_assert_true(pmon_recording_save(whole->dataset, 0, G_MAXINT64, TABLE, NULL));
+    g_autoptr(GBytes) bytes = read_bytes(SAMPLES);
+    g_assert_no_errno(truncate(SAMPLES, g_bytes_get_size(bytes) * 3 / 4));
+    g_autoptr(Opened) opened = open_later();
+    guint count = opened->ledger->samples->len;
+    g_assert_cmpuint(count, >=, 20);
+    g_assert_cmpuint(count, <, 50);
+    g_autofree char *end = g_strdup_printf("its samples end at about %.1f s", (count + 1) / 10.0);
+    assert_has(opened->told->str, end);
+}
+
 static void test_following(void)
 {
     g_autoptr(Taking) taking = taking_new(PMON_FORMAT_TSV);
@@ -494,6 +509,7 @@ int main(int argc, char **argv)
     g_test_add_func("/samples-file/full-disk", test_full_disk);
     g_test_add_func("/samples-file/afresh", test_sampling_starts_afresh);
     g_test_add_func("/samples-file/save", test_saving_a_period);
+    g_test_add_func("/samples-file/saved-and-cut", test_saved_file_is_cut);
     g_test_add_func("/samples-file/following", test_following);
     g_test_add_func("/samples-file/version-1", test_version_1);
     return g_test_run();

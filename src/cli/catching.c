@@ -17,7 +17,9 @@
 struct PmonCatching {
     PmonSink sink;
     GOptionEntry options[5];
-    char *when, *before, *after, *count;
+    GStrv conditions;
+    const char *when; /* the first of them */
+    char *before, *after, *count;
     char *name; /* of the condition's column */
     const char *folder;
     PmonTriggerSettings settings;
@@ -76,7 +78,7 @@ PmonCatching *pmon_catching_new(void)
         .sink = {&ops},
         .options =
             {
-                {"when", 0, 0, G_OPTION_ARG_FILENAME, &catching->when,
+                {"when", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &catching->conditions,
                  N_("Write only what surrounds each time that this holds, such as 'ipc<0.5 for "
                     "200ms', "
                     "into the folder that -o names; SIGUSR2 fires it too"),
@@ -101,7 +103,7 @@ void pmon_catching_free(PmonCatching *catching)
     g_clear_pointer(&catching->dataset, pmon_dataset_free);
     if (catching->signals >= 0)
         close(catching->signals);
-    g_free(catching->when);
+    g_strfreev(catching->conditions);
     g_free(catching->before);
     g_free(catching->after);
     g_free(catching->count);
@@ -116,7 +118,7 @@ const GOptionEntry *pmon_catching_options(const PmonCatching *catching)
 
 gboolean pmon_catching_is_wanted(const PmonCatching *catching)
 {
-    return catching->when != NULL;
+    return catching->conditions != NULL;
 }
 
 static gboolean read_seconds(const char *option, const char *text, gint64 *ns, GError **error)
@@ -143,9 +145,13 @@ static gboolean take_over_signal(PmonCatching *catching, GError **error)
 gboolean pmon_catching_prepare(PmonCatching *catching, const char *folder, PmonFormat format,
                                GError **error)
 {
-    if (!catching->when)
+    if (!catching->conditions)
         return !(catching->before || catching->after || catching->count) ||
                pmon_fail_usage(error, _("--before, --after and --count go with --when."));
+    if (catching->conditions[1])
+        return pmon_fail_usage(error,
+                               _("Give one --when. For another condition, run another pmon."));
+    catching->when = catching->conditions[0];
     int count = PMON_DEFAULT_CATCHES;
     catching->name = pmon_condition_name(catching->when, error);
     if (!catching->name ||

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
@@ -7,8 +8,8 @@
 #include "model/error.h"
 #include "profile/profiler.h"
 
-/* The kernel's timer does not tick faster. */
-#define MAX_HERTZ 100000
+/* Beyond this, a virtual machine's timer misses periods without a word. */
+#define MAX_HERTZ 10000
 
 typedef struct {
     PmonProfiler *profiler;
@@ -91,6 +92,25 @@ static int sample_and_report(const PmonCli *cli, PmonCliTarget *target, PmonProf
     return status;
 }
 
+/* An export on the standard output must be all that is there, so the command's goes to the other.
+ */
+static gboolean prepare_target(PmonCliTarget *target, const PmonCli *cli,
+                               const PmonProfileReport *report, GError **error)
+{
+    gboolean is_export =
+        report->format == PMON_PROFILE_FOLDED || report->format == PMON_PROFILE_PPROF;
+    gboolean is_to_stdout = !report->path || g_str_equal(report->path, "-");
+    int own = is_export && is_to_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : -1;
+    if (own >= 0)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+    gboolean is_prepared = pmon_cli_target_prepare(target, cli, error);
+    if (own >= 0) {
+        dup2(own, STDOUT_FILENO);
+        close(own);
+    }
+    return is_prepared;
+}
+
 int pmon_command_profile(char **argv, GError **error)
 {
     g_autofree char *spec = NULL;
@@ -133,7 +153,7 @@ int pmon_command_profile(char **argv, GError **error)
         return pmon_profile_input_report(input, spec, report, error) ? PMON_EXIT_OK
                                                                      : PMON_EXIT_FAILURE;
     if (!pmon_cli_unlock(cli, report->stacks ? PMON_UNLOCK_STACKS : PMON_UNLOCK_SAMPLING, error) ||
-        !pmon_cli_target_prepare(target, cli, error))
+        !prepare_target(target, cli, report, error))
         return PMON_EXIT_FAILURE;
     return sample_and_report(cli, target, report, spec, hertz, error);
 }

@@ -144,7 +144,10 @@ static void add_call_graph(JsonObject *root, const PmonRanking *ranking)
 
 static void add_cuts(JsonObject *root, const PmonRanking *ranking)
 {
-    json_object_set_double_member(root, "cut_share", ranking->cut_share);
+    if (ranking->weight > 0)
+        json_object_set_double_member(root, "cut_share", ranking->cut_share);
+    else
+        json_object_set_null_member(root, "cut_share");
     JsonArray *array = add_array(root, "cuts");
     for (PmonStackEnd end = 0; end < PMON_N_STACK_ENDS; end++) {
         if (!ranking->cut_shares[end])

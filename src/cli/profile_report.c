@@ -84,6 +84,8 @@ static void say_notes(const PmonProfileReport *report, const PmonRanking *rankin
         if (g_strcmp0(note, pmon_reason_text(ranking->sampling.no_stacks.reason)))
             pmon_cli_say("%s", note);
     }
+    if (!ranking->weight && ranking->by_cpu_time && !ranking->of_waits && !ranking->incomplete)
+        pmon_cli_say(_("Nothing ran for long enough to be sampled. --waits shows what waited."));
     if (report->format != PMON_PROFILE_FOLDED && report->format != PMON_PROFILE_PPROF)
         return;
     g_autofree char *cuts = ranking->cut_share > 0 ? pmon_ranking_describe_cuts(ranking) : NULL;

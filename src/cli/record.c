@@ -194,8 +194,12 @@ static int run_target(Recording *recording, PmonFeed *feed, PmonCliTarget *targe
                               : NULL;
     if (*error)
         return PMON_EXIT_FAILURE;
-    if (pmon_cli_target_start(target, error))
-        write_rows(recording, feed, target);
+    if (!pmon_cli_target_start(target, error))
+        return pmon_cli_target_status(target);
+    write_rows(recording, feed, target);
+    /* A server would keep the news of a failure back until the morning. */
+    if (*error && pmon_cli_target_runs_on(target))
+        pmon_cli_say(_("%s The command runs on without being recorded."), (*error)->message);
     return pmon_cli_target_status(target);
 }
 

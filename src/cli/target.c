@@ -2,6 +2,7 @@
 
 #include <glib-unix.h>
 #include <glib/gi18n-lib.h>
+#include <poll.h>
 #include <signal.h>
 
 #include "cli/ending.h"
@@ -156,6 +157,12 @@ void pmon_cli_target_run(PmonCliTarget *target, const gboolean *is_done)
     g_source_destroy(deadline);
     g_source_remove(stop);
     g_clear_handle_id(&end, g_source_remove);
+}
+
+gboolean pmon_cli_target_runs_on(const PmonCliTarget *target)
+{
+    return target->runs_command && target->program &&
+           !poll(&(struct pollfd){.fd = pmon_program_fd(target->program), .events = POLLIN}, 1, 0);
 }
 
 int pmon_cli_target_status(PmonCliTarget *target)

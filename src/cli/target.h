@@ -29,6 +29,8 @@ gboolean pmon_cli_target_start(PmonCliTarget *target, GError **error);
 /* Runs the main loop until the program ends, a signal asks for it, the duration is over, or
  * @is_done is set. */
 void pmon_cli_target_run(PmonCliTarget *target, const gboolean *is_done);
+/* Whether there is a command, and it has not ended. */
+gboolean pmon_cli_target_runs_on(const PmonCliTarget *target);
 /* Waits for the command and gives its status; without one, 0. One that has outlasted the duration
  * gets SIGTERM first, and to end by that is no failure. */
 int pmon_cli_target_status(PmonCliTarget *target);

@@ -217,8 +217,12 @@ void pmon_call_graph_find_lines(PmonCallGraph *graph)
         lines[i].total = totals[i];
     for (guint32 leaf = 0; leaf < steps->n_leaves; leaf++) {
         guint32 step = steps->leaves[leaf];
-        if (!pmon_function_is_code(pmon_step_function(steps, step)))
-            step = steps->steps[step].parent;
+        /* As pmon_sample_stacks_own_slot(). The kernel has no lines anyway. */
+        if (!pmon_function_is_code(pmon_step_function(steps, step))) {
+            do
+                step = steps->steps[step].parent;
+            while (!g_strcmp0(pmon_step_function(steps, step)->module, PMON_KERNEL_MODULE));
+        }
         pmon_amount_add(&lines[graph->line_of_site[steps->steps[step].site]].self,
                         pmon_leaf_amount(steps, leaf));
     }

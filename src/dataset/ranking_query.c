@@ -32,7 +32,7 @@ static void add_symbol(Tally *tally, const PmonThreadTally *thread, guint32 stac
                        PmonAmount amount)
 {
     guint32 index = thread - (const PmonThreadTally *)tally->threads->data;
-    guint32 slot = pmon_sample_stacks_call(tally->stacks, stack).location;
+    guint32 slot = pmon_sample_stacks_own_slot(tally->stacks, stack, tally->query->waits);
     PmonSymbolTally *sum =
         pmon_numbering_element(&tally->symbol_numbers, pmon_pair(index, slot), tally->symbols);
     sum->thread = index;

@@ -95,6 +95,17 @@ guint32 pmon_sample_stacks_obtain(PmonSampleStacks *stacks, PmonCall call)
     return number;
 }
 
+guint32 pmon_sample_stacks_own_slot(const PmonSampleStacks *stacks, guint32 stack, gboolean is_wait)
+{
+    for (guint32 link = stack; is_wait && link; link = stacks->calls[link].call.caller) {
+        guint32 slot = stacks->calls[link].call.location;
+        if (!g_str_equal(pmon_sample_names_location(stacks->names, slot)->module,
+                         PMON_KERNEL_MODULE))
+            return slot;
+    }
+    return stacks->calls[stack].call.location;
+}
+
 void pmon_sample_stacks_prefetch(const PmonSampleStacks *stacks, const PmonCall *calls, guint count)
 {
     for (guint i = 0; i < count; i++)

@@ -34,6 +34,11 @@ void pmon_sample_stacks_prefetch(const PmonSampleStacks *stacks, const PmonCall 
                                  guint count);
 void pmon_sample_stacks_release(PmonSampleStacks *stacks, guint32 stack);
 
+/* The slot of the code whose own a sample is: its innermost. All waits end in the kernel's
+ * scheduler, so theirs is the innermost outside the kernel, if there is any. */
+guint32 pmon_sample_stacks_own_slot(const PmonSampleStacks *stacks, guint32 stack,
+                                    gboolean is_wait);
+
 static inline void pmon_sample_stacks_hold(PmonSampleStacks *stacks, guint32 stack)
 {
     stacks->calls[stack].uses++;

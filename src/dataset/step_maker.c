@@ -221,7 +221,8 @@ PmonOwnAmount *pmon_step_maker_finish(PmonStepMaker *maker)
         else if (state == PMON_PREEMPTED)
             step = marker_step(maker, step, preempted, PMON_FUNCTION_PREEMPTED);
         step_of_sum[i] = step;
-        slot_of_sum[i] = pmon_sample_stacks_call(maker->stacks, sum->stack).location;
+        slot_of_sum[i] =
+            pmon_sample_stacks_own_slot(maker->stacks, sum->stack, state != PMON_RUNNING);
     }
     PmonOwnAmount *symbols = add_up_own(maker, sums, slot_of_sum);
     g_clear_pointer(&maker->step_of, g_free);

@@ -38,8 +38,9 @@ REASON(SAMPLES_LACK_NAMES, "samples-lack-names", OK, 0,
 REASON(SAMPLES_LACK_THREADS, "samples-lack-threads", OK, 0,
        N_("Threads started too fast while sampling was set up, so some may be left out."))
 REASON(SAMPLES_LEFT_OVER, "samples-left-over", OK, 0,
-       N_("Threads and processes ended before their next sample was due. What no sample covers is "
-          "ranked as [unsampled]."))
+       N_("What no sample covers is ranked as [unsampled]: threads and processes ended before "
+          "their next "
+          "sample was due, or samples were lost."))
 REASON(SAMPLES_LOST, "samples-lost", OK, 0,
        N_("The kernel did not deliver all of this period's samples."))
 REASON(SAMPLES_OF_OTHER_EVENT, "samples-of-other-event", OK, 0,

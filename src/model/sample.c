@@ -18,7 +18,8 @@ static const struct {
     [PMON_CUT_TOO_DEEP] = {"too-deep",
                            N_("The stack goes on beyond the part that the sample holds.")},
     [PMON_CUT_NO_UNWIND_TABLE] =
-        {"no-unwind-table", N_("The code has no unwind table, or its file was out of reach.")},
+        {"no-unwind-table",
+         N_("The code has no unwind table that leads further, or its file was out of reach.")},
     [PMON_CUT_GENERATED_CODE] = {"generated-code",
                                  N_("The frame pointers of generated code lead no further.")},
     [PMON_CUT_FOREIGN] = {"other-user", N_("The process is another user's.")},

@@ -5,6 +5,9 @@
 
 #include "profile/registers.h"
 
+/* Reads a process's memory. Returns how many bytes it got. */
+typedef gsize (*PmonMemoryFunc)(guint64 address, void *bytes, gsize size, gconstpointer data);
+
 /* One block of memory, for g_free(). */
 typedef struct {
     /* The kernel's own walk, innermost first: its frames, and then those by frame pointer. */
@@ -14,6 +17,8 @@ typedef struct {
     PmonRegisters registers;  /* of user mode; none are known for a thread that has none */
     gsize n_bytes;            /* from the stack pointer on */
     guint8 *bytes;
+    PmonMemoryFunc read_memory; /* NULL unless the thread is there to be looked at */
+    gconstpointer memory;
     guint64 room[];
 } PmonCapture;
 

@@ -36,6 +36,9 @@ struct PmonCollector {
     gint64 escapes_told_ns, newest_ns, next_sweep_ns;
     gboolean awaits_exec;
     struct {
+        gint64 from_ns, to_ns;
+    } left_over; /* around this round's weight without samples */
+    struct {
         gboolean is_under_way;
         guint ticket;
         guint64 requests; /* for symbols, that must be answered first */
@@ -110,7 +113,8 @@ static void add_unsampled(PmonCollector *collector, const PmonRecord *record, gi
         .by_cpu_time = record->sample.by_cpu_time,
     };
     pmon_processes_add_unsampled(collector->processes, sample);
-    tell_of_running(collector, PMON_REASON_SAMPLES_LEFT_OVER, sample.time_ns, sample.time_ns);
+    collector->left_over.from_ns = MIN(collector->left_over.from_ns, sample.time_ns);
+    collector->left_over.to_ns = MAX(collector->left_over.to_ns, sample.time_ns);
 }
 
 static void note_for_escapes(PmonEscapes *escapes, const PmonRecord *record)
@@ -227,12 +231,17 @@ static void collect(PmonCollector *collector, gboolean is_urgent)
     if (pending->len)
         collector->newest_ns = g_array_index(pending, PmonRecord, pending->len - 1).time_ns;
 
+    collector->left_over.from_ns = G_MAXINT64;
+    collector->left_over.to_ns = 0;
     guint n_ripe = 0;
     while (n_ripe < pending->len &&
            g_array_index(pending, PmonRecord, n_ripe).time_ns <= horizon_ns)
         apply(collector, &g_array_index(pending, PmonRecord, n_ripe++), asleep_ns, wall_offset_us);
     if (n_ripe)
         g_array_remove_range(pending, 0, n_ripe);
+    if (collector->left_over.to_ns)
+        tell_of_running(collector, PMON_REASON_SAMPLES_LEFT_OVER, collector->left_over.from_ns,
+                        collector->left_over.to_ns);
     if (collector->waits && !pmon_waits_advance(collector->waits, now_ns, asleep_ns, is_urgent))
         tell_omission(collector, pmon_verdict(PMON_REASON_SAMPLES_TOO_MANY), now_ns + asleep_ns,
                       now_ns + asleep_ns);

@@ -10,7 +10,7 @@ engine_sources += files(
 
 # Stacks and waits.
 engine_sources += files(
-  'address_space.c', 'sample_plan.c', 'sample_ring.c', 'sample_setup.c', 'thinning.c', 'thread_names.c',
+  'address_space.c', 'call_proof.c', 'sample_plan.c', 'sample_ring.c', 'sample_setup.c', 'thinning.c', 'thread_names.c',
   'unwind_rule.c', 'unwind_table.c', 'unwinder.c', 'wait_stack.c', 'waits.c')
 
 # The linker leaves these out of whatever does not sample, such as the C library.

@@ -251,15 +251,11 @@ static void add_unsampled(PmonSampler *sampler, GArray *records)
     if (unsampled->last_end_ns == unsampled->looked_ns || now(sampler) < sampler->next_unsampled_ns)
         return;
     sampler->next_unsampled_ns = now(sampler) + UNSAMPLED_NS;
-    PmonRecord record = {.kind = PMON_RECORD_UNSAMPLED, .time_ns = unsampled->last_end_ns};
     unsampled->looked_ns = unsampled->last_end_ns;
     guint64 count = pmon_descriptors_count(sampler->setup.descriptors, sampler->role);
     drain_rings(sampler, records);
-    record.sample.period =
-        pmon_unsampled_take(unsampled, count, sampler->setup.machine->online->len);
-    record.sample.by_cpu_time = sampler->role == PMON_ROLE_CPU_TIME;
-    if (record.sample.period)
-        g_array_append_val(records, record);
+    pmon_unsampled_take(unsampled, count, sampler->setup.machine->online->len,
+                        sampler->role == PMON_ROLE_CPU_TIME, records);
 }
 
 /* A new period would not reach the threads that have inherited an event, so there are two. */

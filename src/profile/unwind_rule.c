@@ -115,6 +115,7 @@ GBytes *pmon_unwind_rule_compile(const PmonFrameReader *reader, Dwarf_Frame *fra
         if (reader->location(frame, number, room, &ops, &n_ops))
             return NULL;
         depths[number] = saved_depth(ops, n_ops);
+        head.saved_depth = CLAMP(depths[number], head.saved_depth, G_MAXINT16);
         /* Any other register that is "undefined" is kept: libdw 0.188 says so of an unused rbx. */
         head.is_outermost |= number == PMON_REGISTER_RETURN && !n_ops && ops;
         if (!n_ops)

@@ -18,7 +18,8 @@ typedef struct {
     /* The frame pointer points at the caller's and the return address, so far below the frame's
      * end. 0 where the code keeps none. */
     gint16 record_depth;
-    guint32 n_steps;
+    gint16 saved_depth; /* likewise, of the lowest register that is saved */
+    guint16 n_steps;
     PmonUnwindStep steps[];
 } PmonUnwindRule;
 

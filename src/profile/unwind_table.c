@@ -7,6 +7,7 @@
 
 #include "host/code_files.h"
 #include "host/late.h"
+#include "profile/elf_sections.h"
 
 #define LIBDW "libdw.so.1"
 #define MAX_CACHED_OFFSETS (1 << 17)
@@ -40,7 +41,10 @@ struct PmonUnwindTable {
     GArray *segments, *stubs;
     guint64 entry;
     gsize bytes;
-    gboolean keeps_frame_pointers, is_python;
+    Elf_Scn *debug_frame;
+    Dwarf *dwarf; /* for that alone, in a program of Go's */
+    PmonBareCode without_rule;
+    gboolean is_python;
     GHashTable *by_offset; /* of a rule's bytes, or NULL */
     GHashTable *rules;     /* of GBytes: most instructions share theirs with many others */
 };
@@ -49,6 +53,9 @@ static struct {
     typeof(dwarf_getcfi_elf) *open;
     typeof(dwarf_cfi_end) *close;
     typeof(dwarf_cfi_addrframe) *find;
+    typeof(dwarf_begin_elf) *begin;
+    typeof(dwarf_getcfi) *debug_frame;
+    typeof(dwarf_end) *end;
     PmonFrameReader frames;
 } libdw;
 
@@ -57,6 +64,9 @@ static gpointer load_libdw(gpointer data)
     libdw.open = pmon_late_function(LIBDW, "dwarf_getcfi_elf");
     libdw.close = pmon_late_function(LIBDW, "dwarf_cfi_end");
     libdw.find = pmon_late_function(LIBDW, "dwarf_cfi_addrframe");
+    libdw.begin = pmon_late_function(LIBDW, "dwarf_begin_elf");
+    libdw.debug_frame = pmon_late_function(LIBDW, "dwarf_getcfi");
+    libdw.end = pmon_late_function(LIBDW, "dwarf_end");
     libdw.frames = (PmonFrameReader){
         .info = pmon_late_function(LIBDW, "dwarf_frame_info"),
         .cfa = pmon_late_function(LIBDW, "dwarf_frame_cfa"),
@@ -88,7 +98,8 @@ static void read_exports(PmonUnwindTable *table, int fd, const GElf_Shdr *header
     if (!size || pread(fd, names, size, header->sh_offset) != (gssize)size)
         return;
     table->is_python = has_text(names, size, "_PyEval_EvalFrameDefault");
-    table->keeps_frame_pointers |= has_text(names, size, "v8dbg_SmiTag");
+    if (has_text(names, size, "v8dbg_SmiTag"))
+        table->without_rule = PMON_BARE_V8;
 }
 
 /* Returns the size of what libdw will read. */
@@ -114,11 +125,33 @@ static guint64 read_sections(PmonUnwindTable *table, int fd)
             g_array_append_val(table->stubs,
                                ((Extent){header.sh_offset, header.sh_addr, header.sh_size}));
         else if (g_str_equal(name, ".go.buildinfo"))
-            table->keeps_frame_pointers = TRUE;
+            table->without_rule = PMON_BARE_GO;
+        else if (g_str_equal(name, ".debug_frame"))
+            table->debug_frame = section;
         else if (g_str_equal(name, ".dynstr") && fd >= 0)
             read_exports(table, fd, &header);
     }
     return bytes;
+}
+
+/* libdw would read and unpack every section of debug information that it finds. */
+static void read_debug_frame(PmonUnwindTable *table)
+{
+    GElf_Shdr header;
+    GElf_Chdr packing = {0};
+    if (!gelf_getshdr(table->debug_frame, &header) ||
+        header.sh_size > PMON_MAX_UNWIND_TABLE_BYTES ||
+        ((header.sh_flags & SHF_COMPRESSED) && !gelf_getchdr(table->debug_frame, &packing)) ||
+        packing.ch_size > PMON_MAX_UNWIND_TABLE_BYTES)
+        return;
+    table->bytes += MAX(header.sh_size, packing.ch_size);
+    for (Elf_Scn *section = NULL; pmon_elf_next_section(table->elf, &section, &header);) {
+        header.sh_type = SHT_NOBITS;
+        if (section != table->debug_frame &&
+            strstr(pmon_elf_section_name(table->elf, &header), "debug"))
+            gelf_update_shdr(section, &header);
+    }
+    table->dwarf = libdw.begin(table->elf, DWARF_C_READ, NULL);
 }
 
 static const Index *read_index(Elf_Scn *section)
@@ -163,6 +196,8 @@ static PmonUnwindTable *table_new(Elf *elf, int fd, char *image, guint64 size)
         table->cfi = libdw.open(elf);
         table->index = read_index(table->index_section);
     }
+    if (table->without_rule == PMON_BARE_GO && table->debug_frame)
+        read_debug_frame(table);
     elf_cntl(elf, ELF_C_FDDONE);
     return g_steal_pointer(&table);
 }
@@ -187,6 +222,8 @@ void pmon_unwind_table_free(PmonUnwindTable *table)
 {
     if (table->cfi)
         libdw.close(table->cfi);
+    if (table->dwarf)
+        libdw.end(table->dwarf);
     elf_end(table->elf);
     g_free(table->image);
     g_array_unref(table->segments);
@@ -213,9 +250,13 @@ static const Extent *find_extent(const GArray *extents, guint64 offset)
 
 static const PmonUnwindRule *read_rule(PmonUnwindTable *table, guint64 offset)
 {
-    const Extent *segment = table->cfi ? find_extent(table->segments, offset) : NULL;
+    const Extent *segment = find_extent(table->segments, offset);
+    if (!segment)
+        return NULL;
+    guint64 address = offset - segment->offset + segment->address;
     Dwarf_Frame *frame;
-    if (!segment || libdw.find(table->cfi, offset - segment->offset + segment->address, &frame))
+    if (libdw.find(table->cfi, address, &frame) &&
+        (!table->dwarf || libdw.find(libdw.debug_frame(table->dwarf), address, &frame)))
         return NULL;
     g_autoptr(GBytes) rule = pmon_unwind_rule_compile(&libdw.frames, frame);
     free(frame);
@@ -294,7 +335,7 @@ PmonBareCode pmon_unwind_table_classify(const PmonUnwindTable *table, guint64 of
     if (segment && table->entry &&
         offset - segment->offset + segment->address - table->entry < ENTRY_BYTES)
         return PMON_BARE_ENTRY;
-    return table->keeps_frame_pointers && !stubs ? PMON_BARE_FRAME_POINTER : PMON_BARE_UNKNOWN;
+    return stubs ? PMON_BARE_UNKNOWN : table->without_rule;
 }
 
 gboolean pmon_unwind_table_is_python(const PmonUnwindTable *table)

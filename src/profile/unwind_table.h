@@ -1,4 +1,5 @@
-/* One file's .eh_frame, and the rules that have been taken from it. Not thread-safe. */
+/* One file's .eh_frame, or Go's .debug_frame, and the rules that have been taken from it. Not
+ * thread-safe. */
 #pragma once
 
 #include "profile/unwind_rule.h"
@@ -27,9 +28,10 @@ gboolean pmon_unwind_table_function(PmonUnwindTable *table, guint64 offset, guin
 /* What is known of an instruction that has no rule. */
 typedef enum {
     PMON_BARE_UNKNOWN,
-    PMON_BARE_ENTRY,         /* where the process began */
-    PMON_BARE_STUB,          /* a linker's jump, which has no frame */
-    PMON_BARE_FRAME_POINTER, /* Go's code and V8's built-ins always keep them */
+    PMON_BARE_ENTRY, /* where the process began */
+    PMON_BARE_STUB,  /* a linker's jump, which has no frame */
+    PMON_BARE_V8,    /* its built-ins are like the code that it generates */
+    PMON_BARE_GO,
     PMON_BARE_VDSO,          /* arm64's has no table */
     PMON_BARE_SIGNAL_RETURN, /* arm64's, in the vDSO */
 } PmonBareCode;

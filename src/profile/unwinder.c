@@ -1,5 +1,7 @@
 #include "profile/unwinder.h"
 
+#include "profile/call_proof.h"
+
 #define WORD sizeof(guint64)
 /* Where arm64's signal frame has the interrupted x0 to x30, SP and PC. */
 #define SIGNAL_FRAME_REGISTERS 312
@@ -8,6 +10,7 @@
 
 /* One frame, and what its code says of the way to the next. */
 typedef struct {
+    guint64 address;
     PmonCodeAt code;
     const PmonUnwindRule *rule;
     PmonBareCode bare; /* of a file's code without a rule */
@@ -45,7 +48,7 @@ static gboolean enter(Walk *walk, guint64 pc, PmonStackEnd if_no_code, Frame *fr
     if (stack->n_frames == PMON_MAX_STACK_DEPTH)
         return cut(walk, PMON_CUT_TOO_DEEP);
     guint64 address = pc - !walk->is_interrupted;
-    *frame = (Frame){.code = walk->find(address, walk->data)};
+    *frame = (Frame){.address = address, .code = walk->find(address, walk->data)};
     if (frame->code.origin == PMON_NOT_CODE)
         return cut(walk, if_no_code);
     PmonUnwindTable *table = frame->code.table;
@@ -65,7 +68,7 @@ static gboolean enter(Walk *walk, guint64 pc, PmonStackEnd if_no_code, Frame *fr
 
 static gboolean is_generated(const Frame *frame)
 {
-    return frame->code.origin == PMON_GENERATED_CODE || frame->bare == PMON_BARE_FRAME_POINTER;
+    return frame->code.origin == PMON_GENERATED_CODE || frame->bare == PMON_BARE_V8;
 }
 
 static PmonStackEnd fault_of(const Frame *frame)
@@ -118,8 +121,35 @@ static gboolean step_by_record(Walk *walk, guint64 depth)
     return load(walk, PMON_REGISTER_FP, record) && load(walk, PMON_REGISTER_RETURN, record + WORD);
 }
 
-static gboolean step_by_rule(Walk *walk, const PmonUnwindRule *rule)
+/* A sleeper's frame record is where its function's prologue put it. If the frame has grown since,
+ * it is below the return address of a call to that very function. */
+static void search_frame_pointer(Walk *walk, const Frame *frame)
 {
+    const PmonCapture *capture = walk->capture;
+    guint64 start, word;
+    if (!pmon_unwind_table_function(frame->code.table, frame->code.offset, &start))
+        return;
+    start += frame->address - frame->code.offset;
+    guint64 expected = walk->registers.values[PMON_REGISTER_SP] +
+                       pmon_least_frame_bytes(capture, start) + frame->rule->saved_depth -
+                       frame->rule->record_depth;
+    for (guint64 record = expected; pmon_capture_read(capture, record + WORD, &word);
+         record += WORD) {
+        if (walk->find(word - 1, walk->data).origin != PMON_NOT_CODE &&
+            (record == expected ? pmon_follows_call(capture, word)
+                                : pmon_is_call_to(capture, word, start))) {
+            pmon_register_set(&walk->registers, PMON_REGISTER_FP, record);
+            return;
+        }
+    }
+}
+
+static gboolean step_by_rule(Walk *walk, const Frame *frame)
+{
+    const PmonUnwindRule *rule = frame->rule;
+    if (!PMON_IS_ARM64 && !is_known(walk, PMON_REGISTER_FP) && rule->record_depth &&
+        walk->capture->read_memory)
+        search_frame_pointer(walk, frame);
     if (!is_known(walk, PMON_REGISTER_SP) && is_known(walk, PMON_REGISTER_FP) && rule->record_depth)
         return step_by_record(walk, rule->record_depth);
     PmonStepResult result = pmon_unwind_rule_apply(rule, walk->capture, &walk->registers);
@@ -156,15 +186,29 @@ static gboolean step_through_generated(Walk *walk, const Frame *frame)
     guint64 record = values[PMON_REGISTER_FP];
     if (!is_known(walk, PMON_REGISTER_FP))
         return cut(walk, PMON_CUT_GENERATED_CODE);
-    /* That is how a goroutine's stack ends. */
-    if (!record && frame->bare == PMON_BARE_FRAME_POINTER)
-        return cut(walk, PMON_STACK_WHOLE);
     /* The value of a stack pointer that is no longer known is still a lower bound. */
     if (record % WORD || record < values[PMON_REGISTER_SP] ||
         record - values[PMON_REGISTER_SP] > G_MAXUINT16 * WORD)
         return cut(walk, PMON_CUT_GENERATED_CODE);
     walk->registers.values[PMON_REGISTER_SP] = record + 2 * WORD;
     return step_by_record(walk, PMON_IS_ARM64 ? 0 : 2 * WORD);
+}
+
+/* A function of Go's that calls nothing may have no frame, and its return address is then on top.
+ */
+static gboolean step_through_go(Walk *walk, const Frame *frame)
+{
+    const guint64 *values = walk->registers.values;
+    guint64 top;
+    if (!is_known(walk, PMON_REGISTER_FP) || !is_known(walk, PMON_REGISTER_SP) || PMON_IS_ARM64 ||
+        (walk->is_interrupted &&
+         (!pmon_capture_read(walk->capture, values[PMON_REGISTER_SP], &top) ||
+          walk->find(top - 1, walk->data).table == frame->code.table)))
+        return cut(walk, PMON_CUT_NO_UNWIND_TABLE);
+    /* That is how a goroutine's stack ends. */
+    if (!values[PMON_REGISTER_FP])
+        return cut(walk, PMON_STACK_WHOLE);
+    return step_by_record(walk, 2 * WORD);
 }
 
 static gboolean step_out_of_stub(Walk *walk)
@@ -214,8 +258,9 @@ static gboolean step(Walk *walk, const Frame *frame)
 {
     if (frame->bare == PMON_BARE_SIGNAL_RETURN)
         return step_out_of_signal(walk);
-    gboolean has_stepped = frame->rule                     ? step_by_rule(walk, frame->rule)
+    gboolean has_stepped = frame->rule                     ? step_by_rule(walk, frame)
                            : is_generated(frame)           ? step_through_generated(walk, frame)
+                           : frame->bare == PMON_BARE_GO   ? step_through_go(walk, frame)
                            : frame->bare == PMON_BARE_VDSO ? step_out_of_vdso(walk, frame)
                            : frame->bare == PMON_BARE_STUB && walk->is_interrupted
                                ? step_out_of_stub(walk)
@@ -238,7 +283,8 @@ static void unwind_bytes(Walk *walk)
             cut(walk, PMON_CUT_NO_UNWIND_TABLE);
             return;
         }
-        if (!step(walk, &frame))
+        /* Where no rule marks the outermost frame, as in Go, it returns to 0. */
+        if (!step(walk, &frame) || (frame.rule && !walk->registers.values[PMON_REGISTER_PC]))
             return;
         walk->callee = frame.code.table;
         fault = fault_of(&frame);

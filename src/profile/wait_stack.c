@@ -21,17 +21,24 @@ PmonWaitStack *pmon_wait_stack_unwind(PmonProcesses *processes, const PmonRecord
     return kept;
 }
 
-static PmonCapture *capture_sleeper(PmonThread thread, gboolean *may_attach)
+static gsize read_memory(guint64 address, void *bytes, gsize size, gconstpointer thread)
+{
+    return pmon_sleeper_read(*(const PmonThread *)thread, address, bytes, size);
+}
+
+static PmonCapture *capture_sleeper(const PmonThread *thread, gboolean *may_attach)
 {
     guint64 stack_pointer, pc;
-    if (!pmon_sleeper_registers(thread, &stack_pointer, &pc)) {
+    if (!pmon_sleeper_registers(*thread, &stack_pointer, &pc)) {
         *may_attach = errno != EPERM && errno != EACCES;
         return NULL;
     }
     PmonCapture *capture = pmon_capture_new(0, LOOKED_BYTES);
     pmon_register_set(&capture->registers, PMON_REGISTER_SP, stack_pointer);
     pmon_register_set(&capture->registers, PMON_REGISTER_PC, pc);
-    capture->n_bytes = pmon_sleeper_read(thread, stack_pointer, capture->bytes, LOOKED_BYTES);
+    capture->n_bytes = read_memory(stack_pointer, capture->bytes, LOOKED_BYTES, thread);
+    capture->read_memory = read_memory;
+    capture->memory = thread;
     return capture;
 }
 
@@ -39,7 +46,7 @@ PmonWaitStack *pmon_wait_stack_look(PmonProcesses *processes, pid_t pid, PmonThr
                                     gboolean *may_attach)
 {
     g_autofree char *function = pmon_sleeper_function(thread);
-    g_autofree PmonCapture *capture = *may_attach ? capture_sleeper(thread, may_attach) : NULL;
+    g_autofree PmonCapture *capture = *may_attach ? capture_sleeper(&thread, may_attach) : NULL;
     PmonRecord sample = {
         .pid = pid,
         .tid = thread.id,

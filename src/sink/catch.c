@@ -160,6 +160,10 @@ static void append_top_function(GString *text, const PmonCatch *caught, PmonSamp
                                top->name, top->share, caller->name);
     else
         g_string_append_printf(text, _("top function: %s (%.0f%%)"), top->name, top->share);
+    /* Samples do not know their CPU or, by CPU time, who made the events: a neighbour may lead. */
+    if (ranking->programs->len > 1)
+        g_string_append_printf(text, _(", of all that was sampled in %u programs"),
+                               ranking->programs->len);
 }
 
 static void append_peak(GString *text, const PmonSpike *spike, const PmonCondition *condition,

@@ -148,3 +148,9 @@ def test_duration_ends_the_command():
     ("--duration 1,5", "such as 2.5"), ("--duration nan", "such as 2.5")])
 def test_wrong_calls(words, message):
     assert message in pmon("profile", *words.split(), "--", "true", status=2).stderr
+
+
+def test_an_export_is_alone_on_the_standard_output():
+    need_permission("own_programs")
+    done = pmon("profile", "--format", "folded", "--", "sh", "-c", "echo hello")
+    assert "hello" in done.stderr and "hello" not in done.stdout

@@ -130,6 +130,7 @@ def test_a_condition_out_of_range_waits_for_sigusr2(tmp_path):
     ([*NEVER, "-e", "cpu-busy", "-I", 1, "--before", 3600, "--after", 3600], 2, "8000000 values"),
     ([*NEVER, "-o", "-"], 2, "-o FOLDER"),
     ([*NEVER, "-o", "/dev/null"], 1, "Cannot save catches"),
+    ([*NEVER, *NEVER], 2, "Give one --when"),
     (["--before", 1], 2, "go with --when")])
 def test_refused_at_the_start(tmp_path, arguments, status, message):
     done = pmon("record", "-o", "caught", *arguments, "--", "touch", "ran", status=status,
@@ -146,6 +147,16 @@ def test_a_full_disk_leaves_no_part_of_a_catch(tmp_path):
                 wrap=[*full, "sh", "-c", f'"$@" || {{ ls -A {tmp_path}; exit 1; }}', "sh"])
     assert "could not be saved" in done.stderr and "No space left" in done.stderr
     assert done.stdout == "filler\n"
+
+
+def test_a_failure_is_told_while_the_command_runs(tmp_path):
+    need_permission("own_programs")
+    argv = [RELEASE / "src" / "pmon", "record", "-e", "page-faults", "--when", "page-faults>5k",
+            "--after", "0", "-o", "caught", "--", "sh", "-c",
+            f"rmdir caught; touch caught; {TOUCH_PAGES} 5000; read -r _"]
+    with running(argv, cwd=tmp_path, stderr=subprocess.PIPE, **PIPES) as process:
+        assert "runs on without being recorded" in str(process.stderr.readline())
+        assert process.poll() is None
 
 
 def footprint(pid):

@@ -4,6 +4,7 @@
 #include "dataset/ranking.h"
 #include "model/request.h"
 #include "profile/outbox.h"
+#include "profile/unsampled.h"
 
 #define MS PMON_NS_PER_MS
 #define PROCESS 1
@@ -326,6 +327,23 @@ static void test_async(void)
     g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
+/* Ten tasks end in the first millisecond, and thirty a second later. */
+static void test_unsampled_keeps_its_time(void)
+{
+    PmonUnsampled unsampled = {.period = 10};
+    for (int i = 0; i < 40; i++)
+        pmon_unsampled_note(&unsampled, &(PmonRecord){.kind = PMON_RECORD_EXIT,
+                                                      .time_ns = i < 10 ? MS : 1001 * MS});
+    g_autoptr(GArray) records = pmon_records_new();
+    pmon_unsampled_take(&unsampled, 200, 1, TRUE, records);
+    g_assert_cmpuint(records->len, ==, 2);
+    const PmonRecord *parts = (const PmonRecord *)records->data;
+    g_assert_cmpint(parts[0].time_ns, ==, MS);
+    g_assert_cmpuint(parts[0].sample.period, ==, 50);
+    g_assert_cmpint(parts[1].time_ns, ==, 1001 * MS);
+    g_assert_cmpuint(parts[1].sample.period, ==, 150);
+}
+
 static void test_full_outbox(void)
 {
     PmonOutbox *outbox = pmon_outbox_new(1, 11);
@@ -366,6 +384,7 @@ int main(int argc, char **argv)
     g_test_add_func("/samples/new-start", test_new_start);
     g_test_add_func("/samples/adding-never-waits", test_adding_never_waits);
     g_test_add_func("/samples/async", test_async);
+    g_test_add_func("/samples/unsampled-keeps-its-time", test_unsampled_keeps_its_time);
     g_test_add_func("/samples/full-outbox", test_full_outbox);
     return g_test_run();
 }

@@ -166,6 +166,34 @@ static void test_stripped_functions(Rig *rig)
     assert_share(stacks, PMON_RUNNING, leaf, "^stripped", 100, 5);
 }
 
+static void test_go(Rig *rig)
+{
+    if (!rig_shell(rig, "command -v go >/dev/null")) {
+        g_test_skip("Go is not installed.");
+        return;
+    }
+    g_assert_true(rig_shell(rig,
+                            "export HOME=$PWD GOCACHE=$PWD/cache GOFLAGS= GOPROXY=off\n"
+                            "cat >app.go <<E\n"
+                            "package main\n"
+                            "//go:noinline\n"
+                            "func leaf() (n int) { for i := 0; i < 2e8; i++ { n ^= i }; return }\n"
+                            "//go:noinline\n"
+                            "func caller() int { return leaf() + 1 }\n"
+                            "func main() { caller() }\n"
+                            "E\n"
+                            "go build -o app app.go; go build -ldflags=-w -o bare app.go"));
+    const char *leaf = "main\\.leaf$";
+    g_autoptr(GArray) whole =
+        profile(rig, PMON_TARGET_COMMAND, "exec \"$BUILT/profiled\" wait ./app", NULL);
+    assert_share(whole, PMON_RUNNING, "^app;[^[]+;main\\.main;main\\.caller;main\\.leaf$", leaf,
+                 100, 0);
+    /* leaf() has no frame, so its frame pointer would lead past caller(). */
+    g_autoptr(GArray) cut =
+        profile(rig, PMON_TARGET_COMMAND, "exec \"$BUILT/profiled\" wait ./bare", NULL);
+    assert_share(cut, PMON_RUNNING, "^bare;\\[no-unwind-table\\];main\\.leaf$", leaf, 100, 0);
+}
+
 static void test_frame_pointers(Rig *rig)
 {
     bend(rig, PERF_SAMPLE_STACK_USER);
@@ -250,6 +278,7 @@ int main(int argc, char **argv)
     rig_add("/stacks/kernel-frames", test_kernel_frames);
     rig_add("/stacks/without-unwind-table", test_without_unwind_table);
     rig_add("/stacks/stripped-functions", test_stripped_functions);
+    rig_add("/stacks/go", test_go);
     rig_add("/stacks/frame-pointers", test_frame_pointers);
     rig_add("/stacks/chain-without-frame-pointers", test_chain_without_frame_pointers);
     rig_add("/stacks/refused", test_stacks_refused);

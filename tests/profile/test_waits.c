@@ -50,8 +50,10 @@ static void test_command(Rig *rig)
 
 static void test_cpus(Rig *rig)
 {
-    g_autoptr(GArray) stacks = profile(rig, PMON_TARGET_CPUS, RUN("waits 800"));
-    assert_three_to_one(stacks);
+    g_autoptr(GArray) stacks = profile(rig, PMON_TARGET_CPUS, RUN("waits 400"));
+    /* Shares would depend on the other programs, whose switches may crowd out these. */
+    g_assert_cmpfloat(stacks_weight(stacks, PMON_BLOCKED, FROM_MAIN ".*;long_wait;"), >, 70 * MS);
+    g_assert_cmpfloat(stacks_weight(stacks, PMON_BLOCKED, FROM_MAIN ".*;short_wait;"), >, 0);
 }
 
 static void test_preempted(Rig *rig)
@@ -65,10 +67,10 @@ static void test_preempted(Rig *rig)
                       350 * MS);
 }
 
-static void test_asleep_from_the_start(Rig *rig)
+static void assert_stall_is_found(Rig *rig, const char *script)
 {
     rig->detail = PMON_SAMPLE_WAITS;
-    rig_start(rig, "exec \"$BUILT/../workloads/two_callers\" stall 100");
+    rig_start(rig, script);
     rig_watch(rig, PMON_TARGET_PROCESS, NULL);
     gint64 from_ns = rig_now(rig);
     g_usleep(200000);
@@ -76,9 +78,16 @@ static void test_asleep_from_the_start(Rig *rig)
     g_autoptr(GArray) stacks = stacks_take(rig);
     rig_end(rig);
     g_assert_cmpfloat(stacks_weight(stacks, PMON_BLOCKED, "^stalled;"), >=, length_ns);
-    assert_share(stacks, PMON_BLOCKED, "^stalled;.*;wants_lock;.*;k:[^;]*futex", "^stalled;", 100,
-                 0);
-    assert_share(stacks, PMON_BLOCKED, "^two_callers;.*;stall;.*read", "^two_callers;", 100, 0);
+    assert_share(stacks, PMON_BLOCKED, "^stalled;[^[]+;wants_lock;.*;k:[^;]*futex", "^stalled;",
+                 100, 0);
+    assert_share(stacks, PMON_BLOCKED, "^two_callers[^;]*;_start;.*;main;stall;.*read",
+                 "^two_callers", 100, 0);
+}
+
+static void test_asleep_from_the_start(Rig *rig)
+{
+    assert_stall_is_found(rig, "exec \"$BUILT/../workloads/two_callers\" stall 100");
+    assert_stall_is_found(rig, "exec \"$BUILT/../workloads/two_callers_fp\" stall 100");
 }
 
 static void test_user_mode_only(Rig *rig)

@@ -253,6 +253,28 @@ static guint last_row_as_wide_as(const PmonFlame *flame, double share)
     return 0;
 }
 
+static const PmonCallNode *widest_child(const PmonFlame *flame, const PmonCallNode *node)
+{
+    PmonFlameRow row = pmon_flame_row(flame, node->depth + 1);
+    const PmonFlameBox *widest = NULL;
+    for (guint i = 0; i < row.n_boxes; i++) {
+        const PmonFlameBox *box = &row.boxes[i];
+        if (box->node->parent == node && !box->is_crowd && (!widest || box->width > widest->width))
+            widest = box;
+    }
+    return widest ? widest->node : node;
+}
+
+/* Of the widest stack. */
+static guint last_row_in_user_mode(const PmonFlame *flame)
+{
+    for (const PmonCallNode *node = flame->zoomed, *child;; node = child) {
+        child = widest_child(flame, node);
+        if (child == node || !g_strcmp0(child->function->module, PMON_KERNEL_MODULE))
+            return node->depth;
+    }
+}
+
 guint pmon_flame_first_row(const PmonFlame *flame, guint n_shown)
 {
     guint wanted = last_row_as_wide_as(flame, NOTABLE_WIDTH) + 1;
@@ -262,6 +284,9 @@ guint pmon_flame_first_row(const PmonFlame *flame, guint n_shown)
     guint latest = flame->zoomed->depth ? flame->zoomed->depth - 1
                    : flame->is_inverted ? 0
                                         : last_row_as_wide_as(flame, TRUNK_WIDTH);
+    /* What called the kernel says more than what the kernel then did. */
+    if (!flame->zoomed->depth)
+        latest = MIN(latest, MAX(last_row_in_user_mode(flame), n_shown / 2) - n_shown / 2);
     return MIN(wanted - n_shown, latest);
 }
 
@@ -293,18 +318,6 @@ static const PmonCallNode *beside(const PmonFlame *flame, const PmonFlameBox *fr
             return row.boxes[i].node;
     }
     return from->node;
-}
-
-static const PmonCallNode *widest_child(const PmonFlame *flame, const PmonCallNode *node)
-{
-    PmonFlameRow row = pmon_flame_row(flame, node->depth + 1);
-    const PmonFlameBox *widest = NULL;
-    for (guint i = 0; i < row.n_boxes; i++) {
-        const PmonFlameBox *box = &row.boxes[i];
-        if (box->node->parent == node && !box->is_crowd && (!widest || box->width > widest->width))
-            widest = box;
-    }
-    return widest ? widest->node : node;
 }
 
 /* Of two matches. Of equal ones, that nearer to the root comes first. */

@@ -55,7 +55,7 @@ double pmon_flame_matched_share(const PmonFlame *flame);
 guint pmon_flame_lay_out(PmonFlame *flame, double width);
 PmonFlameRow pmon_flame_row(const PmonFlame *flame, guint row);
 /* Where to begin if only @n_shown rows fit: past those that nearly all stacks have in common, as
- * far as that brings wide frames into view. */
+ * far as that brings wide frames into view, and keeps the last ones of user mode there. */
 guint pmon_flame_first_row(const PmonFlame *flame, guint n_shown);
 /* NULL where there is none. */
 const PmonFlameBox *pmon_flame_box_at(const PmonFlame *flame, guint row, double x);

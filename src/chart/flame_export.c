@@ -163,7 +163,7 @@ static gboolean save_svg(const Sheet *sheet, const char *path, GError **error)
     /* U+FFFE and U+FFFF are UTF-8, but not XML. */
     g_string_replace(svg, "\xef\xbf\xbe", "\ufffd", 0);
     g_string_replace(svg, "\xef\xbf\xbf", "\ufffd", 0);
-    return g_file_set_contents(path, svg->str, svg->len, error);
+    return pmon_export_write(path, svg->str, svg->len, error);
 }
 
 gboolean pmon_flame_export(const PmonFlamePicture *picture, PmonPictureFormat format,

@@ -29,8 +29,7 @@ static const guint32 *shades_of_module(const char *module)
     if (g_str_equal(module, PMON_UNKNOWN_NAME))
         return neutral;
     /* It is in nearly every stack, so no program may look like it. */
-    if (g_str_has_prefix(module, "libc.so") || g_str_has_prefix(module, "ld-") ||
-        g_str_equal(module, "[vdso]"))
+    if (pmon_module_is_c_library(module))
         return c_library;
     /* The high bits of the product depend on every letter. */
     guint32 hash = g_str_hash(module) * 2654435761U;

@@ -106,3 +106,9 @@ char *pmon_frame_describe_stack(const PmonRanking *ranking, const PmonCallNode *
     }
     return g_string_free(g_string_append_c(g_string_erase(text, 0, 1), '\n'), FALSE);
 }
+
+gboolean pmon_module_is_c_library(const char *module)
+{
+    return g_str_has_prefix(module, "libc.so") || g_str_has_prefix(module, "ld-") ||
+           g_str_equal(module, "[vdso]");
+}

@@ -18,3 +18,5 @@ char *pmon_frame_describe(const PmonRanking *ranking, const PmonCallNode *node,
                           const char *separator);
 /* A line for each frame from @node to the root. */
 char *pmon_frame_describe_stack(const PmonRanking *ranking, const PmonCallNode *node);
+/* With its loader and the vDSO. */
+gboolean pmon_module_is_c_library(const char *module);

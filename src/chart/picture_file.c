@@ -14,6 +14,26 @@ PmonPictureFormat pmon_picture_format_of(const char *path)
     return pmon_text_ends(path, ".svg") ? PMON_PICTURE_SVG : PMON_PICTURE_PNG;
 }
 
+char *pmon_picture_describe_saved(const char *path)
+{
+    return pmon_text_ends(path, ".svg") || pmon_text_ends(path, ".png")
+               ? g_strdup_printf(_("The picture is saved as %s"), path)
+               : g_strdup_printf(
+                     _("Pictures are PNG or SVG, so this one is a PNG. It is saved as %s"), path);
+}
+
+gboolean pmon_export_write(const char *path, const void *bytes, gsize length, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (g_file_set_contents(path, bytes, length, &failure))
+        return TRUE;
+    /* GLib ends its message with the system's. */
+    const char *colon = g_strrstr(failure->message, ": ");
+    g_set_error(error, failure->domain, failure->code, _("Cannot write to %s: %s."), path,
+                colon ? colon + 2 : failure->message);
+    return FALSE;
+}
+
 static cairo_status_t collect(void *bytes, const unsigned char *data, unsigned int length)
 {
     g_byte_array_append(bytes, data, length);
@@ -57,5 +77,5 @@ gboolean pmon_drawing_save(const PmonDrawing *drawing, const char *path, GError 
     if (status)
         return pmon_fail(error, _("The picture could not be drawn: %s."),
                          cairo_status_to_string(status));
-    return g_file_set_contents(path, (const char *)bytes->data, bytes->len, error);
+    return pmon_export_write(path, bytes->data, bytes->len, error);
 }

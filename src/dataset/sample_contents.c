@@ -1,7 +1,11 @@
 #include "dataset/sample_contents.h"
 
+#include "model/request.h"
+
 #define MAX_SPANS 4096
 #define MAX_LOSSES 4096
+#define MAX_FRINGE_NS (100 * PMON_NS_PER_MS)
+#define FRINGES_PER_PERIOD 10
 
 PmonSampleContents pmon_sample_contents_new(gint64 from_ns)
 {
@@ -85,6 +89,20 @@ static gint64 end_of_period(const PmonSampleContents *contents, gint64 from_ns, 
     return goes_on || to_ns == PMON_SAMPLES_END ? MIN(to_ns, sampled_until_ns) : to_ns;
 }
 
+/* Counting begins a moment before sampling does, and a program's last row ends after the program.
+ * That much of a period is not missed. */
+static gint64 fringes_of(const PmonSampleContents *contents, gint64 from_ns, gint64 to_ns)
+{
+    if (!contents->spans->len)
+        return 0;
+    gint64 most_ns = MIN(MAX_FRINGE_NS, to_ns / FRINGES_PER_PERIOD - from_ns / FRINGES_PER_PERIOD);
+    gint64 first_ns =
+               MAX(g_array_index(contents->spans, PmonSampledSpan, 0).from_ns, contents->from_ns),
+           last_ns = last_span(contents->spans)->to_ns;
+    return (from_ns < first_ns && first_ns - most_ns <= from_ns ? first_ns - from_ns : 0) +
+           (last_ns < to_ns && to_ns - most_ns <= last_ns ? to_ns - last_ns : 0);
+}
+
 static PmonCoverage cover(const PmonSampleContents *contents, gint64 from_ns, gint64 to_ns)
 {
     const PmonSampling *sampling = &contents->sampling;
@@ -108,7 +126,7 @@ static PmonCoverage cover(const PmonSampleContents *contents, gint64 from_ns, gi
         .by_cpu_time = by_cpu_time,
         .user_only = user_only[by_cpu_time],
         .mixed = by_time && by_event,
-        .partial = from_ns < to_ns - by_time - by_event,
+        .partial = from_ns < to_ns - by_time - by_event - fringes_of(contents, from_ns, to_ns),
     };
 }
 

@@ -19,7 +19,7 @@ struct PmonChannel {
     PmonChannelListener listener;
     char *label, *description;
     int sampled;
-    gboolean is_started, is_stopping, has_ended;
+    gboolean is_started, is_stopping, has_ended, has_samples_file;
     gboolean has_new_rows, has_new_state; /* since the listener last heard */
 };
 
@@ -231,6 +231,7 @@ void pmon_channel_end(PmonChannel *channel)
     channel->has_ended = TRUE;
     pmon_channel_stop(channel);
     pmon_channel_set_recording(channel, NULL, FALSE);
+    pmon_trigger_disarm(channel->trigger);
 }
 
 void pmon_channel_set_recording(PmonChannel *channel, const char *folder, gboolean recording)
@@ -273,6 +274,10 @@ void pmon_channel_sample(PmonChannel *channel, gboolean sampling)
     const PmonSchema *schema = pmon_dataset_schema(channel->dataset);
     gboolean has_column =
         schema && channel->sampled >= 0 && channel->sampled < (int)schema->n_columns;
+    /* A recording that has just stopped still waits for its last samples. */
+    if (!sampling && channel->request && pmon_channel_sampling(channel).started_ns &&
+        pmon_live_recording_takes_samples(channel->recording))
+        pmon_feed_settle_now(channel->feed);
     if (channel->request)
         pmon_feed_sample(channel->feed,
                          &(PmonSampleRequest){
@@ -289,6 +294,16 @@ void pmon_channel_sample(PmonChannel *channel, gboolean sampling)
 PmonSampling pmon_channel_sampling(const PmonChannel *channel)
 {
     return pmon_samples_sampling(pmon_dataset_samples(channel->dataset));
+}
+
+void pmon_channel_note_samples_file(PmonChannel *channel)
+{
+    channel->has_samples_file = TRUE;
+}
+
+gboolean pmon_channel_has_samples_file(const PmonChannel *channel)
+{
+    return channel->has_samples_file;
 }
 
 gboolean pmon_channel_samples_in_part(const PmonChannel *channel)

@@ -45,7 +45,7 @@ void pmon_channel_set_request(PmonChannel *channel, const PmonRequest *request);
 gboolean pmon_channel_start(PmonChannel *channel, GError **error);
 void pmon_channel_stop(PmonChannel *channel);
 gboolean pmon_channel_is_started(const PmonChannel *channel);
-/* The watched program has ended: keeps the last short row, and never counts again. */
+/* The watched program has ended: keeps the last short row, and never counts or catches again. */
 void pmon_channel_end(PmonChannel *channel);
 
 /* The user is told where it went, or why it did not. It also stops when the columns change. */
@@ -63,6 +63,9 @@ void pmon_channel_set_sampled(PmonChannel *channel, int sampled);
 int pmon_channel_sampled(const PmonChannel *channel);
 void pmon_channel_sample(PmonChannel *channel, gboolean sampling);
 PmonSampling pmon_channel_sampling(const PmonChannel *channel);
+/* Of a recording that is played: one lies beside it, whether or not it can be read. */
+void pmon_channel_note_samples_file(PmonChannel *channel);
+gboolean pmon_channel_has_samples_file(const PmonChannel *channel);
 /* Whether its samples lack kernel mode, stacks or waits for want of permission. */
 gboolean pmon_channel_samples_in_part(const PmonChannel *channel);
 /* Waits for the latest samples and their names. Finish with pmon_samples_rank_finish(). The channel

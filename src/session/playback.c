@@ -4,6 +4,7 @@
 
 #include "feed/file.h"
 #include "model/error.h"
+#include "recording/pieces.h"
 #include "recording/sample_reader.h"
 
 gboolean pmon_session_play(PmonSession *session, const char *given, GError **error)
@@ -22,6 +23,9 @@ gboolean pmon_session_play(PmonSession *session, const char *given, GError **err
     pmon_session_set_name(session, name);
     PmonChannel *channel =
         pmon_session_set_feed(session, 0, pmon_file_feed_new(path), "copy", NULL);
+    g_autofree char *samples = g_strconcat(path, PMON_SAMPLES_ENDING, NULL);
+    if (g_file_test(samples, G_FILE_TEST_EXISTS))
+        pmon_channel_note_samples_file(channel);
     gboolean started = pmon_channel_start(channel, error);
     PmonSpike spike;
     if (pmon_catch_parse_name(path, &spike))

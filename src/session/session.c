@@ -10,7 +10,8 @@ struct PmonSession {
     GPtrArray *channels;
     guint shown;
     char *name, *record_dir;
-    gboolean is_sampling;
+    gboolean is_sampling, wants_samples, catches_samples;
+    guint releasing; /* ends sampling that nothing needs any more */
 
     GHookList listeners;
     GQueue notices;
@@ -34,6 +35,7 @@ void pmon_session_close(PmonSession *session)
         pmon_channel_free(g_ptr_array_steal_index(session->channels, session->channels->len - 1));
     session->depth--;
     session->shown = 0;
+    g_clear_handle_id(&session->releasing, g_source_remove);
 }
 
 void pmon_session_free(PmonSession *session)
@@ -82,8 +84,45 @@ void pmon_session_commit(PmonSession *session)
     session->depth--;
 }
 
+gboolean pmon_session_keeps_sampling(const PmonSession *session)
+{
+    return (session->is_sampling && pmon_session_is_recording(session)) ||
+           (session->catches_samples && session->channels->len &&
+            pmon_trigger_settings(pmon_session_trigger(session)));
+}
+
+static gboolean needs_samples(const PmonSession *session)
+{
+    return session->wants_samples || pmon_session_keeps_sampling(session);
+}
+
+static void update_sampling(PmonSession *session)
+{
+    session->is_sampling = needs_samples(session);
+    for (guint rank = 0; rank < session->channels->len; rank++) {
+        PmonChannel *channel = pmon_session_channel(session, rank);
+        /* The samples of a program that has ended can never be taken again, so they stay. */
+        if (session->is_sampling ||
+            pmon_dataset_flow(pmon_channel_dataset(channel)) != PMON_FLOW_ENDED)
+            pmon_channel_sample(channel, session->is_sampling);
+    }
+    pmon_session_announce(session, PMON_SESSION_STATE);
+}
+
+static void release_sampling(gpointer data)
+{
+    PmonSession *session = data;
+    session->releasing = 0;
+    pmon_session_begin(session);
+    update_sampling(session);
+    pmon_session_commit(session);
+}
+
 void pmon_session_announce(PmonSession *session, PmonSessionChange change)
 {
+    /* Not at once: a trigger or a recording may end in the middle of a feed's delivery. */
+    if (session->is_sampling && !needs_samples(session) && !session->releasing)
+        session->releasing = g_idle_add_once(release_sampling, session);
     pmon_session_begin(session);
     session->change = session->has_change ? MAX(session->change, change) : change;
     session->has_change = TRUE;
@@ -157,9 +196,7 @@ void pmon_session_resume(PmonSession *session)
             pmon_channel_stop(channel);
         pmon_session_tell_error(session, error);
     }
-    for (guint rank = 0; rank < session->channels->len; rank++)
-        pmon_channel_sample(pmon_session_channel(session, rank), session->is_sampling);
-    pmon_session_announce(session, PMON_SESSION_STATE);
+    update_sampling(session);
     pmon_session_commit(session);
 }
 
@@ -182,12 +219,19 @@ PmonChannel *pmon_session_set_feed(PmonSession *session, guint rank, PmonFeed *f
         .changed = on_channel_changed, .told = add_notice, .data = session};
     PmonChannel *channel = pmon_channel_new(feed, label, description, &listener);
     pmon_session_begin(session);
+    gboolean was_armed =
+        !rank && session->channels->len && pmon_trigger_settings(pmon_session_trigger(session));
     if (rank < session->channels->len) {
         pmon_channel_set_sampled(channel,
                                  pmon_channel_sampled(pmon_session_channel(session, rank)));
         pmon_channel_free(g_ptr_array_steal_index(session->channels, rank));
     }
     g_ptr_array_insert(session->channels, rank, channel);
+    if (was_armed)
+        pmon_session_tell(
+            session,
+            g_strdup(_("Catching has stopped, since the graphs are of something else now.")),
+            FALSE);
     pmon_session_announce(session, rank ? PMON_SESSION_STATE : PMON_SESSION_RESTART);
     pmon_session_commit(session);
     return channel;
@@ -278,7 +322,13 @@ gboolean pmon_session_catch(PmonSession *session, const PmonTriggerSettings *set
 
 void pmon_session_set_sampling(PmonSession *session, gboolean sampling)
 {
-    session->is_sampling = sampling;
+    session->wants_samples = sampling;
+    pmon_session_resume(session);
+}
+
+void pmon_session_set_catch_sampling(PmonSession *session, gboolean sampling)
+{
+    session->catches_samples = sampling;
     pmon_session_resume(session);
 }
 

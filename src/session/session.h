@@ -70,8 +70,12 @@ gboolean pmon_session_can_catch(const PmonSession *session);
 gboolean pmon_session_catch(PmonSession *session, const PmonTriggerSettings *settings,
                             GError **error);
 
-/* Each feed samples while it runs. */
+/* Each feed samples while it runs, for as long as the first of these asks for it, the second does
+ * and the trigger is armed, or a recording that has samples goes on. */
 void pmon_session_set_sampling(PmonSession *session, gboolean sampling);
+void pmon_session_set_catch_sampling(PmonSession *session, gboolean sampling);
+/* Whether the trigger or a recording needs it. */
+gboolean pmon_session_keeps_sampling(const PmonSession *session);
 gboolean pmon_session_is_sampling(const PmonSession *session);
 gboolean pmon_session_can_sample(const PmonSession *session);
 /* As pmon_channel_set_sampled(), for the one that is shown. */

@@ -179,3 +179,16 @@ gboolean pmon_condition_is_out_of_range(const PmonCondition *condition, const Pm
                !pmon_condition_is_met(condition, 0);
     return is_share && !pmon_condition_is_met(condition, 100);
 }
+
+gboolean pmon_condition_check_range(const PmonCondition *condition, const PmonSchema *schema,
+                                    GError **error)
+{
+    PmonCondition opposite = *condition;
+    opposite.is_below = !condition->is_below;
+    opposite.is_inclusive = !condition->is_inclusive;
+    g_autofree char *text = pmon_condition_text(condition, schema);
+    if (pmon_condition_is_out_of_range(condition, schema))
+        return pmon_fail_usage(error, _("No value meets %s."), text);
+    return !pmon_condition_is_out_of_range(&opposite, schema) ||
+           pmon_fail_usage(error, _("Every value meets %s."), text);
+}

@@ -28,5 +28,8 @@ char *pmon_condition_text(const PmonCondition *condition, const PmonSchema *sche
 gboolean pmon_condition_is_met(const PmonCondition *condition, double value);
 /* Why its column has no counter at all; OK also if its program may yet publish it. */
 PmonVerdict pmon_condition_obstacle(const PmonCondition *condition, const PmonSchema *schema);
+/* Fails if no value could meet it, or every value would. */
+gboolean pmon_condition_check_range(const PmonCondition *condition, const PmonSchema *schema,
+                                    GError **error);
 /* Whether it asks for a count below zero, or a share beyond its ends. */
 gboolean pmon_condition_is_out_of_range(const PmonCondition *condition, const PmonSchema *schema);

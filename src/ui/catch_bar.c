@@ -57,14 +57,15 @@ static void refresh(PmonCatchBar *self)
     enable(self, "catch-when", can_catch);
     enable(self, "move-threshold", can_catch && armed);
     enable(self, "stop-catching", armed != NULL);
-    gtk_widget_set_visible(GTK_WIDGET(self),
-                           armed && pmon_dataset_flow(dataset) != PMON_FLOW_ENDED);
+    gtk_widget_set_visible(GTK_WIDGET(self), armed != NULL);
     if (!armed)
         return;
     g_autofree char *condition =
         pmon_condition_text(&armed->condition, pmon_dataset_schema(dataset));
     g_autofree char *text = g_strdup_printf(
-        pmon_trigger_is_busy(trigger_of(self)) ? _("Catching now: %s") : _("Waiting to catch %s"),
+        pmon_dataset_flow(dataset) == PMON_FLOW_PAUSED ? _("Paused, so not catching %s")
+        : pmon_trigger_is_busy(trigger_of(self))       ? _("Catching now: %s")
+                                                       : _("Waiting to catch %s"),
         condition);
     gtk_label_set_text(self->label, text);
 }

@@ -52,6 +52,7 @@ static void arm(Dialog *dialog)
     condition->is_below = gtk_drop_down_get_selected(dialog->side) == BELOW;
     g_autoptr(GError) error = NULL;
     if (!read_threshold(dialog, &condition->threshold, &error) ||
+        !pmon_condition_check_range(condition, pmon_scene_schema(dialog->scene), &error) ||
         !read_duration(dialog->hold, TRUE, &condition->hold_ns, &error) ||
         !read_duration(dialog->before, FALSE, &settings.before_ns, &error) ||
         !read_duration(dialog->after, FALSE, &settings.after_ns, &error) ||
@@ -60,8 +61,7 @@ static void arm(Dialog *dialog)
         gtk_widget_set_visible(GTK_WIDGET(dialog->problem), TRUE);
         return;
     }
-    if (gtk_check_button_get_active(dialog->samples) != pmon_session_is_sampling(session))
-        pmon_session_set_sampling(session, gtk_check_button_get_active(dialog->samples));
+    pmon_session_set_catch_sampling(session, gtk_check_button_get_active(dialog->samples));
     gtk_window_destroy(dialog->window);
 }
 

@@ -92,7 +92,7 @@ static void export(const char *path, gpointer data)
     };
     GError *error = NULL;
     if (pmon_picture_export(&picture, pmon_picture_format_of(path), path, &error))
-        pmon_session_tell(session, g_strdup_printf(_("The picture is saved as %s"), path), FALSE);
+        pmon_session_tell(session, pmon_picture_describe_saved(path), FALSE);
     pmon_session_tell_error(session, error);
 }
 

@@ -12,6 +12,7 @@ struct _PmonFlameView {
     PmonFlameArea area;
     GtkAdjustment *adjustments[2]; /* by orientation */
     GskRenderNode *picture;        /* NULL where it must be drawn anew */
+    PmonLabel hidden_rows[2];      /* below and above */
     GStrv cursor_path;
     gboolean shows_cursor;
     gboolean is_scrolled; /* by the user, so the rows in view are no longer chosen for them */
@@ -209,6 +210,31 @@ static void outline(PmonFlameView *self, GtkSnapshot *snapshot, const PmonFlameB
                                (GdkRGBA[]){ink, ink, ink, ink});
 }
 
+/* The scroll bar shows only under the pointer. */
+static void mark_hidden_rows(PmonFlameView *self, GtkSnapshot *snapshot, gboolean is_above)
+{
+    static const PmonLabelStyle lettering = {0.8, .opacity = 1};
+    const PmonFlameArea *area = &self->area;
+    double whole = (double)pmon_flame_lay_out(self->flame, area->width) * area->row_height;
+    double hidden = is_above == pmon_flame_is_inverted(self->flame)
+                        ? area->scroll
+                        : whole - area->scroll - area->height;
+    int n_rows = lround(hidden / area->row_height);
+    if (n_rows <= 0)
+        return;
+    PmonLabel *label = &self->hidden_rows[is_above];
+    pmon_label_set(label, g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s %d more row",
+                                                      "%s %d more rows", n_rows),
+                                          is_above ? "▴" : "▾", n_rows));
+    pmon_label_prepare(label, GTK_WIDGET(self), &lettering, area->width / 2);
+    int width = label->width + 2 * PMON_FLAME_TEXT_INSET,
+        top = is_above ? 0 : area->height - label->height;
+    float shade = pmon_widget_style(GTK_WIDGET(self), 0).dark ? 0.1f : 1;
+    pmon_paint_box(snapshot, (GdkRGBA){shade, shade, shade, 1}, 0.85, area->width - width, top,
+                   width, label->height);
+    pmon_paint_node(snapshot, label->node, area->width - width + PMON_FLAME_TEXT_INSET, top);
+}
+
 static void pmon_flame_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     PmonFlameView *self = PMON_FLAME_VIEW(widget);
@@ -222,6 +248,8 @@ static void pmon_flame_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
         self->picture = pmon_sketch_end(cr, area->width, area->height);
     }
     gtk_snapshot_append_node(snapshot, self->picture);
+    mark_hidden_rows(self, snapshot, TRUE);
+    mark_hidden_rows(self, snapshot, FALSE);
     outline(self, snapshot, pointed_box(self), 1);
     outline(self, snapshot, cursor_box(self), 2);
 }
@@ -256,6 +284,8 @@ static void on_focus_changed(PmonFlameView *self)
 
 static void forget_picture(PmonFlameView *self)
 {
+    for (guint i = 0; i < G_N_ELEMENTS(self->hidden_rows); i++)
+        pmon_label_forget_layout(&self->hidden_rows[i]);
     g_clear_pointer(&self->picture, gsk_render_node_unref);
     gtk_widget_queue_allocate(GTK_WIDGET(self));
     gtk_widget_queue_draw(GTK_WIDGET(self));
@@ -295,6 +325,8 @@ static void pmon_flame_view_finalize(GObject *object)
 {
     PmonFlameView *self = PMON_FLAME_VIEW(object);
     pmon_flame_free(self->flame);
+    for (guint i = 0; i < G_N_ELEMENTS(self->hidden_rows); i++)
+        pmon_label_clear(&self->hidden_rows[i]);
     g_clear_object(&self->adjustments[GTK_ORIENTATION_HORIZONTAL]);
     g_clear_object(&self->adjustments[GTK_ORIENTATION_VERTICAL]);
     g_clear_pointer(&self->picture, gsk_render_node_unref);

@@ -119,6 +119,10 @@ static void show_lines(PmonFunctionDetails *self, const PmonFunction *function)
                  : NULL;
     pmon_table_show(table, function ? why_no_lines(function) : "");
     gtk_label_set_text(GTK_LABEL(self->caveat), caveat ? caveat : "");
+    /* Of a path, the start matters least. */
+    gtk_label_set_ellipsize(GTK_LABEL(self->caveat), caveat && strchr(caveat, '/')
+                                                         ? PANGO_ELLIPSIZE_START
+                                                         : PANGO_ELLIPSIZE_END);
     gtk_widget_set_tooltip_text(self->caveat, caveat);
     gtk_widget_set_visible(self->caveat, caveat != NULL);
 }
@@ -181,8 +185,7 @@ static void pmon_function_details_init(PmonFunctionDetails *self)
         gtk_box_append(GTK_BOX(self->relatives), GTK_WIDGET(table));
     }
     self->tables[PMON_DETAIL_LINES] = pmon_table_new(_("Lines"), line_columns);
-    self->caveat = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_START,
-                                "visible", FALSE, NULL);
+    self->caveat = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "visible", FALSE, NULL);
     gtk_widget_add_css_class(self->caveat, "caveat");
     self->lines = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
     gtk_box_append(GTK_BOX(self->lines), GTK_WIDGET(self->tables[PMON_DETAIL_LINES]));

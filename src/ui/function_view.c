@@ -94,6 +94,9 @@ void pmon_function_view_set_ranking(PmonFunctionView *self, PmonRanking *ranking
     if (ranking == self->ranking)
         return;
     const GPtrArray *functions = pmon_call_graph_functions(ranking->graph);
+    /* Every wait ends in the scheduler, so Self says little, and nor does the system's code. */
+    if (ranking->of_waits != (self->ranking && self->ranking->of_waits))
+        pmon_table_sort(self->table, ranking->of_waits ? TOTAL : SELF);
     g_clear_pointer(&self->ranking, pmon_ranking_free);
     self->ranking = pmon_ranking_ref(ranking);
     g_ptr_array_set_size(self->listed, 0);
@@ -112,6 +115,9 @@ void pmon_function_view_set_ranking(PmonFunctionView *self, PmonRanking *ranking
             (PmonTableValue[]){
                 [SELF].number = pmon_ranking_share(ranking, function->self.weight),
                 [TOTAL].number = pmon_ranking_share(ranking, function->total.weight),
+                [TOTAL].is_last =
+                    ranking->of_waits && (g_str_equal(function->module, PMON_KERNEL_MODULE) ||
+                                          pmon_module_is_c_library(function->module)),
                 [COUNT].number = function->self.samples,
                 [NAME].text = function->name,
                 [MODULE].text = origin,

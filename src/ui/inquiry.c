@@ -15,7 +15,8 @@ typedef struct {
     gint64 from_ns, to_ns;
     gint64 span_ns; /* of a view that runs along, whose ends do not tell it from the last */
     gboolean is_selection, waits;
-    guint filter; /* counts the changes of the threads */
+    gboolean begins_unsampled; /* the view reaches back well before the sampling */
+    guint filter;              /* counts the changes of the threads */
 } Question;
 
 struct _PmonInquiry {
@@ -78,6 +79,8 @@ static Question present_question(PmonInquiry *self)
     question.from_ns = from_ns <= self->started_ns && self->started_ns < question.to_ns
                            ? PMON_SAMPLES_START
                            : from_ns;
+    question.begins_unsampled =
+        question.from_ns == PMON_SAMPLES_START && self->started_ns - from_ns >= STARTING_NS;
     question.span_ns = is_to_end ? view->span_ns : 0;
     return question;
 }
@@ -245,6 +248,11 @@ const PmonSampleQuery *pmon_inquiry_query(PmonInquiry *self)
 gboolean pmon_inquiry_is_of_selection(PmonInquiry *self)
 {
     return self->answered.is_selection;
+}
+
+gboolean pmon_inquiry_begins_unsampled(PmonInquiry *self)
+{
+    return self->answered.begins_unsampled;
 }
 
 gboolean pmon_inquiry_is_late(PmonInquiry *self)

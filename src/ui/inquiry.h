@@ -21,8 +21,9 @@ const char *pmon_inquiry_threads_name(PmonInquiry *self);
 
 /* NULL without samples, and until the first has come. */
 PmonRanking *pmon_inquiry_ranking(PmonInquiry *self);
-/* These two are about that ranking. */
+/* These three are about that ranking. */
 const PmonSampleQuery *pmon_inquiry_query(PmonInquiry *self);
 gboolean pmon_inquiry_is_of_selection(PmonInquiry *self);
+gboolean pmon_inquiry_begins_unsampled(PmonInquiry *self);
 /* Whether the answer to another question has been on its way for long enough to say so. */
 gboolean pmon_inquiry_is_late(PmonInquiry *self);

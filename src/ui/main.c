@@ -157,6 +157,16 @@ static void preload_lists(gpointer controls)
     pmon_controls_preload_lists(controls);
 }
 
+/* The selection opens What Ran, if there are samples. */
+static void select_catch(PmonScene *scene)
+{
+    const PmonSpike *spike = pmon_trigger_spike(pmon_session_trigger(pmon_scene_session(scene)), 0);
+    if (!spike)
+        return;
+    pmon_timeline_select(pmon_scene_timeline(scene), spike->from_ns, spike->to_ns);
+    pmon_scene_moved(scene);
+}
+
 static void run_window(PmonSession *session, PmonControls *controls, const Options *options)
 {
     g_autoptr(GtkApplication) application = pmon_application_new();
@@ -168,6 +178,7 @@ static void run_window(PmonSession *session, PmonControls *controls, const Optio
     if (options->profile)
         pmon_scene_show_what_ran(scene, TRUE);
     GtkWindow *window = pmon_window_new(application, scene);
+    select_catch(scene);
     GError *error = NULL;
     guint quitting = pmon_signals_add(on_quit_signal, window, &error);
     guint raising = g_unix_signal_add(PMON_RAISE_SIGNAL, on_raise_signal, window);

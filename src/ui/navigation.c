@@ -78,10 +78,13 @@ static void on_drag_update(Pointer *pointer, double dx, double dy)
 static void on_drag_end(Pointer *pointer, double dx, double dy, GtkGestureDrag *drag)
 {
     double x, y;
+    /* Without an event, another gesture has taken the drag over. */
+    gboolean is_released =
+        gtk_event_controller_get_current_event(GTK_EVENT_CONTROLLER(drag)) != NULL;
     if (pointer->timeline->is_dragging) {
         pointer->timeline->is_dragging = FALSE;
         pmon_scene_moved(pointer->scene);
-    } else if (gtk_gesture_drag_get_start_point(drag, &x, &y)) {
+    } else if (is_released && gtk_gesture_drag_get_start_point(drag, &x, &y)) {
         pmon_plot_point(pointer->plot, y);
         if (!pmon_plot_activate(pointer->plot))
             pointer->opener->pop_up(PMON_MENU_EVENTS, pointer->plot, x, y, pointer->opener->data);

@@ -5,6 +5,7 @@
 
 #define NOTICE_SECONDS 20
 #define MAX_LINES 4
+#define CATCH_LINES 3
 
 struct _PmonNoticeBar {
     GtkGrid parent;
@@ -46,9 +47,13 @@ static void show(PmonNoticeBar *self, const PmonNotice *notice)
     gtk_widget_set_visible(self->open_button, notice->recording != NULL);
     gtk_widget_set_visible(GTK_WIDGET(self), TRUE);
     self->shows_error = notice->is_error || follows_error;
+    /* A catch comes unasked, and its mark stays. */
+    gboolean is_brief = notice->is_catch && !self->shows_error;
+    gtk_label_set_ellipsize(self->label, is_brief ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE);
+    gtk_label_set_lines(self->label, is_brief ? CATCH_LINES : -1);
     if (self->shows_error)
         gtk_widget_add_css_class(GTK_WIDGET(self), "failure");
-    else if (!notice->recording)
+    else if (is_brief || !notice->recording)
         self->timer = g_timeout_add_once(NOTICE_SECONDS * 1000, hide, self);
 }
 

@@ -177,7 +177,6 @@ gboolean pmon_scene_is_unseen(PmonScene *self)
     return self->is_unseen;
 }
 
-/* The samples of a program that has ended can never be taken again, so they stay. */
 static gboolean can_sample_on(PmonScene *self)
 {
     return pmon_channel_can(pmon_session_shown(self->session), PMON_FEED_SAMPLES) &&
@@ -186,13 +185,13 @@ static gboolean can_sample_on(PmonScene *self)
 
 gboolean pmon_scene_samples_for_what_ran(PmonScene *self)
 {
-    return can_sample_on(self) && !pmon_trigger_settings(pmon_session_trigger(self->session));
+    return can_sample_on(self) && !pmon_session_keeps_sampling(self->session);
 }
 
 void pmon_scene_show_what_ran(PmonScene *self, gboolean shown)
 {
     self->shows_what_ran = shown;
-    if (shown ? can_sample_on(self) : pmon_scene_samples_for_what_ran(self))
+    if (shown ? can_sample_on(self) : pmon_session_is_sampling(self->session))
         pmon_session_set_sampling(self->session, shown);
     else
         pmon_session_announce(self->session, PMON_SESSION_STATE);

@@ -40,7 +40,7 @@ gboolean pmon_scene_is_unseen(PmonScene *self);
 /* The What Ran panel. Showing it starts sampling where that can be done. */
 void pmon_scene_show_what_ran(PmonScene *self, gboolean shown);
 gboolean pmon_scene_shows_what_ran(PmonScene *self);
-/* Whether sampling ends with the panel: it can go on, and no trigger needs it. */
+/* Whether sampling ends with the panel: it can go on, and no trigger or recording needs it. */
 gboolean pmon_scene_samples_for_what_ran(PmonScene *self);
 
 /* Calls @func with @view now, and at each @signal while @view lives. */

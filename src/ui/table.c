@@ -199,6 +199,19 @@ static void on_sorter_changed(PmonTable *self, GtkSorterChange change, GtkSorter
     scroll_to(self, 0);
 }
 
+static void sort(PmonTable *self, guint column, GtkSortType direction)
+{
+    /* Else GTK 4.8 leaves the arrow on the last heading. */
+    gtk_column_view_sort_by_column(GTK_COLUMN_VIEW(self->view), NULL, direction);
+    gtk_column_view_sort_by_column(GTK_COLUMN_VIEW(self->view), self->columns[column].view,
+                                   direction);
+}
+
+void pmon_table_sort(PmonTable *self, guint column)
+{
+    sort(self, column, GTK_SORT_ASCENDING);
+}
+
 static gboolean copy_chosen(GtkWidget *widget, GVariant *argument, gpointer data)
 {
     pmon_table_copy(PMON_TABLE(widget), TRUE);
@@ -215,10 +228,9 @@ static gboolean sort_by_key(GtkWidget *widget, GVariant *argument, gpointer data
             break;
     }
     if (number < self->n_columns)
-        gtk_column_view_sort_by_column(GTK_COLUMN_VIEW(self->view), self->columns[number].view,
-                                       number == self->sorted_column && !self->is_reversed
-                                           ? GTK_SORT_DESCENDING
-                                           : GTK_SORT_ASCENDING);
+        sort(self, number,
+             number == self->sorted_column && !self->is_reversed ? GTK_SORT_DESCENDING
+                                                                 : GTK_SORT_ASCENDING);
     return TRUE;
 }
 

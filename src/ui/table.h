@@ -21,6 +21,8 @@ PmonTableModel *pmon_table_refill(PmonTable *self);
 void pmon_table_show(PmonTable *self, const char *if_empty);
 /* NULL leaves the column out. */
 void pmon_table_set_title(PmonTable *self, guint column, const char *title);
+/* As a first click on its heading does. */
+void pmon_table_sort(PmonTable *self, guint column);
 void pmon_table_search(PmonTable *self, const char *text);
 
 /* The keys of the chosen rows, also of those that are not listed at present; borrowed. */

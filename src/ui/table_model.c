@@ -113,6 +113,8 @@ static int compare(gconstpointer left, gconstpointer right, gpointer data)
     PmonTableKind kind = self->columns[self->sorted_column].kind;
     const PmonTableValue *a = value_at(self, *(const guint *)left, self->sorted_column),
                          *b = value_at(self, *(const guint *)right, self->sorted_column);
+    if (a->is_last != b->is_last)
+        return a->is_last ? 1 : -1;
     int order = kind <= PMON_TABLE_PLACE ? g_ascii_strcasecmp(a->text, b->text) : 0;
     if (!order && kind >= PMON_TABLE_PLACE) {
         double first = fmax(a->number, -1), second = fmax(b->number, -1);

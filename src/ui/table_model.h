@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     const char *text; /* may be NULL */
     double number;    /* NAN where there is none */
+    gboolean is_last; /* sorted by this column, it comes after the values that are not */
 } PmonTableValue;
 
 #define PMON_TYPE_TABLE_MODEL (pmon_table_model_get_type())

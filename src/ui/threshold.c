@@ -4,6 +4,7 @@
 #include "ui/paint.h"
 
 #define REACH 5 /* of the pointer, above and below the line */
+#define SLACK 3 /* that the pointer moves before its direction counts */
 #define DASH 6
 #define NUDGES_PER_AXIS 20
 
@@ -66,13 +67,23 @@ void pmon_threshold_paint(PmonThreshold *self, GtkSnapshot *snapshot, const GdkR
     pmon_paint_node(snapshot, label->node, area->x + 4, top);
 }
 
+/* It may go above the axis, which then grows; but a share ends at 100. */
+static double within_range(PmonPlot *plot, double value)
+{
+    const PmonColumn *column =
+        &pmon_scene_schema(pmon_plot_scene(plot))->columns[pmon_plot_column(plot)];
+    return CLAMP(value, MIN(pmon_plot_axis(plot)->low, 0),
+                 column->axis == PMON_AXIS_RATE ? INFINITY : 100);
+}
+
 void pmon_threshold_nudge(PmonPlot *plot, int direction)
 {
     const PmonValueAxis *axis = pmon_plot_axis(plot);
     double step = (axis->high - axis->low) / NUDGES_PER_AXIS;
     if (step > 0)
-        pmon_trigger_set_threshold(trigger_of(plot),
-                                   (round(pmon_threshold_of(plot) / step) + direction) * step);
+        pmon_trigger_set_threshold(
+            trigger_of(plot),
+            within_range(plot, (round(pmon_threshold_of(plot) / step) + direction) * step));
 }
 
 static void on_motion(PmonThreshold *self, double x, double y)
@@ -86,18 +97,26 @@ static void on_motion(PmonThreshold *self, double x, double y)
 static void on_drag_begin(PmonThreshold *self, double x, double y, GtkGesture *drag)
 {
     self->start_y = y;
-    gtk_gesture_set_state(drag, is_on_line(self->plot, x, y) ? GTK_EVENT_SEQUENCE_CLAIMED
-                                                             : GTK_EVENT_SEQUENCE_DENIED);
+    if (!is_on_line(self->plot, x, y))
+        gtk_gesture_set_state(drag, GTK_EVENT_SEQUENCE_DENIED);
 }
 
-/* It may go above the axis, which then grows. */
-static void on_drag_update(PmonThreshold *self, double dx, double dy)
+/* A click on the line, or a drag along it, is still the plot's. */
+static void on_drag_update(PmonThreshold *self, double dx, double dy, GtkGesture *drag)
 {
+    if (isnan(self->dragged)) {
+        if (MAX(fabs(dx), fabs(dy)) < SLACK)
+            return;
+        gboolean is_upright = fabs(dy) > fabs(dx);
+        gtk_gesture_set_state(drag,
+                              is_upright ? GTK_EVENT_SEQUENCE_CLAIMED : GTK_EVENT_SEQUENCE_DENIED);
+        if (!is_upright)
+            return;
+    }
     GdkRectangle area = pmon_plot_area(self->plot);
-    const PmonValueAxis *axis = pmon_plot_axis(self->plot);
-    if (dy != 0 || !isnan(self->dragged))
-        self->dragged = fmax(pmon_value_axis_value(axis, self->start_y + dy - area.y, area.height),
-                             MIN(axis->low, 0));
+    self->dragged =
+        within_range(self->plot, pmon_value_axis_value(pmon_plot_axis(self->plot),
+                                                       self->start_y + dy - area.y, area.height));
     gtk_widget_queue_draw(GTK_WIDGET(self->plot));
 }
 

@@ -38,9 +38,31 @@ static void draw(const char *path, gpointer data)
     const Drawing *drawing = data;
     GError *error = NULL;
     if (pmon_flame_export(&drawing->picture, pmon_picture_format_of(path), path, &error))
-        pmon_session_tell(drawing->session, g_strdup_printf(_("The picture is saved as %s"), path),
-                          FALSE);
+        pmon_session_tell(drawing->session, pmon_picture_describe_saved(path), FALSE);
     pmon_session_tell_error(drawing->session, error);
+}
+
+static void append_period(GString *text, PmonInquiry *inquiry)
+{
+    PmonScene *scene = pmon_inquiry_scene(inquiry);
+    const PmonDataset *dataset = pmon_scene_dataset(scene);
+    const PmonHistory *history = pmon_dataset_history(dataset);
+    const PmonSampleQuery *query = pmon_inquiry_query(inquiry);
+    gint64 from_ns = query->from_ns == PMON_SAMPLES_START
+                         ? pmon_inquiry_ranking(inquiry)->sampling.started_ns
+                         : query->from_ns;
+    from_ns = MAX(from_ns, pmon_history_first_ns(history));
+    gint64 to_ns = MIN(query->to_ns, pmon_history_last_ns(history));
+    if (to_ns <= from_ns)
+        return;
+    /* "Ago" would mean nothing later. */
+    PmonTimeline still = *pmon_scene_timeline(scene);
+    still.view.live = FALSE;
+    g_autofree char *from =
+        pmon_time_format(pmon_timeline_base(&still, dataset), from_ns, PMON_NS_PER_MS);
+    /* TRANSLATORS: a length of time, and when it began. */
+    g_string_append_printf(g_string_append_c(text, ' '), _("%.3f s from %s."),
+                           (double)(to_ns - from_ns) / PMON_NS_PER_S, from);
 }
 
 /* A picture travels alone, so it says all that the panel says around it. */
@@ -49,6 +71,7 @@ static char *describe_picture(PmonInquiry *inquiry, const PmonFlame *flame)
     g_autofree char *summary = pmon_what_ran_summary(inquiry);
     g_auto(PmonRemark) notes = pmon_what_ran_notes(inquiry);
     GString *text = g_string_new(summary);
+    append_period(text, inquiry);
     if (pmon_inquiry_threads_name(inquiry))
         g_string_append_printf(g_string_append_c(text, ' '), _("Only %s."),
                                pmon_inquiry_threads_name(inquiry));
@@ -105,7 +128,7 @@ static void write_stacks(const char *path, gpointer data)
                                   ? pmon_samples_to_folded(writing->samples, writing->query)
                                   : pmon_samples_to_pprof(writing->samples, writing->query);
     GError *error = NULL;
-    if (g_file_set_contents(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &error))
+    if (pmon_export_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &error))
         pmon_session_tell(writing->session, g_strdup_printf(_("The stacks are saved as %s"), path),
                           FALSE);
     pmon_session_tell_error(writing->session, error);

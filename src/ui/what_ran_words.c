@@ -51,6 +51,8 @@ static PmonRemark why_no_samples(PmonInquiry *inquiry, PmonChannel *channel)
                               : pmon_channel_sampling(channel).verdict;
     if (refusal.reason)
         return say(pmon_reason_text(refusal.reason), NULL, NULL);
+    if (pmon_channel_has_samples_file(channel))
+        return say(_("No samples could be read from this recording's samples file."), NULL, NULL);
     if (!pmon_channel_can(channel, PMON_FEED_SAMPLES))
         return say(_("This recording has no samples. To keep them, record while What Ran is on, or "
                      "with “pmon record --profile”."),
@@ -74,11 +76,13 @@ static PmonRemark why_no_weight(PmonInquiry *inquiry, const PmonRanking *ranking
     const char *text = ranking->of_waits       ? _("No thread waited in this period.")
                        : !ranking->by_cpu_time ? _("No event was sampled in this period.")
                                                : _("Nothing ran in this period.");
+    if (pmon_inquiry_begins_unsampled(inquiry))
+        text = _("There are no samples since sampling began. What came before was not sampled.");
     /* Then it is not known that nothing did. */
     if (ranking->incomplete)
         text = _("This period has no samples.");
     PmonRemark remark = {.text = g_strjoin(" ", text, ranking->caveat, NULL)};
-    if (ranking->of_waits || ranking->sampling.has_waits) {
+    if (ranking->of_waits || (ranking->sampling.has_waits && !ranking->incomplete)) {
         remark.remedy = g_strdup(ranking->of_waits ? _("Show What Ran") : _("Show What Waited"));
         remark.action = ranking->of_waits ? "ran.running" : "ran.waiting";
     }
@@ -131,7 +135,9 @@ char *pmon_what_ran_summary(PmonInquiry *inquiry)
                                 ? pmon_ranking_describe_cuts(ranking)
                                 : NULL;
     GString *text =
-        g_string_new(pmon_inquiry_is_of_selection(inquiry) ? _("The selection.") : _("In view."));
+        g_string_new(pmon_inquiry_is_of_selection(inquiry)    ? _("The selection.")
+                     : pmon_inquiry_begins_unsampled(inquiry) ? _("Since sampling began.")
+                                                              : _("In view."));
     /* The figures above may be of the one CPU under the pointer. */
     add(text, " ", schema && pmon_schema_is_split(schema) ? _("Of all CPUs.") : NULL);
     add(text, " ", heading);

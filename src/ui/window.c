@@ -94,6 +94,12 @@ static int default_height(PmonWindow *self)
     return height - header;
 }
 
+static int usual_position(int height)
+{
+    int panel_height = MAX(MIN(height * PANEL_SHARE, height - GRAPHS_HEIGHT), PANEL_HEIGHT);
+    return MAX(height - panel_height, 0);
+}
+
 static void show_what_ran(PmonWindow *self, gboolean shown)
 {
     GtkWidget *panel = gtk_paned_get_end_child(self->paned);
@@ -105,8 +111,7 @@ static void show_what_ran(PmonWindow *self, gboolean shown)
     int height = gtk_widget_get_height(GTK_WIDGET(self->paned));
     if (!height)
         height = default_height(self);
-    int panel_height = MAX(MIN(height * PANEL_SHARE, height - GRAPHS_HEIGHT), PANEL_HEIGHT);
-    gtk_paned_set_position(self->paned, MAX(height - panel_height, 0));
+    gtk_paned_set_position(self->paned, usual_position(height));
 }
 
 static void refresh(PmonWindow *self)
@@ -132,8 +137,15 @@ static void pmon_window_size_allocate(GtkWidget *widget, int width, int height, 
                                            ? gtk_widget_get_height(panel) < height * PANEL_SHARE
                                            : gtk_widget_get_height(panel) * height / self->height >=
                                                  PANEL_HEIGHT);
+    gboolean grows = self->height && height > self->height;
     self->height = height;
     GTK_WIDGET_CLASS(pmon_window_parent_class)->size_allocate(widget, width, height, baseline);
+    /* They are also the first to get their room back. */
+    int usual = usual_position(gtk_widget_get_height(GTK_WIDGET(self->paned)));
+    if (panel && grows && gtk_paned_get_position(self->paned) < MIN(usual, GRAPHS_HEIGHT)) {
+        gtk_paned_set_position(self->paned, usual);
+        GTK_WIDGET_CLASS(pmon_window_parent_class)->size_allocate(widget, width, height, baseline);
+    }
     if (self->popover)
         gtk_popover_present(GTK_POPOVER(self->popover));
 }

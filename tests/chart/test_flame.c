@@ -218,6 +218,27 @@ static void test_deep_stacks_open_at_their_ends(void)
     g_assert_cmpuint(pmon_flame_first_row(flame, 10), ==, 49);
 }
 
+static void test_the_kernel_does_not_push_its_caller_away(void)
+{
+    g_autoptr(GString) stack = g_string_new("a b c d e f g h main cause");
+    for (guint i = 0; i < 20; i++)
+        g_string_append(stack, " fault@[kernel]");
+    PmonSampleBatch *batch = new_batch();
+    add(batch, stack->str, 1);
+    g_autoptr(PmonFlame) flame = pmon_flame_new();
+    show(flame, batch);
+    g_assert_cmpstr(node_at(flame, pmon_flame_first_row(flame, 10) + 5, 0)->function->name, ==,
+                    "cause");
+    g_assert_cmpuint(pmon_flame_first_row(flame, 24), ==, 0);
+}
+
+static void test_a_failed_export_names_its_file(void)
+{
+    g_autoptr(GError) error = NULL;
+    g_assert_false(pmon_export_write("/dev/null/a.folded", "x", 1, &error));
+    g_assert_cmpstr(error->message, ==, "Cannot write to /dev/null/a.folded: Not a directory.");
+}
+
 static double luminance(PmonColour colour)
 {
     return 0.2126 * pow(colour.red, 2.2) + 0.7152 * pow(colour.green, 2.2) +
@@ -338,6 +359,8 @@ int main(int argc, char **argv)
     g_test_add_func("/flame/steps", test_steps);
     g_test_add_func("/flame/narrow-frames-are-one-box", test_narrow_frames_are_one_box);
     g_test_add_func("/flame/deep-stacks-open-at-their-ends", test_deep_stacks_open_at_their_ends);
+    g_test_add_func("/flame/kernel-rows", test_the_kernel_does_not_push_its_caller_away);
+    g_test_add_func("/flame/failed-export", test_a_failed_export_names_its_file);
     g_test_add_func("/flame/colours", test_colours);
     g_test_add_func("/flame/drawing", test_drawing);
     g_test_add_func("/flame/svg-keeps-text-as-text", test_svg_keeps_text_as_text);

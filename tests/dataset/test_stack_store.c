@@ -172,6 +172,8 @@ static void test_replay(void)
                   NULL);
     assert_period(copy, 10, 55, FALSE, "app 5(main 5(work 5(part 5)))",
                   "Sampling was off for some or all of this period.");
+    /* Rows begin and end a moment beyond the sampling. */
+    assert_period(copy, 19, 55, FALSE, "app 5(main 5(work 5(part 5)))", NULL);
 }
 
 static void test_replay_in_several_batches(void)

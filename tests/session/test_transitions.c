@@ -231,6 +231,8 @@ static void test_an_armed_trigger_does_not_doze(void)
     g_assert_nonnull(strstr(rig_notices(rig), "Caught at"));
     g_assert_true(g_file_test(rig->recording, G_FILE_TEST_IS_REGULAR));
     g_assert_nonnull(pmon_trigger_settings(trigger));
+    pmon_controls_watch_machine(rig->controls);
+    assert_has(rig_notices(rig), "Catching has stopped");
 }
 
 static void test_the_heat_map_runs_while_shown_or_recorded(void)
@@ -338,7 +340,7 @@ static void test_samples_are_recorded_and_saved(void)
     pmon_session_set_recording(rig->session, TRUE);
     guint64 live = 0;
     for (guint start = 0; start < 2; start++) {
-        pmon_session_set_sampling(rig->session, FALSE);
+        pmon_channel_sample(pmon_session_shown(rig->session), FALSE);
         rig_wait_rows(rig, 2);
         pmon_session_set_sampling(rig->session, TRUE);
         rig_wait_until(count_samples(rig) >= 20);
@@ -405,7 +407,36 @@ static void test_a_program_is_sampled_and_ends(void)
     g_assert_cmpuint(rig_stats(rig, 0, 0).rows, >, 0);
     g_assert_cmpuint(count_samples(rig), >, before);
     pmon_session_set_sampling(rig->session, FALSE);
-    g_assert_cmpuint(count_samples(rig), ==, 0);
+    g_assert_cmpuint(count_samples(rig), >, before);
+}
+
+static void test_sampling_lasts_while_it_is_needed(void)
+{
+    g_autoptr(Rig) rig = rig_new(NULL, SPECS("task-clock"));
+    if (!rig_follow(rig, "while kill -0 $PPID; do :; done"))
+        return;
+    PmonSession *session = rig->session;
+    pmon_session_set_sampling(session, TRUE);
+    pmon_session_set_recording(session, TRUE);
+    pmon_session_set_sampling(session, FALSE);
+    rig_wait_until(count_samples(rig) >= 20);
+    pmon_session_set_recording(session, FALSE);
+    g_assert_false(pmon_session_is_sampling(session));
+    assert_has(rig_notices(rig), "saved as");
+    g_assert_cmpuint(count_recorded_samples(rig), >, 0);
+
+    PmonTriggerSettings settings = PMON_TRIGGER_DEFAULTS;
+    settings.condition.threshold = 1e15;
+    g_assert_true(pmon_session_catch(session, &settings, NULL));
+    pmon_session_set_catch_sampling(session, TRUE);
+    pmon_session_set_sampling(session, FALSE);
+    g_assert_true(pmon_session_is_sampling(session));
+    pmon_trigger_disarm(pmon_session_trigger(session));
+    rig_wait_until(!pmon_session_is_sampling(session));
+
+    g_assert_true(pmon_session_catch(session, &settings, NULL));
+    end_program(rig);
+    rig_wait_until(!pmon_trigger_settings(pmon_session_trigger(session)));
 }
 
 static void test_a_ranking_outlives_its_session(void)
@@ -446,6 +477,7 @@ int main(int argc, char **argv)
     g_test_add_func("/session/recorded-samples", test_samples_are_recorded_and_saved);
     g_test_add_func("/session/first-row-samples", test_the_first_row_has_its_samples);
     g_test_add_func("/session/program", test_a_program_is_sampled_and_ends);
+    g_test_add_func("/session/needed-samples", test_sampling_lasts_while_it_is_needed);
     g_test_add_func("/session/late-ranking", test_a_ranking_outlives_its_session);
     return rig_run_tests();
 }

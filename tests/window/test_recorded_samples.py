@@ -52,6 +52,8 @@ def test_a_damaged_samples_file_leaves_the_graphs(user):
     window = user.launch(path)
     window.wait_node("run.txt.samples is damaged")
     window.wait_graph(0, "Page faults", "max 400")
+    window.press("ctrl+r")
+    window.wait_node("No samples could be read")
 
 
 @pytest.mark.full

@@ -81,9 +81,25 @@ def test_the_threshold_moves_by_pointer_and_keys(user):
     window = user.launch(*events(*FOUR))
     window.wait_live()
     window.press("ctrl+t")
+    fill_in(window, "1000%", "600")
+    window.wait_node("No value meets cpu-busy > 1000")
+    window.keys("Escape")
+    window.wait_closed("Catch When")
+    window.press("ctrl+t")
     fill_in(window, "0%", "600")
     window.wait_closed("Catch When")
+    window.press("alt+Down")
     assert threshold_of(window) == 0
+
+    def drag_along():
+        left, top, width, height = window.area(window.wait_graph(0))
+        x, y = left + width // 2, top + height - 4
+        user.desktop.xdotool("mousemove", x, y, "mousedown", 1, "mousemove", x + 20, y,
+                             "mousemove", left + width - 2, y, "mouseup", 1)
+        return window.find("s selected")
+    wait_for(drag_along, "a selection")
+    window.press("Escape")
+    window.wait_gone("s selected")
 
     def drag_up():
         left, top, width, height = window.area(window.wait_graph(0))
@@ -106,6 +122,9 @@ def test_peaks_and_the_mark_in_a_file(user):
         f"{(row + 1) / 10:.6f}\t{value:.6f}\n" for row, value in enumerate(values)))
     window = user.launch(path)
     graph = window.wait_graph(0, description="")
+    window.wait_node("selected, 2 rows")
+    window.press("Escape")
+    window.wait_gone("selected")
     for key, rows in ("n", "3 rows"), ("n", "2 rows"), ("n", "1 row"), ("shift+p", "2 rows"), \
             ("p", "3 rows"):
         window.press(key)

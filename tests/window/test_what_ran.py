@@ -133,10 +133,15 @@ def test_a_drag_offers_sampling_and_a_stall_leads_to_its_waits(user):
         def selects_only_the_stall():
             window.press("Escape", "shift+Left")
             window.wait_node("s selected")
-            return window.find("Nothing ran in this period")
+            # The program's start may be too short for a sample, but not for a page fault.
+            return ("total 0 in the selection" in window.wait_graph(0, description="").description
+                    and window.find("Nothing ran in this period"))
         wait_for(selects_only_the_stall, "a period in which nothing ran")
         window.click_node("Show What Waited")
+        window.point_away()
         window.wait_node("Ranked by time off the CPU")
+        window.keys("alt+c")
+        panel.wait_rows("Functions", lambda rows: any("wants_lock" in row for row in rows[:6]))
         window.keys("alt+f")
         assert share_in(panel.go_to("wants_lock")) == approx(50, abs=POINTS)
         panel.search("[blocked]")

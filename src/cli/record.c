@@ -10,7 +10,7 @@
 #include "host/startup.h"
 #include "model/error.h"
 #include "recording/header.h"
-#include "recording/writer.h"
+#include "recording/sample_writer.h"
 
 /* Somebody may be watching a terminal or a pipe. A file only must not lag by a second. */
 #define LIVE_LATENCY_MS 50
@@ -260,7 +260,7 @@ static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *reques
         return PMON_EXIT_FAILURE;
     g_autoptr(PmonWriter) writer =
         pmon_writer_new(pmon_output_fd(output), pmon_output_name(output), format);
-    pmon_writer_keep_samples(writer, samples);
+    pmon_writer_keep_samples(writer, pmon_sample_writer_inlet(samples));
     recording.writer = pmon_writer_sink(writer);
     recording.samples = samples;
     recording.output = output;

@@ -6,6 +6,12 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
 
+/* Before main(), since libelf keeps the version in an unguarded global. */
+__attribute__((constructor)) static void pmon_start_libelf(void)
+{
+    elf_version(EV_CURRENT);
+}
+
 /* Moves @section, which starts as NULL, to the next. FALSE after the last. */
 static inline gboolean pmon_elf_next_section(Elf *elf, Elf_Scn **section, GElf_Shdr *header)
 {

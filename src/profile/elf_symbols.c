@@ -129,12 +129,6 @@ static PmonSymbols *read_symbols(Elf *elf, const PmonFileOrigin *origin, PmonDeb
     return reader.symbols;
 }
 
-/* Before main(), since libelf keeps the version in an unguarded global. */
-__attribute__((constructor)) static void start_libelf(void)
-{
-    elf_version(EV_CURRENT);
-}
-
 PmonSymbols *pmon_symbols_read_elf(const PmonFileOrigin *origin, PmonDebugFile **debug_file)
 {
     /* Read, not mapped: a mapped file that someone truncates raises SIGBUS. */

@@ -17,6 +17,7 @@
 #define EARLY_ROWS_BYTES (8 << 20)
 
 struct PmonSampleWriter {
+    PmonSampleInlet inlet;
     char *path;
     PmonSampleWriting writing;
     int fd;      /* -1 until the file is made */
@@ -139,8 +140,9 @@ static void set_origin(PmonSampleWriter *writer, gint64 origin_ns)
     g_ptr_array_set_size(writer->early, 0);
 }
 
-void pmon_sample_writer_add_row(PmonSampleWriter *writer, gint64 origin_ns, PmonRowMark row)
+static void add_row(PmonSampleInlet *inlet, gint64 origin_ns, PmonRowMark row)
 {
+    PmonSampleWriter *writer = (PmonSampleWriter *)inlet;
     if (writer->failure || (!writer->has_samples && writer->unwritten->len >= EARLY_ROWS_BYTES))
         return;
     if (writer->rows->len >= FULL_ROWS_BYTES)
@@ -150,8 +152,9 @@ void pmon_sample_writer_add_row(PmonSampleWriter *writer, gint64 origin_ns, Pmon
         set_origin(writer, origin_ns);
 }
 
-void pmon_sample_writer_add(PmonSampleWriter *writer, const PmonSampleBatch *batch)
+static void take_samples(PmonSink *sink, const PmonSampleBatch *batch)
 {
+    PmonSampleWriter *writer = (PmonSampleWriter *)sink;
     writer->has_samples |= batch->spans->len || batch->samples->len || batch->losses->len;
     if (writer->has_samples && !writer->failure)
         pmon_sample_encoder_add(writer->encoder, batch);
@@ -201,10 +204,19 @@ static gboolean write_all(PmonSampleWriter *writer, gboolean is_last, GError **e
     return !writer->failure || fail(writer, writer->failure, error);
 }
 
-gboolean pmon_sample_writer_flush(PmonSampleWriter *writer, gboolean is_urgent, GError **error)
+static gboolean flush(PmonSink *sink, gboolean is_urgent, GError **error)
 {
+    PmonSampleWriter *writer = (PmonSampleWriter *)sink;
     return (!is_urgent && g_get_monotonic_time() - writer->flushed_us < FLUSH_PERIOD_US) ||
            write_all(writer, FALSE, error);
+}
+
+PmonSampleInlet *pmon_sample_writer_inlet(PmonSampleWriter *writer)
+{
+    static const PmonSinkOps ops = {.samples = take_samples, .flush = flush};
+    if (writer)
+        writer->inlet = (PmonSampleInlet){.sink = {&ops}, .add_row = add_row};
+    return writer ? &writer->inlet : NULL;
 }
 
 gboolean pmon_sample_writer_finish(PmonSampleWriter *writer, GError **error)

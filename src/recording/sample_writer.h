@@ -5,7 +5,7 @@
 #pragma once
 
 #include "model/sample.h"
-#include "recording/row_marks.h"
+#include "recording/writer.h"
 
 typedef struct PmonSampleWriter PmonSampleWriter;
 
@@ -23,11 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonSampleWriter, pmon_sample_writer_free)
 /* Fails now if the file could not be made then. Changes nothing. */
 gboolean pmon_sample_writer_check(const PmonSampleWriter *writer, GError **error);
 
-/* @origin_ns is where the first row starts, on the frames' clock. */
-void pmon_sample_writer_add_row(PmonSampleWriter *writer, gint64 origin_ns, PmonRowMark row);
-void pmon_sample_writer_add(PmonSampleWriter *writer, const PmonSampleBatch *batch);
-/* Unless @is_urgent, it writes only if the last time is a while ago. After a failure, which has a
- * code of G_FILE_ERROR, nothing more is written. */
-gboolean pmon_sample_writer_flush(PmonSampleWriter *writer, gboolean is_urgent, GError **error);
+/* NULL for a NULL @writer. Unless a flush is urgent, it writes only if the last was a while ago.
+ * After a failure, which has a code of G_FILE_ERROR, nothing more is written. */
+PmonSampleInlet *pmon_sample_writer_inlet(PmonSampleWriter *writer);
 /* Flushes, and marks the file as whole. Nothing may be added after that. */
 gboolean pmon_sample_writer_finish(PmonSampleWriter *writer, GError **error);

@@ -4,7 +4,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "model/error.h"
-#include "recording/writer.h"
+#include "recording/sample_writer.h"
 
 static gboolean write_period(const PmonDataset *dataset, gint64 from_ns, gint64 to_ns,
                              GFileOutputStream *stream, const char *path, PmonSampleWriter *samples,
@@ -14,7 +14,7 @@ static gboolean write_period(const PmonDataset *dataset, gint64 from_ns, gint64 
     pmon_format_parse(path, &format);
     int fd = g_file_descriptor_based_get_fd(G_FILE_DESCRIPTOR_BASED(stream));
     g_autoptr(PmonWriter) writer = pmon_writer_new(fd, path, format);
-    pmon_writer_keep_samples(writer, samples);
+    pmon_writer_keep_samples(writer, pmon_sample_writer_inlet(samples));
     return pmon_dataset_replay(dataset, from_ns, to_ns, pmon_writer_sink(writer), error);
 }
 

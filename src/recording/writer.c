@@ -24,7 +24,7 @@ struct PmonWriter {
     PmonJsonReasons *reasons;
     GString *buffer;
     PmonStamps stamps;
-    PmonSampleWriter *samples; /* or NULL */
+    PmonSampleInlet *samples; /* or NULL */
 };
 
 /* What a row has of each cell. */
@@ -199,7 +199,7 @@ static void begin_interval(PmonWriter *writer, gint64 end_ns, gint64 wall_us)
     PmonStamps *stamps = &writer->stamps;
     pmon_stamps_advance(stamps, end_ns, wall_us);
     if (writer->samples)
-        pmon_sample_writer_add_row(
+        writer->samples->add_row(
             writer->samples, stamps->origin_ns,
             pmon_row_mark(stamps->written_ns, wall_us, writer->schema->has_wall_time));
 }
@@ -237,7 +237,7 @@ static void take_samples(PmonSink *sink, const PmonSampleBatch *batch)
 {
     PmonWriter *writer = (PmonWriter *)sink;
     if (writer->samples)
-        pmon_sample_writer_add(writer->samples, batch);
+        pmon_sink_samples(&writer->samples->sink, batch);
 }
 
 /* A pipe takes up to PIPE_BUF bytes whole or not at all, so its reader never gets half a row. */
@@ -283,7 +283,7 @@ static gboolean flush(PmonSink *sink, gboolean is_urgent, GError **error)
         ensure_header(writer);
     /* Samples go first: whoever follows the recording looks for them when it grows. */
     gboolean is_kept =
-        !writer->samples || pmon_sample_writer_flush(writer->samples, is_urgent, error);
+        !writer->samples || pmon_sink_flush(&writer->samples->sink, is_urgent, error);
     int failure = pmon_writer_drain(writer);
     if (failure && is_kept)
         g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(failure),
@@ -318,7 +318,7 @@ void pmon_writer_free(PmonWriter *writer)
     g_free(writer);
 }
 
-void pmon_writer_keep_samples(PmonWriter *writer, PmonSampleWriter *samples)
+void pmon_writer_keep_samples(PmonWriter *writer, PmonSampleInlet *samples)
 {
     writer->samples = samples;
 }

@@ -3,7 +3,7 @@
 
 #include "model/sink.h"
 #include "recording/format.h"
-#include "recording/sample_writer.h"
+#include "recording/row_marks.h"
 
 typedef struct PmonWriter PmonWriter;
 
@@ -19,8 +19,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonWriter, pmon_writer_free)
  *
  * Every flush writes. A failure has a code of G_FILE_ERROR, and drops what was buffered. */
 PmonSink *pmon_writer_sink(PmonWriter *writer);
+/* A sink for samples that also hears of the rows. Who writes only tables links none of it. */
+typedef struct PmonSampleInlet PmonSampleInlet;
+struct PmonSampleInlet {
+    PmonSink sink;
+    /* @origin_ns is where the first row starts, on the frames' clock. */
+    void (*add_row)(PmonSampleInlet *inlet, gint64 origin_ns, PmonRowMark row);
+};
+
 /* Before the first frame. The sink's samples, its rows' times and its flushes then go to @samples,
  * which is borrowed. */
-void pmon_writer_keep_samples(PmonWriter *writer, PmonSampleWriter *samples);
+void pmon_writer_keep_samples(PmonWriter *writer, PmonSampleInlet *samples);
 /* The writing of a flush alone, which takes no lock. Returns 0 or an errno. */
 int pmon_writer_drain(PmonWriter *writer);

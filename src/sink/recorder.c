@@ -9,7 +9,7 @@
 #include "host/install.h"
 #include "model/error.h"
 #include "recording/pieces.h"
-#include "recording/writer.h"
+#include "recording/sample_writer.h"
 
 #define FLUSH_PERIOD_US (400 * G_TIME_SPAN_MILLISECOND)
 
@@ -104,7 +104,7 @@ PmonRecorder *pmon_recorder_start(const char *folder, const char *label, const P
         .writer = pmon_writer_new(fd, path, PMON_FORMAT_TSV),
         .samples = pmon_sample_writer_new(path, PMON_SAMPLES_GROW_IN_PLACE),
     };
-    pmon_writer_keep_samples(recorder->writer, recorder->samples);
+    pmon_writer_keep_samples(recorder->writer, pmon_sample_writer_inlet(recorder->samples));
     pmon_sink_schema(pmon_writer_sink(recorder->writer), schema);
     if (flush(&recorder->sink, TRUE, error))
         return g_steal_pointer(&recorder);

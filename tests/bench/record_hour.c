@@ -3,7 +3,7 @@
 
 #include "made_up_samples.h"
 #include "recording/rig.h"
-#include "recording/writer.h"
+#include "recording/sample_writer.h"
 
 #define ROWS_PER_S 10
 #define ROW_NS (HERTZ * PERIOD_NS / ROWS_PER_S)
@@ -18,7 +18,7 @@ int main(int argc, char **argv)
     g_autoptr(PmonWriter) writer = pmon_writer_new(fd, argv[2], PMON_FORMAT_TSV);
     g_autoptr(PmonSchema) schema = rig_schema(PMON_ENTITY_WHOLE, NULL, COLUMNS("cpu-busy", "%"));
     PmonSink *sink = pmon_writer_sink(writer);
-    pmon_writer_keep_samples(writer, samples);
+    pmon_writer_keep_samples(writer, pmon_sample_writer_inlet(samples));
     pmon_sink_schema(sink, schema);
     const PmonCell busy = {.value = 100, .counted = 1};
     PmonFrame frame = {.end_ns = 1, .n_entities = 1, .n_columns = 1, .cells = &busy};

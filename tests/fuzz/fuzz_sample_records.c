@@ -28,6 +28,7 @@ static void read_tables(void)
     Dl_info libc;
     g_assert_true(dladdr(dlsym(RTLD_DEFAULT, "gnu_get_libc_version"), &libc));
     tables[0] = pmon_unwind_table_read(open(libc.dli_fname, O_RDONLY | O_CLOEXEC));
+    g_assert_nonnull(tables[0]);
     tables[1] = pmon_unwind_table_read_vdso();
 }
 

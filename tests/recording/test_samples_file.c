@@ -9,8 +9,8 @@
 #include "feed/file.h"
 #include "recording/pieces.h"
 #include "recording/sample_reader.h"
+#include "recording/sample_writer.h"
 #include "recording/save.h"
-#include "recording/writer.h"
 #include "rig.h"
 #include "sample_rig.h"
 
@@ -40,7 +40,7 @@ static Taking *taking_new(PmonFormat format)
                        .wall_zero_us = FIRST_WALL_US + 17 * G_USEC_PER_SEC};
     taking->writer = pmon_writer_new(taking->fd, TABLE, format);
     taking->sink = pmon_writer_sink(taking->writer);
-    pmon_writer_keep_samples(taking->writer, taking->samples);
+    pmon_writer_keep_samples(taking->writer, pmon_sample_writer_inlet(taking->samples));
     g_autoptr(PmonSchema) schema = rig_schema(PMON_ENTITY_WHOLE, NULL, COLUMNS("a", "1/s"));
     pmon_sink_schema(taking->sink, schema);
     return taking;

@@ -22,6 +22,9 @@ static void add_kernel_line(char *line, gpointer data)
     if (!pmon_take_hex_field(&line, &entry.address) || !entry.address || !line[0] ||
         line[1] != ' ' || !strchr("tTwW", line[0]))
         return;
+    /* On x86, half of the list is the padding before each function, in which nothing runs. */
+    if (g_str_has_prefix(line + 2, "__pfx_"))
+        return;
     char *tab = strchr(line, '\t');
     if (tab) {
         *tab = '\0';
@@ -55,7 +58,7 @@ PmonSymbols *pmon_symbols_read_kallsyms(int fd)
     g_autoptr(GStringChunk) text = g_string_chunk_new(1 << 16);
     pmon_read_symbol_lines(fd, &(PmonListPlace){0}, PMON_MAX_LIST_BYTES, add_kernel_line,
                            &(KernelList){array, text});
-    g_array_sort(array, compare_addresses);
+    pmon_sort_symbols(array, compare_addresses);
 
     /* The list gives no sizes: a function ends where the next of the same owner starts. */
     PmonSymbols *symbols = pmon_symbols_new();
@@ -67,10 +70,11 @@ PmonSymbols *pmon_symbols_read_kallsyms(int fd)
             is_code &= !ends_text(&entries[next]);
         if (!is_code || next == array->len || entries[next].owner != entries[first].owner)
             continue;
-        for (guint i = first; i < next; i++)
-            pmon_symbols_add(symbols, entries[i].address,
-                             entries[next].address - entries[i].address, entries[i].name,
-                             strspn(entries[i].name, "_"));
+        const KernelSymbol *best = &entries[first];
+        for (guint i = first + 1; i < next; i++)
+            best = strspn(entries[i].name, "_") < strspn(best->name, "_") ? &entries[i] : best;
+        pmon_symbols_add(symbols, best->address, entries[next].address - best->address, best->name,
+                         0);
     }
     pmon_symbols_seal(symbols);
     return symbols;

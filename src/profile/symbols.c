@@ -53,9 +53,20 @@ static int compare_symbols(gconstpointer left, gconstpointer right)
     return (a->obscurity > b->obscurity) - (a->obscurity < b->obscurity);
 }
 
+void pmon_sort_symbols(GArray *symbols, GCompareFunc compare)
+{
+    gsize size = g_array_get_element_size(symbols);
+    for (gsize i = 1; i < symbols->len; i++) {
+        if (compare(symbols->data + (i - 1) * size, symbols->data + i * size) > 0) {
+            g_array_sort(symbols, compare);
+            return;
+        }
+    }
+}
+
 void pmon_symbols_seal(PmonSymbols *symbols)
 {
-    g_array_sort(symbols->ranges, compare_symbols);
+    pmon_sort_symbols(symbols->ranges, compare_symbols);
     Symbol *ranges = (Symbol *)symbols->ranges->data;
     guint kept = 0;
     for (guint i = 0; i < symbols->ranges->len; i++) {

@@ -20,6 +20,8 @@ void pmon_symbols_add(PmonSymbols *symbols, guint64 start, guint64 size, const c
                       guint obscurity);
 /* Ends the adding. */
 void pmon_symbols_seal(PmonSymbols *symbols);
+/* As g_array_sort(), but quick for what is in order already, as the kernel's lists mostly are. */
+void pmon_sort_symbols(GArray *symbols, GCompareFunc compare);
 gsize pmon_symbols_bytes(const PmonSymbols *symbols);
 /* The name of the range that holds @address, or NULL. It is untrusted, and may be mangled. */
 const char *pmon_symbols_name(const PmonSymbols *symbols, guint64 address);

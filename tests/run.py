@@ -129,6 +129,8 @@ def main():
     sys.stdout.reconfigure(line_buffering=True)
     # Left alone, UBSan prints its finding and the test passes.
     os.environ.setdefault("UBSAN_OPTIONS", "halt_on_error=1:print_stacktrace=1")
+    # LeakSanitizer of GCC 12 and LLVM 14 can misread a late-loaded library's TLS, and crash.
+    os.environ.setdefault("LSAN_OPTIONS", "intercept_tls_get_addr=0")
     run, seconds = Run(options.full), {}
     for name in options.stages or stages:
         print(f"== {name}")

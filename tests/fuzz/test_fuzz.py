@@ -23,7 +23,8 @@ def fuzz(name, corpus, *options):
         [BUILD / "tests" / "fuzz" / f"fuzz_{name}", "-max_len=4096", "-timeout=60",
          f"-artifact_prefix={BUILD}/found/{name}-", *options, corpus, *seeds],
         env={**os.environ, "G_DEBUG": "fatal-warnings", "G_SLICE": "always-malloc",
-             "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1"},
+             "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
+             "LSAN_OPTIONS": "intercept_tls_get_addr=0"},
         capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stderr[-6000:]
 

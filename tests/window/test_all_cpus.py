@@ -41,14 +41,17 @@ def test_the_heat_map_is_recorded_saved_and_ranked(user, may_count):
     assert path.name.startswith("pmon_percpu_")
     with subprocess.Popen([WORKLOADS / "two_functions", "100000"]) as busy:
         try:
-            wait_rows(path, 25 * N_CPUS)
+            wait_rows(path, path.read_text().count("\n") + 25 * N_CPUS)
         finally:
             stop(busy)
     window.press("F5", "ctrl+a")
     window.wait_graph(0, "All CPUs", "selection mean; min")
     window.wait_node("^The selection. Of all CPUs")
     window.press("alt+f")
-    Panel(window).go_to("major_work")
+    panel = Panel(window)
+    panel.search("major_work")
+    window.wait_node(r"^(?!0\.0 )[\d.]+ % matched")
+    panel.go_to("major_work")
     window.press("F6")
     n_rows = int(re.search(r"(\d+) rows", window.wait_node("s selected").name)[1])
     window.press("ctrl+s")

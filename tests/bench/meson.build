@@ -5,7 +5,6 @@ endif
 
 executable('time_lost', 'time_lost.c')
 made_up_samples = static_library('made_up_samples', 'made_up_samples.c', dependencies: engine_dep)
-executable('sample_cost', 'sample_cost.c', link_with: made_up_samples, dependencies: engine_dep)
 executable('record_hour', 'record_hour.c', include_directories: test_includes,
   link_with: [made_up_samples, recording_rig], dependencies: engine_dep)
 
@@ -17,6 +16,8 @@ executable('pmon_scripted', objects: pmon.extract_all_objects(recursive: false),
 
 if get_option('gui')
   executable('perfmonitor_scripted', ui_main, dependencies: [scripted, ui_dep])
+  executable('sample_cost', 'sample_cost.c', link_with: made_up_samples,
+    dependencies: [engine_dep, chart_dep])
   executable('browser_cost', 'browser_cost.c', dependencies: ui_dep)
 endif
 

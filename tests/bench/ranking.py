@@ -11,7 +11,7 @@ def samples(report, folder, options):
     result = take_turns(options.rounds, compiler=lambda: run("compiler"),
                         server=lambda: run("server"))
     compiler, server = result["compiler"], result["server"]
-    report.bound("a flame graph and tables of a million samples, in 150,000 stacks",
+    report.bound("ranking and drawing a million samples, in 150,000 stacks",
                  compiler["flame_ms"], "ms", at_most=100, peer="inverting it",
                  theirs=compiler["invert_ms"])
     report.bound("memory for those samples", compiler["MB"], "MB", at_most=200)

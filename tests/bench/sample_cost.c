@@ -1,13 +1,15 @@
-/* sample_cost compiler|server: what storing and ranking made-up samples costs, as JSON. */
+/* sample_cost compiler|server: what storing, ranking and drawing made-up samples costs, as JSON. */
 #include <stdio.h>
 #include <sys/resource.h>
 #include <time.h>
 
+#include "chart/flame_paint.h"
 #include "dataset/ranking.h"
 #include "made_up_samples.h"
 
 #define BATCH (10 * HERTZ)
-#define PIXELS 1920
+
+static const PmonFlameArea AREA = {.width = 1920, .height = 480, .row_height = 20, .text_size = 13};
 
 static double cpu_seconds(void)
 {
@@ -23,33 +25,45 @@ static double peak_megabytes(void)
     return (double)usage.ru_maxrss * 1024 / 1e6;
 }
 
-/* As a flame graph walks them. */
-static guint count_frames(const PmonRanking *ranking, gboolean inverted)
+static void draw(PmonFlame *flame, cairo_t *cr)
 {
-    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
-    g_ptr_array_add(nodes, (gpointer)pmon_call_graph_root(ranking->graph, inverted));
-    for (guint i = 0; i < nodes->len; i++) {
-        for (guint c = 0; c < pmon_call_node_n_children(nodes->pdata[i]); c++) {
-            const PmonCallNode *child = pmon_call_node_child(nodes->pdata[i], c);
-            if (child->amount.weight * PIXELS >= ranking->weight)
-                g_ptr_array_add(nodes, (gpointer)child);
-        }
-    }
-    return nodes->len;
+    pmon_flame_draw(flame, cr, &AREA, &(PmonStyle){0});
+    cairo_surface_flush(cairo_get_target(cr));
+}
+
+/* A window that is open has its fonts and its pixels already. */
+static cairo_t *open_canvas(void)
+{
+    cairo_surface_t *surface =
+        cairo_image_surface_create(CAIRO_FORMAT_ARGB32, AREA.width, AREA.height);
+    cairo_t *cr = cairo_create(surface);
+    cairo_surface_destroy(surface);
+    cairo_paint(cr);
+    g_autoptr(PangoLayout) layout =
+        pmon_style_layout(&(PmonStyle){0}, cr, "Page faults", AREA.text_size, FALSE);
+    pango_cairo_show_layout(cr, layout);
+    return cr;
 }
 
 static void time_ranking(PmonSamples *samples, guint n_samples)
 {
+    cairo_t *cr = open_canvas();
+    PmonFlame *flame = pmon_flame_new();
     double start = cpu_seconds();
     g_autoptr(PmonRanking) ranking =
         pmon_samples_query(samples, &(PmonSampleQuery){.from_ns = 1, .to_ns = PMON_SAMPLES_END});
-    guint n_frames = count_frames(ranking, FALSE);
     double ranked = cpu_seconds();
-    count_frames(ranking, TRUE);
+    pmon_flame_set_ranking(flame, ranking);
+    draw(flame, cr);
+    double drawn = cpu_seconds();
+    pmon_flame_set_inverted(flame, TRUE);
+    draw(flame, cr);
     if (ranking->samples != n_samples || ranking->incomplete)
         g_error("Not all samples were kept.");
-    printf("\"frames\": %u, \"flame_ms\": %f, \"invert_ms\": %f, ", n_frames,
-           1e3 * (ranked - start), 1e3 * (cpu_seconds() - ranked));
+    printf("\"rank_ms\": %f, \"flame_ms\": %f, \"invert_ms\": %f, ", 1e3 * (ranked - start),
+           1e3 * (drawn - start), 1e3 * (cpu_seconds() - drawn));
+    pmon_flame_free(flame);
+    cairo_destroy(cr);
 }
 
 typedef struct {

@@ -49,6 +49,7 @@ static GArray *profile(Rig *rig, PmonTargetKind kind, const char *script, const 
     return stacks_take(rig);
 }
 
+/* The runs are long, so that a disturbance of 30 ms moves a share by about a point. */
 static void assert_two_callers(const GArray *stacks)
 {
     assert_share(stacks, PMON_RUNNING, FROM_MAIN "callers;direct_caller" LEAF, LEAF, 75, 5);
@@ -60,7 +61,7 @@ static void assert_two_callers(const GArray *stacks)
 static void test_callers(Rig *rig)
 {
     g_autoptr(GArray) stacks =
-        profile(rig, PMON_TARGET_COMMAND, RUN("two_callers", "callers 600"), NULL);
+        profile(rig, PMON_TARGET_COMMAND, RUN("two_callers", "callers 2400"), NULL);
     g_assert_cmpint(rig_sampling(rig).stacks, ==, PMON_STACKS_UNWOUND);
     assert_two_callers(stacks);
 }
@@ -89,14 +90,14 @@ static void test_after_shedding(Rig *rig)
 static void test_callers_on_cpus(Rig *rig)
 {
     g_autoptr(GArray) stacks =
-        profile(rig, PMON_TARGET_CPUS, RUN("two_callers", "callers 600"), NULL);
+        profile(rig, PMON_TARGET_CPUS, RUN("two_callers", "callers 2400"), NULL);
     assert_two_callers(stacks);
 }
 
 static void test_threads(Rig *rig)
 {
     g_autoptr(GArray) stacks =
-        profile(rig, PMON_TARGET_COMMAND, RUN("two_callers", "threads 600"), NULL);
+        profile(rig, PMON_TARGET_COMMAND, RUN("two_callers", "threads 2400"), NULL);
     assert_share(stacks, PMON_RUNNING, "^worker-2;[^[]+;worker" LEAF, LEAF, 75, 5);
     assert_share(stacks, PMON_RUNNING, "^worker-1;[^[]+;worker" LEAF, LEAF, 25, 5);
 }
@@ -198,7 +199,7 @@ static void test_frame_pointers(Rig *rig)
 {
     bend(rig, PERF_SAMPLE_STACK_USER);
     g_autoptr(GArray) stacks =
-        profile(rig, PMON_TARGET_CPUS, RUN("two_callers_fp", "callers 600"), NULL);
+        profile(rig, PMON_TARGET_CPUS, RUN("two_callers_fp", "callers 2400"), NULL);
     g_assert_cmpint(rig_sampling(rig).stacks, ==, PMON_STACKS_BY_FRAME_POINTER);
     assert_share(stacks, PMON_RUNNING, ";main;callers;direct_caller" LEAF, LEAF, 75, 5);
     assert_share(stacks, PMON_RUNNING, ";compare" LEAF, LEAF, 25, 5);

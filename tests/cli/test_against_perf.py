@@ -29,7 +29,7 @@ def perf(tmp_path):
 
     def record_and_read(job, options, command):
         run("perf", "record", "-o", data, "--no-buildid-cache", "--no-bpf-event", *options, "--",
-            WORKLOAD, job, "600")
+            WORKLOAD, job, "2400")
         return run("perf", *command, "-i", data)
     return record_and_read
 
@@ -49,7 +49,7 @@ def test_callers(perf):
                   ["report", "--stdio", "--children", "--no-inline", "-g", "none", "-s", "symbol"])
     if "direct_caller" not in report:
         pytest.skip("this perf cannot unwind")
-    stacks = Folded(run(PMON, "profile", "--format", "folded", "--", WORKLOAD, "callers", "600"))
+    stacks = Folded(run(PMON, "profile", "--format", "folded", "--", WORKLOAD, "callers", "2400"))
     assert_agree({name: stacks.share(f";main;callers;{name};") for name in names},
                  reported(report, *names))
 
@@ -57,7 +57,7 @@ def test_callers(perf):
 def test_threads(perf):
     report = perf("threads", CPU_TIME, ["report", "--stdio", "-s", "comm"])
     ranking = json.loads(run(PMON, "profile", "--by", "thread", "--json", "--", WORKLOAD,
-                             "threads", "600"))
+                             "threads", "2400"))
     assert_agree({thread["name"]: thread["share"] for thread in ranking["threads"][:2]},
                  reported(report, "worker-2", "worker-1"))
 
@@ -76,6 +76,6 @@ def test_waits(perf):
     if not seconds:
         pytest.skip("this perf cannot unwind")
     stacks = Folded(run(PMON, "profile", "--waits", "--format", "folded", "--", WORKLOAD,
-                        "waits", "600"))
+                        "waits", "2400"))
     assert_agree({name: stacks.share(f";main;.*;{name};", r"\[blocked\]") for name in names},
                  {name: 100 * seconds[name] / seconds.total() for name in names})

@@ -98,6 +98,14 @@ gboolean pmon_text_ends(const char *text, const char *suffix)
     return length >= suffix_length && pmon_text_equal(text + length - suffix_length, suffix);
 }
 
+gsize pmon_text_length_within(const char *text, gsize max_bytes)
+{
+    gsize length = strnlen(text, max_bytes);
+    while (length && (text[length] & 0xc0) == 0x80)
+        length--;
+    return length;
+}
+
 const char *pmon_text_find(char *const *names, const char *name)
 {
     const char *found = NULL;

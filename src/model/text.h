@@ -14,6 +14,8 @@ GStrv pmon_text_lines(const char *text);
 gboolean pmon_text_equal(const char *left, const char *right); /* in any letter case */
 gboolean pmon_text_starts(const char *text, const char *prefix);
 gboolean pmon_text_ends(const char *text, const char *suffix);
+/* How many bytes of @text are whole characters within @max_bytes. */
+gsize pmon_text_length_within(const char *text, gsize max_bytes);
 /* The entry of @names that spells @name in any letter case, an exact match first. NULL if none. */
 const char *pmon_text_find(char *const *names, const char *name);
 /* Decimal, or hexadecimal after 0x. */

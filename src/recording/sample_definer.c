@@ -1,5 +1,7 @@
 #include "recording/sample_definer.h"
 
+#include "model/text.h"
+
 /* A thread or a location as it was last told. */
 typedef struct {
     guint32 number, size;
@@ -58,13 +60,9 @@ void pmon_definer_free(PmonDefiner *definer)
     g_free(definer);
 }
 
-/* How much of @text is kept: whole characters, up to the limit. */
 static gsize kept_length(const char *text)
 {
-    gsize length = text ? strnlen(text, PMON_CODED_TEXT_BYTES) : 0;
-    while (length && (text[length] & 0xc0) == 0x80)
-        length--;
-    return length;
+    return text ? pmon_text_length_within(text, PMON_CODED_TEXT_BYTES) : 0;
 }
 
 guint32 pmon_definer_text(PmonDefiner *definer, const char *text)

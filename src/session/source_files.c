@@ -95,9 +95,7 @@ char *pmon_source_files_line(PmonSourceFiles *files, const char *path, guint num
         return NULL;
     }
     const char *line = g_strstrip(file->lines[number - 1]);
-    gsize length = strnlen(line, MAX_LINE_BYTES);
-    while (length && (line[length] & 0xc0) == 0x80)
-        length--;
+    gsize length = pmon_text_length_within(line, MAX_LINE_BYTES);
     g_autofree char *start = pmon_printable_field(line, length);
     return g_strconcat(start, line[length] ? "…" : "", NULL);
 }

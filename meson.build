@@ -35,7 +35,8 @@ add_project_arguments(
 
 gio_dep = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 json_dep = dependency('json-glib-1.0', include_type: 'system')
-# libpfm4 is loaded at run time: see src/host/late.h.
+# These two are loaded at run time: see src/host/late.h.
+cc.has_header('microhttpd.h', required: true)
 cc.has_header('perfmon/pfmlib.h', required: true)
 dl_dep = dependency('dl')
 math_dep = cc.find_library('m')

@@ -83,7 +83,7 @@ static gboolean check_request(const char *const *specs, pmon_target target, int 
 static PmonCpus *cpus_of(const PmonMachine *machine, pmon_target target, int index, GError **error)
 {
     if (target == PMON_CORE) {
-        const PmonCore *core = pmon_machine_core(machine, index, error);
+        const PmonCore *core = pmon_core_among(machine->cores, index, error);
         return core ? g_array_ref(core->cpus) : NULL;
     }
     g_autoptr(PmonCpus) cpus = pmon_cpus_new();

@@ -222,3 +222,12 @@ void pmon_measure_set_modes(PmonMeasure *measure, const char *letters)
         pmon_event_code(event, 0)->exclude_kernel = !strpbrk(letters, "kK");
     }
 }
+
+gboolean pmon_measure_is_cgroups_own(const PmonMeasure *measure)
+{
+    for (guint i = 0; i < measure->events->len; i++) {
+        if (!pmon_event_is_cgroups_own(measure->events->pdata[i]))
+            return FALSE;
+    }
+    return measure->events->len > 0;
+}

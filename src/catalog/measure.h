@@ -89,6 +89,14 @@ PmonPooling pmon_measure_pooling(const PmonMeasure *measure);
 /* What the kernel is asked for, a line for each counter. */
 char *pmon_measure_format_codes(const PmonMeasure *measure);
 
+static inline gboolean pmon_event_is_cgroups_own(const PmonEvent *event)
+{
+    return event->os && event->os->flags & PMON_OS_OF_CGROUP;
+}
+
+/* Whether it has events, and all of them are such. */
+gboolean pmon_measure_is_cgroups_own(const PmonMeasure *measure);
+
 static inline PmonCode *pmon_event_code(const PmonEvent *event, guint index)
 {
     return &g_array_index(event->codes, PmonCode, index);

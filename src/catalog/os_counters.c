@@ -28,6 +28,14 @@
 #define IPC(unit, flags, file, field)                                                              \
     unit, 1, LEVEL | flags, "/proc/sysvipc/" file, PMON_OS_TABLE_SUM, F(field)
 #define LOCKS(flags, key) "", 1, LEVEL | flags, "/proc/locks", PMON_OS_LINE_COUNT, 0, key
+#define CGROUP(unit, scale, flags, file, key)                                                      \
+    unit, scale, PMON_OS_OF_CGROUP | flags, file, PMON_OS_KEYED, F(1), key
+#define CGROUP_TIME(flags, key) CGROUP("s/s", 1e-6, PMON_OS_COARSE | flags, "cpu.stat", key)
+#define CGROUP_PRESSURE(file)                                                                      \
+    "%", 1e-4, PMON_OS_OF_CGROUP | PMON_OS_COARSE | MENU, file ".pressure", PMON_OS_KEYED, F(8),   \
+        "some"
+#define CGROUP_LEVEL(unit, file)                                                                   \
+    unit, 1, PMON_OS_OF_CGROUP | LEVEL | MENU, file, PMON_OS_NUMBER, F(0)
 
 /* clang-format off */
 const PmonOsCounter pmon_os_counters[] = {
@@ -102,6 +110,32 @@ const PmonOsCounter pmon_os_counters[] = {
     {"os.ipc.shared-memory", N_("System V shared memory"), IPC("B", 0, "shm", 3)},
     {"os.ipc.file-locks", N_("File locks held"), LOCKS(MENU, NULL)},
     {"os.ipc.file-lock-waiters", N_("Tasks waiting for a file lock"), LOCKS(0, "->")},
+
+    {"os.cgroup.cpu-time", N_("CPU time of the cgroup"), CGROUP_TIME(MENU, "usage_usec")},
+    {"os.cgroup.user-time", N_("The cgroup's time in programs"), CGROUP_TIME(0, "user_usec")},
+    {"os.cgroup.system-time", N_("The cgroup's time in the kernel"), CGROUP_TIME(0, "system_usec")},
+    {"os.cgroup.periods", N_("Periods under a CPU limit"),
+     CGROUP("1/s", 1, 0, "cpu.stat", "nr_periods")},
+    {"os.cgroup.throttled-periods", N_("Throttled periods"),
+     CGROUP("1/s", 1, MENU, "cpu.stat", "nr_throttled")},
+    {"os.cgroup.throttled-time", N_("Throttled time, added over CPUs"),
+     CGROUP_TIME(0, "throttled_usec")},
+    {"os.cgroup.cpu-pressure", N_("CPU pressure in the cgroup"), CGROUP_PRESSURE("cpu")},
+    {"os.cgroup.memory-pressure", N_("Memory pressure in the cgroup"), CGROUP_PRESSURE("memory")},
+    {"os.cgroup.io-pressure", N_("I/O pressure in the cgroup"), CGROUP_PRESSURE("io")},
+    {"os.cgroup.memory", N_("Memory of the cgroup"), CGROUP_LEVEL("B", "memory.current")},
+    {"os.cgroup.anonymous", N_("Anonymous memory of the cgroup"),
+     CGROUP("B", 1, LEVEL, "memory.stat", "anon")},
+    {"os.cgroup.cached", N_("Page cache of the cgroup"),
+     CGROUP("B", 1, LEVEL, "memory.stat", "file")},
+    {"os.cgroup.swap", N_("Swap of the cgroup"), CGROUP_LEVEL("B", "memory.swap.current")},
+    {"os.cgroup.memory-high", N_("Slowdowns above memory.high"),
+     CGROUP("1/s", 1, 0, "memory.events", "high")},
+    {"os.cgroup.memory-max", N_("Times that memory.max was reached"),
+     CGROUP("1/s", 1, MENU, "memory.events", "max")},
+    {"os.cgroup.oom-kills", N_("Processes killed for want of memory"),
+     CGROUP("1/s", 1, 0, "memory.events", "oom_kill")},
+    {"os.cgroup.tasks", N_("Threads in the cgroup"), CGROUP_LEVEL("", "pids.current")},
     {NULL},
 };
 /* clang-format on */
@@ -145,7 +179,7 @@ const char *pmon_os_counter_family(const PmonOsCounter *counter)
         {"os.cpu.", N_("CPU load")},        {"os.sched.", N_("Scheduler")},
         {"os.memory.", N_("Memory")},       {"os.paging.", N_("Memory")},
         {"os.swap.", N_("Memory")},         {"os.disk.", N_("Disk")},
-        {"os.ipc.", N_("Synchronisation")},
+        {"os.ipc.", N_("Synchronisation")}, {"os.cgroup.", N_("Container or service")},
     };
     for (guint i = 0; i < G_N_ELEMENTS(families); i++) {
         if (g_str_has_prefix(counter->name, families[i][0]))

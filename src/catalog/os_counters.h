@@ -11,6 +11,7 @@ typedef enum {
     PMON_OS_CPU_LINES,   /* the line "cpuN" */
     PMON_OS_CPU_COLUMNS, /* the column "CPUN", of one line or of all */
     PMON_OS_CPU_FILE,    /* one number in a file whose path has "cpuN" for "cpu*" */
+    PMON_OS_NUMBER,      /* the one in its file */
     PMON_OS_INTERFACES,  /* a line for each interface, under two lines of headings */
     PMON_OS_DISKS,       /* a line for each disk or partition, named in field 2 */
     PMON_OS_TABLE_SUM,   /* added over all lines under one line of headings */
@@ -41,7 +42,8 @@ enum {
     PMON_OS_LEVEL = 1,
     PMON_OS_COARSE = 2, /* moves in ticks of PMON_OS_TICK_MS */
     PMON_OS_FEATURED = 4,
-    PMON_OS_IOWAIT = 8, /* the kernel may move time between this and idle time */
+    PMON_OS_IOWAIT = 8,     /* the kernel may move time between this and idle time */
+    PMON_OS_OF_CGROUP = 16, /* its file is in the watched cgroup's folder */
 };
 
 typedef struct {

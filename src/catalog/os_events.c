@@ -11,12 +11,17 @@ static gboolean has_devices(const PmonOsCounter *counter)
 
 static PmonScope scope_of(const PmonOsCounter *counter)
 {
-    return pmon_os_counter_is_per_cpu(counter) ? PMON_SCOPE_THREAD : PMON_SCOPE_SYSTEM;
+    return pmon_os_counter_is_per_cpu(counter) || counter->flags & PMON_OS_OF_CGROUP
+               ? PMON_SCOPE_THREAD
+               : PMON_SCOPE_SYSTEM;
 }
 
 static char *explanation_of(const PmonOsCounter *counter)
 {
-    return g_strdup_printf(_("Counted by the kernel in %s."), counter->file);
+    return g_strdup_printf(counter->flags & PMON_OS_OF_CGROUP
+                               ? _("Counted by the kernel in the cgroup's %s.")
+                               : _("Counted by the kernel in %s."),
+                           counter->file);
 }
 
 static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)

@@ -8,7 +8,6 @@
 #include "model/text.h"
 
 #define FILE_NAME "presets.ini"
-#define FIRST_RUN "First run"
 #define MAX_NAME_LENGTH 60
 
 static void preset_free(gpointer data)
@@ -62,9 +61,14 @@ static void add_built_in(const PmonKeyFile *file, const char *group, const char 
     add_preset(presets, title, FALSE, g_strv_builder_end(specs), n_own);
 }
 
+GPtrArray *pmon_presets_new(void)
+{
+    return g_ptr_array_new_with_free_func(preset_free);
+}
+
 GPtrArray *pmon_presets_load(PmonCatalog *catalog)
 {
-    GPtrArray *presets = g_ptr_array_new_with_free_func(preset_free);
+    GPtrArray *presets = pmon_presets_new();
     g_autoptr(PmonKeyFile) built_in = pmon_built_in_file(FILE_NAME);
     g_auto(GStrv) groups = g_key_file_get_groups(built_in->keys, NULL);
     for (char **group = groups; *group; group++) {
@@ -109,9 +113,21 @@ gboolean pmon_presets_save(PmonCatalog *catalog, const char *name, const char *c
     return pmon_user_files_make_folder(user, error) && pmon_key_file_save(file, path, 0644, error);
 }
 
-GStrv pmon_first_run_specs(gboolean for_program)
+static GStrv built_in_list(const char *group, const PmonTarget *target)
 {
     g_autoptr(PmonKeyFile) file = pmon_built_in_file(FILE_NAME);
-    return g_key_file_get_string_list(file->keys, FIRST_RUN, for_program ? "Program" : "Cpus", NULL,
-                                      NULL);
+    const char *key = target->cgroup                     ? "Cgroup"
+                      : target->kind == PMON_TARGET_CPUS ? "Cpus"
+                                                         : "Program";
+    return g_key_file_get_string_list(file->keys, group, key, NULL, NULL);
+}
+
+GStrv pmon_first_run_specs(const PmonTarget *target)
+{
+    return built_in_list("First run", target);
+}
+
+GStrv pmon_served_specs(const PmonTarget *target)
+{
+    return built_in_list("Served", target);
 }

@@ -16,5 +16,9 @@ GPtrArray *pmon_presets_load(PmonCatalog *catalog);
 /* Replaces a preset of the same name. NULL @specs removes it. */
 gboolean pmon_presets_save(PmonCatalog *catalog, const char *name, const char *const *specs,
                            GError **error);
-/* The preference list for a first run, on CPUs or on a program. */
-GStrv pmon_first_run_specs(gboolean for_program);
+/* An empty array of PmonPreset. */
+GPtrArray *pmon_presets_new(void);
+/* The preference list for a first run on @target. */
+GStrv pmon_first_run_specs(const PmonTarget *target);
+/* What `pmon serve` counts unless it is told. */
+GStrv pmon_served_specs(const PmonTarget *target);

@@ -130,11 +130,12 @@ static void draw_heat_map(const Sheet *sheet, const PmonPicturePlot *plot, const
     *pmon_heatmap_axis(map) = plot->axis;
     pmon_heatmap_update(map, dataset, &sheet->timeline.view, area->width, area->height,
                         area->detail, style);
-    pmon_heatmap_draw_numbers(map, area->cr, area->height, style);
+    pmon_bands_draw_numbers(pmon_heatmap_bands(map), area->cr, area->height, style);
     cairo_save(area->cr);
     cairo_set_source_surface(area->cr, pmon_heatmap_surface(map), 0, 0);
     cairo_pattern_set_filter(cairo_get_source(area->cr), CAIRO_FILTER_NEAREST);
     cairo_paint(area->cr);
+    pmon_bands_draw_names(pmon_heatmap_bands(map), area->cr, area->height, style);
     cairo_translate(area->cr, 0, area->height + PMON_TIME_AXIS_HEIGHT);
     pmon_heatmap_draw_legend(map, area->cr, area->width, style);
     cairo_restore(area->cr);

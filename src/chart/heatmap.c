@@ -1,18 +1,14 @@
 #include "chart/heatmap.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "chart/canvas.h"
 #include "chart/shades.h"
 
 #define SHADES 256
-#define NUMBER_HEIGHT 16
 #define MIN_RULED_HEIGHT 8 /* of a band that has a line under it */
 
 struct PmonHeatmap {
-    PmonSchema *schema;
+    PmonBands bands;
     guint column;
-    GArray *entities; /* their indices, band by band */
     PmonValueAxis axis;
     guint32 shades[SHADES];
     PmonCanvas canvas;
@@ -32,7 +28,6 @@ typedef struct {
 PmonHeatmap *pmon_heatmap_new(void)
 {
     PmonHeatmap *heatmap = g_new0(PmonHeatmap, 1);
-    heatmap->entities = g_array_new(FALSE, FALSE, sizeof(guint));
     for (int i = 0; i < SHADES; i++)
         heatmap->shades[i] = pmon_pixel_over(0, pmon_shade_at(i / (SHADES - 1.0)), 1);
     return heatmap;
@@ -40,36 +35,24 @@ PmonHeatmap *pmon_heatmap_new(void)
 
 void pmon_heatmap_free(PmonHeatmap *heatmap)
 {
-    g_clear_pointer(&heatmap->schema, pmon_schema_unref);
-    g_array_unref(heatmap->entities);
+    pmon_bands_clear(&heatmap->bands);
     pmon_canvas_clear(&heatmap->canvas);
     g_free(heatmap);
 }
 
 static const PmonColumn *column_of(const PmonHeatmap *heatmap)
 {
-    return &heatmap->schema->columns[heatmap->column];
-}
-
-static int compare_entities(gconstpointer left, gconstpointer right, gpointer entities)
-{
-    const PmonEntity *one = (PmonEntity *)entities + *(const guint *)left,
-                     *other = (PmonEntity *)entities + *(const guint *)right;
-    return one->core != other->core ? one->core - other->core : one->id - other->id;
+    return &heatmap->bands.schema->columns[heatmap->column];
 }
 
 void pmon_heatmap_describe(PmonHeatmap *heatmap, const PmonSchema *schema, guint column)
 {
     const PmonColumn *next = &schema->columns[column];
-    if (!heatmap->schema || !pmon_column_has_scale_of(next, column_of(heatmap)))
+    if (!heatmap->bands.schema || !pmon_column_has_scale_of(next, column_of(heatmap)))
         heatmap->axis = (PmonValueAxis){0};
-    pmon_schema_set(&heatmap->schema, schema);
+    pmon_bands_describe(&heatmap->bands, schema);
     heatmap->column = column;
     heatmap->is_drawn = FALSE;
-    g_array_set_size(heatmap->entities, 0);
-    for (guint entity = 0; entity < schema->n_entities; entity++)
-        g_array_append_val(heatmap->entities, entity);
-    g_array_sort_with_data(heatmap->entities, compare_entities, schema->entities);
 }
 
 PmonValueAxis *pmon_heatmap_axis(PmonHeatmap *heatmap)
@@ -77,16 +60,14 @@ PmonValueAxis *pmon_heatmap_axis(PmonHeatmap *heatmap)
     return &heatmap->axis;
 }
 
-guint pmon_heatmap_entity(const PmonHeatmap *heatmap, guint band)
+const PmonBands *pmon_heatmap_bands(const PmonHeatmap *heatmap)
 {
-    return g_array_index(heatmap->entities, guint, band);
+    return &heatmap->bands;
 }
 
-/* What a band is numbered by. */
-static int number_of(const PmonHeatmap *heatmap, guint band)
+guint pmon_heatmap_entity(const PmonHeatmap *heatmap, guint band)
 {
-    const PmonEntity *entity = &heatmap->schema->entities[pmon_heatmap_entity(heatmap, band)];
-    return entity->core == PMON_NO_CORE ? entity->id : entity->core;
+    return g_array_index(heatmap->bands.entities, guint, band);
 }
 
 static PmonStats band_stats(const Job *job, guint band, gint64 from_row, gint64 end_row)
@@ -119,7 +100,7 @@ static void paint_column(const Job *job, gint64 column, gint64 from_row, gint64 
     const PmonValueAxis *axis = &heatmap->axis;
     PmonColour ink = pmon_style_colour(&heatmap->style, PMON_INK_BASELINE);
     guint32 absent[] = {pmon_pixel_over(0, ink, 0.25), pmon_pixel_over(0, ink, 1)};
-    gint64 n_bands = heatmap->entities->len, height = canvas->height;
+    gint64 n_bands = heatmap->bands.entities->len, height = canvas->height;
     gboolean is_ruled = height >= MIN_RULED_HEIGHT * canvas->scale * n_bands;
     guint32 *pixel = pmon_canvas_column(canvas, column);
     for (gint64 band = 0, y = 0; band < n_bands;) {
@@ -131,8 +112,8 @@ static void paint_column(const Job *job, gint64 column, gint64 from_row, gint64 
             value = strikes_more(heatmap, own, value) ? own : value;
             end_y = (band + 1) * height / n_bands;
         }
-        gboolean ends_core =
-            band < n_bands && number_of(heatmap, band) != number_of(heatmap, band - 1);
+        gboolean ends_core = band < n_bands && pmon_bands_number(&heatmap->bands, band) !=
+                                                   pmon_bands_number(&heatmap->bands, band - 1);
         int rule = is_ruled && ends_core ? MAX(lround(canvas->scale), 1) : 0;
         double share = (value - axis->low) / (axis->high - axis->low);
         guint32 shade = heatmap->shades[share > 0 ? (int)(MIN(share, 1) * (SHADES - 1) + 0.5) : 0];
@@ -163,7 +144,7 @@ static gboolean fit_axis(PmonHeatmap *heatmap, const Job *job, const PmonView *v
     gint64 from_row = pmon_history_seek(history, view->end_ns - view->span_ns),
            end_row = pmon_history_seek_end(history, view->end_ns);
     PmonStats seen = PMON_NO_STATS;
-    for (guint band = 0; band < heatmap->entities->len; band++)
+    for (guint band = 0; band < heatmap->bands.entities->len; band++)
         seen = pmon_stats_pool(seen, band_stats(job, band, from_row, end_row));
     return pmon_value_axis_fit(&heatmap->axis, column_of(heatmap)->axis, seen.min, seen.max,
                                PMON_LEGEND_STEPS_HEIGHT);
@@ -192,10 +173,11 @@ PmonChanges pmon_heatmap_update(PmonHeatmap *heatmap, const PmonDataset *dataset
                                 const PmonView *view, int width, int height, double scale,
                                 const PmonStyle *style)
 {
-    g_return_val_if_fail(scale > 0 && heatmap->schema == pmon_dataset_schema(dataset), 0);
+    g_return_val_if_fail(scale > 0 && heatmap->bands.schema == pmon_dataset_schema(dataset), 0);
     Job job = {heatmap, dataset};
     PmonChanges changes = 0;
     gboolean resized = pmon_canvas_place(&heatmap->canvas, view, width, height, scale);
+    resized |= pmon_bands_fit(&heatmap->bands, dataset, heatmap->column, view);
     if (fit_axis(heatmap, &job, view) || resized || !heatmap->is_drawn ||
         !pmon_style_equal(style, &heatmap->style)) {
         pmon_style_copy(&heatmap->style, style);
@@ -220,7 +202,7 @@ int pmon_heatmap_band_at(const PmonHeatmap *heatmap, const PmonDataset *dataset,
     if (!(y >= 0 && y < height))
         return -1;
     gint64 lines = heatmap->canvas.surface ? heatmap->canvas.height : (gint64)ceil(height);
-    gint64 line = y / height * lines, n_bands = heatmap->entities->len, row;
+    gint64 line = y / height * lines, n_bands = heatmap->bands.entities->len, row;
     /* The last band that starts at or above this line of pixels, and those drawn with it. */
     gint64 last = ((line + 1) * n_bands - 1) / lines, best = last;
     if (!pmon_history_row_at(pmon_dataset_history(dataset), time_ns, &row))
@@ -233,26 +215,6 @@ int pmon_heatmap_band_at(const PmonHeatmap *heatmap, const PmonDataset *dataset,
             best = band;
     }
     return best;
-}
-
-void pmon_heatmap_draw_numbers(const PmonHeatmap *heatmap, cairo_t *cr, double height,
-                               const PmonStyle *style)
-{
-    guint n_bands = heatmap->entities->len, n_numbers = 0, stride = 1;
-    for (guint band = 0; band < n_bands; band++)
-        n_numbers += !band || number_of(heatmap, band) != number_of(heatmap, band - 1);
-    while (stride < n_numbers && stride * height / n_numbers < NUMBER_HEIGHT)
-        stride *= 2;
-    pmon_style_draw_label(
-        style, cr, heatmap->schema->entities[0].core == PMON_NO_CORE ? _("logical") : _("core"), -6,
-        -PMON_CAPTION_HEIGHT / 2.0, 1, -PMON_VALUE_AXIS_WIDTH, -6);
-    for (guint band = 0, end = 0, count = 0; band < n_bands; band = end, count++) {
-        while (end < n_bands && number_of(heatmap, end) == number_of(heatmap, band))
-            end++;
-        PmonTick tick = {.y = (band + end) * height / n_bands / 2};
-        g_snprintf(tick.label, sizeof tick.label, "%d", number_of(heatmap, band));
-        pmon_ticks_draw(&tick, count % stride == 0, cr, height, style);
-    }
 }
 
 void pmon_heatmap_draw_legend(const PmonHeatmap *heatmap, cairo_t *cr, double width,

@@ -1,11 +1,10 @@
 /* One column of a dataset over time, with a band for each entity, as an image that scrolls. */
 #pragma once
 
+#include "chart/bands.h"
 #include "chart/strip.h"
-#include "dataset/dataset.h"
 
 #define PMON_LEGEND_HEIGHT 28
-#define PMON_CAPTION_HEIGHT 18
 
 typedef struct PmonHeatmap PmonHeatmap;
 
@@ -13,8 +12,7 @@ PmonHeatmap *pmon_heatmap_new(void);
 void pmon_heatmap_free(PmonHeatmap *heatmap);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonHeatmap, pmon_heatmap_free)
 
-/* Call it first, and for each new schema. A core's CPUs get neighbouring bands. Another event
- * starts the scale afresh, unlocked. */
+/* Call it first, and for each new schema. Another event starts the scale afresh, unlocked. */
 void pmon_heatmap_describe(PmonHeatmap *heatmap, const PmonSchema *schema, guint column);
 /* The colours' scale. The caller may lock it. */
 PmonValueAxis *pmon_heatmap_axis(PmonHeatmap *heatmap);
@@ -30,11 +28,8 @@ cairo_surface_t *pmon_heatmap_surface(const PmonHeatmap *heatmap);
  * pixels it is the one whose value is shown at @time_ns. */
 int pmon_heatmap_band_at(const PmonHeatmap *heatmap, const PmonDataset *dataset, gint64 time_ns,
                          double y, double height);
+const PmonBands *pmon_heatmap_bands(const PmonHeatmap *heatmap);
 guint pmon_heatmap_entity(const PmonHeatmap *heatmap, guint band);
-/* The numbers of the cores, or else of the CPUs, as many as fit, left of an image whose upper left
- * corner is at the origin. Which of the two they are stands above them, in PMON_CAPTION_HEIGHT. */
-void pmon_heatmap_draw_numbers(const PmonHeatmap *heatmap, cairo_t *cr, double height,
-                               const PmonStyle *style);
 /* From the origin, PMON_LEGEND_HEIGHT high. */
 void pmon_heatmap_draw_legend(const PmonHeatmap *heatmap, cairo_t *cr, double width,
                               const PmonStyle *style);

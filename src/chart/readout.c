@@ -101,17 +101,21 @@ static void format_stats(PmonReadout *readout, const PmonColumn *column, PmonSta
     readout->brief = g_string_free(few, FALSE);
 }
 
-/* What a core or a package counts stands with one of its CPUs, and is not missing from the rest. */
-static guint count_due_entities(const Cells *cells)
+/* What a core or a package counts stands with one of its CPUs, and is not missing from the rest.
+ * Nor is a thread missing from a period in which it did not exist. */
+static guint count_due_entities(const Cells *cells, gint64 from_ns, gint64 to_ns)
 {
     const PmonSchema *schema = pmon_dataset_schema(cells->dataset);
     guint count = 0;
     for (Cells one = *cells; one.first < cells->end; one.first++) {
         one.end = one.first + 1;
-        count +=
-            cells->column->scope == PMON_SCOPE_THREAD ||
-            pmon_schema_verdict(schema, one.first, one.column_index).status != PMON_STATUS_OK ||
-            stats_of(&one, G_MININT64, G_MAXINT64).rows;
+        if (pmon_schema_has_threads(schema))
+            count += stats_of(&one, from_ns, to_ns).rows > 0;
+        else
+            count +=
+                cells->column->scope == PMON_SCOPE_THREAD ||
+                pmon_schema_verdict(schema, one.first, one.column_index).status != PMON_STATUS_OK ||
+                stats_of(&one, G_MININT64, G_MAXINT64).rows;
     }
     return count;
 }
@@ -127,7 +131,8 @@ static void read_selection(PmonReadout *readout, const Cells *cells, gint64 from
         readout->detail = g_strdup(_("no values in the selection"));
         return;
     }
-    double covered = stats.seconds * 1e9 / (to_ns - from_ns) / count_due_entities(cells);
+    double covered =
+        stats.seconds * 1e9 / (to_ns - from_ns) / count_due_entities(cells, from_ns, to_ns);
     format_stats(readout, cells->column, stats, cells->column->is_count);
     readout->detail_scope = covered < NEARLY_ALL
                                 ? g_strdup_printf(_("in %.0f%% of the selection"), 100 * covered)
@@ -293,6 +298,8 @@ char *pmon_column_tooltip(const PmonColumn *column)
 
 char *pmon_entity_title(const PmonEntity *entity)
 {
+    if (entity->kind == PMON_ENTITY_THREAD)
+        return g_strdup_printf("%s (%d)", entity->name, entity->id);
     if (entity->kind == PMON_ENTITY_CORE)
         return g_strdup_printf("CPU %d", entity->id);
     return entity->core == PMON_NO_CORE

@@ -6,11 +6,11 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "feed/questions.h"
 #include "host/startup.h"
 #include "model/error.h"
 #include "model/printable.h"
 #include "model/quantity.h"
-#include "monitor/monitor.h"
 
 #define FORGETTING_PERIOD_NS (2 * PMON_NS_PER_S)
 
@@ -172,7 +172,7 @@ void pmon_catching_add_spec(const PmonCatching *catching, PmonCli *cli, PmonTarg
                             GStrv *specs)
 {
     PmonRequest request = {.specs = (const char **)*specs, .target = target};
-    g_autoptr(PmonSchema) schema = pmon_monitor_preview(cli->context->catalog, &request);
+    g_autoptr(PmonSchema) schema = pmon_computer_preview(cli->computer, &request);
     if (pmon_condition_find_column(schema, catching->name, &(guint){0}, NULL))
         return;
     g_autoptr(GStrvBuilder) all = g_strv_builder_new();

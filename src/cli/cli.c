@@ -1,11 +1,21 @@
 #include "cli/cli.h"
 
+#include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
+#include "cli/output.h"
+#include "feed/local_computer.h"
+#include "feed/questions.h"
+#include "host/perf.h"
 #include "host/startup.h"
 #include "model/error.h"
 #include "model/printable.h"
+#include "remote/protocol.h"
+#include "remote/remote_computer.h"
+
+/* Where the counting is, if the user is at the other end of ssh. */
+static const char *ssh_host;
 
 void pmon_cli_say(const char *format, ...)
 {
@@ -18,18 +28,23 @@ void pmon_cli_say(const char *format, ...)
 
 void pmon_cli_say_problems(PmonCli *cli)
 {
-    for (char *problem; (problem = pmon_catalog_take_problem(cli->context->catalog));
+    for (char *problem; (problem = cli->computer->ops->take_problem(cli->computer));
          g_free(problem))
         pmon_cli_say("%s", problem);
 }
 
 void pmon_cli_free(PmonCli *cli)
 {
-    if (cli->context)
+    if (cli->computer)
         pmon_cli_say_problems(cli);
-    g_clear_pointer(&cli->context, pmon_context_free);
+    g_clear_pointer(&cli->program, pmon_followed_free);
+    g_clear_pointer(&cli->computer, pmon_computer_free);
     g_clear_pointer(&cli->unlock, pmon_unlock_free);
     g_strfreev(cli->words);
+    g_strfreev(cli->far_words);
+    g_strfreev(cli->event_lists);
+    g_free(cli->host);
+    g_free(cli->sysroot);
     g_free(cli);
 }
 
@@ -58,9 +73,41 @@ static gboolean parse(PmonCli *cli, const PmonSyntax *syntax, const GOptionEntry
     return TRUE;
 }
 
-gboolean pmon_cli_unlock(PmonCli *cli, PmonUnlockKind kind, GError **error)
+PmonUnlock *pmon_cli_unlock_silently(PmonHost *host, PmonUnlockKind most)
 {
-    if (!cli->wants_unlock || geteuid() == 0)
+    PmonUnlock *unlock =
+        geteuid() && pmon_perf_paranoid(host) > 0 ? pmon_unlock_start_silently(most, NULL) : NULL;
+    if (unlock)
+        pmon_host_set_opener(host, pmon_unlock_opener(unlock));
+    return unlock;
+}
+
+static void on_told(const char *text, gboolean is_error, gpointer unused)
+{
+    pmon_cli_say("%s", text);
+}
+
+static gboolean connect_to_host(PmonCli *cli, PmonUnlockKind kind, GError **error)
+{
+    cli->computer = pmon_remote_computer_new(&(PmonRemoteOptions){.host = cli->host,
+                                                                  .prompting = PMON_PROMPT_AS_USUAL,
+                                                                  .sysroot = cli->sysroot,
+                                                                  .event_lists = cli->event_lists,
+                                                                  .may_unlock = TRUE,
+                                                                  .most = kind},
+                                             error);
+    if (cli->computer)
+        cli->computer->told = on_told;
+    return cli->computer != NULL;
+}
+
+gboolean pmon_cli_gain_access(PmonCli *cli, PmonUnlockKind kind, GError **error)
+{
+    if (cli->host)
+        return connect_to_host(cli, kind, error);
+    if (ssh_host)
+        cli->unlock = pmon_cli_unlock_silently(cli->context->host, kind);
+    if (ssh_host || !cli->wants_unlock || geteuid() == 0)
         return TRUE;
     cli->unlock = pmon_unlock_start(kind, error);
     if (cli->unlock)
@@ -68,18 +115,32 @@ gboolean pmon_cli_unlock(PmonCli *cli, PmonUnlockKind kind, GError **error)
     return cli->unlock != NULL;
 }
 
+/* This is the host, and the result goes back to the user, who may have named a file for it. */
+static void work_for_agent(PmonCli *cli, const char *argument)
+{
+    char *host;
+    int fd = (int)g_ascii_strtoll(argument, &host, 10);
+    fcntl(fd, F_SETFD, FD_CLOEXEC);
+    pmon_output_divert(fd);
+    g_clear_pointer(&cli->host, g_free);
+    ssh_host = g_intern_string(host + (*host == ':'));
+}
+
 PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error)
 {
     g_autoptr(PmonCli) cli = g_new0(PmonCli, 1);
-    g_autofree char *sysroot = NULL;
-    g_auto(GStrv) lists = NULL;
+    g_auto(GStrv) all_words = g_strdupv(argv);
+    g_autofree char *for_agent = NULL;
     const GOptionEntry common[] = {
+        {"host", 0, 0, G_OPTION_ARG_STRING, &cli->host,
+         N_("Do this on another machine, through ssh"), N_("[USER@]HOST")},
         {"unlock", 0, 0, G_OPTION_ARG_NONE, &cli->wants_unlock,
          N_("Ask polkit for permission to count")},
-        {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &sysroot,
+        {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &cli->sysroot,
          N_("Read DIR/sys and DIR/proc, to describe another machine"), N_("DIR")},
-        {"event-list", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &lists,
+        {"event-list", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->event_lists,
          N_("Add one of Intel's JSON event lists; repeatable"), N_("FILE")},
+        {PMON_FOR_AGENT_OPTION, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &for_agent},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->words},
         {NULL},
     };
@@ -87,11 +148,19 @@ PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error)
         return NULL;
     if (syntax->only_reads_files || (syntax->input && *syntax->input))
         return g_steal_pointer(&cli);
-    cli->context =
-        pmon_context_new(&(PmonContextOptions){.sysroot = sysroot, .event_lists = lists}, error);
+    if (for_agent)
+        work_for_agent(cli, for_agent);
+    if (cli->host) {
+        ssh_host = g_intern_string(cli->host);
+        cli->far_words = syntax->uses_feeds ? NULL : g_steal_pointer(&all_words);
+        return g_steal_pointer(&cli);
+    }
+    cli->context = pmon_context_new(
+        &(PmonContextOptions){.sysroot = cli->sysroot, .event_lists = cli->event_lists}, error);
     if (!cli->context)
         return NULL;
-    if (!syntax->unlocks_later && !pmon_cli_unlock(cli, PMON_UNLOCK_COUNTING, error))
+    cli->computer = pmon_local_computer_new(cli->context);
+    if (!syntax->gains_access_later && !pmon_cli_gain_access(cli, PMON_UNLOCK_COUNTING, error))
         return NULL;
     pmon_cli_say_problems(cli);
     return g_steal_pointer(&cli);
@@ -99,7 +168,9 @@ PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error)
 
 char *pmon_cli_explain(PmonVerdict verdict)
 {
+    g_autofree char *advice = ssh_host ? pmon_advise_on_permission(ssh_host) : NULL;
     const char *choices = !verdict.unlockable ? NULL
+                          : advice            ? advice
                           : pmon_unlock_is_possible(NULL)
                               ? _("Add --unlock to ask for permission, or run as root. OS counters "
                                   "such as cpu-busy need neither.")
@@ -123,7 +194,11 @@ static void say_limits(const PmonColumn *column)
     if (column->core_types)
         pmon_cli_say(_("%s: counted only while the program is on %s cores. %s"), column->name,
                      column->core_types, pmon_reason_text(column->left_out.reason));
-    if (column->user_only) {
+    if (column->user_only && ssh_host) {
+        g_autofree char *advice = pmon_advise_on_permission(ssh_host);
+        pmon_cli_say(_("%s: counted in user mode only, as the kernel allows no more. %s"),
+                     column->name, advice);
+    } else if (column->user_only) {
         pmon_cli_say(_("%s: counted in user mode only, as the kernel allows no more. Add "
                        "--unlock for kernel mode."),
                      column->name);

@@ -4,7 +4,7 @@
 #include <json-glib/json-glib.h>
 #include <stdio.h>
 
-#include "feed/context.h"
+#include "feed/computer.h"
 #include "host/unlock.h"
 #include "model/schema.h"
 
@@ -13,7 +13,8 @@ enum { PMON_EXIT_OK, PMON_EXIT_FAILURE, PMON_EXIT_USAGE };
 /* A command gets its own name in argv[0]. It returns the exit status, or sets @error. */
 typedef int PmonCommandFunc(char **argv, GError **error);
 PmonCommandFunc pmon_command_info, pmon_command_list, pmon_command_encode, pmon_command_record,
-    pmon_command_stat, pmon_command_profile, pmon_command_summary;
+    pmon_command_stat, pmon_command_profile, pmon_command_summary, pmon_command_serve,
+    pmon_command_agent;
 
 typedef struct {
     const char *arguments; /* for --help */
@@ -21,7 +22,8 @@ typedef struct {
     const GOptionEntry *options[4];
     guint min_words, max_words; /* that are not options */
     gboolean has_json, takes_command;
-    gboolean unlocks_later;    /* by pmon_cli_unlock(), since its options decide for what */
+    gboolean gains_access_later; /* by pmon_cli_gain_access(), since its options decide for what */
+    gboolean uses_feeds;         /* so that with --host it runs here; any other runs there */
     gboolean only_reads_files; /* so the options about the machine are taken, and have no effect */
     char *const *input;        /* an option that, if it is given, makes that so; or NULL */
 } PmonSyntax;
@@ -30,7 +32,12 @@ typedef struct {
     GStrv words;
     char **command; /* what follows "--", or NULL */
     gboolean json, wants_unlock;
-    PmonContext *context; /* NULL for a command that only reads files */
+    char *host, *sysroot;
+    GStrv event_lists;
+    GStrv far_words;        /* if it is to run on the host: all of its arguments; else NULL */
+    PmonComputer *computer; /* NULL for a command that only reads files, or runs on the host */
+    PmonContext *context;   /* that computer's, if it is this one */
+    PmonFollowed *program;  /* on that computer, for a PmonCliTarget; or NULL */
     PmonUnlock *unlock;
 } PmonCli;
 
@@ -39,8 +46,12 @@ PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error);
 void pmon_cli_free(PmonCli *cli);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonCli, pmon_cli_free)
 
-/* Asks polkit for @kind, if --unlock was given. */
-gboolean pmon_cli_unlock(PmonCli *cli, PmonUnlockKind kind, GError **error);
+/* Asks polkit for @kind, if --unlock was given. With --host, connects. */
+gboolean pmon_cli_gain_access(PmonCli *cli, PmonUnlockKind kind, GError **error);
+
+/* For an agent, whose user cannot be asked: takes what polkit gives of @most without a password.
+ * NULL if that is nothing, or is not needed. */
+PmonUnlock *pmon_cli_unlock_silently(PmonHost *host, PmonUnlockKind most);
 
 /* One printable line on standard error. */
 void pmon_cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

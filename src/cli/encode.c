@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cli/cli.h"
+#include "cli/elsewhere.h"
 #include "cli/output.h"
 #include "model/error.h"
 
@@ -144,6 +145,8 @@ int pmon_command_encode(char **argv, GError **error)
     g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
     if (!cli)
         return PMON_EXIT_FAILURE;
+    if (cli->far_words)
+        return pmon_cli_run_elsewhere(cli, NULL, FALSE, error);
     g_autoptr(GPtrArray) measures =
         g_ptr_array_new_with_free_func((GDestroyNotify)pmon_measure_free);
     const PmonMeasure *best = NULL;

@@ -22,6 +22,7 @@ typedef struct {
 
 static pid_t command_pid;
 static int stop_fd = -1;
+static int last_signal; /* atomic */
 static Stream output = {.fd = -1}, messages = {.fd = STDERR_FILENO};
 
 /* The command's pending change among @states; its si_pid is 0 for none. FALSE once it is reaped,
@@ -104,6 +105,7 @@ static void on_signal(const siginfo_t *info)
         if (peek_at_command(WSTOPPED, &stop) && stop.si_pid)
             kill(command_pid, SIGCONT);
     } else {
+        g_atomic_int_set(&last_signal, info->si_signo);
         eventfd_write(stop_fd, 1);
     }
     start_ticking();
@@ -133,6 +135,11 @@ int pmon_ending_start(pid_t command, GError **error)
     pmon_signals_catch(on_signal);
     unblock_alarm();
     return stop_fd;
+}
+
+int pmon_ending_signal(void)
+{
+    return g_atomic_int_get(&last_signal);
 }
 
 void pmon_ending_watch_output(int fd)

@@ -11,6 +11,9 @@
 /* @command is 0 for none. Returns a descriptor that is readable once it is time to end, or -1. */
 int pmon_ending_start(pid_t command, GError **error);
 
+/* The last one that asked for the end. */
+int pmon_ending_signal(void);
+
 /* Standard error is always watched. Call this before the start. */
 void pmon_ending_watch_output(int fd);
 gboolean pmon_ending_gave_up_output(void);

@@ -2,6 +2,7 @@
 
 #include "catalog/pmu_format.h"
 #include "cli/cli.h"
+#include "cli/elsewhere.h"
 #include "cli/output.h"
 #include "host/perf.h"
 #include "model/printable.h"
@@ -180,6 +181,8 @@ int pmon_command_info(char **argv, GError **error)
     g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
     if (!cli)
         return PMON_EXIT_FAILURE;
+    if (cli->far_words)
+        return pmon_cli_run_elsewhere(cli, NULL, FALSE, error);
     Findings findings = examine(cli);
     g_autoptr(GArray) free_counters = findings.free_counters;
     return pmon_cli_print((cli->json ? to_json : to_text)(cli->context->machine, &findings), error);

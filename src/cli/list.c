@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cli/cli.h"
+#include "cli/elsewhere.h"
 #include "cli/output.h"
 #include "monitor/probe.h"
 
@@ -164,6 +165,8 @@ int pmon_command_list(char **argv, GError **error)
     g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
     if (!cli)
         return PMON_EXIT_FAILURE;
+    if (cli->far_words)
+        return pmon_cli_run_elsewhere(cli, NULL, FALSE, error);
     g_autofree char *pattern = cli->words ? g_strjoinv(" ", cli->words) : g_strdup("");
     g_auto(GStrv) words = pmon_search_words(pattern);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -18,6 +18,8 @@ static const struct {
     {"stat", pmon_command_stat, N_("totals for a program and its children")},
     {"profile", pmon_command_profile, N_("programs and functions, ranked")},
     {"summary", pmon_command_summary, N_("a recording's minimum, mean and maximum values")},
+    {"serve", pmon_command_serve, N_("totals for Prometheus, over HTTP")},
+    {"agent", pmon_command_agent, N_("the far end of --host")},
 };
 
 static void print_usage(FILE *stream)

@@ -21,6 +21,18 @@ struct PmonOutput {
     gboolean is_staged; /* fd is a file in memory, until its first content moves to path */
 };
 
+static int diverted_to = -1;
+
+void pmon_output_divert(int fd)
+{
+    diverted_to = fd;
+}
+
+static int usual_fd(void)
+{
+    return diverted_to < 0 ? STDOUT_FILENO : diverted_to;
+}
+
 /* Through a link that pointed nowhere, it is the link's target that was made. */
 static void remove_new_file(const char *path)
 {
@@ -87,8 +99,8 @@ static gboolean fail(const PmonOutput *output, int cause, GError **error)
 PmonOutput *pmon_output_open(const char *path, GError **error)
 {
     g_autoptr(PmonOutput) output = g_new(PmonOutput, 1);
-    *output =
-        (PmonOutput){.path = g_strcmp0(path, "-") ? g_strdup(path) : NULL, .fd = STDOUT_FILENO};
+    *output = (PmonOutput){.path = diverted_to < 0 && g_strcmp0(path, "-") ? g_strdup(path) : NULL,
+                           .fd = usual_fd()};
     if (output->path && !open_path(output)) {
         fail(output, errno, error);
         return NULL;
@@ -201,7 +213,7 @@ int pmon_cli_print(GString *text, GError **error)
 {
     g_autoptr(GString) owned = text;
     GError *failure = NULL;
-    pmon_output_write(&(PmonOutput){.fd = STDOUT_FILENO}, owned, &failure);
+    pmon_output_write(&(PmonOutput){.fd = usual_fd()}, owned, &failure);
     if (!failure)
         return PMON_EXIT_OK;
     g_propagate_error(error, failure);

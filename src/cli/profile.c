@@ -2,6 +2,7 @@
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
+#include "cli/elsewhere.h"
 #include "cli/profile_input.h"
 #include "cli/target.h"
 #include "host/startup.h"
@@ -94,8 +95,8 @@ static int sample_and_report(const PmonCli *cli, PmonCliTarget *target, PmonProf
 
 /* An export on the standard output must be all that is there, so the command's goes to the other.
  */
-static gboolean prepare_target(PmonCliTarget *target, const PmonCli *cli,
-                               const PmonProfileReport *report, GError **error)
+static gboolean prepare_target(PmonCliTarget *target, PmonCli *cli, const PmonProfileReport *report,
+                               GError **error)
 {
     gboolean is_export =
         report->format == PMON_PROFILE_FOLDED || report->format == PMON_PROFILE_PPROF;
@@ -109,6 +110,17 @@ static gboolean prepare_target(PmonCliTarget *target, const PmonCli *cli,
         close(own);
     }
     return is_prepared;
+}
+
+static int run_elsewhere(PmonCli *cli, PmonProfileReport *report, GError **error)
+{
+    gboolean is_pprof = report->format_name && !g_ascii_strcasecmp(report->format_name, "pprof");
+    report->format = is_pprof ? PMON_PROFILE_PPROF : PMON_PROFILE_TABLE;
+    if (!pmon_profile_report_open(report, error))
+        return PMON_EXIT_FAILURE;
+    if (!cli->command && isatty(STDERR_FILENO))
+        pmon_cli_say(_("Sampling. Press Ctrl+C for the ranking."));
+    return pmon_cli_run_elsewhere(cli, report->output, is_pprof, error);
 }
 
 int pmon_command_profile(char **argv, GError **error)
@@ -132,9 +144,11 @@ int pmon_command_profile(char **argv, GError **error)
                          .input = &input->path,
                          .has_json = TRUE,
                          .takes_command = TRUE,
-                         .unlocks_later = TRUE};
+                         .gains_access_later = TRUE};
     g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
     int hertz = 0;
+    if (cli && cli->far_words)
+        return run_elsewhere(cli, report, error);
     if (!cli || !pmon_profile_report_prepare(report, cli, error) ||
         !pmon_option_number("-F", rate, 1, MAX_HERTZ, &hertz, error))
         return PMON_EXIT_FAILURE;
@@ -152,7 +166,8 @@ int pmon_command_profile(char **argv, GError **error)
     if (input->path)
         return pmon_profile_input_report(input, spec, report, error) ? PMON_EXIT_OK
                                                                      : PMON_EXIT_FAILURE;
-    if (!pmon_cli_unlock(cli, report->stacks ? PMON_UNLOCK_STACKS : PMON_UNLOCK_SAMPLING, error) ||
+    PmonUnlockKind kind = report->stacks ? PMON_UNLOCK_STACKS : PMON_UNLOCK_SAMPLING;
+    if (!pmon_cli_gain_access(cli, pmon_cli_target_permission(target, kind), error) ||
         !prepare_target(target, cli, report, error))
         return PMON_EXIT_FAILURE;
     return sample_and_report(cli, target, report, spec, hertz, error);

@@ -6,7 +6,6 @@
 #include "cli/output.h"
 #include "cli/recorded_samples.h"
 #include "cli/target.h"
-#include "feed/local.h"
 #include "host/startup.h"
 #include "model/error.h"
 #include "recording/header.h"
@@ -19,7 +18,7 @@
 typedef struct {
     GStrv specs;
     char *interval, *rows, *output, *format;
-    gboolean per_cpu, share, profile;
+    gboolean per_cpu, per_thread, share, profile;
     PmonCatching *catching;
 } Options;
 
@@ -58,7 +57,10 @@ static void report_changes(Recording *recording, const PmonFrame *frame)
         for (guint entity = 1; entity < frame->n_entities && verdict.status == PMON_STATUS_OK;
              entity++)
             verdict = frame->cells[entity * frame->n_columns + i].verdict;
-        if (verdict.status != PMON_STATUS_OK && verdict.status != recording->statuses[i]) {
+        /* The link tells of its own loss. */
+        gboolean is_link = verdict.reason && verdict.reason->code == PMON_REASON_LINK_DOWN;
+        if (verdict.status != PMON_STATUS_OK && verdict.status != recording->statuses[i] &&
+            !is_link) {
             pmon_cli_say("%s: %s: %s", recording->schema->columns[i].name,
                          pmon_status_name(verdict.status), pmon_reason_text(verdict.reason));
             recording->statuses[i] = verdict.status;
@@ -73,7 +75,7 @@ static void report_lost_counts(Recording *recording, const PmonFrame *frame)
         const PmonReason *reason = frame->cells[i].verdict.reason;
         if (reason &&
             (reason->code == PMON_REASON_COUNTS_LOST || reason->code == PMON_REASON_SUSPENDED ||
-             reason->code == PMON_REASON_COUNTER_RESET) &&
+             reason->code == PMON_REASON_COUNTER_RESET || reason->code == PMON_REASON_LINK_SLOW) &&
             g_hash_table_add(recording->told_gaps, (gpointer)reason))
             pmon_cli_say("%s: %s: %s", recording->schema->columns[i % frame->n_columns].name,
                          pmon_verdict_status_name(frame->cells[i].verdict),
@@ -129,6 +131,11 @@ static void on_delivered(PmonFeed *feed, gpointer recording)
     flush(recording, FALSE);
 }
 
+static void on_told(PmonFeed *feed, const char *text, gboolean is_error, gpointer recording)
+{
+    pmon_cli_say("%s", text);
+}
+
 static gboolean names_file(const char *output)
 {
     struct stat status;
@@ -164,7 +171,8 @@ static PmonStatus *first_statuses(const PmonSchema *schema)
 /* Writes what @feed delivers until the target or the rows are at their end, and stops it. */
 static void write_rows(Recording *recording, PmonFeed *feed, PmonCliTarget *target)
 {
-    pmon_feed_listen(feed, &(PmonFeedListener){.delivered = on_delivered, .data = recording});
+    pmon_feed_listen(
+        feed, &(PmonFeedListener){.delivered = on_delivered, .told = on_told, .data = recording});
     flush(recording, FALSE);
     pmon_cli_target_run(target, &recording->is_done);
     pmon_feed_stop(feed);
@@ -230,7 +238,7 @@ static int refuse_stream(GError **error)
 static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *request,
                   const Options *options, PmonFormat format, int rows, GError **error)
 {
-    g_autoptr(PmonFeed) feed = pmon_local_feed_new(cli->context);
+    g_autoptr(PmonFeed) feed = pmon_computer_new_feed(cli->computer);
     if (!pmon_feed_start(feed, request, error) ||
         !pmon_cli_check_schema(cli, pmon_feed_schema(feed), error))
         return PMON_EXIT_FAILURE;
@@ -282,6 +290,8 @@ int pmon_command_record(char **argv, GError **error)
          N_("tsv, csv or jsonl (the default is FILE's ending, else tsv)"), N_("FORMAT")},
         {"per-cpu", 0, 0, G_OPTION_ARG_NONE, &options.per_cpu,
          N_("Write a row for each logical CPU")},
+        {"per-thread", 0, 0, G_OPTION_ARG_NONE, &options.per_thread,
+         N_("Write a row for each thread of the program")},
         {"profile", 0, 0, G_OPTION_ARG_NONE, &options.profile,
          N_("Also sample, with stacks and waits, into FILE.samples")},
         {"share", 0, 0, G_OPTION_ARG_NONE, &options.share,
@@ -293,7 +303,8 @@ int pmon_command_record(char **argv, GError **error)
                          N_("Write a row of values for each interval, until Ctrl+C."),
                          {entries, pmon_catching_options(options.catching), target->options},
                          .takes_command = TRUE,
-                         .unlocks_later = TRUE};
+                         .gains_access_later = TRUE,
+                         .uses_feeds = TRUE};
     g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
     int interval_ms = PMON_DEFAULT_INTERVAL_MS, rows = -1;
     if (!cli ||
@@ -312,11 +323,15 @@ int pmon_command_record(char **argv, GError **error)
         pmon_format_parse(options.output, &format);
     if (options.profile && !catches && !names_file(options.output))
         return refuse_stream(error);
-    if (!pmon_cli_unlock(cli, options.profile ? PMON_UNLOCK_STACKS : PMON_UNLOCK_COUNTING, error) ||
+    PmonUnlockKind kind = options.profile ? PMON_UNLOCK_STACKS : PMON_UNLOCK_COUNTING;
+    if (!pmon_cli_gain_access(cli, pmon_cli_target_permission(target, kind), error) ||
         !pmon_cli_target_prepare(target, cli, error))
         return PMON_EXIT_FAILURE;
     if (options.per_cpu && !target->cpus)
         return pmon_fail_usage(error, _("--per-cpu needs CPUs to watch: add --core, -C or -a."));
+    if (options.per_thread && target->cpus)
+        return pmon_fail_usage(error,
+                               _("--per-thread needs a program to watch: -p, -t or a command."));
     g_auto(GStrv) specs = pmon_cli_specs(cli, pmon_cli_target_get(target), options.specs, error);
     if (!specs)
         return PMON_EXIT_FAILURE;
@@ -325,11 +340,13 @@ int pmon_command_record(char **argv, GError **error)
     PmonRequest request = {
         .specs = (const char **)specs,
         .target = pmon_cli_target_get(target),
-        .split = options.per_cpu ? PMON_SPLIT_PER_CPU : PMON_SPLIT_NONE,
+        .split = options.per_cpu      ? PMON_SPLIT_PER_CPU
+                 : options.per_thread ? PMON_SPLIT_PER_THREAD
+                                      : PMON_SPLIT_NONE,
         .share = options.share,
         .interval_ms = interval_ms,
         .latency_ms = choose_latency(options.output, interval_ms, rows),
-        .command = target->cpus ? NULL : pmon_program_name(target->program),
+        .command = target->cpus ? NULL : target->program->name,
     };
     return record(cli, target, &request, &options, format, rows, error);
 }

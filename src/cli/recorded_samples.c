@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cli/cli.h"
+#include "feed/questions.h"
 #include "model/error.h"
 #include "model/sample.h"
 
@@ -21,9 +22,12 @@ static gboolean is_news(PmonRecordedSamples *samples, const PmonReason *reason)
 
 static void say_lack(PmonRecordedSamples *samples, const char *what, PmonVerdict why)
 {
+    const PmonSchema *schema = pmon_feed_schema(samples->feed);
+    g_autofree char *advice = schema->host ? pmon_advise_on_permission(schema->host)
+                                           : g_strdup(_("Add --unlock to ask for it."));
     if (is_news(samples, why.reason))
         pmon_cli_say("%s %s%s%s", what, pmon_reason_text(why.reason), why.unlockable ? " " : "",
-                     why.unlockable ? _("Add --unlock to ask for it.") : "");
+                     why.unlockable ? advice : "");
 }
 
 static void take_samples(PmonSink *sink, const PmonSampleBatch *batch)

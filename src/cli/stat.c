@@ -1,6 +1,6 @@
 #include <glib/gi18n-lib.h>
 
-#include "cli/output.h"
+#include "cli/elsewhere.h"
 #include "cli/target.h"
 #include "model/error.h"
 #include "model/unit.h"
@@ -105,6 +105,19 @@ static GString *report(PmonMeter *meter, const PmonSnapshot *from, const PmonSna
     return pmon_cli_json_text(root);
 }
 
+static GStrv prepare(PmonCli *cli, PmonCliTarget *target, GStrv given, GError **error)
+{
+    if (!pmon_cli_gain_access(cli, pmon_cli_target_permission(target, PMON_UNLOCK_COUNTING), error))
+        return NULL;
+    if (!cli->command || pmon_cli_target_has_cpus(target))
+        return pmon_cli_target_prepare(target, cli, error)
+                   ? pmon_cli_specs(cli, pmon_cli_target_get(target), given, error)
+                   : NULL;
+    /* Before the fork, after which every page that we write is copied. */
+    g_auto(GStrv) specs = pmon_cli_specs(cli, (PmonTarget){PMON_TARGET_COMMAND}, given, error);
+    return specs && pmon_cli_target_prepare(target, cli, error) ? g_steal_pointer(&specs) : NULL;
+}
+
 int pmon_command_stat(char **argv, GError **error)
 {
     g_auto(GStrv) given = NULL;
@@ -118,19 +131,25 @@ int pmon_command_stat(char **argv, GError **error)
          N_("Let events take turns on the counters, and estimate")},
         {NULL},
     };
-    PmonSyntax syntax = {"-- CMD...",
-                         N_("Count a program and its children from exec to exit."),
-                         {entries},
-                         .has_json = TRUE,
-                         .takes_command = TRUE};
-    g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
-    if (cli && !cli->command)
-        return pmon_fail_usage(error, _("Usage: pmon %s"), "stat -- CMD...");
     g_autoptr(PmonCliTarget) target = pmon_cli_target_new();
-    /* Before the fork, after which every page that we write is copied. */
-    g_auto(GStrv) specs =
-        cli ? pmon_cli_specs(cli, (PmonTarget){PMON_TARGET_COMMAND}, given, error) : NULL;
-    if (!specs || !pmon_cli_target_prepare(target, cli, error))
+    PmonSyntax syntax = {
+        "[-- CMD...]",
+        N_("Count a program and its children from exec to exit; or another target, until Ctrl+C."),
+        {entries, target->options},
+        .has_json = TRUE,
+        .takes_command = TRUE,
+        .gains_access_later = TRUE};
+    g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
+    if (!cli)
+        return PMON_EXIT_FAILURE;
+    if (!pmon_cli_target_is_given(target, cli))
+        return pmon_fail_usage(error, _("Usage: pmon %s"), "stat -- CMD...");
+    if (cli->far_words) {
+        g_autoptr(PmonOutput) output = pmon_output_open(path, error);
+        return output ? pmon_cli_run_elsewhere(cli, output, FALSE, error) : PMON_EXIT_FAILURE;
+    }
+    g_auto(GStrv) specs = prepare(cli, target, given, error);
+    if (!specs)
         return PMON_EXIT_FAILURE;
     PmonRequest request = {
         .specs = (const char **)specs, .target = pmon_cli_target_get(target), .share = share};

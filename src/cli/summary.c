@@ -34,7 +34,10 @@ static char *name_of(const PmonColumn *column, const PmonEntity *entity)
     if (entity->kind == PMON_ENTITY_WHOLE)
         return g_strconcat(column->name, mode, NULL);
     return g_strdup_printf("%s%s (%s %d)", column->name, mode,
-                           entity->kind == PMON_ENTITY_CPU ? "cpu" : "core", entity->id);
+                           entity->kind == PMON_ENTITY_THREAD ? entity->name
+                           : entity->kind == PMON_ENTITY_CPU  ? "cpu"
+                                                              : "core",
+                           entity->id);
 }
 
 static GArray *list_series(const PmonDataset *dataset)

@@ -2,14 +2,13 @@
 
 #include <glib-unix.h>
 #include <glib/gi18n-lib.h>
-#include <poll.h>
 #include <signal.h>
 
+#include "cli/elsewhere.h"
 #include "cli/ending.h"
-#include "host/placement.h"
+#include "feed/questions.h"
 #include "host/startup.h"
 #include "model/error.h"
-#include "monitor/probe.h"
 
 PmonCliTarget *pmon_cli_target_new(void)
 {
@@ -20,8 +19,13 @@ PmonCliTarget *pmon_cli_target_new(void)
         {"cpu", 'C', 0, G_OPTION_ARG_STRING, &target->cpu_list,
          N_("Watch these logical CPUs, such as 0,2-3"), N_("LIST")},
         {"all-cpus", 'a', 0, G_OPTION_ARG_NONE, &target->all, N_("Watch every CPU")},
-        {"pid", 'p', 0, G_OPTION_ARG_STRING, &target->pid,
-         N_("Watch a process, with its threads and later children"), "PID"},
+        {"pid", 'p', 0, G_OPTION_ARG_STRING, &target->pids,
+         N_("Watch a process, with its threads and later children; or a list"), "PID"},
+        {"tid", 't', 0, G_OPTION_ARG_STRING, &target->tids, N_("Watch one thread alone; or a list"),
+         "TID"},
+        {"cgroup", 'G', 0, G_OPTION_ARG_FILENAME, &target->cgroup_name,
+         N_("Watch a cgroup: its path, a systemd unit, or the start of a container's ID"),
+         N_("NAME")},
         {"children", 0, 0, G_OPTION_ARG_NONE, &target->children,
          N_("With -p: also the children that already run")},
         {"duration", 0, 0, G_OPTION_ARG_STRING, &target->duration,
@@ -32,26 +36,29 @@ PmonCliTarget *pmon_cli_target_new(void)
 
 void pmon_cli_target_free(PmonCliTarget *target)
 {
-    g_clear_pointer(&target->program, pmon_program_free);
+    g_clear_handle_id(&target->signal_watch, g_source_remove);
     g_clear_pointer(&target->cpus, g_array_unref);
     g_free(target->core);
     g_free(target->cpu_list);
-    g_free(target->pid);
+    g_free(target->pids);
+    g_free(target->tids);
+    g_free(target->cgroup_name);
     g_free(target->duration);
     g_free(target);
 }
 
-static gboolean choose_cpus(PmonCliTarget *target, const PmonMachine *machine, GError **error)
+static gboolean choose_cpus(PmonCliTarget *target, const PmonComputer *computer, GError **error)
 {
-    if (target->all) {
-        target->cpus = g_array_ref(machine->online);
+    gboolean has_all = target->defaults_to_all || target->cgroup_name;
+    if (target->all || (has_all && !target->core && !target->cpu_list)) {
+        target->cpus = g_array_ref(computer->online);
         return TRUE;
     }
     if (!target->cpu_list) {
         int index = 0;
         const PmonCore *core =
             pmon_option_number("--core", target->core, 0, PMON_MAX_CPUS, &index, error)
-                ? pmon_machine_core(machine, index, error)
+                ? pmon_core_among(computer->cores, index, error)
                 : NULL;
         target->cpus = core ? g_array_ref(core->cpus) : NULL;
         return core != NULL;
@@ -60,70 +67,117 @@ static gboolean choose_cpus(PmonCliTarget *target, const PmonMachine *machine, G
     if (!target->cpus || !target->cpus->len)
         return pmon_fail_usage(error, _("-C takes logical CPU numbers, such as 0,2-3, not “%s”."),
                                target->cpu_list);
-    g_autofree char *online = pmon_cpus_format(machine->online);
+    g_autofree char *online = pmon_cpus_format(computer->online);
     for (guint i = 0; i < target->cpus->len; i++) {
-        if (!pmon_cpus_has(machine->online, pmon_cpus_at(target->cpus, i)))
+        if (!pmon_cpus_has(computer->online, pmon_cpus_at(target->cpus, i)))
             return pmon_fail_usage(error, _("Logical CPU %d is offline or absent. Online: %s."),
                                    pmon_cpus_at(target->cpus, i), online);
     }
     return TRUE;
 }
 
+gboolean pmon_cli_target_has_cpus(const PmonCliTarget *target)
+{
+    return target->core || target->cpu_list || target->all || target->cgroup_name;
+}
+
 gboolean pmon_cli_target_is_given(const PmonCliTarget *target, const PmonCli *cli)
 {
-    return target->core || target->cpu_list || target->all || target->pid || target->children ||
+    return pmon_cli_target_has_cpus(target) || target->pids || target->tids || target->children ||
            target->duration || cli->command;
 }
 
-gboolean pmon_cli_target_prepare(PmonCliTarget *target, const PmonCli *cli, GError **error)
+PmonUnlockKind pmon_cli_target_permission(const PmonCliTarget *target, PmonUnlockKind kind)
 {
-    int n_cpu_choices = !!target->core + !!target->cpu_list + !!target->all, pid = 0;
-    if (n_cpu_choices + !!target->pid > 1 || (target->pid && cli->command))
-        return pmon_fail_usage(
-            error,
-            _("Give one of --core, -C, -a and -p. A command goes with the first three, or alone."));
-    if (target->children && !target->pid)
-        return pmon_fail_usage(error, _("--children goes with -p."));
-    if (!pmon_option_number("-p", target->pid, 1, G_MAXINT, &pid, error) ||
+    return target->cgroup_name ? kind | PMON_UNLOCK_CGROUPS : kind;
+}
+
+static gboolean check_choices(const PmonCliTarget *target, const PmonCli *cli, GError **error)
+{
+    int n_cpu_choices = !!target->core + !!target->cpu_list + !!target->all;
+    int n_task_choices = !!target->pids + !!target->tids;
+    if (n_cpu_choices + n_task_choices > 1 || (n_task_choices && cli->command))
+        return pmon_fail_usage(error, _("Give one of --core, -C, -a, -p and -t. A command goes "
+                                        "with the first three, or alone."));
+    if (n_task_choices && target->cgroup_name)
+        return pmon_fail_usage(error, _("-G does not go with -p or -t."));
+    return !target->children || target->pids ||
+           pmon_fail_usage(error, _("--children goes with -p."));
+}
+
+static void set_flag(gpointer flag)
+{
+    *(gboolean *)flag = TRUE;
+}
+
+gboolean pmon_cli_target_prepare(PmonCliTarget *target, PmonCli *cli, GError **error)
+{
+    PmonComputer *computer = cli->computer;
+    g_autoptr(GArray) ids = NULL;
+    if (!check_choices(target, cli, error) || !pmon_option_ids("-p", target->pids, &ids, error) ||
+        !pmon_option_ids("-t", target->tids, &ids, error) ||
         !pmon_option_seconds("--duration", target->duration, FALSE, &target->duration_ns, error))
         return FALSE;
-    if ((n_cpu_choices || !(pid || cli->command)) &&
-        !choose_cpus(target, cli->context->machine, error))
+    gboolean has_cpus = pmon_cli_target_has_cpus(target) || !(ids || cli->command);
+    if (has_cpus && !choose_cpus(target, computer, error))
         return FALSE;
-    pmon_placement_avoid(cli->context->machine, target->cpus);
-    target->runs_command = cli->command != NULL;
-    if (!pid && !cli->command)
+    if (target->cgroup_name &&
+        !(target->cgroup = computer->ops->find_cgroup(computer, target->cgroup_name, error)))
+        return FALSE;
+    pmon_computer_avoid(computer, target->cpus);
+    target->is_far = computer->host != NULL;
+    if (!ids && !cli->command)
         return TRUE;
-    target->program = pid ? pmon_program_attach(pid, target->children, error)
-                          : pmon_program_prepare(cli->command, error);
-    g_autofree char *left_out =
-        target->program ? pmon_program_describe_left_out(target->program) : NULL;
-    if (left_out)
-        pmon_cli_say("%s", left_out);
-    return target->program != NULL;
+    PmonProgramChoice choice = {.command = cli->command,
+                                .ids = ids,
+                                .are_threads = target->tids != NULL,
+                                .with_children = target->children};
+    target->program = cli->program = computer->ops->follow(computer, &choice, error);
+    if (!target->program)
+        return FALSE;
+    target->program->on_end = set_flag;
+    target->program->data = &target->has_ended;
+    if (target->program->left_out)
+        pmon_cli_say("%s", target->program->left_out);
+    return TRUE;
 }
 
 PmonTarget pmon_cli_target_get(const PmonCliTarget *target)
 {
-    return target->cpus ? (PmonTarget){PMON_TARGET_CPUS, target->cpus}
-                        : pmon_program_target(target->program);
+    return target->cpus ? (PmonTarget){.kind = PMON_TARGET_CPUS,
+                                       .cpus = target->cpus,
+                                       .cgroup = target->cgroup}
+                        : target->program->target;
+}
+
+static gboolean runs_command(const PmonCliTarget *target)
+{
+    return target->program && target->program->is_command;
+}
+
+static gboolean on_signal(int fd, GIOCondition condition, gpointer data)
+{
+    PmonCliTarget *target = data;
+    target->has_ended = TRUE;
+    target->signal_watch = 0;
+    return G_SOURCE_REMOVE;
+}
+
+static guint watch_signals(PmonCliTarget *target, GError **error)
+{
+    if (runs_command(target) && target->is_far)
+        return pmon_cli_pass_on_signals(target->program, error);
+    int fd = pmon_ending_start(runs_command(target) ? target->program->target.pid : 0, error);
+    return fd < 0 ? 0 : g_unix_fd_add(fd, G_IO_IN, on_signal, target);
 }
 
 gboolean pmon_cli_target_start(PmonCliTarget *target, GError **error)
 {
-    pid_t command = target->runs_command ? pmon_program_target(target->program).pid : 0;
-    target->stop_fd = pmon_ending_start(command, error);
-    if (target->stop_fd < 0) {
-        g_clear_pointer(&target->program, pmon_program_free);
-        return FALSE;
-    }
-    return !target->program || pmon_program_release(target->program, error);
-}
-
-static gboolean on_end(int fd, GIOCondition condition, gpointer has_ended)
-{
-    *(gboolean *)has_ended = TRUE;
-    return G_SOURCE_CONTINUE;
+    target->signal_watch = watch_signals(target, error);
+    if (!target->signal_watch)
+        target->program = NULL;
+    return target->signal_watch &&
+           (!target->program || pmon_followed_release(target->program, error));
 }
 
 static gboolean on_deadline(GSource *source, GSourceFunc callback, gpointer is_out_of_time)
@@ -146,42 +200,33 @@ static GSource *watch_duration(PmonCliTarget *target)
 
 void pmon_cli_target_run(PmonCliTarget *target, const gboolean *is_done)
 {
-    gboolean has_ended = FALSE;
-    guint stop = g_unix_fd_add(target->stop_fd, G_IO_IN, on_end, &has_ended);
-    guint end = target->program
-                    ? g_unix_fd_add(pmon_program_fd(target->program), G_IO_IN, on_end, &has_ended)
-                    : 0;
     g_autoptr(GSource) deadline = watch_duration(target);
-    while (!has_ended && !target->is_out_of_time && !(is_done && *is_done))
+    while (!target->has_ended && !target->is_out_of_time && !(is_done && *is_done))
         g_main_context_iteration(NULL, TRUE);
     g_source_destroy(deadline);
-    g_source_remove(stop);
-    g_clear_handle_id(&end, g_source_remove);
 }
 
 gboolean pmon_cli_target_runs_on(const PmonCliTarget *target)
 {
-    return target->runs_command && target->program &&
-           !poll(&(struct pollfd){.fd = pmon_program_fd(target->program), .events = POLLIN}, 1, 0);
+    return runs_command(target) && !pmon_followed_has_ended(target->program);
 }
 
 int pmon_cli_target_status(PmonCliTarget *target)
 {
     if (!target->program)
         return PMON_EXIT_OK;
-    gboolean ends_it = target->runs_command && target->is_out_of_time;
+    gboolean ends_it = runs_command(target) && target->is_out_of_time;
     target->is_out_of_time = FALSE;
-    if (ends_it) {
-        kill(pmon_program_target(target->program).pid, SIGTERM);
-        kill(pmon_program_target(target->program).pid, SIGCONT);
-    }
-    int status = pmon_program_wait(target->program);
+    if (ends_it)
+        pmon_followed_signal(target->program, SIGTERM);
+    int status = pmon_followed_wait(target->program);
     return ends_it && status == 128 + SIGTERM ? PMON_EXIT_OK : status;
 }
 
 GStrv pmon_cli_specs(PmonCli *cli, PmonTarget watched, GStrv given, GError **error)
 {
-    g_auto(GStrv) specs = pmon_split_spec_lists(cli->context->host, g_strdupv(given));
+    g_autoptr(PmonHost) here = pmon_host_new(cli->context ? cli->sysroot : NULL, NULL);
+    g_auto(GStrv) specs = pmon_split_spec_lists(here, g_strdupv(given));
     if (specs && g_strv_length(specs) > PMON_MAX_COLUMNS) {
         pmon_fail_usage(error, _("Give at most %d events."), PMON_MAX_COLUMNS);
         return NULL;
@@ -189,7 +234,8 @@ GStrv pmon_cli_specs(PmonCli *cli, PmonTarget watched, GStrv given, GError **err
     if (specs)
         return g_steal_pointer(&specs);
     PmonVerdict hardware;
-    specs = pmon_probe_first_run(cli->context->catalog, &watched, &hardware);
+    g_autoptr(PmonOffer) offer = pmon_computer_new_offer(cli->computer, &watched);
+    specs = pmon_offer_first_run(offer, &hardware);
     if (hardware.status != PMON_STATUS_OK) {
         g_autofree char *explanation = pmon_cli_explain(hardware);
         pmon_cli_say(_("Hardware events are left out. %s"), explanation);

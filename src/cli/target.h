@@ -2,18 +2,19 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "host/program.h"
 
 typedef struct {
-    GOptionEntry options[7];
-    char *core, *cpu_list, *pid, *duration;
+    GOptionEntry options[9];
+    char *core, *cpu_list, *pids, *tids, *cgroup_name, *duration;
     gint64 duration_ns; /* 0 for none */
-    gboolean is_out_of_time;
+    gboolean is_out_of_time, has_ended;
     gboolean all, children;
-    PmonCpus *cpus;       /* NULL when the program itself is watched */
-    PmonProgram *program; /* NULL without -p or a command */
-    gboolean runs_command;
-    int stop_fd; /* from the start on */
+    gboolean defaults_to_all; /* and not to core 0 */
+    PmonCpus *cpus;           /* NULL when the program itself is watched */
+    const char *cgroup;
+    PmonFollowed *program; /* the PmonCli's; NULL without -p, -t or a command */
+    gboolean is_far;
+    guint signal_watch; /* from the start on */
 } PmonCliTarget;
 
 PmonCliTarget *pmon_cli_target_new(void);
@@ -21,8 +22,12 @@ void pmon_cli_target_free(PmonCliTarget *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonCliTarget, pmon_cli_target_free)
 
 gboolean pmon_cli_target_is_given(const PmonCliTarget *target, const PmonCli *cli);
+/* Whether an option names CPUs or a cgroup, so that a command only says for how long. */
+gboolean pmon_cli_target_has_cpus(const PmonCliTarget *target);
+/* What @kind comes to for this target. */
+PmonUnlockKind pmon_cli_target_permission(const PmonCliTarget *target, PmonUnlockKind kind);
 /* Checks the options, and has the command ready to run. */
-gboolean pmon_cli_target_prepare(PmonCliTarget *target, const PmonCli *cli, GError **error);
+gboolean pmon_cli_target_prepare(PmonCliTarget *target, PmonCli *cli, GError **error);
 PmonTarget pmon_cli_target_get(const PmonCliTarget *target);
 /* Starts the command. Signals then go on to it; without one, they ask for the end. */
 gboolean pmon_cli_target_start(PmonCliTarget *target, GError **error);

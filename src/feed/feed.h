@@ -46,7 +46,7 @@ guint pmon_feed_merged_readings(const PmonFeed *feed);
 /* The last one delivered, or NULL. */
 const PmonSchema *pmon_feed_schema(const PmonFeed *feed);
 
-/* NULL from a feed that takes no requests. */
+/* NULL from a feed that takes no requests. It may outlive the feed. */
 PmonOffer *pmon_feed_new_offer(PmonFeed *feed, const PmonTarget *target);
 /* A feed that cannot sample ignores it. Batches tell what became of it, a refusal too. Stopping the
  * feed pauses sampling until this is called again, so that counting gets its counters first. */

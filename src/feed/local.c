@@ -1,15 +1,17 @@
 #include "feed/local.h"
 
+#include "feed/local_offer.h"
 #include "feed/local_samples.h"
 #include "model/printable.h"
-#include "monitor/monitor.h"
+#include "monitor/thread_monitor.h"
 
 typedef struct {
     PmonFeed feed;
     PmonContext *context;
-    PmonMonitor *monitor;  /* NULL while nothing is counted */
-    PmonSchema *described; /* the monitor's, as last passed on */
-    PmonRequest *request;  /* the last one, or NULL */
+    PmonMonitor *monitor;       /* NULL while nothing is counted */
+    PmonThreadMonitor *threads; /* in its place, with an entity for each thread */
+    PmonSchema *described;      /* the monitor's, as last passed on */
+    PmonRequest *request;       /* the last one, or NULL */
     PmonLocalSamples *samples;
 } Local;
 
@@ -38,13 +40,15 @@ static void pass_on(Local *local, const PmonSchema *described)
     pmon_schema_set(&local->described, described);
     g_autoptr(PmonSchema) schema = pmon_schema_copy(described);
     schema->command = pmon_printable(local->request->command);
-    keep_known_columns(schema, local->feed.schema, local->request->is_paused);
+    if (!pmon_schema_has_threads(schema))
+        keep_known_columns(schema, local->feed.schema, local->request->is_paused);
     pmon_sink_schema(&local->feed.outlet, schema);
 }
 
 static void follow_schema(Local *local)
 {
-    const PmonSchema *described = pmon_monitor_schema(local->monitor);
+    const PmonSchema *described = local->threads ? pmon_thread_monitor_schema(local->threads)
+                                                 : pmon_monitor_schema(local->monitor);
     if (described != local->described)
         pass_on(local, described);
 }
@@ -61,7 +65,23 @@ static void after_poll(gpointer data)
 {
     Local *local = data;
     follow_schema(local);
+    g_autofree char *warning =
+        local->threads ? pmon_thread_monitor_take_warning(local->threads) : NULL;
+    if (warning)
+        pmon_feed_tell(&local->feed, warning, FALSE);
     pmon_feed_end_delivery(&local->feed);
+}
+
+static void start_threads(Local *local)
+{
+    local->threads = pmon_thread_monitor_new(local->context->catalog, local->request,
+                                             local->feed.schema, on_frame, local);
+    follow_schema(local);
+    local->feed.is_flowing = !local->request->is_paused;
+    if (local->feed.is_flowing)
+        pmon_thread_monitor_attach(local->threads, after_poll);
+    else
+        g_clear_pointer(&local->threads, pmon_thread_monitor_free);
 }
 
 static gboolean start(PmonFeed *feed, const PmonRequest *request, GError **error)
@@ -69,6 +89,10 @@ static gboolean start(PmonFeed *feed, const PmonRequest *request, GError **error
     Local *local = (Local *)feed;
     g_clear_pointer(&local->request, pmon_request_free);
     local->request = pmon_request_copy(request);
+    if (request->split == PMON_SPLIT_PER_THREAD) {
+        start_threads(local);
+        return TRUE;
+    }
     if (request->is_paused) {
         g_autoptr(PmonSchema) preview = pmon_monitor_preview(local->context->catalog, request);
         pass_on(local, preview);
@@ -88,9 +112,12 @@ static void stop(PmonFeed *feed)
         feed->merged_readings += pmon_monitor_drops(local->monitor);
         pmon_monitor_finish(local->monitor);
     }
+    if (local->threads)
+        pmon_thread_monitor_cut(local->threads);
     /* Only now, so that the last row is sampled to its end. */
     pmon_local_samples_pause(local->samples);
     g_clear_pointer(&local->monitor, pmon_monitor_free);
+    g_clear_pointer(&local->threads, pmon_thread_monitor_free);
 }
 
 static void catch_up(PmonFeed *feed)
@@ -98,6 +125,8 @@ static void catch_up(PmonFeed *feed)
     Local *local = (Local *)feed;
     if (local->monitor)
         pmon_monitor_cut(local->monitor);
+    if (local->threads)
+        pmon_thread_monitor_cut(local->threads);
 }
 
 static void clear(PmonFeed *feed)
@@ -110,7 +139,7 @@ static void clear(PmonFeed *feed)
 
 static PmonOffer *new_offer(PmonFeed *feed, const PmonTarget *target)
 {
-    return pmon_offer_new(((Local *)feed)->context->catalog, target);
+    return pmon_local_offer_new(((Local *)feed)->context->catalog, target);
 }
 
 static void sample(PmonFeed *feed, const PmonSampleRequest *request)

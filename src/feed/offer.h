@@ -6,9 +6,8 @@
 
 typedef struct PmonOffer PmonOffer;
 
-/* For those who write a kind of feed; others call pmon_feed_new_offer(). Borrows @catalog. */
-PmonOffer *pmon_offer_new(PmonCatalog *catalog, const PmonTarget *target);
 void pmon_offer_free(PmonOffer *offer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonOffer, pmon_offer_free)
 
 /* Arrays of PmonEntry, as pmon_catalog_list() and pmon_catalog_list_qualified() give them. */
 GPtrArray *pmon_offer_list(PmonOffer *offer, gboolean featured_only);
@@ -24,4 +23,5 @@ void pmon_offer_describe(PmonOffer *offer, const char *spec, PmonColumn *column)
 GPtrArray *pmon_offer_presets(PmonOffer *offer);
 /* These two need the counters to be free: only then can the kernel tell what fits. */
 PmonPresetFit pmon_offer_fit_preset(PmonOffer *offer, const PmonPreset *preset, gboolean share);
-GStrv pmon_offer_first_run(PmonOffer *offer);
+/* As pmon_probe_first_run(). */
+GStrv pmon_offer_first_run(PmonOffer *offer, PmonVerdict *hardware);

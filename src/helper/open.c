@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/capability.h>
+#include <linux/magic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 /* Reads the start of a file into @text. */
@@ -63,12 +65,13 @@ static int check_owner(int task, uid_t caller)
     return file.st_uid == caller ? 0 : -EACCES;
 }
 
-static int open_counter(const PmonHelperRequest *request, int group)
+/* @whom is the request's pid, or with PERF_FLAG_PID_CGROUP in @flags a cgroup's descriptor. */
+static int open_for(const PmonHelperRequest *request, int whom, int group, unsigned long flags)
 {
     /* The kernel writes to the attr when it finds it too long. */
     struct perf_event_attr attr = request->attr;
-    int fd = (int)syscall(SYS_perf_event_open, &attr, request->pid, request->cpu, group,
-                          PERF_FLAG_FD_CLOEXEC);
+    int fd = (int)syscall(SYS_perf_event_open, &attr, whom, request->cpu, group,
+                          PERF_FLAG_FD_CLOEXEC | flags);
     if (fd < 0)
         return -errno;
     /* With a filter of their own, the holder could guess a tracepoint's arguments, other users'
@@ -81,6 +84,26 @@ static int open_counter(const PmonHelperRequest *request, int group)
         return -error;
     }
     return fd;
+}
+
+static int open_counter(const PmonHelperRequest *request, int group)
+{
+    return open_for(request, request->pid, group, 0);
+}
+
+bool helper_is_cgroup(int fd)
+{
+    struct statfs system;
+    struct stat file;
+    return fstatfs(fd, &system) == 0 && fstat(fd, &file) == 0 && S_ISDIR(file.st_mode) &&
+           (system.f_type == CGROUP2_SUPER_MAGIC || system.f_type == CGROUP_SUPER_MAGIC);
+}
+
+/* Owning a cgroup proves nothing, since setuid programs stay in it. So it gets what a whole CPU
+ * gets, whose pid is -1. */
+int helper_open_in_cgroup(const PmonHelperRequest *request, int cgroup, int group)
+{
+    return request->pid == -1 ? open_for(request, cgroup, group, PERF_FLAG_PID_CGROUP) : -EPERM;
 }
 
 /* A thread with capabilities may hold what its user may not read, or become another user. Those in

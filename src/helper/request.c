@@ -171,9 +171,19 @@ static bool allows_target(const PmonHelperRequest *request, HelperMode mode)
     return pid > 0 && (cpu == -1 || (cpu >= 0 && mode >= HELPER_SAMPLING));
 }
 
+bool helper_is_cgroup_message(const void *message, size_t size, HelperMode mode)
+{
+    const uint32_t kind = PMON_HELPER_IN_CGROUP;
+    return (mode == HELPER_CGROUPS || mode == HELPER_STACKS) && size == sizeof kind &&
+           memcmp(message, &kind, size) == 0;
+}
+
 int helper_parse_request(const void *message, size_t size, HelperMode mode, HelperPmuLookup lookup,
                          PmonHelperRequest *request)
 {
+    /* What follows takes each mode to include those before it. */
+    if (mode == HELPER_CGROUPS)
+        mode = HELPER_COUNTING;
     PmonHelperRequest asked;
     if (size != sizeof asked)
         return -EBADMSG;

@@ -6,8 +6,8 @@
 
 #include "helper/protocol.h"
 
-/* Each includes those before it. */
-typedef enum { HELPER_COUNTING, HELPER_SAMPLING, HELPER_STACKS } HelperMode;
+/* All include counting, and stacks includes all. */
+typedef enum { HELPER_COUNTING, HELPER_SAMPLING, HELPER_STACKS, HELPER_CGROUPS } HelperMode;
 
 typedef enum {
     HELPER_PMU_REFUSED,
@@ -22,6 +22,9 @@ HelperPmu helper_pmu_from_name(const char *name);
 
 /* Whether its samples hold a thread's registers or the bytes of its stack. */
 bool helper_copies_memory(const struct perf_event_attr *attr);
+
+/* Whether @message, which may be any bytes, announces a cgroup, and @mode allows that. */
+bool helper_is_cgroup_message(const void *message, size_t size, HelperMode mode);
 
 /* Builds @request from the permitted fields of @message, which may be any bytes. Returns 0,
  * -EBADMSG or -EPERM. Who owns the process is not checked here. */

@@ -1,11 +1,11 @@
 #include "host/attach.h"
 
-static void add_cpus(GArray *points, const PmonCpus *cpus, const PmonMachine *machine,
+static void add_cpus(GArray *points, const PmonTarget *target, const PmonMachine *machine,
                      PmonSplit split)
 {
     g_autoptr(GPtrArray) cores = g_ptr_array_new();
-    for (guint i = 0; i < cpus->len; i++) {
-        PmonAttachPoint point = PMON_AT_CPU(pmon_cpus_at(cpus, i));
+    for (guint i = 0; i < target->cpus->len; i++) {
+        PmonAttachPoint point = pmon_attach_on_cpu(target, pmon_cpus_at(target->cpus, i));
         const PmonCore *core = pmon_machine_core_of(machine, point.cpu);
         if (split == PMON_SPLIT_PER_CPU) {
             point.entity = i;
@@ -23,7 +23,7 @@ GArray *pmon_target_attach_points(const PmonTarget *target, const PmonMachine *m
     GArray *points = g_array_new(FALSE, FALSE, sizeof(PmonAttachPoint));
     switch (target->kind) {
     case PMON_TARGET_CPUS:
-        add_cpus(points, target->cpus, machine, split);
+        add_cpus(points, target, machine, split);
         break;
     case PMON_TARGET_THREAD:
         g_array_append_vals(points, &PMON_AT_THREAD(0), 1);
@@ -43,6 +43,8 @@ char *pmon_attach_key(PmonAttachPoint point)
 
 PmonAttachPoint pmon_attach_stand_in(PmonAttachPoint point)
 {
+    if (point.kind == PMON_ATTACH_CGROUP_ON_CPU)
+        return PMON_AT_CPU(point.cpu);
     if (point.kind == PMON_ATTACH_PROCESS)
         point.kind = PMON_ATTACH_THREAD;
     point.pid = 0;

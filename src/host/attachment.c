@@ -240,7 +240,8 @@ int pmon_attachment_open(PmonAttachment *attachment, const PmonHost *host, const
     *attachment = (PmonAttachment){
         .fds = g_array_new(FALSE, FALSE, sizeof(int)),
         .denied = g_array_new(FALSE, FALSE, sizeof(pid_t)),
-        .is_exact = target->kind == PMON_TARGET_COMMAND || settle(&work),
+        .is_exact =
+            target->kind == PMON_TARGET_COMMAND || pmon_target_is_threads(target) || settle(&work),
     };
     g_clear_pointer(&work.heirs, pmon_heirs_free);
     if (!work.error)

@@ -35,12 +35,14 @@ struct PmonExecWatch {
     guint source;
 };
 
-static int open_trackers(pid_t thread, GArray *fds, gpointer rings)
+static int open_trackers(pid_t thread, GArray *fds, gpointer data)
 {
+    const PmonExecWatch *watch = data;
     struct perf_event_attr attr = pmon_task_rings_attr();
     attr.comm = attr.comm_exec = attr.mmap = attr.task = 1;
     attr.sample_type = PERF_SAMPLE_TIME;
-    return pmon_task_rings_open(rings, &attr, thread, fds);
+    attr.inherit = !pmon_target_is_threads(&watch->family);
+    return pmon_task_rings_open(watch->rings, &attr, thread, fds);
 }
 
 static void track(PmonExecWatch *watch, const PmonTarget *target)
@@ -50,7 +52,7 @@ static void track(PmonExecWatch *watch, const PmonTarget *target)
     if (!watch->rings)
         return;
     g_auto(PmonAttachment) attachment = {0};
-    if (pmon_attachment_open(&attachment, watch->host, target, open_trackers, watch->rings)) {
+    if (pmon_attachment_open(&attachment, watch->host, target, open_trackers, watch)) {
         g_clear_pointer(&watch->rings, pmon_task_rings_free);
         return;
     }
@@ -65,13 +67,13 @@ PmonExecWatch *pmon_exec_watch_new(const PmonHost *host, const PmonTarget *targe
     PmonExecWatch *watch = g_new(PmonExecWatch, 1);
     *watch = (PmonExecWatch){
         .host = host,
-        .family = {.kind = PMON_TARGET_PROCESS,
-                   .pid = target->pid,
-                   .children_since =
-                       target->children_since ? target->children_since : pmon_process_clock()},
+        .family = pmon_target_copy(target),
         .escapes = pmon_escapes_new(),
         .notes = g_array_new(FALSE, FALSE, sizeof(Note)),
     };
+    watch->family.kind = PMON_TARGET_PROCESS;
+    if (!target->children_since)
+        watch->family.children_since = pmon_process_clock();
     track(watch, target);
     return watch;
 }
@@ -84,6 +86,7 @@ void pmon_exec_watch_free(PmonExecWatch *watch)
     g_clear_pointer(&watch->fds, g_array_unref);
     g_clear_pointer(&watch->rings, pmon_task_rings_free);
     pmon_escapes_free(watch->escapes);
+    pmon_target_clear(&watch->family);
     g_array_unref(watch->notes);
     g_free(watch);
 }

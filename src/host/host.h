@@ -8,6 +8,9 @@ typedef struct PmonOpener PmonOpener;
 struct PmonOpener {
     int (*open)(PmonOpener *opener, const struct perf_event_attr *attr, pid_t pid, int cpu,
                 int group);
+    /* The same for the cgroup whose folder is open as @cgroup. */
+    int (*open_in_cgroup)(PmonOpener *opener, const struct perf_event_attr *attr, int cgroup,
+                          int cpu, int group);
 };
 
 typedef struct {
@@ -15,6 +18,7 @@ typedef struct {
     PmonKernel *kernel;
     PmonOpener *opener; /* borrowed, NULL while locked; set it with pmon_host_set_opener() */
     gboolean is_guest;  /* the process is somebody else's, so its threads stay on their CPUs */
+    const char *cgroup_mount; /* for host/cgroup.c, once it is known */
 } PmonHost;
 
 /* NULL stands for this machine's own root, or kernel. */

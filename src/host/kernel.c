@@ -21,6 +21,13 @@ static int real_open(PmonKernel *kernel, const struct perf_event_attr *attr, pid
     return or_errno(syscall(SYS_perf_event_open, attr, pid, cpu, group, PERF_FLAG_FD_CLOEXEC));
 }
 
+static int real_open_in_cgroup(PmonKernel *kernel, const struct perf_event_attr *attr, int cgroup,
+                               int cpu, int group)
+{
+    return or_errno(syscall(SYS_perf_event_open, attr, cgroup, cpu, group,
+                            PERF_FLAG_FD_CLOEXEC | PERF_FLAG_PID_CGROUP));
+}
+
 static gssize real_read(PmonKernel *kernel, int fd, void *buffer, gsize size)
 {
     return or_errno(read(fd, buffer, size));
@@ -89,6 +96,7 @@ PmonKernel *pmon_kernel_real(void)
 {
     static PmonKernel real = {
         .open = real_open,
+        .open_in_cgroup = real_open_in_cgroup,
         .read = real_read,
         .ioctl = real_ioctl,
         .close = real_close,

@@ -28,6 +28,9 @@ struct PmonKernel {
      * pmon_placement_allow_moving(), so that the library cannot move its caller. */
     int (*set_affinity)(PmonKernel *kernel, const PmonCpus *cpus);
     int (*present_cpu)(PmonKernel *kernel);
+    /* As open(), for the cgroup whose folder is open as @cgroup. */
+    int (*open_in_cgroup)(PmonKernel *kernel, const struct perf_event_attr *attr, int cgroup,
+                          int cpu, int group);
 };
 
 PmonKernel *pmon_kernel_real(void);

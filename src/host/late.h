@@ -1,5 +1,5 @@
-/* Libraries that are loaded when first needed. libpfm4, libdw and liblzma would add much to
- * the time of `pmon stat -- true`, and most runs use none of them. */
+/* Libraries that are loaded when first needed. libpfm4, libdw, liblzma and libmicrohttpd would add
+ * much to the time of `pmon stat -- true`, and most runs use none of them. */
 #pragma once
 
 #include <dlfcn.h>

@@ -225,12 +225,12 @@ const PmonCore *pmon_machine_core_of(const PmonMachine *machine, int cpu)
     return (guint)cpu < machine->core_by_cpu->len ? machine->core_by_cpu->pdata[cpu] : NULL;
 }
 
-const PmonCore *pmon_machine_core(const PmonMachine *machine, int index, GError **error)
+const PmonCore *pmon_core_among(const GPtrArray *cores, int index, GError **error)
 {
-    if ((guint)index < machine->cores->len)
-        return machine->cores->pdata[index];
+    if ((guint)index < cores->len)
+        return cores->pdata[index];
     pmon_fail_usage(error, _("There is no core %d: this machine has cores 0 to %u."), index,
-                    machine->cores->len - 1);
+                    cores->len - 1);
     return NULL;
 }
 

@@ -48,7 +48,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonMachine, pmon_machine_free)
 /* NULL for a CPU that was not online. */
 const PmonCore *pmon_machine_core_of(const PmonMachine *machine, int cpu);
 /* NULL, with a usage error that lists the choices, when there is no such core. */
-const PmonCore *pmon_machine_core(const PmonMachine *machine, int index, GError **error);
+const PmonCore *pmon_core_among(const GPtrArray *cores, int index, GError **error);
 gboolean pmon_machine_has_smt(const PmonMachine *machine, const PmonCoreType *type);
 
 /* The name of the core's PMU, "cpu" if the kernel has none. Interned. */

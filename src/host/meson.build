@@ -9,5 +9,8 @@ engine_sources += files(
   'attachment.c', 'escapes.c', 'exec_watch.c', 'heirs.c', 'proc_ids.c', 'sleepers.c',
   'task_rings.c')
 
+# Containers and services.
+engine_sources += files('cgroup.c', 'cgroup_names.c')
+
 # Interfaces, disks and interrupts.
 engine_sources += files('device_names.c', 'disks.c', 'interfaces.c', 'interrupts.c')

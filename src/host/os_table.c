@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -16,7 +17,7 @@
 void pmon_os_table_init(PmonOsTable *table, const PmonHost *host, const char *name,
                         PmonLineKind kind)
 {
-    table->kind = kind;
+    *table = (PmonOsTable){.kind = kind};
     table->path = pmon_host_path(host, "%s", name);
     table->text = g_string_new(NULL);
     table->fields = g_array_new(FALSE, FALSE, sizeof(const char *));
@@ -101,6 +102,9 @@ int pmon_os_table_read(PmonOsTable *table)
     int fd = open(table->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return errno;
+    struct stat status;
+    if (table->tells_identity && !fstat(fd, &status))
+        table->identity = status.st_ino;
     int error = read_text(table->text, fd);
     close(fd);
     if (error)

@@ -15,6 +15,8 @@ typedef enum {
 typedef struct {
     char *path;
     PmonLineKind kind;
+    gboolean tells_identity; /* if so, a read sets the next */
+    guint64 identity;        /* differs for a file that was made anew */
     GString *text;
     GArray *fields;      /* of const char *, into text */
     GArray *line_starts; /* of guint, into fields, with one more for the end */

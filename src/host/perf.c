@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "host/cgroup.h"
 #include "host/resources.h"
 
 struct perf_event_attr pmon_perf_attr(const PmonCode *code)
@@ -36,20 +37,51 @@ static int spare_reserve(const PmonHost *host, int fd)
     return fd;
 }
 
+/* @whom is a cgroup's descriptor with @in_cgroup, and else a task's ID or -1. */
+static int open_for(const PmonHost *host, const struct perf_event_attr *attr, gboolean in_cgroup,
+                    int whom, int cpu, int group)
+{
+    PmonKernel *kernel = host->kernel;
+    PmonOpener *opener = g_atomic_pointer_get(&host->opener);
+    int fd;
+    do {
+        fd = (in_cgroup ? kernel->open_in_cgroup : kernel->open)(kernel, attr, whom, cpu, group);
+        if (opener && (fd == -EACCES || fd == -EPERM))
+            fd =
+                (in_cgroup ? opener->open_in_cgroup : opener->open)(opener, attr, whom, cpu, group);
+    } while (fd == -EMFILE && pmon_raise_descriptor_limit());
+    return spare_reserve(host, fd);
+}
+
+int pmon_perf_open_in_cgroup(const PmonHost *host, const struct perf_event_attr *attr, int folder,
+                             int cpu, int group)
+{
+    int fd = open_for(host, attr, TRUE, folder, cpu, group);
+    return fd == -ENOENT && pmon_cgroup_is_removed(folder) ? -ESRCH : fd;
+}
+
+int pmon_perf_open_cgroup(const PmonHost *host, const char *cgroup)
+{
+    int folder;
+    do
+        folder = pmon_cgroup_open(host, cgroup);
+    while (folder == -EMFILE && pmon_raise_descriptor_limit());
+    return folder;
+}
+
 int pmon_perf_open(const PmonHost *host, const struct perf_event_attr *attr, PmonAttachPoint at,
                    int group)
 {
     /* To the kernel, -1 is any task, or any CPU. */
-    pid_t pid = pmon_attach_follows_program(at) ? at.pid : -1;
-    int cpu = pmon_attach_has_cpu(at) ? at.cpu : -1;
-    PmonOpener *opener = g_atomic_pointer_get(&host->opener);
-    int fd;
-    do {
-        fd = host->kernel->open(host->kernel, attr, pid, cpu, group);
-        if (opener && (fd == -EACCES || fd == -EPERM))
-            fd = opener->open(opener, attr, pid, cpu, group);
-    } while (fd == -EMFILE && pmon_raise_descriptor_limit());
-    return spare_reserve(host, fd);
+    if (at.kind != PMON_ATTACH_CGROUP_ON_CPU)
+        return open_for(host, attr, FALSE, pmon_attach_follows_program(at) ? at.pid : -1,
+                        pmon_attach_has_cpu(at) ? at.cpu : -1, group);
+    int folder = pmon_perf_open_cgroup(host, at.cgroup);
+    if (folder < 0)
+        return folder;
+    int fd = pmon_perf_open_in_cgroup(host, attr, folder, at.cpu, group);
+    close(folder);
+    return fd;
 }
 
 int pmon_perf_validate(const PmonHost *host, const PmonCode *codes, guint count, PmonAttachPoint at)

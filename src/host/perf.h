@@ -17,6 +17,12 @@ struct perf_event_attr pmon_perf_attr(const PmonCode *code);
 int pmon_perf_open(const PmonHost *host, const struct perf_event_attr *attr, PmonAttachPoint at,
                    int group);
 
+/* The same in two steps, for events that must all be of one cgroup although it may be made anew.
+ * The first gives the descriptor of its folder. -ESRCH means that it is not there. */
+int pmon_perf_open_cgroup(const PmonHost *host, const char *cgroup);
+int pmon_perf_open_in_cgroup(const PmonHost *host, const struct perf_event_attr *attr, int folder,
+                             int cpu, int group);
+
 /* Whether the kernel would take @codes as one group on the stand-in for @at: 0 or -errno. It judges
  * as if every counter were free. Nothing starts, so nobody is disturbed. */
 int pmon_perf_validate(const PmonHost *host, const PmonCode *codes, guint count,

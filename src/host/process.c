@@ -128,6 +128,21 @@ PmonThread pmon_process_thread(pid_t pid, pid_t tid)
     return (PmonThread){.id = tid};
 }
 
+gboolean pmon_process_has_thread(pid_t pid, pid_t tid)
+{
+    return tgkill(pid, tid, 0) == 0 || errno == EPERM;
+}
+
+pid_t pmon_process_of_thread(pid_t tid)
+{
+    g_autoptr(GArray) pids = pmon_process_ids();
+    for (guint i = 0; i < pids->len; i++) {
+        if (pmon_process_has_thread(g_array_index(pids, pid_t, i), tid))
+            return g_array_index(pids, pid_t, i);
+    }
+    return 0;
+}
+
 static gboolean has_memory(pid_t folder)
 {
     g_autofree char *sizes = read_entry(folder, "statm", NULL);
@@ -239,10 +254,16 @@ static void listed_process_clear(gpointer data)
     g_free(process->command);
 }
 
+GArray *pmon_listed_processes_new(void)
+{
+    GArray *processes = g_array_new(FALSE, TRUE, sizeof(PmonListedProcess));
+    g_array_set_clear_func(processes, listed_process_clear);
+    return processes;
+}
+
 GArray *pmon_list_processes(void)
 {
-    GArray *processes = g_array_new(FALSE, FALSE, sizeof(PmonListedProcess));
-    g_array_set_clear_func(processes, listed_process_clear);
+    GArray *processes = pmon_listed_processes_new();
     g_autoptr(GArray) pids = pmon_process_ids();
     for (guint i = pids->len; i-- > 0;) {
         pid_t pid = g_array_index(pids, pid_t, i);

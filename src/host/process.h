@@ -35,6 +35,9 @@ GArray *pmon_process_ids(void);
 GArray *pmon_process_threads(pid_t pid);
 /* One of them; its folder is 0 if it has none. */
 PmonThread pmon_process_thread(pid_t pid, pid_t tid);
+gboolean pmon_process_has_thread(pid_t pid, pid_t tid);
+/* 0 if there is no such thread. */
+pid_t pmon_process_of_thread(pid_t tid);
 /* The folder that shows a process's memory and files: its first thread's shows none once that has
  * ended. 0 if there is no folder. */
 pid_t pmon_process_live_folder(pid_t pid);
@@ -69,6 +72,8 @@ typedef struct {
     char *command; /* the same, on one line, and cut at 300 bytes */
 } PmonListedProcess;
 
+/* An empty array of PmonListedProcess. */
+GArray *pmon_listed_processes_new(void);
 /* The other processes that this user may watch, as an array of PmonListedProcess with the highest
  * ID first. Kernel threads are left out. */
 GArray *pmon_list_processes(void);

@@ -51,6 +51,17 @@ static gboolean opens(const PmonHost *host, PmonCode code, PmonAttachPoint at)
     return pmon_perf_validate(host, &code, 1, at) == 0;
 }
 
+static gboolean counts_cgroups(const PmonHost *host, PmonAttachPoint at)
+{
+    struct perf_event_attr attr = pmon_perf_attr(
+        &(PmonCode){.type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_EMULATION_FAULTS}});
+    attr.disabled = 1;
+    int fd = pmon_perf_open(host, &attr, at, -1);
+    if (fd >= 0)
+        host->kernel->close(host->kernel, fd);
+    return fd >= 0;
+}
+
 /* Drivers give EINVAL for all that they dislike, so find the part without which it opens. */
 static PmonVerdict explain_invalid(const PmonHost *host, const PmonCode *code, PmonAttachPoint at)
 {
@@ -87,14 +98,20 @@ PmonVerdict pmon_perf_explain(const PmonMachine *machine, const PmonCode *code, 
     if (pmon_attach_has_cpu(at) &&
         !pmon_host_read_number(host, 1, "/sys/devices/system/cpu/cpu%d/online", at.cpu))
         return pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(at.cpu));
+    if (at.cgroup && (error == ENOENT || error == EINVAL || error == EBADF) &&
+        opens(host, *code, at) && !counts_cgroups(host, at))
+        return pmon_verdict(PMON_REASON_NO_CGROUP_EVENTS);
     switch (error) {
     case EACCES:
     case EPERM:
         return explain_denial(host, at, error);
     case EPIPE:
         return pmon_verdict(PMON_REASON_HELPER_STOPPED);
+    case EBADMSG:
+        return pmon_verdict(PMON_REASON_CGROUPS_LOCKED);
     case ESRCH:
-        return explain_no_thread(at.pid);
+        return at.cgroup ? pmon_verdict(PMON_REASON_CGROUP_REMOVED, at.cgroup)
+                         : explain_no_thread(at.pid);
     case ENOSYS:
         return pmon_verdict(PMON_REASON_NO_PERF_EVENTS);
     case EBUSY:

@@ -67,6 +67,28 @@ gboolean pmon_option_number(const char *option, const char *text, int min, int m
     return TRUE;
 }
 
+gboolean pmon_option_ids(const char *option, const char *text, GArray **ids, GError **error)
+{
+    if (!text)
+        return TRUE;
+    /* pidof and pgrep part them by spaces and lines. */
+    g_auto(GStrv) words = g_strsplit_set(text, ", \n", -1);
+    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(pid_t));
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    for (char **word = words; *word; word++) {
+        int id = 0;
+        if (**word && !pmon_option_number(option, *word, 1, G_MAXINT, &id, error))
+            return FALSE;
+        if (id && g_hash_table_add(known, GINT_TO_POINTER(id)))
+            g_array_append_val(list, id);
+    }
+    if (!list->len || list->len > PMON_MAX_TASKS)
+        return pmon_fail_usage(error, _("%s takes 1 to %d numbers, such as 12,34."), option,
+                               PMON_MAX_TASKS);
+    *ids = g_steal_pointer(&list);
+    return TRUE;
+}
+
 gboolean pmon_option_seconds(const char *option, const char *text, gboolean may_be_zero,
                              gint64 *length_ns, GError **error)
 {
@@ -87,7 +109,7 @@ GStrv pmon_split_short_options(char *const *argv)
     for (gboolean is_value = FALSE; *argv; argv++) {
         const char *word = *argv;
         gboolean takes_value =
-            !is_value && word[0] == '-' && word[1] && strchr("eFIinoCp", word[1]);
+            !is_value && word[0] == '-' && word[1] && strchr("eFGIinoCpt", word[1]);
         is_value = takes_value && !word[2];
         if (takes_value && word[2])
             g_strv_builder_add_many(words, (char[]){'-', word[1], '\0'}, word + 2, NULL);

@@ -12,6 +12,8 @@ char **pmon_take_command(char **argv);
 /* Reads an option's value, if it was given. A wrong one is a usage error that names the option. */
 gboolean pmon_option_number(const char *option, const char *text, int min, int max, int *number,
                             GError **error);
+/* The same for the IDs of processes or threads, "12,34". Sets @ids to an array of pid_t. */
+gboolean pmon_option_ids(const char *option, const char *text, GArray **ids, GError **error);
 /* The same for seconds, which may have a fraction. Unless @may_be_zero, they must be more. */
 gboolean pmon_option_seconds(const char *option, const char *text, gboolean may_be_zero,
                              gint64 *length_ns, GError **error);

@@ -23,6 +23,7 @@ struct PmonUnlock {
 const char *pmon_unlock_kind_name(PmonUnlockKind kind)
 {
     static const char *const names[] = {[PMON_UNLOCK_COUNTING] = PMON_HELPER_COUNTING,
+                                        [PMON_UNLOCK_CGROUPS] = PMON_HELPER_CGROUPS,
                                         [PMON_UNLOCK_SAMPLING] = PMON_HELPER_SAMPLING,
                                         [PMON_UNLOCK_STACKS] = PMON_HELPER_STACKS};
     return names[kind];
@@ -67,9 +68,31 @@ static int receive_counter(int socket)
     return result;
 }
 
-static int ask(PmonUnlock *unlock, const PmonHelperRequest *request, int group)
+/* Returns 0 or -errno. */
+static int announce_cgroup(int socket, int cgroup)
 {
-    int result = pmon_message_send(unlock->socket, request, sizeof *request, group, MSG_DONTWAIT);
+    const uint32_t kind = PMON_HELPER_IN_CGROUP;
+    PmonHelperReply reply;
+    int stray = -1, result = pmon_message_send(socket, &kind, sizeof kind, cgroup, MSG_DONTWAIT);
+    if (result == 0)
+        result =
+            receive(socket, &reply, &stray) && reply.kind == PMON_HELPER_DONE && reply.value >= 0
+                ? -reply.value
+                : -EPIPE;
+    if (stray >= 0)
+        close(stray);
+    return result;
+}
+
+/* @cgroup is -1 for none. */
+static int ask(PmonUnlock *unlock, const PmonHelperRequest *request, int cgroup, int group)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&unlock->mutex);
+    if (unlock->is_gone)
+        return -EPIPE;
+    int result = cgroup < 0 ? 0 : announce_cgroup(unlock->socket, cgroup);
+    if (result == 0)
+        result = pmon_message_send(unlock->socket, request, sizeof *request, group, MSG_DONTWAIT);
     if (result == 0)
         result = receive_counter(unlock->socket);
     if (result != -EPIPE && result != -ECONNRESET && result != -ENOTCONN)
@@ -83,18 +106,21 @@ static int ask(PmonUnlock *unlock, const PmonHelperRequest *request, int group)
 static int open_counter(PmonOpener *opener, const struct perf_event_attr *attr, pid_t pid, int cpu,
                         int group)
 {
-    PmonUnlock *unlock = (PmonUnlock *)opener;
     PmonHelperRequest request = {pid ? pid : gettid(), cpu, *attr};
-    g_mutex_lock(&unlock->mutex);
-    int result = unlock->is_gone ? -EPIPE : ask(unlock, &request, group);
-    g_mutex_unlock(&unlock->mutex);
-    return result;
+    return ask((PmonUnlock *)opener, &request, -1, group);
+}
+
+static int open_in_cgroup(PmonOpener *opener, const struct perf_event_attr *attr, int cgroup,
+                          int cpu, int group)
+{
+    PmonHelperRequest request = {.pid = -1, .cpu = cpu, .attr = *attr};
+    return ask((PmonUnlock *)opener, &request, cgroup, group);
 }
 
 PmonUnlock *pmon_unlock_new(int socket)
 {
     PmonUnlock *unlock = g_new0(PmonUnlock, 1);
-    unlock->opener.open = open_counter;
+    unlock->opener = (PmonOpener){.open = open_counter, .open_in_cgroup = open_in_cgroup};
     unlock->socket = socket;
     g_mutex_init(&unlock->mutex);
     return unlock;

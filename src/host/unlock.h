@@ -5,8 +5,18 @@
 
 #include "host/host.h"
 
-/* Each includes those before it. */
-typedef enum { PMON_UNLOCK_COUNTING, PMON_UNLOCK_SAMPLING, PMON_UNLOCK_STACKS } PmonUnlockKind;
+/* Sets of permissions. All include counting. */
+typedef enum {
+    PMON_UNLOCK_COUNTING = 0,
+    PMON_UNLOCK_CGROUPS = 1 << 0,
+    PMON_UNLOCK_SAMPLING = 1 << 1,
+    PMON_UNLOCK_STACKS = PMON_UNLOCK_CGROUPS | PMON_UNLOCK_SAMPLING,
+} PmonUnlockKind;
+
+static inline gboolean pmon_unlock_includes(PmonUnlockKind kind, PmonUnlockKind other)
+{
+    return (kind & other) == other;
+}
 
 /* The helper's argument, and the end of the polkit action's name. */
 const char *pmon_unlock_kind_name(PmonUnlockKind kind);
@@ -31,11 +41,13 @@ typedef struct PmonUnlock PmonUnlock;
 /* Whether pkexec and the helper exist, and setuid can work. */
 gboolean pmon_unlock_is_possible(GError **error);
 
-/* Finds the greatest kind up to @most that polkit would allow without a password. Never prompts;
- * FALSE if there is none, and for any failure. */
+/* Finds the greatest kind that @most includes and that polkit would allow without a password. Never
+ * prompts; FALSE if there is none, and for any failure. */
 void pmon_unlock_find_silent_async(PmonUnlockKind most, GCancellable *cancellable,
                                    GAsyncReadyCallback callback, gpointer data);
 gboolean pmon_unlock_find_silent_finish(GAsyncResult *result, PmonUnlockKind *kind);
+/* The same, and blocks. */
+gboolean pmon_unlock_find_silent(PmonUnlockKind most, PmonUnlockKind *kind);
 
 /* With @in_terminal, the password may be asked for there. @cancellable withdraws the prompt, and
  * the error is then G_IO_ERROR_CANCELLED. */
@@ -44,11 +56,16 @@ void pmon_unlock_start_async(PmonUnlockKind kind, gboolean in_terminal, GCancell
 PmonUnlock *pmon_unlock_start_finish(GAsyncResult *result, GError **error);
 /* Blocks, and may ask in the terminal. */
 PmonUnlock *pmon_unlock_start(PmonUnlockKind kind, GError **error);
+/* Blocks, and never asks for a password. NULL, with no error, where polkit would want one. */
+PmonUnlock *pmon_unlock_start_silently(PmonUnlockKind most, GError **error);
+/* Connects to a helper that a service manager starts for the socket at @path. */
+PmonUnlock *pmon_unlock_connect(const char *path, GError **error);
 /* The last step of starting: takes over @socket, on which the helper has said hello. */
 PmonUnlock *pmon_unlock_new(int socket);
 
 /* Lives as long as @unlock. Besides the kernel's errors it gives -EPERM for what the helper
- * refuses, -EMFILE, and -EPIPE once the helper is gone or has been silent for five seconds. */
+ * refuses, -EBADMSG for a cgroup where its kind has none, -EMFILE, and -EPIPE once the helper is
+ * gone or has been silent for five seconds. */
 PmonOpener *pmon_unlock_opener(PmonUnlock *unlock);
 
 /* Calls back once, in this thread's default main context, when the helper is gone. The callback

@@ -50,16 +50,34 @@ static gboolean is_authorised(GDBusConnection *bus, PmonUnlockKind kind, GCancel
     return authorised;
 }
 
-static void ask_in_thread(GTask *task, gpointer source, gpointer most, GCancellable *cancellable)
+static int find_silent(PmonUnlockKind most, GCancellable *cancellable)
 {
     g_autoptr(GDBusConnection) bus =
         pmon_unlock_is_possible(NULL) ? connect_to_system_bus(cancellable) : NULL;
-    int kind = bus ? GPOINTER_TO_INT(most) : NO_KIND;
-    while (kind != NO_KIND && !is_authorised(bus, kind, cancellable))
+    int kind = bus ? (int)most : NO_KIND;
+    while (kind != NO_KIND &&
+           !(pmon_unlock_includes(most, kind) && is_authorised(bus, kind, cancellable)))
         kind--;
     if (bus)
         g_dbus_connection_close_sync(bus, NULL, NULL);
-    g_task_return_int(task, kind);
+    return kind;
+}
+
+static gboolean may_use_bus(void)
+{
+    return pmon_resources_check(bus_needs, NULL) && pmon_threads_check(BUS_THREADS, NULL);
+}
+
+gboolean pmon_unlock_find_silent(PmonUnlockKind most, PmonUnlockKind *kind)
+{
+    int found = may_use_bus() ? find_silent(most, NULL) : NO_KIND;
+    *kind = MAX(found, PMON_UNLOCK_COUNTING);
+    return found != NO_KIND;
+}
+
+static void ask_in_thread(GTask *task, gpointer source, gpointer most, GCancellable *cancellable)
+{
+    g_task_return_int(task, find_silent(GPOINTER_TO_INT(most), cancellable));
 }
 
 void pmon_unlock_find_silent_async(PmonUnlockKind most, GCancellable *cancellable,
@@ -67,7 +85,7 @@ void pmon_unlock_find_silent_async(PmonUnlockKind most, GCancellable *cancellabl
 {
     g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
     g_task_set_task_data(task, GINT_TO_POINTER(most), NULL);
-    if (pmon_resources_check(bus_needs, NULL) && pmon_threads_check(BUS_THREADS, NULL))
+    if (may_use_bus())
         g_task_run_in_thread(task, ask_in_thread);
     else
         g_task_return_int(task, NO_KIND);

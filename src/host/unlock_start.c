@@ -3,8 +3,10 @@
 
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/un.h>
 
 #include "config.h"
 #include "helper/message.h"
@@ -13,10 +15,12 @@
 #include "host/own_threads.h"
 #include "host/resources.h"
 #include "host/unlock_agent.h"
+#include "model/error.h"
 #include "model/printable.h"
 
 #define PKEXEC_DISMISSED 126
 #define PKEXEC_FAILED 127
+#define SERVICE_PATIENCE_MS 30000
 
 #define SPAWNING_THREADS 2 /* GLib's that reaps children, and pkexec */
 #define TASK_THREADS 3     /* a pool's two, and one to spare */
@@ -115,15 +119,21 @@ static GSubprocess *spawn(PmonUnlockKind kind, int socket, int messages, GError 
                                        helper, pmon_unlock_kind_name(kind), NULL);
 }
 
+static gboolean receive_hello(int socket, gssize *size)
+{
+    PmonHelperReply hello;
+    *size = recv(socket, &hello, sizeof hello, MSG_TRUNC);
+    return *size == sizeof hello && hello.kind == PMON_HELPER_HELLO &&
+           hello.value == PMON_HELPER_VERSION;
+}
+
 static gboolean wait_for_hello(GSubprocess *process, int socket, int messages, gboolean in_terminal,
                                GCancellable *cancellable, GError **error)
 {
     if (!pmon_unlock_wait_for_input(socket, cancellable, error))
         return FALSE;
-    PmonHelperReply hello;
-    gssize size = recv(socket, &hello, sizeof hello, MSG_TRUNC);
-    if (size == sizeof hello && hello.kind == PMON_HELPER_HELLO &&
-        hello.value == PMON_HELPER_VERSION)
+    gssize size;
+    if (receive_hello(socket, &size))
         return TRUE;
     if (size > 0)
         g_set_error_literal(error, PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_FAILED,
@@ -188,6 +198,34 @@ static PmonUnlock *start(PmonUnlockKind kind, gboolean in_terminal, GCancellable
 PmonUnlock *pmon_unlock_start(PmonUnlockKind kind, GError **error)
 {
     return start(kind, TRUE, NULL, error);
+}
+
+PmonUnlock *pmon_unlock_start_silently(PmonUnlockKind most, GError **error)
+{
+    PmonUnlockKind kind;
+    return pmon_unlock_find_silent(most, &kind) ? start(kind, FALSE, NULL, error) : NULL;
+}
+
+PmonUnlock *pmon_unlock_connect(const char *path, GError **error)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    errno = ENAMETOOLONG;
+    int fd = g_strlcpy(address.sun_path, path, sizeof address.sun_path) < sizeof address.sun_path
+                 ? socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0)
+                 : -1;
+    g_autoptr(PmonUnlock) unlock = fd < 0 ? NULL : pmon_unlock_new(fd);
+    if (fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof address)) {
+        pmon_fail(error, _("Cannot reach the helper that opens counters at %s: %s."), path,
+                  g_strerror(errno));
+        return NULL;
+    }
+    if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, SERVICE_PATIENCE_MS) <= 0 ||
+        !receive_hello(fd, &(gssize){0})) {
+        pmon_fail(error, _("What listens at %s is not this version's helper that opens counters."),
+                  path);
+        return NULL;
+    }
+    return g_steal_pointer(&unlock);
 }
 
 typedef struct {

@@ -17,6 +17,15 @@ void pmon_column_copy(PmonColumn *to, const PmonColumn *from)
     to->core_types = pmon_printable_intern(from->core_types);
 }
 
+void pmon_column_init_bare(PmonColumn *column, const char *spec)
+{
+    *column = (PmonColumn){.spec = g_strdup(spec),
+                           .name = pmon_printable(spec),
+                           .title = pmon_printable(spec),
+                           .unit = g_strdup(""),
+                           .explanation = g_strdup("")};
+}
+
 void pmon_column_clear(PmonColumn *column)
 {
     g_free(column->spec);
@@ -52,7 +61,8 @@ char *pmon_column_heading(const PmonColumn *column)
 const char *pmon_column_scope_note(const PmonColumn *column)
 {
     if (column->not_own)
-        return _("whole machine, not this program");
+        return column->of_cgroup ? _("whole machine, not this cgroup")
+                                 : _("whole machine, not this program");
     if (column->may_lack_threads)
         return _("may lack threads, which started too fast while attaching");
     switch (column->scope) {

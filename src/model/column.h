@@ -42,13 +42,16 @@ typedef struct {
     gboolean is_count;    /* the value is a count per second, so a period has a total */
     gboolean user_only;   /* narrowed to user mode for want of permission */
     gboolean takes_turns; /* counters are shared, so a value counted for a part is an estimate */
-    gboolean not_own;     /* the target is a program, and this counts more than that program */
+    gboolean not_own;     /* the target is a program or a cgroup, and this counts more than that */
+    gboolean of_cgroup;   /* the target is a cgroup */
     gboolean may_lack_threads; /* its program started them too fast while it was attached to */
     gboolean unit_may_come;    /* its program publishes the unit, and may not have started */
 } PmonColumn;
 
 /* The way into a schema: the copy's texts are printable, but for the spec, which is a key. */
 void pmon_column_copy(PmonColumn *to, const PmonColumn *from);
+/* For a spec of which nothing else is known. */
+void pmon_column_init_bare(PmonColumn *column, const char *spec);
 void pmon_column_clear(PmonColumn *column);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PmonColumn, pmon_column_clear)
 /* Whether the values of both belong on one line. */

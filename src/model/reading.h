@@ -7,6 +7,7 @@ typedef enum {
     PMON_READING_OK,
     PMON_READING_EVICTED, /* the group lost its counters */
     PMON_READING_OFFLINE,
+    PMON_READING_REMOVED, /* its cgroup was */
 } PmonReadingState;
 
 /* From n_read on, this is the layout of a perf group read, which lands here without a copy. */

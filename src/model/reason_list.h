@@ -11,8 +11,11 @@ REASON(DEVICES_CHANGED, "devices-changed", OK, 0,
        N_("A device came, went or was reset, so this period's total is not known."))
 REASON(IOWAIT_REVISED, "iowait-revised", OK, 0,
        N_("The kernel moved earlier time between idling and waiting for I/O."))
+REASON(LINK_SLOW, "link-slow", OK, 0,
+       N_("The link to %s was too slow, so this period was not sent."))
 REASON(NOT_RECORDED, "not-recorded", OK, 0,
        N_("The recording does not say why this value is missing."))
+REASON(NOT_SENT, "not-sent", OK, 0, N_("The other machine does not say why this is missing."))
 REASON(NOT_WATCHED, "not-watched", OK, 0, N_("This was not being counted then."))
 REASON(NO_TIME, "no-time", OK, 0, N_("No time passed between the two readings."))
 REASON(NO_TURN, "no-turn", OK, PMON_CONTENDED,
@@ -20,6 +23,7 @@ REASON(NO_TURN, "no-turn", OK, PMON_CONTENDED,
 REASON(OVERFLOW, "overflow", OK, 0, N_("The result is too large for a number."))
 REASON(STARTING, "starting", OK, 0, N_("Starting…"))
 REASON(SUSPENDED, "suspended", OK, 0, N_("The machine was suspended."))
+REASON(THREAD_ABSENT, "thread-absent", OK, 0, N_("This thread had ended, or was not known yet."))
 REASON(TOO_COARSE, "too-coarse", OK, 0,
        N_("This is counted in ticks of %s ms, which are too coarse for so short a time."))
 REASON(ZERO_DIVISOR, "zero-divisor", OK, 0, N_("Nothing to divide by in this interval."))
@@ -171,9 +175,17 @@ REASON(METRIC_LACKS_EVENT, "metric-lacks-event", UNSUPPORTED, 0,
 REASON(MODULE_NOT_LOADED, "module-not-loaded", UNSUPPORTED, 0,
        N_("This machine has no PMU “%s”. Where the processor has one, the kernel's %s module "
           "provides it: try “sudo modprobe %s”."))
+REASON(NEEDS_CGROUP, "needs-cgroup", UNSUPPORTED, 0,
+       N_("This is a cgroup's own counter. Watch a container or a service (-G)."))
+REASON(NOT_A_THREADS, "not-a-threads", UNSUPPORTED, 0, N_("This is not counted for each thread."))
 REASON(NOT_IN_FILE, "not-in-file", UNSUPPORTED, 0, N_("%s does not hold this counter."))
 REASON(NOT_IN_THIS_WAY, "not-in-this-way", UNSUPPORTED, 0,
        N_("The kernel can count this event, but not in the way asked for."))
+REASON(NO_CGROUP_EVENTS, "no-cgroup-events", UNSUPPORTED, 0,
+       N_("This kernel cannot count events for a cgroup: its hierarchy lacks the perf_event "
+          "controller."))
+REASON(NO_CGROUP_V2, "no-cgroup-v2", UNSUPPORTED, 0,
+       N_("This counter needs the cgroup to be in the unified hierarchy (cgroup v2)."))
 REASON(NO_DOMAIN, "no-domain", UNSUPPORTED, 0, N_("%s has no counter in this part of the machine."))
 REASON(NO_FORMULA, "no-formula", UNSUPPORTED, 0,
        N_("No events are known that measure this on this type of core."))
@@ -217,6 +229,8 @@ REASON(UNKNOWN_CODE, "unknown-code", UNSUPPORTED, 0,
 
 /* Denied. */
 REASON(CANNOT_READ, "cannot-read", DENIED, 0, N_("Cannot read %s: %s."))
+REASON(CGROUPS_LOCKED, "cgroups-locked", DENIED, PMON_UNLOCKABLE,
+       N_("Counting a cgroup needs a permission of its own."))
 REASON(HELPER_STOPPED, "helper-stopped", DENIED, PMON_UNLOCKABLE,
        N_("The helper that opens counters has stopped."))
 REASON(OTHER_USERS_COUNTERS, "other-users-counters", DENIED, 0,
@@ -247,16 +261,20 @@ REASON(TRACEFS_DENIED, "tracefs-denied", DENIED, 0,
 
 /* Offline. */
 REASON(CANNOT_OPEN, "cannot-open", OFFLINE, 0, N_("Cannot open %s at present."))
+REASON(CGROUP_REMOVED, "cgroup-removed", OFFLINE, 0,
+       N_("The cgroup %s was removed, as happens when its service or container stops or restarts."))
 REASON(CPUS_OFFLINE, "cpus-offline", OFFLINE, 0, N_("The watched CPUs are offline."))
 REASON(CPU_NOT_LISTED, "cpu-not-listed", OFFLINE, 0,
        N_("The CPUs in /proc/stat are not those that are online, as happens in a container with "
           "lxcfs, so the time of CPU %s is not known."))
 REASON(CPU_OFFLINE, "cpu-offline", OFFLINE, 0, N_("Logical CPU %s is offline."))
 REASON(CPU_WENT_OFFLINE, "cpu-went-offline", OFFLINE, 0, N_("The CPU went offline."))
+REASON(LINK_DOWN, "link-down", OFFLINE, 0, N_("The link to %s was lost."))
 REASON(NOT_PUBLISHED, "not-published", OFFLINE, 0, N_("%s is not running, or does not publish %s."))
 REASON(
     NOT_PUBLISHED_BY_ROOT, "not-published-by-root", OFFLINE, 0,
     N_("%s is not running as root, or does not publish %s. For another user's program, add @USER."))
+REASON(NO_ANSWER, "no-answer", OFFLINE, 0, N_("%s has not answered yet."))
 REASON(NO_SUCH_DEVICE, "no-such-device", OFFLINE, 0, N_("There is no device %s at present."))
 REASON(PROCESS_ENDED, "process-ended", OFFLINE, 0, N_("Process %s has ended."))
 REASON(SEGMENT_DAMAGED, "segment-damaged", OFFLINE, 0, N_("%s is damaged. Restart %s."))

@@ -9,6 +9,7 @@
 #define PMON_MAX_INTERVAL_MS 60000
 #define PMON_DEFAULT_INTERVAL_MS 100
 #define PMON_MAX_COLUMNS 256
+#define PMON_MAX_TASKS 4096 /* in a list of processes or threads */
 #define PMON_GRAPHS 4
 
 #define PMON_NS_PER_MS G_GINT64_CONSTANT(1000000)
@@ -22,16 +23,43 @@ typedef enum {
 } PmonTargetKind;
 
 typedef struct {
+    pid_t pid;
+    pid_t tid; /* 0 for the whole process */
+} PmonTask;
+
+typedef struct {
     PmonTargetKind kind;
     PmonCpus *cpus; /* for PMON_TARGET_CPUS; borrowed */
     pid_t pid;
     /* Counters that are opened anew must find the children that the old ones had inherited: those
      * that began at this pmon_process_clock() or later. 0 for none. */
     guint64 children_since;
+    /* For PMON_TARGET_PROCESS: NULL for pid alone; or a PmonTask for each process, or else for each
+     * thread, with pid's first. Borrowed. */
+    GArray *tasks;
+    /* For PMON_TARGET_CPUS: only what runs in this cgroup or below it, "/system.slice/a.service";
+     * or NULL. Interned. */
+    const char *cgroup;
 } PmonTarget;
 
-/* How a target's CPUs are shared out among a frame's entities. */
-typedef enum { PMON_SPLIT_NONE, PMON_SPLIT_PER_CPU, PMON_SPLIT_PER_CORE } PmonSplit;
+/* Takes references to what @target borrows. pmon_target_clear() gives them back. */
+PmonTarget pmon_target_copy(const PmonTarget *target);
+void pmon_target_clear(PmonTarget *target);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PmonTarget, pmon_target_clear)
+
+/* Whether it is single threads, without what they start. */
+static inline gboolean pmon_target_is_threads(const PmonTarget *target)
+{
+    return target->tasks && g_array_index(target->tasks, PmonTask, 0).tid;
+}
+
+/* How a target's CPUs, or a program's threads, are shared out among a frame's entities. */
+typedef enum {
+    PMON_SPLIT_NONE,
+    PMON_SPLIT_PER_CPU,
+    PMON_SPLIT_PER_CORE,
+    PMON_SPLIT_PER_THREAD,
+} PmonSplit;
 
 typedef struct {
     const char *const *specs; /* in order of priority; NULL ends the list */

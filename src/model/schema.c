@@ -1,5 +1,15 @@
 #include "model/schema.h"
 
+#include "model/printable.h"
+#include "model/text.h"
+
+void pmon_entity_set_name(PmonEntity *entity, const char *name)
+{
+    g_autofree char *printable = pmon_printable(name);
+    g_strlcpy(entity->name, printable,
+              pmon_text_length_within(printable, sizeof entity->name - 1) + 1);
+}
+
 PmonSchema *pmon_schema_new(guint n_entities, guint n_columns)
 {
     PmonSchema *schema = g_atomic_rc_box_new0(PmonSchema);
@@ -31,6 +41,8 @@ PmonSchema *pmon_schema_copy(const PmonSchema *schema)
     copy->processor = g_strdup(schema->processor);
     copy->cpus = share_cpus(schema->cpus);
     copy->command = g_strdup(schema->command);
+    copy->cgroup = g_strdup(schema->cgroup);
+    copy->host = g_strdup(schema->host);
     return copy;
 }
 
@@ -52,6 +64,8 @@ static void clear(gpointer data)
     g_free(schema->verdicts);
     g_free(schema->processor);
     g_free(schema->command);
+    g_free(schema->cgroup);
+    g_free(schema->host);
 }
 
 void pmon_schema_unref(PmonSchema *schema)
@@ -67,12 +81,14 @@ void pmon_schema_set(PmonSchema **slot, const PmonSchema *schema)
 
 gboolean pmon_schema_continues(const PmonSchema *schema, const PmonSchema *earlier)
 {
+    /* Threads come and go within one recording. */
+    gboolean has_threads = pmon_schema_has_threads(schema) && pmon_schema_has_threads(earlier);
     gboolean is_alike = schema->n_columns == earlier->n_columns &&
-                        schema->n_entities == earlier->n_entities &&
+                        (has_threads || schema->n_entities == earlier->n_entities) &&
                         schema->share == earlier->share;
     for (guint i = 0; is_alike && i < schema->n_columns; i++)
         is_alike = pmon_column_continues(&schema->columns[i], &earlier->columns[i]);
-    for (guint i = 0; is_alike && i < schema->n_entities; i++)
+    for (guint i = 0; is_alike && !has_threads && i < schema->n_entities; i++)
         is_alike = pmon_entity_equal(&schema->entities[i], &earlier->entities[i]);
     return is_alike;
 }

@@ -7,28 +7,39 @@
 #include "model/column.h"
 #include "model/cpus.h"
 
-typedef enum { PMON_ENTITY_WHOLE, PMON_ENTITY_CPU, PMON_ENTITY_CORE } PmonEntityKind;
+typedef enum {
+    PMON_ENTITY_WHOLE,
+    PMON_ENTITY_CPU,
+    PMON_ENTITY_CORE,
+    PMON_ENTITY_THREAD,
+} PmonEntityKind;
 
 #define PMON_NO_CORE (-1)
+#define PMON_THREAD_NAME_ROOM 48 /* for the kernel's 15 bytes, once they are printable */
 
 /* What a value is about. Kind and ID name it for as long as its feed runs. */
 typedef struct {
     PmonEntityKind kind;
-    int id;         /* the logical CPU's number or the core's index; 0 for the whole target */
+    int id;         /* a logical CPU's or a thread's number, or a core's index; else 0 */
     int core;       /* the index of the core that holds it, or PMON_NO_CORE */
     PmonCpus *cpus; /* NULL for a program, and where a file does not tell */
+    char name[PMON_THREAD_NAME_ROOM]; /* a thread's latest */
 } PmonEntity;
+
+void pmon_entity_set_name(PmonEntity *entity, const char *name);
 
 typedef struct {
     PmonColumn *columns;
     guint n_columns;
-    PmonEntity *entities; /* a later schema of the same feed may have more */
+    PmonEntity *entities; /* a later schema of the same feed may have others */
     guint n_entities;
     PmonVerdict *verdicts; /* entity by entity: why a cell has no counter */
 
     char *processor;   /* or NULL */
     PmonCpus *cpus;    /* those watched; NULL for a program, and where a file does not tell */
     char *command;     /* the watched program's name, or NULL */
+    char *cgroup;      /* the watched one's path, or NULL */
+    char *host;        /* as the user named it; NULL for this machine */
     guint interval_ms; /* 0 where it is not known */
     gboolean share;    /* values may be estimates from turns on the counters */
 
@@ -59,6 +70,11 @@ static inline gboolean pmon_entity_equal(const PmonEntity *left, const PmonEntit
 static inline gboolean pmon_schema_is_split(const PmonSchema *schema)
 {
     return schema->n_entities && schema->entities[0].kind != PMON_ENTITY_WHOLE;
+}
+
+static inline gboolean pmon_schema_has_threads(const PmonSchema *schema)
+{
+    return schema->n_entities && schema->entities[0].kind == PMON_ENTITY_THREAD;
 }
 
 static inline PmonVerdict pmon_schema_verdict(const PmonSchema *schema, guint entity, guint column)

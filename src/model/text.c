@@ -8,6 +8,8 @@
 
 #include "model/error.h"
 
+#define MAX_NAME_PART_BYTES 64
+
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static gboolean read_whole(int fd, const char *path, gsize size_limit, GString *text,
@@ -123,4 +125,10 @@ gboolean pmon_text_number(const char *text, guint64 *number)
     gboolean hex = pmon_text_starts(text, "0x");
     return g_ascii_string_to_unsigned(hex ? text + 2 : text, hex ? 16 : 10, 0, G_MAXUINT64, number,
                                       NULL);
+}
+
+char *pmon_text_for_file_name(const char *text)
+{
+    return g_strcanon(g_strndup(text, MAX_NAME_PART_BYTES),
+                      G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".", '-');
 }

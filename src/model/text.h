@@ -18,5 +18,7 @@ gboolean pmon_text_ends(const char *text, const char *suffix);
 gsize pmon_text_length_within(const char *text, gsize max_bytes);
 /* The entry of @names that spells @name in any letter case, an exact match first. NULL if none. */
 const char *pmon_text_find(char *const *names, const char *name);
+/* @text as a part of a file's name: short, and with a dash for all but letters, digits and dots. */
+char *pmon_text_for_file_name(const char *text);
 /* Decimal, or hexadecimal after 0x. */
 gboolean pmon_text_number(const char *text, guint64 *number);

@@ -113,12 +113,14 @@ static PmonVerdict open_counter(Round *round, PmonCounter *counter)
 static gboolean runs(const Round *round, const PmonDraft *draft, const PmonCounter *wanted)
 {
     PmonPerfGroup *group = draft->stream->group;
-    if (!pmon_attach_follows_program(wanted->at))
-        return pmon_perf_group_runs(group);
-    /* Where there can be no room, the program is left in peace. */
-    if (round->is_retry && !explain_shortage(round, draft, wanted).is_contended)
+    gboolean follows_program = pmon_attach_follows_program(wanted->at);
+    /* Where there can be no room, a program is left in peace. A cgroup's stand-in would find room
+     * while the cgroup sleeps. */
+    if (round->is_retry && (follows_program || wanted->at.cgroup) &&
+        !explain_shortage(round, draft, wanted).is_contended)
         return FALSE;
-    return pmon_trial_runs(round->trial, wanted->code.pmu, group);
+    return follows_program ? pmon_trial_runs(round->trial, wanted->code.pmu, group)
+                           : pmon_perf_group_runs(group);
 }
 
 static PmonVerdict verify(const Round *round)
@@ -386,5 +388,7 @@ void pmon_plan_drop(PmonPlan *plan, PmonStream *stream, PmonReadingState state)
     pmon_plan_refuse(plan, stream,
                      state == PMON_READING_OFFLINE
                          ? pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(counter->at.cpu))
+                     : state == PMON_READING_REMOVED
+                         ? pmon_verdict(PMON_REASON_CGROUP_REMOVED, counter->at.cgroup)
                          : pmon_verdict(PMON_REASON_COUNTERS_TAKEN));
 }

@@ -32,6 +32,8 @@ PmonCell pmon_counter_between(const PmonCounter *counter, const PmonReading *fro
         return source->ops->between(source, counter->slot, pmon_polled_slot(from, counter->slot),
                                     pmon_polled_slot(to, counter->slot), seconds);
     PmonReadingState state = MAX(from->state, to->state);
+    if (state == PMON_READING_REMOVED)
+        return pmon_cell_absent(pmon_verdict(PMON_REASON_CGROUP_REMOVED, counter->at.cgroup));
     if (state == PMON_READING_OFFLINE)
         return pmon_cell_absent(pmon_verdict(PMON_REASON_CPU_WENT_OFFLINE));
     if (state == PMON_READING_EVICTED)

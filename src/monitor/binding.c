@@ -145,6 +145,7 @@ static guint add_per_cpu(const Builder *builder, guint index, const PmonEvent *e
     const PmonMachine *machine = builder->plan->machine;
     gboolean is_common =
         !event->codes->len || pmon_event_code(event, 0)->pmu_class != PMON_PMU_CORE;
+    gboolean follows_target = pmon_event_follows_programs(event);
     guint count = 0;
     for (guint i = 0; i < builder->cpus->len; i++) {
         int cpu = pmon_cpus_at(builder->cpus, i);
@@ -156,8 +157,10 @@ static guint add_per_cpu(const Builder *builder, guint index, const PmonEvent *e
             continue;
         if (!event->codes->len)
             add_input(builder, index, NULL, PMON_AT_CPU(cpu), is_common);
+        PmonAttachPoint at =
+            follows_target ? pmon_attach_on_cpu(&builder->plan->target, cpu) : PMON_AT_CPU(cpu);
         for (guint box = 0; box < event->codes->len; box++)
-            add_input(builder, index, pmon_event_code(event, box), PMON_AT_CPU(cpu), is_common);
+            add_input(builder, index, pmon_event_code(event, box), at, is_common);
     }
     return count;
 }
@@ -177,7 +180,14 @@ static void add_event(const Builder *builder, guint index)
     const PmonEvent *event = part->measure->events->pdata[index];
     const PmonCode *code = event->codes->len ? pmon_event_code(event, 0) : NULL;
     guint first = part->inputs->len, n_counters = 1;
-    if (code && pmon_plan_follows_program(builder->plan) && pmon_event_follows_programs(event))
+    const char *cgroup = builder->plan->target.cgroup;
+    if (pmon_event_is_cgroups_own(event) && !cgroup) {
+        part->verdict = pmon_verdict(PMON_REASON_NEEDS_CGROUP);
+        return;
+    }
+    if (pmon_event_is_cgroups_own(event))
+        add_input(builder, index, NULL, PMON_AT_CGROUP(cgroup), TRUE);
+    else if (code && pmon_plan_follows_program(builder->plan) && pmon_event_follows_programs(event))
         add_on_programs(builder, index, code);
     else if (code && code->domains)
         add_uncore(builder, index, event);
@@ -330,6 +340,8 @@ static gboolean stands_in_earlier_entity(const Builder *builder)
     PmonScope narrowest = measure->column.scope;
     for (guint i = 0; i < measure->events->len; i++)
         narrowest = MIN(narrowest, ((PmonEvent *)measure->events->pdata[i])->scope);
+    if (pmon_measure_is_cgroups_own(measure))
+        narrowest = PMON_SCOPE_SYSTEM;
     const PmonCpus *all = builder->plan->target.cpus;
     int cpu = pmon_cpus_at(builder->cpus, 0);
     guint earlier = 0;

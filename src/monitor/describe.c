@@ -1,5 +1,7 @@
 #include "monitor/describe.h"
 
+#include "model/printable.h"
+
 static PmonAveraging averaging_of(const PmonMeasure *measure)
 {
     if (measure->verdict.status != PMON_STATUS_OK)
@@ -48,6 +50,7 @@ PmonSchema *pmon_plan_describe(const PmonPlan *plan)
         schema->verdicts[i] = plan->bindings[i].verdict;
     schema->processor = g_strdup(plan->machine->name);
     schema->cpus = pmon_plan_follows_program(plan) ? NULL : g_array_ref(plan->target.cpus);
+    schema->cgroup = pmon_printable(plan->target.cgroup);
     schema->share = plan->share;
     schema->has_wall_time = TRUE;
     return schema;

@@ -25,18 +25,24 @@ static PmonReading *reading_in(const PmonSnapshot *snapshot, const PmonStream *s
     return (PmonReading *)((char *)snapshot + stream->snapshot_offset);
 }
 
-PmonMeter *pmon_meter_new(PmonCatalog *catalog, const PmonRequest *request)
+PmonMeter *pmon_meter_new_blind_to_execs(PmonCatalog *catalog, const PmonRequest *request)
 {
     PmonMeter *meter = g_new(PmonMeter, 1);
     *meter =
         (PmonMeter){.plan = pmon_plan_new(catalog, request), .snapshot_size = sizeof(PmonSnapshot)};
     pmon_plan_allocate(meter->plan, G_MAXUINT);
-    pmon_plan_watch_execs(meter->plan, &request->target);
     for (guint i = 0; i < meter->plan->streams->len; i++) {
         PmonStream *stream = meter->plan->streams->pdata[i];
         stream->snapshot_offset = meter->snapshot_size;
         meter->snapshot_size += pmon_source_reading_size(stream->source);
     }
+    return meter;
+}
+
+PmonMeter *pmon_meter_new(PmonCatalog *catalog, const PmonRequest *request)
+{
+    PmonMeter *meter = pmon_meter_new_blind_to_execs(catalog, request);
+    pmon_plan_watch_execs(meter->plan, &request->target);
     return meter;
 }
 

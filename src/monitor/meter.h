@@ -20,6 +20,8 @@ typedef struct {
 
 /* Opens the counters. The request's intervals do not matter. */
 PmonMeter *pmon_meter_new(PmonCatalog *catalog, const PmonRequest *request);
+/* The same, for a caller that watches the program's execs itself. */
+PmonMeter *pmon_meter_new_blind_to_execs(PmonCatalog *catalog, const PmonRequest *request);
 void pmon_meter_free(PmonMeter *meter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonMeter, pmon_meter_free)
 

@@ -1,5 +1,6 @@
 #include "monitor/monitor.h"
 
+#include "host/cgroup.h"
 #include "monitor/allocate.h"
 #include "monitor/assembler.h"
 #include "monitor/backend.h"
@@ -8,6 +9,8 @@
 #include "monitor/planner.h"
 
 #define RETRY_NS (500 * PMON_NS_PER_MS)
+/* What a cgroup does between its restart and the next poll is not counted. */
+#define CGROUP_LATENCY_MS 100
 /* The main loop looks this long after a deadline, when the backends are done. */
 #define POLL_DELAY_NS (3 * PMON_NS_PER_MS)
 
@@ -37,7 +40,8 @@ static gint64 now_ns(const PmonMonitor *monitor)
 
 static PmonBackend *backend_of(PmonMonitor *monitor, const PmonStream *stream, PmonVerdict *refusal)
 {
-    PmonAttachPoint at = stream->at.kind == PMON_ATTACH_CPU ? stream->at : PMON_AT_SYSTEM;
+    PmonAttachPoint at = pmon_attach_stand_in(stream->at);
+    at = at.kind == PMON_ATTACH_CPU ? at : PMON_AT_SYSTEM;
     g_autofree char *key = pmon_attach_key(at);
     PmonBackend *backend = g_hash_table_lookup(monitor->backends, key);
     if (backend)
@@ -88,6 +92,8 @@ static GHashTable *new_backends(void)
 PmonMonitor *pmon_monitor_new(PmonCatalog *catalog, const PmonRequest *request,
                               PmonFrameFunc on_frame, gpointer data)
 {
+    guint latency_ms =
+        request->target.cgroup ? MIN(request->latency_ms, CGROUP_LATENCY_MS) : request->latency_ms;
     PmonMonitor *monitor = g_new(PmonMonitor, 1);
     *monitor = (PmonMonitor){
         .plan = pmon_plan_new(catalog, request),
@@ -95,7 +101,7 @@ PmonMonitor *pmon_monitor_new(PmonCatalog *catalog, const PmonRequest *request,
         .data = data,
         .interval_ns = request->interval_ms * PMON_NS_PER_MS,
         .os_interval_ns = request->os_interval_ms * PMON_NS_PER_MS,
-        .batch = MAX(1, request->latency_ms / request->interval_ms),
+        .batch = MAX(1, latency_ms / request->interval_ms),
         .backends = new_backends(),
     };
     monitor->crowding = pmon_crowding_new(monitor->plan);
@@ -192,12 +198,25 @@ static void deliver_frames(PmonMonitor *monitor, gboolean is_closing)
     }
 }
 
+static gboolean has_new_cgroup(const PmonMonitor *monitor)
+{
+    const PmonPlan *plan = monitor->plan;
+    if (!plan->target.cgroup || monitor->retry_ns == G_MAXINT64)
+        return FALSE;
+    for (guint i = 0; i < plan->n_entities * plan->n_columns; i++) {
+        const PmonReason *reason = plan->bindings[i].verdict.reason;
+        if (reason && reason->code == PMON_REASON_CGROUP_REMOVED)
+            return pmon_cgroup_identity(plan->machine->host, plan->target.cgroup) != 0;
+    }
+    return FALSE;
+}
+
 void pmon_monitor_poll(PmonMonitor *monitor)
 {
     if (!monitor->backends)
         return;
     deliver_frames(monitor, FALSE);
-    if (now_ns(monitor) < monitor->retry_ns)
+    if (now_ns(monitor) < monitor->retry_ns && !has_new_cgroup(monitor))
         return;
     g_autoptr(GPtrArray) crowded = pmon_crowding_take_streams(monitor->crowding);
     for (guint i = 0; i < crowded->len; i++)

@@ -32,10 +32,13 @@ static void resolve_column(PmonPlan *plan, PmonCatalog *catalog, guint column, c
     const PmonMeasure *measure = pmon_plan_measure(plan, column);
     pmon_column_copy(&plan->columns[column], &measure->column);
     plan->columns[column].takes_turns = plan->share;
-    for (guint i = 0; pmon_plan_follows_program(plan) && i < measure->events->len; i++) {
+    plan->columns[column].of_cgroup = plan->target.cgroup != NULL;
+    gboolean is_part_of_machine = pmon_plan_follows_program(plan) || plan->target.cgroup;
+    for (guint i = 0; is_part_of_machine && i < measure->events->len; i++) {
         const PmonEvent *event = measure->events->pdata[i];
-        plan->columns[column].not_own |=
-            !pmon_event_follows_programs(event) && event->source != PMON_SOURCE_PUBLISHED;
+        plan->columns[column].not_own |= !pmon_event_follows_programs(event) &&
+                                         event->source != PMON_SOURCE_PUBLISHED &&
+                                         !pmon_event_is_cgroups_own(event);
     }
 }
 
@@ -75,7 +78,7 @@ PmonPlan *pmon_plan_new(PmonCatalog *catalog, const PmonRequest *request)
     PmonPlan *plan = g_new(PmonPlan, 1);
     *plan = (PmonPlan){
         .machine = pmon_catalog_machine(catalog),
-        .target = request->target,
+        .target = pmon_target_copy(&request->target),
         .share = request->share,
         .interval_ms = request->interval_ms,
         .n_columns = g_strv_length((char **)request->specs),
@@ -86,6 +89,7 @@ PmonPlan *pmon_plan_new(PmonCatalog *catalog, const PmonRequest *request)
         .streams = g_ptr_array_new_with_free_func(stream_free),
     };
     gboolean follows_program = pmon_plan_follows_program(plan);
+    g_clear_pointer(&plan->target.cpus, g_array_unref);
     plan->target.cpus =
         g_array_copy(follows_program ? plan->machine->online : request->target.cpus);
     plan->split = follows_program ? PMON_SPLIT_NONE : request->split;
@@ -114,7 +118,7 @@ void pmon_plan_free(PmonPlan *plan)
     g_ptr_array_unref(plan->witnesses);
     g_ptr_array_unref(plan->entity_cpus);
     g_array_unref(plan->points);
-    g_array_unref(plan->target.cpus);
+    pmon_target_clear(&plan->target);
     g_free(plan->bindings);
     g_free(plan->columns);
     g_free(plan);

@@ -50,7 +50,8 @@ PmonVerdict pmon_prober_spec(PmonProber *prober, const char *spec)
     plan->evicts_nobody = TRUE;
     pmon_plan_allocate(plan, 1);
     PmonVerdict verdict = pmon_plan_verdict(plan, 0);
-    g_hash_table_insert(prober->verdicts, g_strdup(spec), g_memdup2(&verdict, sizeof verdict));
+    if (!prober->target.cgroup || verdict.status != PMON_STATUS_OFFLINE)
+        g_hash_table_insert(prober->verdicts, g_strdup(spec), g_memdup2(&verdict, sizeof verdict));
     return verdict;
 }
 
@@ -139,7 +140,7 @@ PmonPresetFit pmon_probe_preset(PmonCatalog *catalog, const PmonTarget *target,
 
 GStrv pmon_probe_first_run(PmonCatalog *catalog, const PmonTarget *target, PmonVerdict *hardware)
 {
-    g_auto(GStrv) preferred = pmon_first_run_specs(target->kind != PMON_TARGET_CPUS);
+    g_auto(GStrv) preferred = pmon_first_run_specs(target);
     g_autoptr(PmonPlan) plan = rehearse(catalog, target, preferred, PMON_FIT_PINNED);
     if (hardware)
         *hardware = pmon_plan_verdict(plan, 0);

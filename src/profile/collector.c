@@ -171,8 +171,9 @@ static void apply(PmonCollector *collector, PmonRecord *record, gint64 asleep_ns
         pmon_waits_apply(collector->waits, record, asleep_ns);
     if (record->kind == PMON_RECORD_UNSAMPLED)
         add_unsampled(collector, record, asleep_ns);
-    /* A CPU's events stay with it, whatever runs. */
-    if (collector->parts.target->kind != PMON_TARGET_CPUS)
+    /* A CPU's events stay with it, whatever runs. Single threads' children are not watched. */
+    if (collector->parts.target->kind != PMON_TARGET_CPUS &&
+        !pmon_target_is_threads(collector->parts.target))
         note_for_escapes(collector->escapes, record);
     if (record->kind == PMON_RECORD_EXEC && record->pid == collector->parts.target->pid)
         collector->awaits_exec = FALSE;
@@ -347,7 +348,8 @@ PmonCollector *pmon_collector_new(const PmonCollectorParts *parts, PmonVerdict *
         pmon_modules_read_unwind_tables(collector->modules);
     collector->processes = pmon_processes_new(collector->modules, parts->outbox);
     if (sampling.has_waits)
-        collector->waits = pmon_waits_new(collector->processes, parts->target);
+        collector->waits =
+            pmon_waits_new(collector->processes, parts->machine->host, parts->target);
     collector->thread = pmon_thread_start("pmon-samples", run, collector, refusal);
     if (!collector->thread)
         g_clear_pointer(&collector, pmon_collector_free);

@@ -4,6 +4,7 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
+#include "host/cgroup.h"
 #include "host/refusal.h"
 #include "host/threads.h"
 #include "profile/sample_ring.h"
@@ -39,6 +40,7 @@ struct PmonDescriptors {
     PmonEventRole sampled; /* the last of CPU time and the event that was on */
     guint stride;
     gint64 revived_ns;
+    guint64 cgroup_identity;
     int epoll;
 };
 
@@ -55,6 +57,12 @@ static const PmonCode tracker_code = {.pmu = "software",
 static gboolean watches_cpus(const PmonDescriptors *descriptors)
 {
     return descriptors->target->kind == PMON_TARGET_CPUS;
+}
+
+static gboolean is_inherited(const PmonDescriptors *descriptors, PmonEventRole role)
+{
+    return !watches_cpus(descriptors) &&
+           (role == PMON_ROLE_TRACKER || !pmon_target_is_threads(descriptors->target));
 }
 
 static int fd_at(const Site *site, PmonEventRole role, guint index)
@@ -97,7 +105,7 @@ static int open_at(PmonDescriptors *descriptors, Site *site, PmonEventRole role,
     attr.sample_id_all = 1;
     attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     attr.disabled = !descriptors->on[role];
-    attr.inherit = pmon_attach_follows_program(point);
+    attr.inherit = is_inherited(descriptors, role);
     const PmonSamplePlan *plan = &descriptors->plan;
     gsize size = role == PMON_ROLE_WAIT ? plan->wait_ring_bytes : plan->ring_bytes;
     attr.watermark = owns_ring(role);
@@ -110,33 +118,43 @@ static int open_at(PmonDescriptors *descriptors, Site *site, PmonEventRole role,
                                  descriptors->epoll);
 }
 
-/* On the CPU, or on a program's first thread that still runs. Returns 0 or -errno. */
+static PmonAttachPoint point_of(const PmonDescriptors *descriptors, PmonEventRole role, int cpu)
+{
+    if (!watches_cpus(descriptors))
+        return PMON_AT_THREAD_ON_CPU(descriptors->target->pid, cpu);
+    return role == PMON_ROLE_TRACKER ? PMON_AT_CPU(cpu)
+                                     : pmon_attach_on_cpu(descriptors->target, cpu);
+}
+
+/* On the CPU; or on a program's first thread that still runs; or on each of single threads. Returns
+ * 0 or -errno. */
 static int open_role(PmonDescriptors *descriptors, Site *site, PmonEventRole role)
 {
-    if (role != PMON_ROLE_TRACKER && (!site->watched || !site->ring.buffer))
+    if (role != PMON_ROLE_TRACKER &&
+        (!site->ring.buffer || !(site->watched || role == PMON_ROLE_SWITCHES)))
         return 0;
     if (!descriptors->threads)
-        return open_at(descriptors, site, role, PMON_AT_CPU(site->cpu), site->fds[role]);
+        return open_at(descriptors, site, role, point_of(descriptors, role, site->cpu),
+                       site->fds[role]);
     int result = -ESRCH;
-    for (guint i = 0; i < descriptors->threads->len && result == -ESRCH; i++) {
+    for (guint i = 0; i < descriptors->threads->len &&
+                      (result == -ESRCH || (!result && !is_inherited(descriptors, role)));
+         i++) {
         pid_t thread = g_array_index(descriptors->threads, PmonThread, i).id;
         result = open_at(descriptors, site, role, PMON_AT_THREAD_ON_CPU(thread, site->cpu),
                          site->fds[role]);
     }
-    return result;
+    return result == -ESRCH && site->fds[role]->len ? 0 : result;
 }
 
-static PmonVerdict explain(const PmonDescriptors *descriptors, const PmonCode *code, int cpu,
-                           int error)
+static PmonVerdict explain(const PmonDescriptors *descriptors, PmonEventRole role,
+                           const PmonCode *code, int cpu, int error)
 {
     if (error == ENOBUFS)
         return pmon_verdict(PMON_REASON_SAMPLE_NO_MEMORY);
     if (error == EOPNOTSUPP)
         return pmon_verdict(PMON_REASON_CANNOT_SAMPLE);
-    PmonAttachPoint point = watches_cpus(descriptors)
-                                ? PMON_AT_CPU(cpu)
-                                : PMON_AT_THREAD_ON_CPU(descriptors->target->pid, cpu);
-    return pmon_perf_explain(descriptors->machine, code, point, error);
+    return pmon_perf_explain(descriptors->machine, code, point_of(descriptors, role, cpu), error);
 }
 
 PmonVerdict pmon_descriptors_open(PmonDescriptors *descriptors, PmonEventRole role,
@@ -150,7 +168,7 @@ PmonVerdict pmon_descriptors_open(PmonDescriptors *descriptors, PmonEventRole ro
         opened |= site->watched && site->fds[role]->len;
         if (result == 0 || (result == -ENODEV && role == PMON_ROLE_TRACKER))
             continue;
-        refusal = explain(descriptors, &codes[site->type], site->cpu, -result);
+        refusal = explain(descriptors, role, &codes[site->type], site->cpu, -result);
         opened = FALSE;
         break;
     }
@@ -160,6 +178,25 @@ PmonVerdict pmon_descriptors_open(PmonDescriptors *descriptors, PmonEventRole ro
         close_role(descriptors, site, role);
     g_clear_pointer(&descriptors->attrs[role], g_free);
     return refusal;
+}
+
+static gboolean trackers_see_more(const PmonDescriptors *descriptors)
+{
+    return descriptors->target->cgroup || pmon_target_is_threads(descriptors->target);
+}
+
+static PmonVerdict open_switches(PmonDescriptors *descriptors)
+{
+    guint n_types = descriptors->machine->types->len;
+    g_autofree PmonCode *codes = g_new(PmonCode, n_types);
+    g_autofree struct perf_event_attr *attrs = g_new(struct perf_event_attr, n_types);
+    for (guint i = 0; i < n_types; i++) {
+        codes[i] = tracker_code;
+        attrs[i] = pmon_perf_attr(&codes[i]);
+        attrs[i].context_switch = 1;
+    }
+    descriptors->on[PMON_ROLE_SWITCHES] = TRUE;
+    return pmon_descriptors_open(descriptors, PMON_ROLE_SWITCHES, codes, attrs);
 }
 
 static PmonVerdict open_trackers(PmonDescriptors *descriptors)
@@ -172,7 +209,7 @@ static PmonVerdict open_trackers(PmonDescriptors *descriptors)
         /* No build IDs: many kernels then garble the records of other profilers that run. */
         attrs[i] = pmon_perf_attr(&codes[i]);
         attrs[i].mmap = attrs[i].mmap2 = attrs[i].comm = attrs[i].comm_exec = attrs[i].task = 1;
-        attrs[i].context_switch = descriptors->plan.has_waits;
+        attrs[i].context_switch = descriptors->plan.has_waits && !trackers_see_more(descriptors);
     }
     descriptors->on[PMON_ROLE_TRACKER] = TRUE;
     /* To switch between relatives faster, the kernel swaps their events, and a short child then
@@ -207,7 +244,8 @@ PmonDescriptors *pmon_descriptors_new(const PmonMachine *machine, const PmonTarg
 {
     g_autoptr(GArray) threads =
         target->kind == PMON_TARGET_CPUS ? NULL : pmon_target_threads(target);
-    guint n_roles = plan->has_waits ? PMON_N_ROLES : PMON_ROLE_WAIT;
+    guint n_roles =
+        (plan->has_waits ? PMON_N_ROLES : PMON_ROLE_WAIT) - !pmon_target_is_threads(target);
     if (threads &&
         (guint64)threads->len * machine->online->len * n_roles > PMON_MAX_SAMPLING_DESCRIPTORS) {
         *refusal = pmon_verdict(PMON_REASON_SAMPLE_TOO_MANY_THREADS, PMON_DECIMAL(target->pid));
@@ -223,12 +261,15 @@ PmonDescriptors *pmon_descriptors_new(const PmonMachine *machine, const PmonTarg
         .threads = g_steal_pointer(&threads),
         .sites = g_array_new(FALSE, FALSE, sizeof(Site)),
         .revived_ns = pmon_host_now(machine->host),
+        .cgroup_identity = target->cgroup ? pmon_cgroup_identity(machine->host, target->cgroup) : 0,
         .epoll = epoll_create1(EPOLL_CLOEXEC),
     };
     /* Every CPU is tracked: a process may map its code on one and run it on another. */
     for (guint i = 0; i < machine->online->len; i++)
         add_site(descriptors, pmon_cpus_at(machine->online, i));
     *refusal = open_trackers(descriptors);
+    if (refusal->status == PMON_STATUS_OK && plan->has_waits && trackers_see_more(descriptors))
+        *refusal = open_switches(descriptors);
     if (refusal->status != PMON_STATUS_OK)
         g_clear_pointer(&descriptors, pmon_descriptors_free);
     return descriptors;
@@ -255,7 +296,7 @@ static int open_on_thread(pid_t thread, GArray *fds, gpointer data)
     int result = 0;
     FOR_EACH_SITE (site, descriptors) {
         for (int role = 0; role < PMON_N_ROLES && site->ring.buffer && !result; role++) {
-            if (descriptors->attrs[role])
+            if (descriptors->attrs[role] && is_inherited(descriptors, role))
                 result =
                     open_at(descriptors, site, role, PMON_AT_THREAD_ON_CPU(thread, site->cpu), fds);
         }
@@ -269,7 +310,7 @@ static void share_out(PmonDescriptors *descriptors, const GArray *fds)
     for (guint next = 0; next < fds->len;) {
         FOR_EACH_SITE (site, descriptors) {
             for (int role = 0; role < PMON_N_ROLES && site->ring.buffer; role++) {
-                if (descriptors->attrs[role])
+                if (descriptors->attrs[role] && is_inherited(descriptors, role))
                     g_array_append_vals(site->fds[role], &g_array_index(fds, int, next++), 1);
             }
         }
@@ -280,6 +321,8 @@ PmonVerdict pmon_descriptors_attach(PmonDescriptors *descriptors, PmonAttachment
 {
     FOR_EACH_SITE (site, descriptors) {
         for (int role = 0; role < PMON_N_ROLES; role++) {
+            if (!is_inherited(descriptors, role))
+                continue;
             if (owns_ring(role) && ring_of(site, role)->buffer) {
                 pmon_sample_ring_retire_owner(ring_of(site, role), descriptors->machine->host);
                 g_array_set_size(site->fds[role], 0);
@@ -288,11 +331,12 @@ PmonVerdict pmon_descriptors_attach(PmonDescriptors *descriptors, PmonAttachment
             }
         }
     }
-    int result = pmon_attachment_open(attachment, descriptors->machine->host, descriptors->target,
+    g_auto(PmonTarget) whole = pmon_target_widen(descriptors->target);
+    int result = pmon_attachment_open(attachment, descriptors->machine->host, &whole,
                                       open_on_thread, descriptors);
     share_out(descriptors, attachment->fds);
     g_array_set_size(attachment->fds, 0);
-    return result ? explain(descriptors, &tracker_code,
+    return result ? explain(descriptors, PMON_ROLE_TRACKER, &tracker_code,
                             pmon_cpus_at(descriptors->machine->online, 0), -result)
                   : PMON_VERDICT_OK;
 }
@@ -398,12 +442,20 @@ void pmon_descriptors_revive(PmonDescriptors *descriptors, GArray *records)
     const PmonHost *host = descriptors->machine->host;
     gint64 since_ns = descriptors->revived_ns;
     descriptors->revived_ns = pmon_host_now(host);
+    const char *cgroup = descriptors->target->cgroup;
+    guint64 identity = cgroup ? pmon_cgroup_identity(host, cgroup) : 0;
+    /* The trackers must go on meanwhile, to see how its next processes start. */
+    if (cgroup && !identity)
+        return;
+    gboolean is_restarted = identity != descriptors->cgroup_identity;
+    descriptors->cgroup_identity = identity;
     FOR_EACH_SITE (site, descriptors) {
         Times before = site->tracker;
         site->tracker = read_times(descriptors, site, PMON_ROLE_TRACKER);
         if (site->tracker.enabled_ns > before.enabled_ns) {
             site->alive_ns = since_ns;
-            continue;
+            if (!is_restarted)
+                continue;
         }
         drain_site(descriptors, site, records);
         close_site(descriptors, site);

@@ -3,7 +3,9 @@
  * Each CPU has a ring. An event that counts nothing owns it and reports forks, execs, mappings and
  * switches even while sampling is paused. The stacks of waits, which can come in floods, have a
  * ring of their own. Sampling events are opened once and then switched on and off, since opening
- * them again would lose the children that have inherited them. */
+ * them again would lose the children that have inherited them.
+ *
+ * Trackers are wider than a cgroup or single threads, whose code others may have mapped. */
 #pragma once
 
 #include "host/attachment.h"
@@ -18,6 +20,7 @@
 /* What a perf event is opened for. */
 typedef enum {
     PMON_ROLE_TRACKER,
+    PMON_ROLE_SWITCHES, /* where the tracker sees more than is watched, this reports them */
     PMON_ROLE_CPU_TIME,
     PMON_ROLE_EVENT,
     PMON_ROLE_WAIT,
@@ -46,7 +49,8 @@ void pmon_descriptors_switch(PmonDescriptors *descriptors, PmonEventRole role, g
 typedef enum { PMON_SERVICE_UNKNOWN, PMON_SERVICE_COUNTED, PMON_SERVICE_STARVED } PmonService;
 /* Whether the event had a counter since the last answer. Unknown until the target has run. */
 PmonService pmon_descriptors_service(PmonDescriptors *descriptors);
-/* Reopens what CPU hotplug or a suspend has killed, and adds a loss to @records for it. */
+/* Reopens what CPU hotplug, a suspend or a cgroup's restart has killed, and adds a loss to @records
+ * for it. */
 void pmon_descriptors_revive(PmonDescriptors *descriptors, GArray *records);
 
 /* Nothing tells one role's samples from another's, so drain before CPU time takes the event's

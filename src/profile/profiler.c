@@ -32,8 +32,7 @@ PmonProfiler *pmon_profiler_new_at(const PmonMachine *machine, const PmonTarget 
         return NULL;
     }
     g_autoptr(PmonProfiler) profiler = g_new0(PmonProfiler, 1);
-    profiler->target = *target;
-    profiler->target.cpus = target->kind == PMON_TARGET_CPUS ? g_array_copy(target->cpus) : NULL;
+    profiler->target = pmon_target_copy(target);
     /* These two come first: if descriptors run out, it is the sampler that fails and says so. */
     PmonCollectorParts *parts = &profiler->parts;
     *parts = (PmonCollectorParts){
@@ -72,7 +71,7 @@ void pmon_profiler_free(PmonProfiler *profiler)
     g_clear_pointer(&profiler->parts.sampler, pmon_sampler_free);
     close(profiler->parts.wake);
     close(profiler->parts.settled);
-    g_clear_pointer(&profiler->target.cpus, g_array_unref);
+    pmon_target_clear(&profiler->target);
     g_free(profiler);
 }
 

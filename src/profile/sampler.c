@@ -281,7 +281,8 @@ void pmon_sampler_drain(PmonSampler *sampler, GArray *records)
 {
     pthread_mutex_lock(&sampler->lock);
     drain_rings(sampler, records);
-    if (sampler->setup.target->kind != PMON_TARGET_CPUS)
+    if (sampler->setup.target->kind != PMON_TARGET_CPUS &&
+        !pmon_target_is_threads(sampler->setup.target))
         add_unsampled(sampler, records);
     if (sampler->setup.plan.has_waits && !sampler->setup.no_wait_stacks.reason)
         check_flood(sampler, records);

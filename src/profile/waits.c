@@ -1,5 +1,6 @@
 #include "profile/waits.h"
 
+#include "host/cgroup.h"
 #include "host/threads.h"
 #include "profile/wait_stack.h"
 
@@ -37,6 +38,7 @@ typedef struct {
 
 struct PmonWaits {
     PmonProcesses *processes;
+    const PmonHost *host;
     const PmonTarget *target;
     GHashTable *by_tid;
     GQueue young;            /* the waits that have no stack yet, oldest first */
@@ -62,11 +64,12 @@ static void wait_free(gpointer wait)
     g_free(wait);
 }
 
-PmonWaits *pmon_waits_new(PmonProcesses *processes, const PmonTarget *target)
+PmonWaits *pmon_waits_new(PmonProcesses *processes, const PmonHost *host, const PmonTarget *target)
 {
     PmonWaits *waits = g_new(PmonWaits, 1);
     *waits = (PmonWaits){
         .processes = processes,
+        .host = host,
         .target = target,
         .by_tid = g_hash_table_new_full(NULL, NULL, NULL, wait_free),
         .unreachable = g_hash_table_new(NULL, NULL),
@@ -271,18 +274,28 @@ void pmon_waits_apply(PmonWaits *waits, PmonRecord *record, gint64 asleep_ns)
     }
 }
 
+static void presume(PmonWaits *waits, pid_t pid, pid_t tid, gint64 since_ns)
+{
+    if (!find(waits, tid))
+        begin(waits, pid, tid, PRESUMED, since_ns);
+}
+
 void pmon_waits_presume(PmonWaits *waits, gint64 since_ns)
 {
-    g_autoptr(GArray) family =
-        waits->target->kind == PMON_TARGET_CPUS ? NULL : pmon_target_processes(waits->target);
-    for (guint i = 0; family && i < family->len; i++) {
+    const PmonTarget *target = waits->target;
+    for (guint i = 0; pmon_target_is_threads(target) && i < target->tasks->len; i++) {
+        PmonTask task = g_array_index(target->tasks, PmonTask, i);
+        presume(waits, task.pid, task.tid, since_ns);
+    }
+    if (pmon_target_is_threads(target) || (target->kind == PMON_TARGET_CPUS && !target->cgroup))
+        return;
+    g_autoptr(GArray) family = target->cgroup ? pmon_cgroup_processes(waits->host, target->cgroup)
+                                              : pmon_target_processes(target);
+    for (guint i = 0; i < family->len; i++) {
         pid_t pid = g_array_index(family, pid_t, i);
         g_autoptr(GArray) threads = pmon_process_threads(pid);
-        for (guint t = 0; t < threads->len; t++) {
-            pid_t tid = g_array_index(threads, PmonThread, t).id;
-            if (!find(waits, tid))
-                begin(waits, pid, tid, PRESUMED, since_ns);
-        }
+        for (guint t = 0; t < threads->len; t++)
+            presume(waits, pid, g_array_index(threads, PmonThread, t).id, since_ns);
     }
 }
 

@@ -3,6 +3,7 @@
  * Times here are CLOCK_MONOTONIC's, and @asleep_ns leads from them to the frames' clock. */
 #pragma once
 
+#include "host/host.h"
 #include "model/request.h"
 #include "profile/processes.h"
 
@@ -12,7 +13,7 @@
 typedef struct PmonWaits PmonWaits;
 
 /* Both are borrowed. It counts nothing until a record says that sampling has resumed. */
-PmonWaits *pmon_waits_new(PmonProcesses *processes, const PmonTarget *target);
+PmonWaits *pmon_waits_new(PmonProcesses *processes, const PmonHost *host, const PmonTarget *target);
 void pmon_waits_free(PmonWaits *waits);
 
 /* Takes the target's threads of which no record has told as asleep from @since_ns on, until a

@@ -7,6 +7,8 @@
 #define PMON_TITLE_TIME "time"
 #define PMON_TITLE_ELAPSED "elapsed_s"
 #define PMON_TITLE_CPU "cpu"
+#define PMON_TITLE_TID "tid"
+#define PMON_TITLE_THREAD_NAME "thread_name"
 #define PMON_TITLE_CORE "core_index"
 
 typedef enum { PMON_FORMAT_TSV, PMON_FORMAT_CSV, PMON_FORMAT_JSONL } PmonFormat;

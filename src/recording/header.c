@@ -48,7 +48,7 @@ static PmonEntity describe_entity(const PmonSchema *header, PmonEntity entity, g
 {
     PmonCpus *cpus = entity.kind == PMON_ENTITY_WHOLE ? header->cpus : NULL;
     entity.core = entity.kind == PMON_ENTITY_CORE ? entity.id : PMON_NO_CORE;
-    for (guint i = 0; i < header->n_entities; i++) {
+    for (guint i = 0; entity.kind != PMON_ENTITY_THREAD && i < header->n_entities; i++) {
         const PmonEntity *listed = &header->entities[(likely + i) % header->n_entities];
         if (pmon_entity_equal(listed, &entity)) {
             entity.core = listed->core;
@@ -93,6 +93,8 @@ PmonSchema *pmon_header_make_schema(const PmonSchema *header, const PmonEntity *
     schema->processor = pmon_printable(header->processor);
     schema->cpus = watched_cpus(header, schema);
     schema->command = pmon_printable(header->command);
+    schema->cgroup = pmon_printable(header->cgroup);
+    schema->host = pmon_printable(header->host);
     schema->interval_ms = header->interval_ms;
     schema->share = header->share;
     schema->has_wall_time = header->has_wall_time;

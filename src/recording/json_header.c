@@ -74,6 +74,8 @@ static JsonArray *entities_to_json(const PmonSchema *schema)
         JsonObject *object = json_object_new();
         if (entity->kind == PMON_ENTITY_CPU)
             json_object_set_int_member(object, "cpu", entity->id);
+        if (entity->kind == PMON_ENTITY_THREAD)
+            json_object_set_int_member(object, "tid", entity->id);
         if (entity->core != PMON_NO_CORE)
             json_object_set_int_member(object, "core", entity->core);
         if (entity->kind == PMON_ENTITY_CORE && entity->cpus)
@@ -98,6 +100,8 @@ char *pmon_json_header_print(const PmonSchema *schema)
     if (schema->interval_ms)
         json_object_set_int_member(header, "interval_ms", schema->interval_ms);
     set_text_if_any(header, "command", schema->command);
+    set_text_if_any(header, "cgroup", schema->cgroup);
+    set_text_if_any(header, "host", schema->host);
     if (pmon_schema_is_split(schema))
         json_object_set_array_member(header, "entities", entities_to_json(schema));
     return pmon_json_print_object(header);
@@ -218,8 +222,11 @@ static gboolean read_entity(JsonObject *object, PmonEntity *entity)
         return FALSE;
     int cpu = pmon_json_as_index(json_object_get_member(object, "cpu"), PMON_MAX_CPUS - 1);
     int core = pmon_json_as_index(json_object_get_member(object, "core"), PMON_MAX_CPUS - 1);
-    if (cpu < 0 && core < 0)
-        return FALSE;
+    int tid = pmon_json_as_index(json_object_get_member(object, "tid"), G_MAXINT - 1);
+    if (cpu < 0 && core < 0) {
+        *entity = (PmonEntity){.kind = PMON_ENTITY_THREAD, .id = tid, .core = PMON_NO_CORE};
+        return tid >= 0;
+    }
     *entity = (PmonEntity){
         .kind = cpu < 0 ? PMON_ENTITY_CORE : PMON_ENTITY_CPU,
         .id = cpu < 0 ? core : cpu,
@@ -237,16 +244,16 @@ static void read_entities(PmonSchema *schema, JsonObject *header)
         MIN(list ? json_array_get_length(list) : 0, PMON_MAX_FILE_CELLS / schema->n_columns);
     schema->entities = g_renew(PmonEntity, schema->entities, count);
     schema->verdicts = g_new0(PmonVerdict, (gsize)count * schema->n_columns);
-    g_autofree gboolean *is_listed = g_new0(gboolean, PMON_MAX_CPUS);
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < count; i++) {
         PmonEntity *entity = &schema->entities[schema->n_entities];
         if (!read_entity(pmon_json_as_object(json_array_get_element(list, i)), entity))
             continue;
-        if (entity->kind != schema->entities[0].kind || is_listed[entity->id]) {
+        if (entity->kind != schema->entities[0].kind ||
+            !g_hash_table_add(listed, GINT_TO_POINTER(entity->id))) {
             g_clear_pointer(&entity->cpus, g_array_unref);
             continue;
         }
-        is_listed[entity->id] = TRUE;
         schema->n_entities++;
     }
 }
@@ -287,6 +294,10 @@ PmonSchema *pmon_json_header_read(const PmonLines *lines, GError **error)
     read_entities(schema, header);
     take_text(&schema->processor, header, "processor");
     take_text(&schema->command, header, "command");
+    take_text(&schema->cgroup, header, "cgroup");
+    take_text(&schema->host, header, "host");
+    for (guint i = 0; i < schema->n_columns; i++)
+        schema->columns[i].of_cgroup = schema->cgroup != NULL;
     schema->cpus = cpus_member(header);
     int interval_ms =
         pmon_json_as_index(json_object_get_member(header, "interval_ms"), PMON_MAX_INTERVAL_MS);

@@ -13,6 +13,8 @@ typedef struct {
     PmonRow row;
     gboolean has_values, has_weights, has_excess;
     char *statuses, *reasons, *units; /* where they begin in the line, or NULL */
+    const char *name;                 /* a thread's, as JSON */
+    gsize name_length;
 } Members;
 
 struct PmonJsonRows {
@@ -113,6 +115,13 @@ static gboolean is_key(const char *key, const char *name)
     return *key == *name && g_str_equal(key, name);
 }
 
+static const char *entity_key(const PmonJsonRows *json)
+{
+    return json->listed_kind == PMON_ENTITY_CORE     ? "core"
+           : json->listed_kind == PMON_ENTITY_THREAD ? "tid"
+                                                     : "cpu";
+}
+
 static gboolean take_member(char **at, PmonJsonRows *json, Members *members)
 {
     const char *key = take_string(at);
@@ -130,9 +139,15 @@ static gboolean take_member(char **at, PmonJsonRows *json, Members *members)
         return members->has_weights = take_numbers(at, json->weights, json->n_columns);
     if (is_key(key, "excess"))
         return members->has_excess = take_numbers(at, json->excess, json->n_columns);
-    if (is_key(key, json->listed_kind == PMON_ENTITY_CORE ? "core" : "cpu")) {
+    if (is_key(key, entity_key(json))) {
         members->row.kind = json->listed_kind;
         return take_number(at, &members->row.id);
+    }
+    if (json->listed_kind == PMON_ENTITY_THREAD && is_key(key, "thread_name")) {
+        members->name = *at;
+        gboolean is_whole = skip_value(at);
+        members->name_length = *at - members->name;
+        return is_whole;
     }
     if (is_key(key, "time"))
         members->row.time = take_string(at);
@@ -246,7 +261,10 @@ gboolean pmon_json_rows_read(PmonJsonRows *json, PmonRows *rows, GError **error)
         json->first_kind = members.row.kind;
     if (members.row.kind != json->first_kind)
         return pmon_lines_fail(lines, error, _("Either every row has “%s”, or none."),
-                               json->listed_kind == PMON_ENTITY_CORE ? "core" : "cpu");
+                               entity_key(json));
+    g_autofree char *name_text = g_strndup(members.name, members.name_length);
+    g_autoptr(JsonNode) name = name_text ? pmon_json_parse(name_text) : NULL;
+    members.row.name = members.row.kind == PMON_ENTITY_THREAD ? pmon_json_as_string(name) : NULL;
     make_cells(json, &members);
     if (json->needs_weights && !weigh_cells(json, &members, rows, error))
         return FALSE;

@@ -73,11 +73,23 @@ static void send_schema(PmonRows *rows)
     pmon_sink_schema(rows->sink, schema);
 }
 
+static gboolean is_of_threads(const PmonRows *rows)
+{
+    return rows->entities->len &&
+           g_array_index(rows->entities, PmonEntity, 0).kind == PMON_ENTITY_THREAD;
+}
+
+static PmonCell missing_cell(const PmonRows *rows)
+{
+    return pmon_cell_gap(is_of_threads(rows) ? PMON_REASON_THREAD_ABSENT
+                                             : PMON_REASON_NOT_RECORDED);
+}
+
 static void send_frame(PmonRows *rows, gint64 end_ns, gint64 wall_us, GArray *cells)
 {
     /* A header's list of entities may have been too short. */
     while (cells->len < rows->entities->len * rows->header->n_columns) {
-        PmonCell gap = pmon_cell_gap(PMON_REASON_NOT_RECORDED);
+        PmonCell gap = missing_cell(rows);
         g_array_append_val(cells, gap);
     }
     send_schema(rows);
@@ -111,7 +123,7 @@ static void blank_missing_rows(PmonRows *rows)
     guint n_columns = rows->header->n_columns;
     for (guint i = 0; rows->n_given < rows->entities->len && i < rows->cells->len; i++) {
         if (g_array_index(rows->given, guint64, i / n_columns) < rows->n_frames)
-            g_array_index(rows->cells, PmonCell, i) = pmon_cell_gap(PMON_REASON_NOT_RECORDED);
+            g_array_index(rows->cells, PmonCell, i) = missing_cell(rows);
     }
 }
 
@@ -148,17 +160,20 @@ static void begin_frame(PmonRows *rows, const PmonRow *row, gint64 end_ns)
     rows->is_finished = FALSE;
 }
 
-/* The first frame's rows say which entities there are. */
+/* The first frame's rows say which CPUs there are. Threads come at any time. */
 static gboolean add_entity(PmonRows *rows, PmonEntityKind kind, int id, GError **error)
 {
-    if (rows->n_frames > 1)
+    if (rows->n_frames > 1 && kind != PMON_ENTITY_THREAD)
         return pmon_lines_fail(rows->lines, error,
                                kind == PMON_ENTITY_CPU
                                    ? _("CPU %d is missing from the first interval.")
                                    : _("Core %d is missing from the first interval."),
                                id);
     if ((rows->entities->len + 1) * rows->header->n_columns > PMON_MAX_FILE_CELLS)
-        return pmon_lines_fail(rows->lines, error, _("Events times CPUs can be at most %d."),
+        return pmon_lines_fail(rows->lines, error,
+                               kind == PMON_ENTITY_THREAD
+                                   ? _("Events times threads can be at most %d.")
+                                   : _("Events times CPUs can be at most %d."),
                                PMON_MAX_FILE_CELLS);
     PmonEntity entity = {.kind = kind, .id = id, .core = PMON_NO_CORE};
     g_array_append_val(rows->entities, entity);
@@ -179,18 +194,33 @@ static guint find_entity(const PmonRows *rows, int id)
     return place;
 }
 
+static void name_entity(PmonRows *rows, guint place, const char *name)
+{
+    PmonEntity *entity = &g_array_index(rows->entities, PmonEntity, place);
+    if (g_str_equal(entity->name, name))
+        return;
+    PmonEntity before = *entity;
+    pmon_entity_set_name(entity, name);
+    rows->is_schema_sent &= g_str_equal(before.name, entity->name);
+}
+
 static gboolean place_row(PmonRows *rows, const PmonRow *row, guint *place, GError **error)
 {
     double number = row->kind == PMON_ENTITY_WHOLE ? 0 : row->id;
-    if (!(number >= 0 && number < PMON_MAX_CPUS) || number != floor(number))
+    gboolean is_thread = row->kind == PMON_ENTITY_THREAD;
+    if (!(number >= 0 && number < (is_thread ? G_MAXINT : PMON_MAX_CPUS)) ||
+        number != floor(number))
         return pmon_lines_fail(rows->lines, error,
-                               row->kind == PMON_ENTITY_CPU
+                               is_thread ? _("The tid column needs a thread's number.")
+                               : row->kind == PMON_ENTITY_CPU
                                    ? _("The cpu column needs a CPU's number.")
                                    : _("The core_index column needs a core's number."));
     int id = (int)number;
     *place = find_entity(rows, id);
     if (*place == rows->entities->len && !add_entity(rows, row->kind, id, error))
         return FALSE;
+    if (row->name)
+        name_entity(rows, *place, row->name);
     guint64 *given = &g_array_index(rows->given, guint64, *place);
     if (*given < rows->n_frames) {
         *given = rows->n_frames;
@@ -200,13 +230,16 @@ static gboolean place_row(PmonRows *rows, const PmonRow *row, guint *place, GErr
         return pmon_lines_fail(rows->lines, error,
                                _("elapsed_s is the same as in the row before. Remove the repeated "
                                  "row, or save elapsed_s with all six decimals."));
-    return pmon_lines_fail(rows->lines, error,
-                           row->kind == PMON_ENTITY_CPU
-                               ? _("CPU %d has two rows with this elapsed_s. Remove the repeated "
-                                   "row, or save elapsed_s with all six decimals.")
-                               : _("Core %d has two rows with this elapsed_s. Remove the repeated "
-                                   "row, or save elapsed_s with all six decimals."),
-                           id);
+    return pmon_lines_fail(
+        rows->lines, error,
+        is_thread ? _("Thread %d has two rows with this elapsed_s. Remove the repeated "
+                      "row, or save elapsed_s with all six decimals.")
+        : row->kind == PMON_ENTITY_CPU
+            ? _("CPU %d has two rows with this elapsed_s. Remove the repeated "
+                "row, or save elapsed_s with all six decimals.")
+            : _("Core %d has two rows with this elapsed_s. Remove the repeated "
+                "row, or save elapsed_s with all six decimals."),
+        id);
 }
 
 static void learn_from_first_row(PmonRows *rows, const PmonRow *row, gint64 end_ns)
@@ -287,6 +320,9 @@ static gboolean is_frame_due(const PmonRows *rows, PmonMore more)
 {
     if (more == PMON_MORE_NEVER)
         return TRUE;
+    /* Nothing tells which thread's row is the last, but a writer's flush ends with it. */
+    if (is_of_threads(rows))
+        return more == PMON_MORE_PERHAPS;
     if (rows->n_frames != 1)
         return rows->n_given == rows->entities->len;
     gboolean is_split = rows->entities->len &&

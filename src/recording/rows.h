@@ -11,7 +11,8 @@ typedef struct {
     double elapsed_s;
     const char *elapsed_text; /* begins with its spelling */
     PmonEntityKind kind;      /* the same in every row */
-    double id;                /* of the CPU or core */
+    double id;                /* of the CPU, core or thread */
+    const char *name;         /* a thread's, or NULL */
     gboolean has_counted;     /* the row tells how much of the time was counted */
     const PmonCell *cells;    /* one for each column */
 } PmonRow;

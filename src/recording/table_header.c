@@ -23,6 +23,7 @@ typedef struct {
     GPtrArray *names; /* of the fields that are known to hold values */
     gboolean has[PMON_FIELD_COUNTED + 1];
     gboolean has_counted[PMON_MAX_COLUMNS];
+    gboolean is_of_threads;
 } Titles;
 
 /* The one that cuts out the earliest elapsed_s, as a label may hold another. */
@@ -111,6 +112,12 @@ static PmonFieldRole own_role(Titles *titles, const char *title)
         return PMON_FIELD_TIME;
     if (!has[PMON_FIELD_ELAPSED] && pmon_text_equal(title, PMON_TITLE_ELAPSED))
         return PMON_FIELD_ELAPSED;
+    if (titles->is_of_threads && !has[PMON_FIELD_THREAD_NAME] &&
+        pmon_text_equal(title, PMON_TITLE_THREAD_NAME))
+        return PMON_FIELD_THREAD_NAME;
+    if (titles->is_of_threads)
+        return !has[PMON_FIELD_ENTITY] && pmon_text_equal(title, PMON_TITLE_TID) ? PMON_FIELD_ENTITY
+                                                                                 : PMON_FIELD_VALUE;
     gboolean is_core = pmon_text_equal(title, PMON_TITLE_CORE);
     gboolean has_events = has[PMON_FIELD_VALUE] || has[PMON_FIELD_COUNTED];
     /* After the events have begun, "cpu" is a formula's label. */
@@ -212,6 +219,15 @@ static gboolean place_fields(Titles *titles, const Title *all, guint count, GErr
     return TRUE;
 }
 
+static gboolean has_title(const GPtrArray *cells, const char *title)
+{
+    for (guint i = 0; i < cells->len; i++) {
+        if (pmon_text_equal(cells->pdata[i], title))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 PmonTableHeader *pmon_table_header_read(PmonLines *lines, char separator, GError **error)
 {
     if (!pmon_header_check_text(lines, error))
@@ -227,6 +243,11 @@ PmonTableHeader *pmon_table_header_read(PmonLines *lines, char separator, GError
     Titles titles = {.header = header, .lines = lines, .contents = contents, .names = names};
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     pmon_cells_split(lines->text, separator, cells);
+    /* One of the two alone is a formula's label. */
+    titles.is_of_threads =
+        has_title(cells, PMON_TITLE_TID) && has_title(cells, PMON_TITLE_THREAD_NAME);
+    if (titles.is_of_threads)
+        header->kind = PMON_ENTITY_THREAD;
     g_autofree Title *all = g_new(Title, cells->len);
     for (guint i = 0; i < cells->len; i++) {
         all[i] = (Title){.name = "", .unit = ""};

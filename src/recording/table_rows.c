@@ -152,6 +152,8 @@ static gboolean read_cells(PmonTableRows *table, PmonRows *rows, GError **error)
             return FALSE;
         if (field.role == PMON_FIELD_TIME)
             row.time = cell;
+        else if (field.role == PMON_FIELD_THREAD_NAME)
+            row.name = cell + (*cell == '\'');
         else if (field.role == PMON_FIELD_ELAPSED)
             set_elapsed(&row, cell, value);
         else if (field.role == PMON_FIELD_ENTITY)

@@ -37,7 +37,8 @@ static gboolean needs_brackets(const PmonSchema *schema, guint index, const char
     if (!schema->has_wall_time && pmon_text_equal(name, PMON_TITLE_TIME))
         return TRUE;
     if (index == 0 && !pmon_schema_is_split(schema) &&
-        (pmon_text_equal(name, PMON_TITLE_CPU) || pmon_text_equal(name, PMON_TITLE_CORE)))
+        (pmon_text_equal(name, PMON_TITLE_CPU) || pmon_text_equal(name, PMON_TITLE_CORE) ||
+         pmon_text_equal(name, PMON_TITLE_TID)))
         return TRUE;
     return g_str_has_suffix(name, "]") && strstr(name, " [");
 }
@@ -74,7 +75,10 @@ void pmon_table_titles_append(GString *line, const PmonSchema *schema, char sepa
     if (schema->has_wall_time)
         g_string_append_printf(line, PMON_TITLE_TIME "%c", separator);
     g_string_append(line, PMON_TITLE_ELAPSED);
-    if (pmon_schema_is_split(schema))
+    if (pmon_schema_has_threads(schema))
+        g_string_append_printf(line, "%c" PMON_TITLE_TID "%c" PMON_TITLE_THREAD_NAME, separator,
+                               separator);
+    else if (pmon_schema_is_split(schema))
         pmon_table_text_append(line, separator,
                                schema->entities[0].kind == PMON_ENTITY_CPU ? PMON_TITLE_CPU
                                                                            : PMON_TITLE_CORE);

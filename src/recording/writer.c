@@ -10,6 +10,7 @@
 #include "model/unit.h"
 #include "recording/json_header.h"
 #include "recording/json_reasons.h"
+#include "recording/json_values.h"
 #include "recording/stamps.h"
 #include "recording/table_titles.h"
 
@@ -95,6 +96,12 @@ static void append_entity(PmonWriter *writer, const PmonEntity *entity)
         return;
     if (writer->format != PMON_FORMAT_JSONL) {
         g_string_append_printf(writer->buffer, "%c%d", separator(writer), entity->id);
+        if (entity->kind == PMON_ENTITY_THREAD)
+            pmon_table_text_append(writer->buffer, separator(writer), entity->name);
+    } else if (entity->kind == PMON_ENTITY_THREAD) {
+        g_autoptr(JsonNode) node = json_node_init_string(json_node_alloc(), entity->name);
+        g_autofree char *name = pmon_json_print(node);
+        g_string_append_printf(writer->buffer, ",\"tid\":%d,\"thread_name\":%s", entity->id, name);
     } else if (entity->kind == PMON_ENTITY_CPU) {
         g_string_append_printf(writer->buffer, ",\"cpu\":%d", entity->id);
     } else {
@@ -215,6 +222,30 @@ static void append_gap_before(PmonWriter *writer, const PmonFrame *frame)
         append_row(writer, entity, cells);
 }
 
+static gboolean is_of_absent_thread(const PmonCell *cells, guint n_columns)
+{
+    for (guint i = 0; i < n_columns; i++) {
+        if (cells[i].verdict.reason && cells[i].verdict.reason->code == PMON_REASON_THREAD_ABSENT)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* A thread has rows only while it runs, but every interval has one. */
+static void append_rows(PmonWriter *writer, const PmonFrame *frame)
+{
+    gboolean has_row = FALSE;
+    for (guint entity = 0; entity < frame->n_entities; entity++) {
+        const PmonCell *cells = frame->cells + (gsize)entity * frame->n_columns;
+        if (is_of_absent_thread(cells, frame->n_columns))
+            continue;
+        append_row(writer, entity, cells);
+        has_row = TRUE;
+    }
+    if (!has_row)
+        append_row(writer, 0, frame->cells);
+}
+
 static void take_frame(PmonSink *sink, const PmonFrame *frame)
 {
     PmonWriter *writer = (PmonWriter *)sink;
@@ -228,8 +259,7 @@ static void take_frame(PmonSink *sink, const PmonFrame *frame)
     if (pmon_stamps_see_gap(&writer->stamps, frame->start_ns, frame->end_ns))
         append_gap_before(writer, frame);
     begin_interval(writer, frame->end_ns, frame->wall_us);
-    for (guint entity = 0; entity < frame->n_entities; entity++)
-        append_row(writer, entity, frame->cells + (gsize)entity * frame->n_columns);
+    append_rows(writer, frame);
     writer->has_rows = TRUE;
 }
 

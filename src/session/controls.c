@@ -1,43 +1,44 @@
 #include "session/controls.h"
 
-#include <glib-unix.h>
 #include <glib/gi18n-lib.h>
 
-#include "feed/local.h"
-#include "host/placement.h"
+#include "feed/questions.h"
 #include "model/error.h"
-#include "monitor/monitor.h"
 #include "session/graph_events.h"
 
 #define MIN_FRAME_MS 34 /* rows are delivered no more than 30 times a second */
 #define MIN_HEAT_INTERVAL_MS 100
 #define DOZE_MS 1000
 
-enum { GRAPHS, HEAT };
+#define N_VIEWS (PMON_VIEW_THREADS + 1)
 
 struct PmonControls {
     PmonSession *session;
-    PmonContext *context;
+    PmonComputer *computer;
     char *settings_dir;
     PmonCores *cores;
     PmonPermission *permission;
     PmonWatched *watched;
-    guint program_watch;
 
     PmonGraphEvents events;
-    char *heat_spec;
+    char *map_specs[N_VIEWS];
     guint interval_ms;
     gboolean is_paused, is_dozing;
 };
 
 static PmonChannel *graphs_of(const PmonControls *controls)
 {
-    return pmon_session_channel(controls->session, GRAPHS);
+    return pmon_session_channel(controls->session, PMON_VIEW_GRAPHS);
+}
+
+static gboolean is_over(const PmonChannel *channel)
+{
+    return pmon_dataset_flow(pmon_channel_dataset(channel)) == PMON_FLOW_ENDED;
 }
 
 static gboolean has_ended(const PmonControls *controls)
 {
-    return pmon_dataset_flow(pmon_channel_dataset(graphs_of(controls))) == PMON_FLOW_ENDED;
+    return is_over(graphs_of(controls));
 }
 
 static PmonRequest request_at(const PmonControls *controls, guint interval_ms)
@@ -53,6 +54,17 @@ static PmonRequest request_at(const PmonControls *controls, guint interval_ms)
     };
 }
 
+static void update_map_request(PmonControls *controls, PmonViewKind view, PmonTarget target)
+{
+    PmonChannel *map = pmon_session_channel(controls->session, view);
+    PmonRequest request = request_at(controls, MAX(controls->interval_ms, MIN_HEAT_INTERVAL_MS));
+    request.specs = (const char *[]){controls->map_specs[view], NULL};
+    request.target = target;
+    request.split = view == PMON_VIEW_CPUS ? PMON_SPLIT_PER_CPU : PMON_SPLIT_PER_THREAD;
+    if (map)
+        pmon_channel_set_request(map, &request);
+}
+
 static void update_requests(PmonControls *controls)
 {
     const PmonWatched *watched = controls->watched;
@@ -60,22 +72,16 @@ static void update_requests(PmonControls *controls)
     PmonRequest request = request_at(controls, controls->interval_ms);
     request.specs = (const char **)specs;
     request.target = pmon_watched_target(watched);
-    request.command = watched->program ? pmon_program_name(watched->program) : NULL;
+    request.command = watched->program ? watched->program->name : NULL;
     pmon_channel_set_request(graphs_of(controls), &request);
-
-    PmonChannel *heat = pmon_session_channel(controls->session, HEAT);
-    request = request_at(controls, MAX(controls->interval_ms, MIN_HEAT_INTERVAL_MS));
-    request.specs = (const char *[]){controls->heat_spec, NULL};
-    request.target =
-        (PmonTarget){.kind = PMON_TARGET_CPUS, .cpus = controls->context->machine->online};
-    request.split = PMON_SPLIT_PER_CPU;
-    if (heat)
-        pmon_channel_set_request(heat, &request);
+    update_map_request(controls, PMON_VIEW_CPUS,
+                       (PmonTarget){.kind = PMON_TARGET_CPUS, .cpus = controls->computer->online});
+    update_map_request(controls, PMON_VIEW_THREADS, request.target);
 }
 
 void pmon_controls_tell_problems(PmonControls *controls)
 {
-    for (char *problem; (problem = pmon_catalog_take_problem(controls->context->catalog));)
+    for (char *problem; (problem = controls->computer->ops->take_problem(controls->computer));)
         pmon_session_tell(controls->session, problem, TRUE);
     for (char *problem; (problem = pmon_settings_take_problem(controls->watched->settings));)
         pmon_session_tell(controls->session, problem, TRUE);
@@ -110,9 +116,9 @@ static void on_granted(gpointer data)
     PmonControls *controls = data;
     begin_change(controls);
     /* Samples that lack kernel mode or stacks do not belong in one ranking with whole ones. */
-    for (guint rank = has_ended(controls) ? HEAT : GRAPHS; rank <= HEAT; rank++) {
+    for (guint rank = 0; rank < N_VIEWS; rank++) {
         PmonChannel *channel = pmon_session_channel(controls->session, rank);
-        if (channel && pmon_channel_samples_in_part(channel))
+        if (channel && !is_over(channel) && pmon_channel_samples_in_part(channel))
             pmon_channel_sample(channel, FALSE);
     }
     /* Better defaults are not worth ending a recording for. */
@@ -120,33 +126,46 @@ static void on_granted(gpointer data)
     finish_change(controls, may_change ? reconsider_events(controls) : NULL);
 }
 
-PmonControls *pmon_controls_new(PmonSession *session, PmonContext *context,
+static void on_told(const char *text, gboolean is_error, gpointer session)
+{
+    pmon_session_tell(session, g_strdup(text), is_error);
+}
+
+PmonControls *pmon_controls_new(PmonSession *session, PmonComputer *computer,
                                 const char *settings_dir)
 {
     PmonControls *controls = g_new(PmonControls, 1);
     *controls = (PmonControls){
         .session = session,
-        .context = context,
+        .computer = computer,
         .settings_dir = g_strdup(settings_dir),
-        .cores = pmon_cores_new(context),
-        .permission = pmon_permission_new(session, context->host, on_granted, controls),
-        .heat_spec = g_strdup("cpu-busy"),
+        .cores = pmon_cores_new(computer),
+        .permission = pmon_permission_new(session, computer, on_granted, controls),
+        .map_specs =
+            {[PMON_VIEW_CPUS] = g_strdup("cpu-busy"), [PMON_VIEW_THREADS] = g_strdup("task-clock")},
     };
+    computer->told = on_told;
+    computer->data = session;
     return controls;
 }
 
 void pmon_controls_free(PmonControls *controls)
 {
     pmon_session_close(controls->session);
-    g_clear_handle_id(&controls->program_watch, g_source_remove);
     g_clear_pointer(&controls->watched, pmon_watched_free);
     pmon_cores_free(controls->cores);
     pmon_permission_free(controls->permission);
-    pmon_context_free(controls->context);
+    pmon_computer_free(controls->computer);
     pmon_graph_events_clear(&controls->events);
-    g_free(controls->heat_spec);
+    for (guint i = 0; i < N_VIEWS; i++)
+        g_free(controls->map_specs[i]);
     g_free(controls->settings_dir);
     g_free(controls);
+}
+
+PmonComputer *pmon_controls_computer(const PmonControls *controls)
+{
+    return controls->computer;
 }
 
 PmonCores *pmon_controls_cores(const PmonControls *controls)
@@ -174,9 +193,9 @@ gboolean pmon_controls_override(PmonControls *controls, char *const *specs, guin
         return pmon_fail_usage(error, _("The window has four graphs: give -e at most four times."));
     PmonRequest request = {
         .specs = (const char **)specs,
-        .target = {.kind = PMON_TARGET_CPUS, .cpus = controls->context->machine->online},
+        .target = {.kind = PMON_TARGET_CPUS, .cpus = controls->computer->online},
     };
-    g_autoptr(PmonSchema) schema = pmon_monitor_preview(controls->context->catalog, &request);
+    g_autoptr(PmonSchema) schema = pmon_computer_preview(controls->computer, &request);
     for (guint i = 0; specs[i]; i++) {
         PmonVerdict verdict = schema->columns[i].verdict;
         if (verdict.status == PMON_STATUS_INVALID)
@@ -191,10 +210,11 @@ static void renew_graphs(PmonControls *controls)
 {
     const PmonWatched *watched = controls->watched;
     g_autofree char *description = pmon_watched_describe(watched);
-    pmon_placement_avoid(controls->context->machine, watched->cpus);
+    pmon_computer_avoid(controls->computer, watched->cpus);
     pmon_session_set_name(controls->session, watched->name);
-    pmon_session_set_feed(controls->session, GRAPHS, pmon_local_feed_new(controls->context),
-                          watched->label, description);
+    pmon_session_set_feed(controls->session, PMON_VIEW_GRAPHS,
+                          pmon_computer_new_feed(controls->computer), watched->label, description);
+    pmon_session_drop_feeds_from(controls->session, PMON_VIEW_THREADS);
     update_requests(controls);
 }
 
@@ -208,7 +228,6 @@ static void watch(PmonControls *controls, PmonWatched *watched)
         controls->interval_ms = pmon_settings_interval(watched->settings);
     if (!watched->core)
         pmon_cores_release(controls->cores);
-    g_clear_handle_id(&controls->program_watch, g_source_remove);
     g_clear_pointer(&controls->watched, pmon_watched_free);
     controls->watched = watched;
     controls->is_paused = FALSE;
@@ -220,8 +239,8 @@ static void watch(PmonControls *controls, PmonWatched *watched)
 static void show_graphs_of(PmonControls *controls, PmonWatched *watched)
 {
     pmon_session_begin(controls->session);
-    if (pmon_controls_shows_heat(controls))
-        pmon_session_show(controls->session, GRAPHS);
+    if (pmon_controls_view(controls) != PMON_VIEW_GRAPHS)
+        pmon_session_show(controls->session, PMON_VIEW_GRAPHS);
     if (watched)
         watch(controls, watched);
     pmon_session_commit(controls->session);
@@ -232,39 +251,53 @@ gboolean pmon_controls_watch_core(PmonControls *controls, int index, GError **er
     const PmonCore *core = pmon_cores_claim(controls->cores, index, error);
     gboolean is_same = controls->watched && controls->watched->core == core;
     if (core)
-        show_graphs_of(controls, is_same ? NULL : pmon_watched_core(core, controls->settings_dir));
+        show_graphs_of(
+            controls,
+            is_same ? NULL : pmon_watched_core(controls->computer, core, controls->settings_dir));
     return core != NULL;
 }
 
 void pmon_controls_watch_machine(PmonControls *controls)
 {
-    gboolean is_same = controls->watched && !controls->watched->core && !controls->watched->program;
-    show_graphs_of(
-        controls,
-        is_same ? NULL : pmon_watched_machine(controls->context->machine, controls->settings_dir));
+    gboolean is_same = controls->watched && pmon_watched_is_machine(controls->watched);
+    show_graphs_of(controls,
+                   is_same ? NULL
+                           : pmon_watched_machine(controls->computer, controls->settings_dir));
 }
 
-static gboolean on_program_end(int fd, GIOCondition condition, gpointer data)
+gboolean pmon_controls_watch_cgroup(PmonControls *controls, const char *name, GError **error)
+{
+    const char *cgroup = controls->computer->ops->find_cgroup(controls->computer, name, error);
+    if (cgroup)
+        show_graphs_of(controls, pmon_watched_cgroup(controls->computer, cgroup));
+    return cgroup != NULL;
+}
+
+static void on_program_end(gpointer data)
 {
     PmonControls *controls = data;
-    controls->program_watch = 0;
+    PmonChannel *threads = pmon_session_channel(controls->session, PMON_VIEW_THREADS);
     pmon_session_begin(controls->session);
     pmon_channel_end(graphs_of(controls));
-    pmon_program_wait(controls->watched->program);
+    if (threads)
+        pmon_channel_end(threads);
+    pmon_followed_wait(controls->watched->program);
     pmon_session_announce(controls->session, PMON_SESSION_STATE);
     pmon_session_commit(controls->session);
-    return G_SOURCE_REMOVE;
 }
 
-gboolean pmon_controls_watch_program(PmonControls *controls, PmonProgram *program, GError **error)
+gboolean pmon_controls_watch_program(PmonControls *controls, const PmonProgramChoice *choice,
+                                     GError **error)
 {
-    show_graphs_of(controls, pmon_watched_program(program));
-    char *left_out = pmon_program_describe_left_out(program);
-    if (left_out)
-        pmon_session_tell(controls->session, left_out, FALSE);
-    controls->program_watch =
-        g_unix_fd_add(pmon_program_fd(program), G_IO_IN, on_program_end, controls);
-    gboolean runs = pmon_program_release(program, error);
+    PmonFollowed *program = controls->computer->ops->follow(controls->computer, choice, error);
+    if (!program)
+        return FALSE;
+    program->on_end = on_program_end;
+    program->data = controls;
+    show_graphs_of(controls, pmon_watched_program(controls->computer, program));
+    if (program->left_out)
+        pmon_session_tell(controls->session, g_strdup(program->left_out), FALSE);
+    gboolean runs = pmon_followed_release(program, error);
     /* What is opened from now on must not wait for an exec. */
     update_requests(controls);
     return runs;
@@ -272,36 +305,61 @@ gboolean pmon_controls_watch_program(PmonControls *controls, PmonProgram *progra
 
 int pmon_controls_exit_status(const PmonControls *controls)
 {
-    return has_ended(controls) ? pmon_program_wait(controls->watched->program) : 0;
+    return has_ended(controls) ? pmon_followed_wait(controls->watched->program) : 0;
 }
 
-void pmon_controls_show_heat(PmonControls *controls, gboolean shown)
+gboolean pmon_controls_has_threads(const PmonControls *controls)
 {
+    return controls->watched->program &&
+           (!has_ended(controls) || pmon_session_channel(controls->session, PMON_VIEW_THREADS));
+}
+
+static void add_map(PmonControls *controls, PmonViewKind view)
+{
+    if (pmon_session_channel(controls->session, view))
+        return;
+    g_autofree char *label = view == PMON_VIEW_CPUS
+                                 ? pmon_label_on(controls->computer, "percpu")
+                                 : g_strconcat(controls->watched->label, "_threads", NULL);
+    pmon_session_set_feed(controls->session, view, pmon_computer_new_feed(controls->computer),
+                          label, view == PMON_VIEW_CPUS ? _("all CPUs") : _("each thread"));
+}
+
+void pmon_controls_show(PmonControls *controls, PmonViewKind view)
+{
+    if (view == PMON_VIEW_THREADS && !pmon_controls_has_threads(controls))
+        return;
     pmon_session_begin(controls->session);
-    if (shown && !pmon_session_channel(controls->session, HEAT))
-        pmon_session_set_feed(controls->session, HEAT, pmon_local_feed_new(controls->context),
-                              "percpu", _("all CPUs"));
+    for (PmonViewKind map = PMON_VIEW_CPUS; map <= view; map++)
+        add_map(controls, map);
     /* A map that has never run would have nothing to show. */
-    PmonChannel *heat = pmon_session_channel(controls->session, HEAT);
-    if (shown && controls->is_paused &&
-        pmon_history_is_empty(pmon_dataset_history(pmon_channel_dataset(heat))))
+    const PmonDataset *dataset =
+        pmon_channel_dataset(pmon_session_channel(controls->session, view));
+    if (view != PMON_VIEW_GRAPHS && controls->is_paused &&
+        pmon_history_is_empty(pmon_dataset_history(dataset)))
         pmon_controls_set_paused(controls, FALSE);
     update_requests(controls);
-    pmon_session_show(controls->session, shown ? HEAT : GRAPHS);
+    pmon_session_show(controls->session, view);
     pmon_session_commit(controls->session);
 }
 
-gboolean pmon_controls_shows_heat(const PmonControls *controls)
+PmonViewKind pmon_controls_view(const PmonControls *controls)
 {
-    return pmon_session_shown(controls->session) != graphs_of(controls);
+    PmonViewKind view = PMON_VIEW_THREADS;
+    const PmonChannel *shown = pmon_session_shown(controls->session);
+    while (view != PMON_VIEW_GRAPHS &&
+           (!shown || pmon_session_channel(controls->session, view) != shown))
+        view--;
+    return view;
 }
 
 void pmon_controls_set_event(PmonControls *controls, guint column, const char *spec)
 {
     g_autofree char *chosen = g_strdup(spec);
     PmonChannel *shown = pmon_session_shown(controls->session);
+    PmonViewKind view = pmon_controls_view(controls);
     /* It would erase what can never be counted again. */
-    if (pmon_dataset_flow(pmon_channel_dataset(shown)) == PMON_FLOW_ENDED) {
+    if (is_over(shown)) {
         pmon_session_tell(controls->session,
                           g_strdup(_("The program has ended, so its graphs stay as they are.")),
                           FALSE);
@@ -311,7 +369,7 @@ void pmon_controls_set_event(PmonControls *controls, guint column, const char *s
     pmon_settings_add_recent(
         controls->watched->settings,
         pmon_dataset_schema(pmon_channel_dataset(shown))->columns[column].spec);
-    if (!pmon_controls_shows_heat(controls)) {
+    if (view == PMON_VIEW_GRAPHS) {
         const char *specs[PMON_GRAPHS] = {NULL};
         specs[column] = chosen;
         pmon_controls_set_events(controls, specs);
@@ -320,8 +378,8 @@ void pmon_controls_set_event(PmonControls *controls, guint column, const char *s
     /* It comes last, so the graphs need not be touched. */
     pmon_session_begin(controls->session);
     pmon_channel_stop(shown);
-    g_free(controls->heat_spec);
-    controls->heat_spec = g_steal_pointer(&chosen);
+    g_free(controls->map_specs[view]);
+    controls->map_specs[view] = g_steal_pointer(&chosen);
     finish_change(controls, NULL);
 }
 
@@ -406,33 +464,34 @@ void pmon_controls_set_unseen(PmonControls *controls, gboolean unseen)
 gboolean pmon_controls_save_preset(PmonControls *controls, const char *name, GError **error)
 {
     g_auto(GStrv) specs = pmon_graph_events_specs(&controls->events, controls->watched->settings);
-    return pmon_presets_save(controls->context->catalog, name, (const char **)specs, error);
+    return controls->computer->ops->save_preset(controls->computer, name, (const char **)specs,
+                                                error);
 }
 
 void pmon_controls_remove_preset(PmonControls *controls, const char *name)
 {
     GError *error = NULL;
-    pmon_presets_save(controls->context->catalog, name, NULL, &error);
+    controls->computer->ops->save_preset(controls->computer, name, NULL, &error);
     pmon_session_tell_error(controls->session, error);
 }
 
 gboolean pmon_controls_import_list(PmonControls *controls, const char *path)
 {
-    PmonCatalog *catalog = controls->context->catalog;
     GError *error = NULL;
-    if (!pmon_catalog_import_list(catalog, path, &error)) {
+    g_autofree char *folder =
+        controls->computer->ops->import_list(controls->computer, path, &error);
+    if (!folder) {
         pmon_session_tell_error(controls->session, error);
         return FALSE;
     }
     pmon_session_tell(controls->session,
-                      g_strdup_printf(_("The list is imported, and kept in %s"),
-                                      pmon_catalog_config_dir(catalog)),
-                      FALSE);
+                      g_strdup_printf(_("The list is imported, and kept in %s"), folder), FALSE);
     return TRUE;
 }
 
 void pmon_controls_preload_lists(PmonControls *controls)
 {
-    pmon_catalog_preload_lists(controls->context->catalog);
+    if (controls->computer->context)
+        pmon_catalog_preload_lists(controls->computer->context->catalog);
     pmon_controls_tell_problems(controls);
 }

@@ -1,5 +1,5 @@
 /* The user's choices of what to count, made into a session's feeds and their requests: the four
- * graphs first, and then the heat map. A session that only plays a file has no controls. */
+ * graphs first, and then the heat maps. A session that only plays a file has no controls. */
 #pragma once
 
 #include "session/cores.h"
@@ -8,14 +8,18 @@
 
 typedef struct PmonControls PmonControls;
 
-/* Borrows @session, and takes @context. @settings_dir is as for pmon_settings_load(). Nothing is
+/* In their order of priority. */
+typedef enum { PMON_VIEW_GRAPHS, PMON_VIEW_CPUS, PMON_VIEW_THREADS } PmonViewKind;
+
+/* Borrows @session, and takes @computer. @settings_dir is as for pmon_settings_load(). Nothing is
  * counted until something is watched. */
-PmonControls *pmon_controls_new(PmonSession *session, PmonContext *context,
+PmonControls *pmon_controls_new(PmonSession *session, PmonComputer *computer,
                                 const char *settings_dir);
 /* Closes the session's feeds. */
 void pmon_controls_free(PmonControls *controls);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonControls, pmon_controls_free)
 
+PmonComputer *pmon_controls_computer(const PmonControls *controls);
 PmonCores *pmon_controls_cores(const PmonControls *controls);
 PmonPermission *pmon_controls_permission(const PmonControls *controls);
 const PmonWatched *pmon_controls_watched(const PmonControls *controls);
@@ -27,13 +31,17 @@ gboolean pmon_controls_override(PmonControls *controls, char *const *specs, guin
 /* Each shows the graphs. Unless they are of the same thing, their history and recording end. */
 gboolean pmon_controls_watch_core(PmonControls *controls, int index, GError **error);
 void pmon_controls_watch_machine(PmonControls *controls);
-/* Takes @program. */
-gboolean pmon_controls_watch_program(PmonControls *controls, PmonProgram *program, GError **error);
+/* @name is as for pmon_cgroup_find(). */
+gboolean pmon_controls_watch_cgroup(PmonControls *controls, const char *name, GError **error);
+gboolean pmon_controls_watch_program(PmonControls *controls, const PmonProgramChoice *choice,
+                                     GError **error);
 /* That of a command that has ended; else 0. */
 int pmon_controls_exit_status(const PmonControls *controls);
 
-void pmon_controls_show_heat(PmonControls *controls, gboolean shown);
-gboolean pmon_controls_shows_heat(const PmonControls *controls);
+/* Whether the graphs are of a program, whose threads can have a heat map. */
+gboolean pmon_controls_has_threads(const PmonControls *controls);
+void pmon_controls_show(PmonControls *controls, PmonViewKind view);
+PmonViewKind pmon_controls_view(const PmonControls *controls);
 
 /* For a column of the channel that is shown. */
 void pmon_controls_set_event(PmonControls *controls, guint column, const char *spec);

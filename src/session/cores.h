@@ -1,14 +1,14 @@
 /* The machine's cores as a window sees them: which have a window, and how busy each has been. */
 #pragma once
 
-#include "feed/context.h"
+#include "feed/computer.h"
 
 #define PMON_LOWEST_FREE_CORE (-1)
 
 typedef struct PmonCores PmonCores;
 
-/* Borrows @context. */
-PmonCores *pmon_cores_new(PmonContext *context);
+/* Borrows @computer. */
+PmonCores *pmon_cores_new(PmonComputer *computer);
 void pmon_cores_free(PmonCores *cores);
 
 /* An array of PmonCore. */

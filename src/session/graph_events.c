@@ -67,6 +67,6 @@ char *pmon_graph_events_reconsider(PmonGraphEvents *events, PmonSettings *settin
                                    PmonOffer *offer)
 {
     g_strfreev(events->automatic);
-    events->automatic = pmon_offer_first_run(offer);
+    events->automatic = pmon_offer_first_run(offer, NULL);
     return events->preset ? fit_preset(events, settings, offer) : NULL;
 }

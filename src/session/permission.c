@@ -2,11 +2,13 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "feed/questions.h"
 #include "host/unlock.h"
 
 struct PmonPermission {
     PmonSession *session;
-    PmonHost *host;
+    PmonHost *host;       /* NULL for another computer */
+    const char *far_host; /* its name */
     GSourceOnceFunc on_granted;
     gpointer data;
     GPtrArray *unlocks; /* all that ever ran: another thread may still be inside one */
@@ -16,13 +18,14 @@ struct PmonPermission {
     gboolean stacks_were_refused; /* by the last prompt */
 };
 
-PmonPermission *pmon_permission_new(PmonSession *session, PmonHost *host,
+PmonPermission *pmon_permission_new(PmonSession *session, PmonComputer *computer,
                                     GSourceOnceFunc on_granted, gpointer data)
 {
     PmonPermission *permission = g_new(PmonPermission, 1);
     *permission = (PmonPermission){
         .session = session,
-        .host = host,
+        .host = computer->context ? computer->context->host : NULL,
+        .far_host = computer->host,
         .on_granted = on_granted,
         .data = data,
         .unlocks = g_ptr_array_new_with_free_func((GDestroyNotify)pmon_unlock_free),
@@ -35,21 +38,34 @@ void pmon_permission_free(PmonPermission *permission)
 {
     g_cancellable_cancel(permission->lifetime);
     g_object_unref(permission->lifetime);
-    pmon_host_set_opener(permission->host, NULL);
+    if (permission->host)
+        pmon_host_set_opener(permission->host, NULL);
     g_ptr_array_unref(permission->unlocks);
     g_free(permission);
 }
 
 static gboolean has_helper_for(const PmonPermission *permission, PmonUnlockKind kind)
 {
-    return permission->host->opener && permission->helper_kind >= kind;
+    return permission->host && permission->host->opener &&
+           pmon_unlock_includes(permission->helper_kind, kind);
+}
+
+static gboolean watches_cgroup(const PmonPermission *permission)
+{
+    return pmon_dataset_schema(pmon_channel_dataset(pmon_session_channel(permission->session, 0)))
+               ->cgroup != NULL;
+}
+
+static PmonUnlockKind kind_for_counting(const PmonPermission *permission)
+{
+    return watches_cgroup(permission) ? PMON_UNLOCK_CGROUPS : PMON_UNLOCK_COUNTING;
 }
 
 PmonVerdict pmon_permission_sampling_refusal(const PmonPermission *permission)
 {
     PmonVerdict refusal = pmon_channel_sampling(pmon_session_shown(permission->session)).verdict;
     /* A helper that only counts refuses to sample; one that samples can be asked for. */
-    if (refusal.status == PMON_STATUS_DENIED && permission->host->opener &&
+    if (refusal.status == PMON_STATUS_DENIED && has_helper_for(permission, PMON_UNLOCK_COUNTING) &&
         !has_helper_for(permission, PMON_UNLOCK_SAMPLING))
         return pmon_verdict(PMON_REASON_SAMPLING_LOCKED);
     return refusal;
@@ -70,7 +86,7 @@ static gboolean lacks_permission(PmonPermission *permission)
     if (pmon_permission_sampling_refusal(permission).unlockable ||
         pmon_permission_limits_samples(permission))
         return TRUE;
-    if (permission->host->opener)
+    if (has_helper_for(permission, kind_for_counting(permission)))
         return FALSE;
     const PmonSchema *schema = pmon_dataset_schema(dataset);
     for (guint i = 0; i < schema->n_columns; i++) {
@@ -84,7 +100,7 @@ static gboolean lacks_permission(PmonPermission *permission)
 
 gboolean pmon_permission_would_help(PmonPermission *permission)
 {
-    return lacks_permission(permission) && pmon_unlock_is_possible(NULL);
+    return permission->host && lacks_permission(permission) && pmon_unlock_is_possible(NULL);
 }
 
 gboolean pmon_permission_is_pending(const PmonPermission *permission)
@@ -97,6 +113,13 @@ char *pmon_permission_obstacle(PmonPermission *permission)
     PmonOffer *offer = pmon_channel_offer(pmon_session_shown(permission->session));
     PmonVerdict hardware = pmon_offer_check(offer, "cycles");
     PmonVerdict kernel = pmon_offer_check(offer, "context-switches");
+    if (permission->far_host && lacks_permission(permission)) {
+        g_autofree char *advice = pmon_advise_on_permission(permission->far_host);
+        return g_strconcat(_("Some counters or samples need permission."), " ", advice, NULL);
+    }
+    /* The graphs say so already. */
+    if (hardware.status == PMON_STATUS_OFFLINE)
+        return NULL;
     g_autoptr(GError) obstacle = NULL;
     if (hardware.unlockable || kernel.unlockable)
         pmon_unlock_is_possible(&obstacle);
@@ -111,7 +134,7 @@ char *pmon_permission_obstacle(PmonPermission *permission)
 static PmonUnlockKind wanted_kind(const PmonPermission *permission)
 {
     return pmon_session_is_sampling(permission->session) ? PMON_UNLOCK_STACKS
-                                                         : PMON_UNLOCK_COUNTING;
+                                                         : kind_for_counting(permission);
 }
 
 static void set_opener(PmonPermission *permission, PmonOpener *opener)
@@ -139,7 +162,7 @@ static void ignore_exit(gpointer data)
 /* A rule that is older than stacks may give sampling for a password that the user does have. */
 static gboolean refuses_stacks(const PmonPermission *permission, const GError *error)
 {
-    return permission->asked_kind == PMON_UNLOCK_STACKS &&
+    return permission->asked_kind == PMON_UNLOCK_STACKS && !watches_cgroup(permission) &&
            !has_helper_for(permission, PMON_UNLOCK_SAMPLING) &&
            (g_error_matches(error, PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_NOT_AUTHORISED) ||
             g_error_matches(error, PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_DISMISSED));
@@ -172,7 +195,7 @@ static void on_unlocked(GObject *source, GAsyncResult *result, gpointer data)
 
 static void ask_for(PmonPermission *permission, PmonUnlockKind kind)
 {
-    if (permission->is_pending)
+    if (permission->is_pending || !permission->host)
         return;
     permission->is_pending = TRUE;
     permission->asked_kind = kind;
@@ -184,14 +207,15 @@ void pmon_permission_ask(PmonPermission *permission)
 {
     PmonUnlockKind most =
         permission->stacks_were_refused ? PMON_UNLOCK_SAMPLING : PMON_UNLOCK_STACKS;
-    ask_for(permission, MIN(wanted_kind(permission), most));
+    ask_for(permission, wanted_kind(permission) & most);
 }
 
 static void on_silence_known(GObject *source, GAsyncResult *result, gpointer permission)
 {
     PmonUnlockKind kind;
     /* Also FALSE once @permission is gone. */
-    if (pmon_unlock_find_silent_finish(result, &kind) && !has_helper_for(permission, kind))
+    if (pmon_unlock_find_silent_finish(result, &kind) && !has_helper_for(permission, kind) &&
+        pmon_unlock_includes(kind, kind_for_counting(permission)))
         ask_for(permission, kind);
 }
 

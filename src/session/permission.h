@@ -1,13 +1,14 @@
 /* Asking polkit for the helper, and living without it. */
 #pragma once
 
-#include "host/host.h"
+#include "feed/computer.h"
 #include "session/session.h"
 
 typedef struct PmonPermission PmonPermission;
 
-/* Borrows both. @on_granted is called when @host can open more than it could. */
-PmonPermission *pmon_permission_new(PmonSession *session, PmonHost *host,
+/* Borrows both. @on_granted is called when @computer can open more than it could.
+ * Another computer has taken all that it can get, and is never asked. */
+PmonPermission *pmon_permission_new(PmonSession *session, PmonComputer *computer,
                                     GSourceOnceFunc on_granted, gpointer data);
 /* Only after the session's feeds, which may be inside a helper's opener. */
 void pmon_permission_free(PmonPermission *permission);

@@ -28,11 +28,16 @@ PmonSession *pmon_session_new(const char *record_dir)
     return session;
 }
 
+void pmon_session_drop_feeds_from(PmonSession *session, guint rank)
+{
+    while (session->channels->len > rank)
+        pmon_channel_free(g_ptr_array_steal_index(session->channels, session->channels->len - 1));
+}
+
 void pmon_session_close(PmonSession *session)
 {
     session->depth++;
-    while (session->channels->len)
-        pmon_channel_free(g_ptr_array_steal_index(session->channels, session->channels->len - 1));
+    pmon_session_drop_feeds_from(session, 0);
     session->depth--;
     session->shown = 0;
     g_clear_handle_id(&session->releasing, g_source_remove);

@@ -39,6 +39,8 @@ void pmon_notice_free(PmonNotice *notice);
  * pmon_channel_new(). */
 PmonChannel *pmon_session_set_feed(PmonSession *session, guint rank, PmonFeed *feed,
                                    const char *label, const char *description);
+/* Frees that of @rank and those after it, of which none may be shown. */
+void pmon_session_drop_feeds_from(PmonSession *session, guint rank);
 /* Frees all feeds, in silence. */
 void pmon_session_close(PmonSession *session);
 /* NULL where there is none. */

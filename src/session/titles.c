@@ -55,7 +55,7 @@ char *pmon_session_subtitle(const PmonSession *session)
     g_autofree char *day = first_day(schema, history);
     g_autofree char *cpus =
         schema->cpus && schema->cpus->len ? pmon_describe_cpus(schema->cpus) : NULL;
-    const char *parts[] = {day, schema->command, cpus};
+    const char *parts[] = {day, schema->host, schema->command, schema->cgroup, cpus};
     for (guint i = 0; i < G_N_ELEMENTS(parts); i++) {
         if (parts[i])
             g_string_append_printf(text, " · %s", parts[i]);

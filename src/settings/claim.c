@@ -6,26 +6,29 @@
 #include <unistd.h>
 
 #include "model/error.h"
+#include "model/text.h"
 
 struct PmonClaims {
     int fd;
     int held; /* -1 for none */
 };
 
-static char *lock_path(void)
+static char *lock_path(const char *host)
 {
-    return g_build_filename(g_get_user_runtime_dir(), "perfmonitor", "cores.lock", NULL);
+    g_autofree char *where = pmon_text_for_file_name(host ? host : "");
+    g_autofree char *name = g_strconcat("cores", host ? "@" : "", where, ".lock", NULL);
+    return g_build_filename(g_get_user_runtime_dir(), "perfmonitor", name, NULL);
 }
 
-gboolean pmon_claims_exist(void)
+gboolean pmon_claims_exist(const char *host)
 {
-    g_autofree char *path = lock_path();
+    g_autofree char *path = lock_path(host);
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-PmonClaims *pmon_claims_open(GError **error)
+PmonClaims *pmon_claims_open(const char *host, GError **error)
 {
-    g_autofree char *path = lock_path();
+    g_autofree char *path = lock_path(host);
     g_autofree char *folder = g_path_get_dirname(path);
     int fd = g_mkdir_with_parents(folder, 0700)
                  ? -1

@@ -6,11 +6,12 @@
 #include <sys/types.h>
 
 /* A process has at most one of these: closing any descriptor of the file drops its locks. */
+/* Those on the cores of one host, which is NULL for this machine. */
 typedef struct PmonClaims PmonClaims;
 
 /* FALSE if this user has never claimed a core. Opening creates the file. */
-gboolean pmon_claims_exist(void);
-PmonClaims *pmon_claims_open(GError **error);
+gboolean pmon_claims_exist(const char *host);
+PmonClaims *pmon_claims_open(const char *host, GError **error);
 void pmon_claims_free(PmonClaims *claims);
 
 /* On success, the core that was held before is let go. */

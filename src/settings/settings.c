@@ -176,15 +176,17 @@ static PmonSettings *load(const char *folder, const char *name)
     return settings;
 }
 
-PmonSettings *pmon_settings_load(const char *folder, guint core)
+PmonSettings *pmon_settings_load_for(const char *folder, const char *host, int core)
 {
-    g_autofree char *name = g_strdup_printf("PerfMon%u.ini", core);
+    g_autofree char *which = core == PMON_ALL_CORES ? g_strdup("All") : g_strdup_printf("%d", core);
+    g_autofree char *where = pmon_text_for_file_name(host ? host : "");
+    g_autofree char *name = g_strconcat("PerfMon", which, host ? "@" : "", where, ".ini", NULL);
     return load(folder, name);
 }
 
-PmonSettings *pmon_settings_load_for_machine(const char *folder)
+PmonSettings *pmon_settings_load(const char *folder, guint core)
 {
-    return load(folder, "PerfMonAll.ini");
+    return pmon_settings_load_for(folder, NULL, (int)core);
 }
 
 void pmon_settings_free(PmonSettings *settings)

@@ -4,14 +4,16 @@
 #include "model/request.h"
 
 #define PMON_ALL_SIBLINGS (-1)
+#define PMON_ALL_CORES (-1)
 #define PMON_RECENT_EVENTS 5
 
 typedef struct PmonSettings PmonSettings;
 
 /* Never fails. @folder is NULL for the temp directory. */
 PmonSettings *pmon_settings_load(const char *folder, guint core);
-/* The same for the window of all cores together: PerfMonAll.ini. */
-PmonSettings *pmon_settings_load_for_machine(const char *folder);
+/* The same for a core of @host, PerfMonX@HOST.ini, which is NULL for this machine. All cores
+ * together have PerfMonAll.ini. */
+PmonSettings *pmon_settings_load_for(const char *folder, const char *host, int core);
 /* Settings that last as long as the object, and touch no file. */
 PmonSettings *pmon_settings_new_unsaved(void);
 void pmon_settings_free(PmonSettings *settings);

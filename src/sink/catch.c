@@ -174,7 +174,9 @@ static void append_peak(GString *text, const PmonSpike *spike, const PmonConditi
     g_string_append_printf(text, condition->is_below ? _("%s fell to %s") : _("%s reached %s"),
                            column->name, peak);
     if (pmon_schema_is_split(schema) && spike->entity < schema->n_entities)
-        g_string_append_printf(text, _(" on CPU %d"), schema->entities[spike->entity].id);
+        g_string_append_printf(
+            text, pmon_schema_has_threads(schema) ? _(" in thread %d") : _(" on CPU %d"),
+            schema->entities[spike->entity].id);
 }
 
 char *pmon_catch_describe(const PmonCatch *caught, const PmonCondition *condition,

@@ -1,1 +1,1 @@
-engine_sources += files('catch.c', 'condition.c', 'recorder.c', 'spikes.c', 'trigger.c')
+engine_sources += files('catch.c', 'condition.c', 'prometheus.c', 'recorder.c', 'spikes.c', 'trigger.c')

@@ -59,6 +59,8 @@ static void take_schema(PmonSink *sink, const PmonSchema *schema)
 {
     PmonRecorder *recorder = (PmonRecorder *)sink;
     recorder->is_outdated |= !pmon_schema_continues(schema, recorder->schema);
+    if (!recorder->is_outdated && pmon_schema_has_threads(schema))
+        pmon_sink_schema(pmon_writer_sink(recorder->writer), schema);
 }
 
 static void take_frame(PmonSink *sink, const PmonFrame *frame)

@@ -1,5 +1,8 @@
 #include "source/os_source.h"
 
+#include <errno.h>
+
+#include "host/cgroup.h"
 #include "host/device_names.h"
 #include "model/request.h"
 #include "model/text.h"
@@ -9,15 +12,18 @@
 
 #define MIN_PERIOD_NS (10 * PMON_NS_PER_MS)
 #define LACKS_DEVICE G_MAXINT
+#define LACKS_CGROUP (G_MAXINT - 1)
 
 typedef struct {
     PmonOsTable table;
-    int error;
+    int error;                  /* an errno, or LACKS_CGROUP */
     gint64 before_ns, after_ns; /* it was read between the two */
     gboolean runs_with_clock;
     PmonRoster *roster;      /* NULL until a total needs it */
     PmonCpuLines *cpu_lines; /* NULL until a CPU's time needs it */
     gboolean has_other_cpus; /* than when those were looked at */
+    const char *cgroup;      /* whose it is, or NULL */
+    gboolean is_new;         /* its cgroup was made anew since the read before */
 } File;
 
 typedef struct {
@@ -136,6 +142,7 @@ static gboolean extract(Slot *slot, guint64 *value, gboolean *is_continuous)
     case PMON_OS_DISKS:
         return read_devices(slot, g_bit_nth_lsf(slot->counter->fields, -1), value, is_continuous);
     case PMON_OS_CPU_FILE:
+    case PMON_OS_NUMBER:
         return add_fields(slot, 0, value);
     case PMON_OS_TABLE_SUM:
         for (guint line = 1; line < lines; line++) {
@@ -152,11 +159,11 @@ static gboolean extract(Slot *slot, guint64 *value, gboolean *is_continuous)
     }
 }
 
-/* A slot without a value holds the cause: the file's errno, LACKS_DEVICE, or else 0. */
+/* A slot without a value holds the cause: the file's error, LACKS_DEVICE, or else 0. */
 static PmonPolledSlot read_slot(Slot *slot)
 {
     guint64 value = 0;
-    gboolean is_continuous = slot->last.epoch != 0;
+    gboolean is_continuous = slot->last.epoch != 0 && !slot->file->is_new;
     slot->lacks_device = FALSE;
     if (slot->file->error || !extract(slot, &value, &is_continuous))
         return slot->last = (PmonPolledSlot){slot->lacks_device ? LACKS_DEVICE : slot->file->error};
@@ -166,9 +173,15 @@ static PmonPolledSlot read_slot(Slot *slot)
 
 static void read_file(const PmonHost *host, File *file)
 {
+    guint64 identity = file->table.identity;
     file->before_ns = pmon_host_now(host);
     file->error = pmon_os_table_read(&file->table);
     file->after_ns = pmon_host_now(host);
+    file->is_new = identity != file->table.identity;
+    /* A cgroup loses its files a moment before its folder, and gets them a moment after. */
+    if (file->cgroup && (file->error == ENOENT || file->error == ENODEV) &&
+        (identity || !pmon_cgroup_identity(host, file->cgroup)))
+        file->error = LACKS_CGROUP;
     if (file->error)
         return;
     if (file->roster)
@@ -192,6 +205,8 @@ static PmonVerdict explain_absence(const Slot *slot, guint64 cause)
 {
     if (cause == LACKS_DEVICE)
         return slot->device_absence;
+    if (cause == LACKS_CGROUP)
+        return pmon_verdict(PMON_REASON_CGROUP_REMOVED, slot->file->cgroup);
     return cause ? pmon_os_table_explain(&slot->file->table, cause) : slot->absence;
 }
 
@@ -222,16 +237,24 @@ static void file_free(gpointer data)
     g_free(file);
 }
 
+/* NULL for a cgroup's where there is no unified hierarchy. */
 static File *file_for(OsSource *source, const PmonOsCounter *counter, PmonAttachPoint at)
 {
     g_autoptr(GString) name = g_string_new(counter->file);
     g_autofree char *number = g_strdup_printf("%d", at.cpu);
     g_string_replace(name, "*", number, 1);
+    const char *mount = at.cgroup ? pmon_cgroup_unified_mount(source->host) : NULL;
+    if (at.cgroup && !mount)
+        return NULL;
+    if (at.cgroup)
+        g_string_printf(name, "%s%s/%s", mount, at.cgroup[1] ? at.cgroup : "", counter->file);
     File *file = g_hash_table_lookup(source->files, name->str);
     if (!file) {
         file = g_new0(File, 1);
         pmon_os_table_init(&file->table, source->host, name->str,
                            pmon_os_counter_line_kind(counter));
+        file->cgroup = at.cgroup;
+        file->table.tells_identity = at.cgroup != NULL;
         file->runs_with_clock = pmon_os_table_writer(&file->table) == PMON_WRITTEN_BY_KERNEL;
         read_file(source->host, file);
         g_hash_table_insert(source->files, g_strdup(name->str), file);
@@ -300,6 +323,10 @@ static int os_add(PmonSource *base, const PmonEvent *event, PmonAttachPoint at,
     OsSource *source = (OsSource *)base;
     const PmonOsCounter *counter = event->os;
     File *file = file_for(source, counter, at);
+    if (!file) {
+        *refusal = pmon_verdict(PMON_REASON_NO_CGROUP_V2);
+        return -1;
+    }
     Slot slot = {
         .counter = counter,
         .file = file,

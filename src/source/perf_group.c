@@ -1,8 +1,10 @@
 #include "source/perf_group.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "host/attachment.h"
+#include "host/cgroup.h"
 #include "host/perf.h"
 #include "source/perf_timer.h"
 
@@ -11,6 +13,8 @@
 #define READ_HEADER_WORDS 3
 #define MAX_ATTACH_TRIES 10
 #define FORK_PATIENCE_MS 20
+/* No service is removed, made and removed again within this time. */
+#define ONE_REMOVAL_NS (3 * PMON_NS_PER_S / 2)
 
 struct PmonPerfGroup {
     PmonSource base;
@@ -22,6 +26,11 @@ struct PmonPerfGroup {
     PmonReading *spare;
     PmonPerfTimer *timer;
     guint32 epoch;
+    struct {
+        int folder;  /* -1 unless it has started on a cgroup */
+        int witness; /* a last member that counts nothing, so that the group can fall apart */
+        gboolean is_removed;
+    } cgroup;
     struct {
         gint64 time_ns, after_ns;
         guint64 enabled_ns;
@@ -57,7 +66,10 @@ static int open_member(PmonPerfGroup *group, const PmonCode *code, PmonAttachPoi
     attr.disabled = leader < 0;
     attr.pinned = leader < 0 && group->is_pinned;
     attr.enable_on_exec = leader < 0 && group->waits_for_exec;
-    int fd = pmon_perf_open(group->host, &attr, at, leader);
+    int fd =
+        at.kind == PMON_ATTACH_CGROUP_ON_CPU
+            ? pmon_perf_open_in_cgroup(group->host, &attr, group->cgroup.folder, at.cpu, leader)
+            : pmon_perf_open(group->host, &attr, at, leader);
     if (fd >= 0)
         g_array_append_val(group->fds, fd);
     return fd;
@@ -85,6 +97,8 @@ static int reopen(PmonPerfGroup *group)
 
 int pmon_perf_group_add(PmonPerfGroup *group, const PmonCode *code)
 {
+    if (group->at.cgroup && !pmon_cgroup_identity(group->host, group->at.cgroup))
+        return -ESRCH;
     gboolean is_slots = code->needs_slots && code->config[0] == PMON_TOPDOWN_SLOTS_CONFIG;
     if (is_slots && group->codes->len)
         return 0;
@@ -127,16 +141,31 @@ static void read_leader(const PmonPerfGroup *group, guint index, PmonReading *re
         got = read_once(group, index, reading);
     }
     /* A pinned group without counters reads nothing; on an offline CPU, a group falls apart. */
-    reading->state = got <= 0                                ? PMON_READING_EVICTED
-                     : reading->n_read < group->base.n_slots ? PMON_READING_OFFLINE
-                                                             : PMON_READING_OK;
+    guint n_members = group->base.n_slots + (group->cgroup.witness >= 0);
+    reading->state = got <= 0                      ? PMON_READING_EVICTED
+                     : reading->n_read < n_members ? PMON_READING_OFFLINE
+                                                   : PMON_READING_OK;
     reading->epoch = group->epoch;
+}
+
+/* Events keep a removed cgroup alive, and read a flat zero. What they hold at its removal is still
+ * all that it did, unless another has taken its name. */
+static gboolean outlives_cgroup(PmonPerfGroup *group)
+{
+    if (group->cgroup.is_removed)
+        return TRUE;
+    group->cgroup.is_removed = pmon_cgroup_is_removed(group->cgroup.folder);
+    return group->cgroup.is_removed &&
+           (pmon_host_now(group->host) - group->last.after_ns > ONE_REMOVAL_NS ||
+            pmon_cgroup_identity(group->host, group->at.cgroup));
 }
 
 static void group_read(PmonSource *source, PmonReading *reading)
 {
     PmonPerfGroup *group = (PmonPerfGroup *)source;
     read_leader(group, 0, reading);
+    if (group->cgroup.folder >= 0 && outlives_cgroup(group))
+        reading->state = PMON_READING_REMOVED;
     for (guint i = source->n_slots; i < group->fds->len; i += source->n_slots) {
         read_leader(group, i, group->spare);
         reading->state = MAX(reading->state, group->spare->state);
@@ -162,7 +191,8 @@ static void group_read_timed(PmonSource *source, PmonReading *reading)
     gint64 after_ns = reading->time_ns = pmon_host_now(group->host);
     if (pmon_attach_follows_program(group->at) || reading->state != PMON_READING_OK)
         return;
-    if (group->last.after_ns) {
+    /* A cgroup's clock runs only while the cgroup does. */
+    if (group->last.after_ns && !group->at.cgroup) {
         /* The group's own clock is exact even if this thread was preempted around the read. */
         gint64 passed_ns = reading->enabled_ns - group->last.enabled_ns;
         if (passed_ns < before_ns - group->last.after_ns && is_frozen(group, reading))
@@ -265,6 +295,25 @@ static int attach_process(PmonPerfGroup *group, const PmonTarget *target)
     return -EAGAIN;
 }
 
+static int attach_cgroup(PmonPerfGroup *group)
+{
+    static const PmonCode nothing = {.type = PERF_TYPE_SOFTWARE,
+                                     .config = {PERF_COUNT_SW_EMULATION_FAULTS}};
+    close_from(group, 0);
+    group->is_enabled = FALSE;
+    int folder = pmon_perf_open_cgroup(group->host, group->at.cgroup);
+    if (folder < 0)
+        return folder;
+    group->cgroup.folder = folder;
+    int error = open_all(group, group->at);
+    int witness = error ? error : open_member(group, &nothing, group->at, fd_at(group, 0));
+    if (witness < 0)
+        return witness;
+    group->cgroup.witness = witness;
+    g_array_set_size(group->fds, group->base.n_slots);
+    return 0;
+}
+
 gboolean pmon_perf_group_may_lack_threads(const PmonPerfGroup *group)
 {
     return group->may_lack_threads;
@@ -275,11 +324,11 @@ int pmon_perf_group_start(PmonPerfGroup *group, const PmonTarget *target)
     int error;
     group->spare = g_malloc0(pmon_source_reading_size(&group->base));
     if (group->at.kind == PMON_ATTACH_PROCESS) {
-        group->inherits = TRUE;
+        group->inherits = !pmon_target_is_threads(target);
         group->waits_for_exec = target->kind == PMON_TARGET_COMMAND;
         error = attach_process(group, target);
     } else {
-        error = reopen(group);
+        error = group->at.cgroup ? attach_cgroup(group) : reopen(group);
     }
     if (!error && !group->waits_for_exec)
         set_enabled(group, TRUE);
@@ -289,7 +338,7 @@ int pmon_perf_group_start(PmonPerfGroup *group, const PmonTarget *target)
 static guint group_start_timer(PmonSource *source, gint64 interval_ns, guint batch)
 {
     PmonPerfGroup *group = (PmonPerfGroup *)source;
-    if (!group->is_pinned)
+    if (!group->is_pinned || group->at.cgroup)
         return 0;
     /* An uncore group is not tied to the watched CPU, and the top-down one may not be sampled. */
     const PmonCode *leader = &g_array_index(group->codes, PmonCode, 0);
@@ -310,6 +359,10 @@ static PmonTimerState group_drain(PmonSource *source, PmonReading *scratch, Pmon
 void pmon_perf_group_free(PmonPerfGroup *group)
 {
     g_clear_pointer(&group->timer, pmon_perf_timer_free);
+    if (group->cgroup.witness >= 0)
+        group->host->kernel->close(group->host->kernel, group->cgroup.witness);
+    if (group->cgroup.folder >= 0)
+        close(group->cgroup.folder);
     close_from(group, 0);
     g_array_unref(group->fds);
     g_array_unref(group->codes);
@@ -336,7 +389,8 @@ PmonPerfGroup *pmon_perf_group_new(const PmonHost *host, PmonAttachPoint at, gbo
         .base = {&ops},
         .host = host,
         .at = at,
-        .grows_at = at.kind == PMON_ATTACH_PROCESS ? pmon_attach_stand_in(at) : at,
+        .grows_at = at.kind == PMON_ATTACH_PROCESS || at.cgroup ? pmon_attach_stand_in(at) : at,
+        .cgroup = {.folder = -1, .witness = -1},
         .is_pinned = is_pinned,
         .codes = g_array_new(FALSE, FALSE, sizeof(PmonCode)),
         .fds = g_array_new(FALSE, FALSE, sizeof(int)),
@@ -352,6 +406,7 @@ PmonSource *pmon_perf_group_source(PmonPerfGroup *group)
 int pmon_perf_group_lone_fd(const PmonSource *source)
 {
     const PmonPerfGroup *group = (const PmonPerfGroup *)source;
-    gboolean is_lone = source->ops->read == group_read && group->fds->len == source->n_slots;
+    gboolean is_lone =
+        source->ops->read == group_read && group->fds->len == source->n_slots && !group->at.cgroup;
     return is_lone && group->host->kernel == pmon_kernel_real() ? fd_at(group, 0) : -1;
 }

@@ -6,7 +6,7 @@
 
 typedef struct PmonPerfGroup PmonPerfGroup;
 
-/* A group for a process grows on the calling thread, and moves there when it is started. */
+/* A group for a process or a cgroup grows on its stand-in, and moves there when it is started. */
 PmonPerfGroup *pmon_perf_group_new(const PmonHost *host, PmonAttachPoint at, gboolean is_pinned);
 void pmon_perf_group_free(PmonPerfGroup *group);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonPerfGroup, pmon_perf_group_free)

@@ -1,10 +1,11 @@
 #include "ui/actions.h"
 
 #include "ui/browser.h"
+#include "ui/connect_dialog.h"
 #include "ui/dialogs.h"
 #include "ui/files.h"
+#include "ui/follow_dialog.h"
 #include "ui/launch.h"
-#include "ui/process_chooser.h"
 #include "ui/settings_menu.h"
 
 typedef struct {
@@ -110,9 +111,16 @@ ACTION(show_what_ran)
     pmon_scene_show_what_ran(actions->scene, g_variant_get_boolean(value));
 }
 
-ACTION(set_heat)
+ACTION(show_cpus)
 {
-    pmon_controls_show_heat(actions->controls, g_variant_get_boolean(value));
+    pmon_controls_show(actions->controls,
+                       g_variant_get_boolean(value) ? PMON_VIEW_CPUS : PMON_VIEW_GRAPHS);
+}
+
+ACTION(show_threads)
+{
+    pmon_controls_show(actions->controls,
+                       g_variant_get_boolean(value) ? PMON_VIEW_THREADS : PMON_VIEW_GRAPHS);
 }
 
 ACTION(set_axis_lock)
@@ -139,7 +147,12 @@ ACTION(browse)
 
 ACTION(choose_process)
 {
-    pmon_process_chooser_show(actions->window, actions->scene);
+    pmon_follow_dialog_show(actions->window, actions->scene);
+}
+
+ACTION(connect_to_host)
+{
+    pmon_connect_dialog_show(actions->window, actions->scene);
 }
 
 ACTION(unlock)
@@ -210,6 +223,7 @@ static const GActionEntry entries[] = {
     {"save-history", save_history},
     {"export", export_picture},
     {"new-window", new_window},
+    {"connect", connect_to_host},
     {"shortcuts", show_shortcuts},
     {"about", show_about},
     {"close", close_window},
@@ -222,7 +236,8 @@ static const GActionEntry entries_of_controls[] = {
     {"interval", NULL, "i", "100", choose_interval},
     {"pause", NULL, NULL, "false", set_paused},
     {"share", NULL, NULL, "false", set_share},
-    {"all-cpus", NULL, NULL, "false", set_heat},
+    {"all-cpus", NULL, NULL, "false", show_cpus},
+    {"threads", NULL, NULL, "false", show_threads},
     {"preset", choose_preset, "as"},
     {"built-in-preset", choose_built_in_preset, "s"},
     {"remove-preset", remove_preset, "s"},
@@ -239,6 +254,7 @@ static const struct {
     {"win.pause", {"<Control>p", "Pause"}},
     {"win.sample", {"<Control>r"}},
     {"win.all-cpus", {"<Control>g"}},
+    {"win.threads", {"<Control>h"}},
     {"win.lock-axis", {"<Control>l"}},
     {"win.event-menu(0)", {"<Alt>1"}},
     {"win.event-menu(1)", {"<Alt>2"}},
@@ -250,6 +266,7 @@ static const struct {
     {"win.save", {"<Control>s"}},
     {"win.export", {"<Control>e"}},
     {"win.new-window", {"<Control>n"}},
+    {"win.connect", {"<Control>k"}},
     {"win.shortcuts", {"<Control>question", "F1"}},
     {"win.close", {"<Control>q", "<Control>w"}},
 };
@@ -270,9 +287,9 @@ static void refresh_controls(Actions *actions)
     gboolean counts = pmon_dataset_flow(pmon_scene_dataset(actions->scene)) != PMON_FLOW_ENDED;
     const PmonSchema *schema = pmon_scene_schema(actions->scene);
     guint column = MIN(current_column(actions), schema->n_columns - 1);
-    int core = watched->core   ? (int)watched->core->index
-               : watched->cpus ? PMON_MENU_ALL_CORES
-                               : PMON_MENU_NO_CORE;
+    int core = watched->core                      ? (int)watched->core->index
+               : pmon_watched_is_machine(watched) ? PMON_MENU_ALL_CORES
+                                                  : PMON_MENU_NO_CORE;
     show_action(actions, "event", counts, g_variant_new_string(schema->columns[column].spec));
     show_action(actions, "sibling", watched->core != NULL,
                 g_variant_new_int32(pmon_watched_sibling(watched)));
@@ -282,7 +299,9 @@ static void refresh_controls(Actions *actions)
     show_action(actions, "share", counts,
                 g_variant_new_boolean(pmon_settings_share(watched->settings)));
     show_action(actions, "all-cpus", TRUE,
-                g_variant_new_boolean(pmon_controls_shows_heat(controls)));
+                g_variant_new_boolean(pmon_controls_view(controls) == PMON_VIEW_CPUS));
+    show_action(actions, "threads", pmon_controls_has_threads(controls),
+                g_variant_new_boolean(pmon_controls_view(controls) == PMON_VIEW_THREADS));
     show_action(actions, "browse", counts, NULL);
     show_action(actions, "preset", counts, NULL);
     show_action(actions, "built-in-preset", counts, NULL);

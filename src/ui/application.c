@@ -34,7 +34,7 @@ static void follow_colour_scheme(GSettings *desktop)
 }
 
 /* GTK itself does not follow the desktop's dark style. */
-static void watch_colour_scheme(GtkApplication *application)
+static void watch_colour_scheme(void)
 {
     GSettingsSchemaSource *source = g_settings_schema_source_get_default();
     g_autoptr(GSettingsSchema) schema =
@@ -42,23 +42,27 @@ static void watch_colour_scheme(GtkApplication *application)
     if (!schema || !g_settings_schema_has_key(schema, "color-scheme"))
         return;
     GSettings *desktop = g_settings_new(DESKTOP_SCHEMA);
-    g_object_set_data_full(G_OBJECT(application), "desktop", desktop, g_object_unref);
+    g_object_set_data_full(G_OBJECT(gtk_settings_get_default()), "desktop", desktop,
+                           g_object_unref);
     g_signal_connect(desktop, "changed::color-scheme", G_CALLBACK(follow_colour_scheme), NULL);
     g_autofree char *scheme = g_settings_get_string(desktop, "color-scheme");
     if (g_str_equal(scheme, "prefer-dark"))
         follow_colour_scheme(desktop);
 }
 
-GtkApplication *pmon_application_new(void)
+void pmon_application_load_style(void)
 {
     pmon_ui_register_resource();
-    GtkApplication *application = gtk_application_new(PMON_APP_ID, G_APPLICATION_NON_UNIQUE);
     g_autoptr(GtkCssProvider) css = gtk_css_provider_new();
     gtk_css_provider_load_from_resource(css, RESOURCES "/style.css");
     gtk_style_context_add_provider_for_display(gdk_display_get_default(), GTK_STYLE_PROVIDER(css),
                                                GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
-    watch_colour_scheme(application);
-    return application;
+    watch_colour_scheme();
+}
+
+GtkApplication *pmon_application_new(void)
+{
+    return gtk_application_new(PMON_APP_ID, G_APPLICATION_NON_UNIQUE);
 }
 
 static void set_flag(gpointer flag)

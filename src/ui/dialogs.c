@@ -34,6 +34,15 @@ GtkWindow *pmon_dialog_new(GtkWindow *parent, const char *title, GtkWidget *cont
     return GTK_WINDOW(dialog);
 }
 
+GtkWidget *pmon_dialog_button(const char *verb, GCallback clicked, gpointer data)
+{
+    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", verb, "use-underline", TRUE,
+                                     "halign", GTK_ALIGN_END, NULL);
+    gtk_widget_add_css_class(button, "suggested-action");
+    g_signal_connect_swapped(button, "clicked", clicked, data);
+    return button;
+}
+
 void pmon_show_shortcuts(GtkWindow *parent)
 {
     static const char *const shortcuts[][2] = {
@@ -60,10 +69,12 @@ void pmon_show_shortcuts(GtkWindow *parent)
         {"<Control>l", N_("Lock this graph's axis")},
         {"<Control>r", N_("What ran")},
         {"<Control>g", N_("All CPUs")},
+        {"<Control>h", N_("Each thread of a followed program")},
         {"<Control>o", N_("Open a recording")},
         {"<Control>s", N_("Save the selection or the history")},
         {"<Control>e", N_("Export a picture")},
         {"<Control>n", N_("New window")},
+        {"<Control>k", N_("Connect to another machine")},
         {"<Control>q", N_("Close")},
         {NULL, N_("In What Ran")},
         {"<Alt>f", N_("Flame graph")},
@@ -103,34 +114,52 @@ void pmon_show_about(GtkWindow *parent)
                           GTK_LICENSE_MIT_X11, NULL);
 }
 
-static void save_preset(GtkEntry *entry)
+static void on_text_given(GtkEntry *entry)
 {
     GtkWindow *dialog = GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(entry)));
+    const PmonTextQuestion *question = g_object_get_data(G_OBJECT(entry), "question");
     g_autoptr(GError) error = NULL;
-    if (pmon_controls_save_preset(g_object_get_data(G_OBJECT(entry), "controls"),
-                                  gtk_editable_get_text(GTK_EDITABLE(entry)), &error))
+    if (question->given(gtk_editable_get_text(GTK_EDITABLE(entry)), question->data, &error))
         gtk_window_destroy(dialog);
     g_autofree char *message = pmon_printable(error ? error->message : NULL);
     if (message)
         gtk_label_set_text(GTK_LABEL(gtk_widget_get_prev_sibling(GTK_WIDGET(entry))), message);
 }
 
-void pmon_ask_preset_name(GtkWindow *parent, PmonControls *controls)
+GtkWindow *pmon_ask_for_text(GtkWindow *parent, const PmonTextQuestion *question)
 {
-    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 10), *entry = gtk_entry_new();
+    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 10);
+    GtkWidget *entry = g_object_new(
+        GTK_TYPE_ENTRY, "text", question->suggestion ? question->suggestion : "", "visibility",
+        !question->is_secret, "input-purpose",
+        question->is_secret ? GTK_INPUT_PURPOSE_PASSWORD : GTK_INPUT_PURPOSE_FREE_FORM, NULL);
     GtkWidget *label =
-        g_object_new(GTK_TYPE_LABEL, "label", _("A name for these four events:"), "xalign", 0.0,
-                     "wrap", TRUE, "max-width-chars", 40, "mnemonic-widget", entry, NULL);
-    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", _("_Save"), "use-underline", TRUE,
-                                     "halign", GTK_ALIGN_END, NULL);
-    gtk_widget_add_css_class(button, "suggested-action");
-    g_object_set_data(G_OBJECT(entry), "controls", controls);
-    g_signal_connect(entry, "activate", G_CALLBACK(save_preset), NULL);
-    g_signal_connect_swapped(button, "clicked", G_CALLBACK(save_preset), entry);
+        g_object_new(GTK_TYPE_LABEL, "label", question->prompt, "xalign", 0.0, "wrap", TRUE,
+                     "max-width-chars", 40, "mnemonic-widget", entry, NULL);
+    GtkWidget *button = pmon_dialog_button(question->verb, G_CALLBACK(on_text_given), entry);
+    g_object_set_data_full(G_OBJECT(entry), "question", g_memdup2(question, sizeof *question),
+                           g_free);
+    g_signal_connect(entry, "activate", G_CALLBACK(on_text_given), NULL);
     gtk_box_append(GTK_BOX(box), label);
     gtk_box_append(GTK_BOX(box), entry);
     gtk_box_append(GTK_BOX(box), button);
-    gtk_window_present(pmon_dialog_new(parent, _("Save as Preset"), box));
+    GtkWindow *dialog = pmon_dialog_new(parent, question->title, box);
+    gtk_window_present(dialog);
+    return dialog;
+}
+
+static gboolean save_preset(const char *name, gpointer controls, GError **error)
+{
+    return pmon_controls_save_preset(controls, name, error);
+}
+
+void pmon_ask_preset_name(GtkWindow *parent, PmonControls *controls)
+{
+    pmon_ask_for_text(parent, &(PmonTextQuestion){.title = _("Save as Preset"),
+                                                  .prompt = _("A name for these four events:"),
+                                                  .verb = _("_Save"),
+                                                  .given = save_preset,
+                                                  .data = controls});
 }
 
 typedef struct {

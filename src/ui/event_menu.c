@@ -44,6 +44,9 @@ static GMenu *families_section(PmonOffer *offer)
     g_autoptr(GHashTable) families = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < entries->len; i++) {
         const PmonEntry *entry = entries->pdata[i];
+        PmonVerdict verdict = pmon_offer_check_entry(offer, entry);
+        if (verdict.reason && verdict.reason->code == PMON_REASON_NEEDS_CGROUP)
+            continue;
         GMenu *family = g_hash_table_lookup(families, entry->family);
         if (!family && g_hash_table_size(families) < ITEMS_PER_MENU) {
             family = g_menu_new();
@@ -52,8 +55,7 @@ static GMenu *families_section(PmonOffer *offer)
         }
         /* The rest are in the browser. */
         if (family && g_menu_model_get_n_items(G_MENU_MODEL(family)) < ITEMS_PER_MENU)
-            add_event(family, entry->spec, entry->title ? entry->title : entry->spec,
-                      pmon_offer_check_entry(offer, entry));
+            add_event(family, entry->spec, entry->title ? entry->title : entry->spec, verdict);
     }
     return menu;
 }

@@ -3,7 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "chart/flame_words.h"
-#include "session/source_files.h"
+#include "feed/source_files.h"
 
 enum { SHARE, RELATIVE, MODULE };
 enum { TOTAL, SELF, PLACE, SOURCE };
@@ -75,17 +75,32 @@ static gint64 wall_time_of(const PmonDataset *dataset, gint64 time_ns)
     return time.wall_us - (time.end_ns - time_ns) / 1000;
 }
 
+/* From where the program runs. Returns the caveat. */
+static char *quote_source(PmonFunctionDetails *self, const GArray *lines, PmonQuote *quotes)
+{
+    for (guint i = 0; i < lines->len; i++) {
+        const PmonHotLine *line = &g_array_index(lines, PmonHotLine, i);
+        quotes[i] = (PmonQuote){.path = line->file, .number = line->number};
+    }
+    gint64 sampled_us =
+        wall_time_of(pmon_scene_dataset(self->scene), self->ranking->sampling.started_ns);
+    PmonControls *controls = pmon_scene_controls(self->scene);
+    PmonComputer *computer = controls ? pmon_controls_computer(controls) : NULL;
+    return computer ? computer->ops->quote_source(computer, sampled_us, quotes, lines->len)
+                    : pmon_source_files_quote(sampled_us, quotes, lines->len);
+}
+
 /* Returns what is to be said of the source, or NULL. */
 static char *add_lines(PmonFunctionDetails *self, PmonTableModel *rows, const GArray *lines)
 {
-    g_autoptr(PmonSourceFiles) files = pmon_source_files_new(
-        wall_time_of(pmon_scene_dataset(self->scene), self->ranking->sampling.started_ns));
+    g_autofree PmonQuote *quotes = g_new(PmonQuote, lines->len + 1);
+    char *caveat = quote_source(self, lines, quotes);
     gboolean has_source = FALSE;
     for (guint i = 0; i < lines->len; i++) {
         const PmonHotLine *line = &g_array_index(lines, PmonHotLine, i);
         g_autofree char *key = g_strdup_printf("%s:%u", line->file, line->number);
         g_autofree char *file = g_path_get_basename(line->file);
-        g_autofree char *source = pmon_source_files_line(files, line->file, line->number);
+        g_autofree char *source = quotes[i].text;
         has_source |= source != NULL;
         pmon_table_model_add(
             rows, key,
@@ -96,7 +111,6 @@ static char *add_lines(PmonFunctionDetails *self, PmonTableModel *rows, const GA
                 [SOURCE].text = source,
             });
     }
-    char *caveat = pmon_source_files_caveat(files);
     if (caveat || !has_source || pmon_scene_controls(self->scene))
         return caveat;
     return g_strdup(_("The source is this machine's, which may differ from what was recorded."));

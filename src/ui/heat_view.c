@@ -8,14 +8,15 @@
 #include "ui/paint.h"
 
 #define NO_BAND (-1)
+#define NO_MARK (-1)
+#define NAMES_WIDTH 200
 #define LEGEND_ROOM (PMON_LEGEND_HEIGHT + 2)
 
 struct _PmonHeatView {
     PmonPlot parent;
     PmonHeatmap *map;
-    int n_bands;
-    int marked; /* the band under the pointer or the keyboard */
-    GskRenderNode *picture, *numbers, *legend;
+    int marked; /* the ID of the entity under the pointer or the keyboard, whose band may move */
+    GskRenderNode *picture, *numbers, *names, *legend;
 };
 
 G_DEFINE_FINAL_TYPE(PmonHeatView, pmon_heat_view, PMON_TYPE_PLOT)
@@ -24,9 +25,28 @@ static void describe(PmonPlot *plot, gboolean is_new_scale)
 {
     PmonHeatView *self = PMON_HEAT_VIEW(plot);
     const PmonSchema *schema = pmon_scene_schema(pmon_plot_scene(plot));
+    const PmonSchema *earlier = pmon_heatmap_bands(self->map)->schema;
+    if (earlier && pmon_schema_has_threads(earlier) != pmon_schema_has_threads(schema))
+        self->marked = NO_MARK;
     pmon_heatmap_describe(self->map, schema, pmon_plot_column(plot));
-    self->n_bands = schema->n_entities;
-    self->marked = MIN(self->marked, self->n_bands - 1);
+}
+
+static int count_bands(const PmonHeatView *self)
+{
+    return pmon_heatmap_bands(self->map)->entities->len;
+}
+
+static const PmonEntity *entity_in(const PmonHeatView *self, int band)
+{
+    return &pmon_heatmap_bands(self->map)->schema->entities[pmon_heatmap_entity(self->map, band)];
+}
+
+static int marked_band(const PmonHeatView *self)
+{
+    int band = self->marked == NO_MARK ? NO_BAND : count_bands(self) - 1;
+    while (band != NO_BAND && entity_in(self, band)->id != self->marked)
+        band--;
+    return band;
 }
 
 static void replace_node(GskRenderNode **slot, GskRenderNode *node)
@@ -37,11 +57,18 @@ static void replace_node(GskRenderNode **slot, GskRenderNode *node)
 
 static void draw_surround(PmonHeatView *self, const GdkRectangle *area, const PmonStyle *style)
 {
+    const PmonBands *bands = pmon_heatmap_bands(self->map);
     int height = PMON_CAPTION_HEIGHT + area->height;
     cairo_t *cr = pmon_sketch_begin(GTK_WIDGET(self), PMON_PLOT_LEFT, height);
     cairo_translate(cr, PMON_PLOT_LEFT, PMON_CAPTION_HEIGHT);
-    pmon_heatmap_draw_numbers(self->map, cr, area->height, style);
+    pmon_bands_draw_numbers(bands, cr, area->height, style);
     replace_node(&self->numbers, pmon_sketch_end(cr, PMON_PLOT_LEFT, height));
+    replace_node(&self->names, NULL);
+    if (pmon_schema_has_threads(bands->schema)) {
+        cr = pmon_sketch_begin(GTK_WIDGET(self), NAMES_WIDTH, area->height);
+        pmon_bands_draw_names(bands, cr, area->height, style);
+        self->names = pmon_sketch_end(cr, NAMES_WIDTH, area->height);
+    }
     cr = pmon_sketch_begin(GTK_WIDGET(self), area->width, PMON_LEGEND_HEIGHT);
     pmon_heatmap_draw_legend(self->map, cr, area->width, style);
     replace_node(&self->legend, pmon_sketch_end(cr, area->width, PMON_LEGEND_HEIGHT));
@@ -66,12 +93,14 @@ static void paint(PmonPlot *plot, GtkSnapshot *snapshot, const GdkRectangle *are
     if (style->grey)
         gtk_snapshot_push_opacity(snapshot, 0.25);
     pmon_paint_node(snapshot, self->picture, area->x, area->y);
+    pmon_paint_node(snapshot, self->names, area->x, area->y);
     if (style->grey)
         gtk_snapshot_pop(snapshot);
-    double band_height = (double)area->height / self->n_bands;
-    if (self->marked != NO_BAND)
+    double band_height = (double)area->height / count_bands(self);
+    int marked = marked_band(self);
+    if (marked != NO_BAND)
         pmon_paint_box(snapshot, pmon_widget_colour(GTK_WIDGET(plot)), 1, area->x + area->width + 2,
-                       area->y + floor(self->marked * band_height), 4, MAX(2, floor(band_height)));
+                       area->y + floor(marked * band_height), 4, MAX(2, floor(band_height)));
 }
 
 static PmonValueAxis *axis(PmonPlot *plot)
@@ -81,8 +110,9 @@ static PmonValueAxis *axis(PmonPlot *plot)
 
 static void mark(PmonHeatView *self, int band)
 {
-    if (band != self->marked) {
-        self->marked = band;
+    int id = band == NO_BAND ? NO_MARK : entity_in(self, band)->id;
+    if (id != self->marked) {
+        self->marked = id;
         pmon_plot_refresh(PMON_PLOT(self), TRUE);
     }
 }
@@ -94,7 +124,7 @@ static void point(PmonPlot *plot, double y)
     const PmonTimeline *timeline = pmon_scene_timeline(scene);
     /* The pointer also leaves when the map gives way to the graphs. */
     if (!gtk_widget_get_mapped(GTK_WIDGET(plot)) || !pmon_schema_is_split(pmon_scene_schema(scene)))
-        self->marked = NO_BAND;
+        self->marked = NO_MARK;
     else
         mark(self, pmon_heatmap_band_at(self->map, pmon_scene_dataset(scene),
                                         pmon_view_time(&timeline->view, timeline->hover, 1), y,
@@ -104,8 +134,8 @@ static void point(PmonPlot *plot, double y)
 static guint entity(PmonPlot *plot)
 {
     PmonHeatView *self = PMON_HEAT_VIEW(plot);
-    return self->marked == NO_BAND ? PMON_ALL_ENTITIES
-                                   : pmon_heatmap_entity(self->map, self->marked);
+    int band = marked_band(self);
+    return band == NO_BAND ? PMON_ALL_ENTITIES : pmon_heatmap_entity(self->map, band);
 }
 
 static gboolean activate(PmonPlot *plot)
@@ -114,20 +144,30 @@ static gboolean activate(PmonPlot *plot)
     PmonControls *controls = pmon_scene_controls(scene);
     if (!controls || entity(plot) == PMON_ALL_ENTITIES)
         return FALSE;
-    int core = pmon_scene_schema(scene)->entities[entity(plot)].core;
+    const PmonEntity *chosen = &pmon_scene_schema(scene)->entities[entity(plot)];
     const PmonCore *own = pmon_controls_watched(controls)->core;
-    if (own && (int)own->index == core)
-        pmon_controls_show_heat(controls, FALSE);
+    if (chosen->kind == PMON_ENTITY_THREAD)
+        pmon_launch_thread(scene, chosen->id);
+    else if (own && (int)own->index == chosen->core)
+        pmon_controls_show(controls, PMON_VIEW_GRAPHS);
     else
-        pmon_launch_core(scene, core);
+        pmon_launch_core(scene, chosen->core);
     return TRUE;
+}
+
+static const char *hint(PmonPlot *plot)
+{
+    return pmon_schema_has_threads(pmon_scene_schema(pmon_plot_scene(plot)))
+               ? _("Each band is a thread. Click one to graph it in a new window.")
+               : _("Each band is a logical CPU. Click one to open its core's window.");
 }
 
 static gboolean on_key(PmonHeatView *self, guint key)
 {
     if (key != GDK_KEY_Up && key != GDK_KEY_Down)
         return GDK_EVENT_PROPAGATE;
-    mark(self, CLAMP(self->marked + (key == GDK_KEY_Up ? -1 : 1), NO_BAND, self->n_bands - 1));
+    int band = marked_band(self) + (key == GDK_KEY_Up ? -1 : 1);
+    mark(self, CLAMP(band, NO_BAND, count_bands(self) - 1));
     return GDK_EVENT_STOP;
 }
 
@@ -136,6 +176,7 @@ static void pmon_heat_view_finalize(GObject *object)
     PmonHeatView *self = PMON_HEAT_VIEW(object);
     replace_node(&self->picture, NULL);
     replace_node(&self->numbers, NULL);
+    replace_node(&self->names, NULL);
     replace_node(&self->legend, NULL);
     pmon_heatmap_free(self->map);
     G_OBJECT_CLASS(pmon_heat_view_parent_class)->finalize(object);
@@ -153,7 +194,7 @@ static void pmon_heat_view_class_init(PmonHeatViewClass *klass)
     plot_class->point = point;
     plot_class->entity = entity;
     plot_class->activate = activate;
-    plot_class->hint = N_("Each band is a logical CPU. Click one to open its core's window.");
+    plot_class->hint = hint;
 }
 
 static void pmon_heat_view_init(PmonHeatView *self)
@@ -162,5 +203,5 @@ static void pmon_heat_view_init(PmonHeatView *self)
     g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
     gtk_widget_add_controller(GTK_WIDGET(self), keys);
     self->map = pmon_heatmap_new();
-    self->marked = NO_BAND;
+    self->marked = NO_MARK;
 }

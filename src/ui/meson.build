@@ -7,10 +7,12 @@ ui_resources = gnome.compile_resources('ui-resources', 'ui.gresource.xml',
 
 ui_needs = [engine_dep, chart_dep, gtk_dep, dependency('x11', required: false)]
 ui_lib = static_library('ui', ui_resources,
+  'cgroup_list.c', 'connect_dialog.c', 'follow_dialog.c', 'login_prompt.c', 'options.c',
+  'process_list.c',
   'catch_bar.c', 'catch_dialog.c', 'jumps.c', 'notification.c', 'threshold.c',
   'actions.c', 'application.c', 'browser.c', 'dialogs.c', 'event_menu.c', 'files.c', 'graph.c',
   'heat_view.c', 'keys.c', 'launch.c', 'menu_items.c', 'navigation.c', 'notice_bar.c', 'paint.c',
-  'period_bar.c', 'plot.c', 'plots.c', 'process_chooser.c', 'ruler.c', 'scene.c', 'screen.c',
+  'period_bar.c', 'plot.c', 'plots.c', 'ruler.c', 'scene.c', 'screen.c',
   'search_list.c', 'settings_menu.c', 'spec_editor.c', 'title.c', 'unlock_bar.c', 'window.c',
   'flame_input.c', 'flame_view.c', 'folding_bar.c', 'function_details.c', 'function_view.c',
   'inquiry.c', 'sampled_chooser.c', 'table.c', 'table_cell.c', 'table_model.c', 'thread_view.c',

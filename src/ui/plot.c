@@ -159,7 +159,10 @@ static void tell_screen_reader(PmonPlot *self, const PmonReadout *readout, const
         g_string_append_printf(name, " (%s)", column->name);
     if (pmon_schema_is_split(own(self)->schema)) {
         g_autofree char *plain = g_strdup(name->str);
-        g_string_printf(name, _("All CPUs: %s"), plain);
+        g_string_printf(name,
+                        pmon_schema_has_threads(own(self)->schema) ? _("Each thread: %s")
+                                                                   : _("All CPUs: %s"),
+                        plain);
     }
     g_autofree char *speech = pmon_readout_speech(readout);
     g_autofree char *description =
@@ -207,9 +210,11 @@ static gboolean pmon_plot_query_tooltip(GtkWidget *widget, int x, int y, gboolea
     /* Over a running plot it would hide what the pointer is there to read. */
     if (!plot->schema || (!by_keyboard && y > plot->area.y && !plot->labels[REASON].text))
         return FALSE;
-    const char *hint = pmon_scene_controls(plot->scene) ? PMON_PLOT_GET_CLASS(widget)->hint : NULL;
+    const char *(*hint_of)(PmonPlot *) = PMON_PLOT_GET_CLASS(widget)->hint;
+    const char *hint =
+        hint_of && pmon_scene_controls(plot->scene) ? hint_of(PMON_PLOT(widget)) : NULL;
     g_autofree char *column = pmon_column_tooltip(&plot->schema->columns[plot->column]);
-    g_autofree char *text = g_strjoin("\n\n", column, hint ? _(hint) : NULL, NULL);
+    g_autofree char *text = g_strjoin("\n\n", column, hint, NULL);
     gtk_tooltip_set_text(tooltip, text);
     return TRUE;
 }

@@ -25,7 +25,8 @@ struct _PmonPlotClass {
     guint (*entity)(PmonPlot *self);
     /* A click or Enter. FALSE leaves it to open the event menu. */
     gboolean (*activate)(PmonPlot *self);
-    const char *hint; /* for the tooltip, where activating does something */
+    /* For the tooltip: what that does. */
+    const char *(*hint)(PmonPlot *self);
 };
 
 /* @type is a plot's. @number is its place among the others, which gives its colour. */

@@ -142,6 +142,14 @@ static void fill_row(PmonSearchList *self, GtkListItem *row)
     gtk_inscription_set_attributes(inscription, attributes);
 }
 
+void pmon_search_list_redraw(PmonSearchList *self)
+{
+    GHashTableIter rows;
+    g_hash_table_iter_init(&rows, self->rows);
+    for (gpointer row; g_hash_table_iter_next(&rows, &row, NULL);)
+        fill_row(self, row);
+}
+
 static void search(PmonSearchList *self)
 {
     if (self->is_searching)
@@ -154,10 +162,7 @@ static void search(PmonSearchList *self)
     g_array_set_size(self->matches->items, 0);
     find_matches(self, text, self->matches->items);
     guint after = self->matches->items->len, kept = MIN(before, after);
-    GHashTableIter rows;
-    g_hash_table_iter_init(&rows, self->rows);
-    for (gpointer row; g_hash_table_iter_next(&rows, &row, NULL);)
-        fill_row(self, row);
+    pmon_search_list_redraw(self);
     if (before != after)
         g_list_model_items_changed(G_LIST_MODEL(self->matches), kept, before - kept, after - kept);
     if (after)
@@ -181,7 +186,7 @@ GtkEditable *pmon_search_list_field(PmonSearchList *self)
     return GTK_EDITABLE(self->field);
 }
 
-static void on_activated(PmonSearchList *self)
+void pmon_search_list_activate(PmonSearchList *self)
 {
     self->source->activated(pmon_search_list_marked(self), self->data);
 }
@@ -243,8 +248,8 @@ static void pmon_search_list_init(PmonSearchList *self)
     g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_field_key), self);
     gtk_widget_add_controller(self->field, keys);
     g_signal_connect_swapped(self->field, "changed", G_CALLBACK(search), self);
-    g_signal_connect_swapped(self->field, "activate", G_CALLBACK(on_activated), self);
-    g_signal_connect_swapped(self->view, "activate", G_CALLBACK(on_activated), self);
+    g_signal_connect_swapped(self->field, "activate", G_CALLBACK(pmon_search_list_activate), self);
+    g_signal_connect_swapped(self->view, "activate", G_CALLBACK(pmon_search_list_activate), self);
     g_signal_connect_swapped(self->selection, "notify::selected", G_CALLBACK(on_marked), self);
     gtk_box_append(GTK_BOX(self), self->field);
     gtk_box_append(GTK_BOX(self),

@@ -28,5 +28,9 @@ PmonSearchList *pmon_search_list_new(const char *placeholder, const PmonSearchSo
                                      gpointer data);
 /* The items are new, and there are @count of them. */
 void pmon_search_list_reset(PmonSearchList *self, guint count);
+/* The same items have something new to say. */
+void pmon_search_list_redraw(PmonSearchList *self);
+/* As Enter does. */
+void pmon_search_list_activate(PmonSearchList *self);
 GtkEditable *pmon_search_list_field(PmonSearchList *self);
 int pmon_search_list_marked(PmonSearchList *self);

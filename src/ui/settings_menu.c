@@ -100,14 +100,15 @@ static void add_what_to_count(GMenu *menu, PmonScene *scene)
     PmonControls *controls = pmon_scene_controls(scene);
     const PmonCore *core = pmon_controls_watched(controls)->core;
     /* These two are about the graphs, which the heat map hides. */
-    gboolean shows_graphs = !pmon_controls_shows_heat(controls);
+    gboolean shows_graphs = pmon_controls_view(controls) == PMON_VIEW_GRAPHS;
     if (core && shows_graphs)
         pmon_menu_add_submenu(menu, _("HT Affinity"), affinity_menu(core));
     pmon_menu_add_submenu(menu, _("Core"), core_menu(pmon_controls_cores(controls)));
     pmon_menu_add_submenu(menu, _("Interval"), interval_menu(pmon_controls_interval(controls)));
     if (shows_graphs)
         pmon_menu_add_submenu(menu, _("Presets"), pmon_presets_menu_new(scene));
-    pmon_menu_add(menu, _("Follow a Process…"), "win.choose-process", NULL);
+    pmon_menu_add(menu, _("Follow a Process or Container…"), "win.choose-process", NULL);
+    pmon_menu_add(menu, _("Connect…"), "win.connect", NULL);
 }
 
 GMenuModel *pmon_settings_menu_new(PmonScene *scene, guint column)
@@ -125,6 +126,8 @@ GMenuModel *pmon_settings_menu_new(PmonScene *scene, guint column)
     pmon_menu_add(how, _("What Ran"), "win.sample", NULL);
     if (controls) {
         pmon_menu_add(how, _("All CPUs"), "win.all-cpus", NULL);
+        if (pmon_controls_has_threads(controls))
+            pmon_menu_add(how, _("Each Thread"), "win.threads", NULL);
         pmon_menu_add(how, _("Share Counters"), "win.share", NULL);
     }
     if (pmon_session_can_catch(pmon_scene_session(scene)))

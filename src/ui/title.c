@@ -42,6 +42,8 @@ static void refresh(PmonTitle *self)
     g_autofree char *description = pmon_session_subtitle(session);
     /* The header has room for the product's name only beside a short one. */
     gboolean is_plain = controls && pmon_controls_watched(controls)->cpus &&
+                        !pmon_controls_watched(controls)->cgroup &&
+                        !pmon_controls_computer(controls)->host &&
                         g_str_equal(title, pmon_session_name(session));
     set_text(self->name, is_plain ? whole : title);
     gtk_label_set_ellipsize(self->name, is_plain ? PANGO_ELLIPSIZE_START : PANGO_ELLIPSIZE_END);

@@ -138,8 +138,9 @@ char *pmon_what_ran_summary(PmonInquiry *inquiry)
         g_string_new(pmon_inquiry_is_of_selection(inquiry)    ? _("The selection.")
                      : pmon_inquiry_begins_unsampled(inquiry) ? _("Since sampling began.")
                                                               : _("In view."));
-    /* The figures above may be of the one CPU under the pointer. */
-    add(text, " ", schema && pmon_schema_is_split(schema) ? _("Of all CPUs.") : NULL);
+    /* The figures above may be of the one band under the pointer. */
+    if (schema && pmon_schema_is_split(schema))
+        add(text, " ", pmon_schema_has_threads(schema) ? _("Of all threads.") : _("Of all CPUs."));
     add(text, " ", heading);
     add(text, " ", cuts);
     return g_string_free(text, FALSE);
@@ -178,10 +179,12 @@ static const PmonRankedGroup *worth_following(PmonInquiry *inquiry, const PmonRa
         ranking->sampling.stacks != PMON_STACKS_BY_FRAME_POINTER ||
         ranking->cut_shares[PMON_CUT_NO_FRAME_POINTER] < NOTABLE_CUT_SHARE)
         return NULL;
+    /* Another computer is asked only when the user takes up the offer. */
+    gboolean is_far = pmon_controls_computer(controls)->host != NULL;
     for (guint i = 0; i < ranking->threads->len; i++) {
         const PmonRankedGroup *thread = ranking->threads->pdata[i];
         if (is_chosen(pmon_inquiry_query(inquiry), thread) && thread->pid > 0 &&
-            thread->pid != getpid() && !kill(thread->pid, 0) &&
+            (is_far || (thread->pid != getpid() && !kill(thread->pid, 0))) &&
             pmon_ranking_share(ranking, cut_weight(ranking, thread->program)) >= NOTABLE_CUT_SHARE)
             return thread;
     }

@@ -1,5 +1,6 @@
 /* browser_cost SYSROOT LIST: milliseconds until the event browser is painted, after it is opened
  * and after each letter of a search, as JSON. */
+#include "feed/local_computer.h"
 #include "host/startup.h"
 #include "ui/application.h"
 #include "ui/browser.h"
@@ -39,8 +40,10 @@ int main(int argc, char **argv)
     gtk_init();
     PmonSession *session = pmon_session_new(NULL);
     PmonContextOptions options = {.sysroot = argv[1], .event_lists = argv + 2};
-    PmonControls *controls = pmon_controls_new(session, pmon_context_new(&options, NULL), NULL);
+    PmonControls *controls =
+        pmon_controls_new(session, pmon_local_computer_new(pmon_context_new(&options, NULL)), NULL);
     g_assert_true(pmon_controls_watch_core(controls, 0, NULL));
+    pmon_application_load_style();
     GtkApplication *application = pmon_application_new();
     g_application_register(G_APPLICATION(application), NULL, NULL);
     PmonScene *scene = pmon_scene_new(session, controls, NULL);

@@ -48,7 +48,7 @@ Bench *bench_new(const char *machine, const char *id)
     }
     /* Whatever processor runs the test. */
     bench->machine->is_foreign = TRUE;
-    bench->type = pmon_machine_core(bench->machine, 0, NULL)->type;
+    bench->type = pmon_core_among(bench->machine->cores, 0, NULL)->type;
     g_autofree char *config = config_dir();
     bench->catalog = pmon_catalog_new(bench->machine, config);
     return bench;

@@ -105,12 +105,15 @@ static void test_presets(void)
 {
     g_autoptr(Bench) bench = bench_new("skylake", NULL);
     g_autoptr(GPtrArray) presets = pmon_presets_load(bench->catalog);
-    g_assert_cmpuint(presets->len, ==, 5);
+    g_assert_cmpuint(presets->len, ==, 6);
     for (guint i = 0; i < presets->len; i++)
         assert_all_known(bench, ((PmonPreset *)presets->pdata[i])->specs);
-    for (int for_program = 0; for_program < 2; for_program++) {
-        g_auto(GStrv) specs = pmon_first_run_specs(for_program);
+    const PmonTarget targets[] = {{PMON_TARGET_CPUS}, {PMON_TARGET_PROCESS}, {.cgroup = "/"}};
+    for (guint i = 0; i < G_N_ELEMENTS(targets); i++) {
+        g_auto(GStrv) specs = pmon_first_run_specs(&targets[i]);
+        g_auto(GStrv) served = pmon_served_specs(&targets[i]);
         assert_all_known(bench, specs);
+        assert_all_known(bench, served);
     }
 }
 

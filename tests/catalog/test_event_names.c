@@ -94,7 +94,7 @@ static void test_core(gconstpointer section)
     g_autofree char *core = inherited_value(expected, section, "core");
     g_autoptr(Bench) bench = bench_new(machine, id);
     int index = core ? g_ascii_strtoll(core, NULL, 10) : 0;
-    bench->type = pmon_machine_core(bench->machine, index, NULL)->type;
+    bench->type = pmon_core_among(bench->machine->cores, index, NULL)->type;
     g_autoptr(GPtrArray) entries = pmon_catalog_list(bench->catalog, bench->type, TRUE);
     guint checked = 0;
     for (guint i = 0; i < entries->len; i++) {

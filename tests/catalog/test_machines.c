@@ -43,9 +43,10 @@ static void test_topology(gconstpointer data)
     g_assert_cmpuint(machine->cores->len, ==, expected->cores);
     g_assert_cmpuint(machine->n_packages, ==, expected->packages);
     g_assert_cmpuint(machine->types->len, ==, expected->types);
-    assert_cpus(pmon_machine_core(machine, 0, NULL)->cpus, expected->first_core);
-    assert_cpus(pmon_machine_core(machine, expected->cores - 1, NULL)->cpus, expected->last_core);
-    g_assert_null(pmon_machine_core(machine, expected->cores, NULL));
+    assert_cpus(pmon_core_among(machine->cores, 0, NULL)->cpus, expected->first_core);
+    assert_cpus(pmon_core_among(machine->cores, expected->cores - 1, NULL)->cpus,
+                expected->last_core);
+    g_assert_null(pmon_core_among(machine->cores, expected->cores, NULL));
 }
 
 static void test_offline_cpus_have_no_core(void)

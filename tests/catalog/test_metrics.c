@@ -79,7 +79,7 @@ static void test_processor(gconstpointer section)
     for (char **id = ids; *id; id++) {
         g_autoptr(Bench) bench = bench_new(machine, *id);
         int core = g_key_file_get_integer(expected, section, "core", NULL);
-        bench->type = pmon_machine_core(bench->machine, core, NULL)->type;
+        bench->type = pmon_core_among(bench->machine->cores, core, NULL)->type;
         g_autoptr(GPtrArray) entries = pmon_catalog_list(bench->catalog, bench->type, TRUE);
         for (guint i = 0; i < entries->len; i++) {
             if (g_str_equal(((PmonEntry *)entries->pdata[i])->pmu, "metric"))

@@ -17,6 +17,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(PmonMachine) machine = pmon_machine_read(host, NULL);
     /* Both reach labels and JSON. */
     g_assert_true(g_utf8_validate(machine->name, -1, NULL));
-    g_assert_true(g_utf8_validate(pmon_machine_core(machine, 0, NULL)->type->id, -1, NULL));
+    g_assert_true(g_utf8_validate(pmon_core_among(machine->cores, 0, NULL)->type->id, -1, NULL));
     return 0;
 }

@@ -89,7 +89,7 @@ PmonCatalog *fuzz_catalog(const PmonMachine *machine)
 
 void fuzz_resolve(PmonCatalog *catalog, const char *spec)
 {
-    const PmonCore *core = pmon_machine_core(pmon_catalog_machine(catalog), 0, NULL);
+    const PmonCore *core = pmon_core_among(pmon_catalog_machine(catalog)->cores, 0, NULL);
     /* Finding the nearest names takes a whole listing, so only a few specs ask for them. */
     g_autoptr(PmonMeasure) measure = g_str_hash(spec) % 256
                                          ? pmon_catalog_resolve_quietly(catalog, core->type, spec)

@@ -41,7 +41,7 @@ static void release(Driver *driver)
 static void watch(Driver *driver, const char *name, char **specs)
 {
     const PmonMachine *machine = pmon_catalog_machine(driver->catalog);
-    PmonCpus *cpus = pmon_machine_core(machine, 0, NULL)->cpus;
+    PmonCpus *cpus = pmon_core_among(machine->cores, 0, NULL)->cpus;
     PmonRequest request = {
         (const char **)specs, {PMON_TARGET_CPUS, cpus}, .interval_ms = INTERVAL_MS};
     release(driver);

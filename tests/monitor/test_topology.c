@@ -11,7 +11,8 @@ static void watch_once(Rig *rig, const char *cpus, PmonRequest request)
 
 static void watch_core(Rig *rig, int index, const char *const *specs)
 {
-    g_autofree char *cpus = pmon_cpus_format(pmon_machine_core(rig->machine, index, NULL)->cpus);
+    g_autofree char *cpus =
+        pmon_cpus_format(pmon_core_among(rig->machine->cores, index, NULL)->cpus);
     watch_once(rig, cpus, (PmonRequest){specs});
 }
 

@@ -129,7 +129,7 @@ static void set_up(Fixture *fixture, gconstpointer data)
     fixture->modules = pmon_modules_new(fixture->loader, fixture->outbox);
     fixture->processes = pmon_processes_new(fixture->modules, fixture->outbox);
     fixture->target = (PmonTarget){.kind = PMON_TARGET_CPUS};
-    fixture->waits = pmon_waits_new(fixture->processes, &fixture->target);
+    fixture->waits = pmon_waits_new(fixture->processes, NULL, &fixture->target);
     note(fixture, PMON_RECORD_RESUME, 0, 1);
 }
 

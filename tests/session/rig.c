@@ -1,5 +1,6 @@
 #include "session/rig.h"
 
+#include "feed/local_computer.h"
 #include "host/signals.h"
 
 static char *home;
@@ -50,7 +51,8 @@ Rig *rig_new(const char *machine, char *const *specs)
     PmonContextOptions options = {.sysroot = root,
                                   .kernel = machine ? fake_kernel_get(rig->kernel) : NULL};
     rig->session = pmon_session_new(rig->folder);
-    rig->controls = pmon_controls_new(rig->session, pmon_context_new(&options, NULL), rig->folder);
+    rig->controls = pmon_controls_new(
+        rig->session, pmon_local_computer_new(pmon_context_new(&options, NULL)), rig->folder);
     g_assert_true(pmon_controls_override(rig->controls, specs, RIG_INTERVAL_MS, NULL));
     pmon_session_add_listener(rig->session, on_change, rig);
     return rig;
@@ -103,12 +105,12 @@ const char *rig_notices(Rig *rig)
 
 gboolean rig_follow(Rig *rig, const char *command)
 {
-    PmonProgram *program = pmon_program_prepare(SPECS("sh", "-c", command), NULL);
-    g_assert_true(pmon_controls_watch_program(rig->controls, program, NULL));
+    PmonProgramChoice choice = {.command = SPECS("sh", "-c", command)};
+    g_assert_true(pmon_controls_watch_program(rig->controls, &choice, NULL));
     const PmonReason *refusal = pmon_dataset_schema(rig_dataset(rig))->columns[0].verdict.reason;
     if (refusal) {
         g_test_skip(pmon_reason_text(refusal));
-        kill(pmon_program_target(program).pid, SIGKILL);
+        pmon_followed_signal(pmon_controls_watched(rig->controls)->program, SIGKILL);
     }
     return !refusal;
 }

@@ -161,7 +161,7 @@ static void test_heat_map(void)
 {
     g_autoptr(Rig) rig = rig_new("vm", NULL);
     g_assert_true(pmon_controls_watch_core(rig->controls, 0, NULL));
-    pmon_controls_show_heat(rig->controls, TRUE);
+    pmon_controls_show(rig->controls, PMON_VIEW_CPUS);
     pmon_controls_set_event(rig->controls, 0, "page-faults");
     pmon_controls_set_paused(rig->controls, TRUE);
     pmon_session_set_recording(rig->session, TRUE);

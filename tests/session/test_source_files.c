@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "session/source_files.h"
+#include "feed/source_files.h"
 
 static char *folder;
 

@@ -196,7 +196,7 @@ static PmonStatus status_of(const Rig *rig, guint rank, guint entity, guint colu
 static void test_the_graphs_choose_before_the_heat_map(void)
 {
     g_autoptr(Rig) rig = watch_core(FOUR);
-    pmon_controls_show_heat(rig->controls, TRUE);
+    pmon_controls_show(rig->controls, PMON_VIEW_CPUS);
     pmon_controls_set_event(rig->controls, 0, "cache-misses");
     g_assert_cmpint(status_of(rig, 1, 5, 0), ==, PMON_STATUS_OK);
     pmon_controls_set_events(rig->controls, (const char *[]){NULL, NULL, NULL, "branch-misses"});
@@ -238,11 +238,11 @@ static void test_an_armed_trigger_does_not_doze(void)
 static void test_the_heat_map_runs_while_shown_or_recorded(void)
 {
     g_autoptr(Rig) rig = watch_core(FOUR);
-    pmon_controls_show_heat(rig->controls, TRUE);
+    pmon_controls_show(rig->controls, PMON_VIEW_CPUS);
     pmon_controls_set_event(rig->controls, 0, "page-faults");
     pmon_session_set_recording(rig->session, TRUE);
     rig_wait_rows(rig, 2);
-    pmon_controls_show_heat(rig->controls, FALSE);
+    pmon_controls_show(rig->controls, PMON_VIEW_GRAPHS);
     g_assert_cmpuint(rig_stats(rig, 0, 0).rows, >, 5);
     assert_has(title_of(rig), "CPU 1 – Recording (all CPUs)");
     g_assert_cmpuint(fake_kernel_count_open(rig->kernel, 7), >, 0);
@@ -252,7 +252,7 @@ static void test_the_heat_map_runs_while_shown_or_recorded(void)
     g_autoptr(PmonSession) played = open_recording(rig);
     g_assert_cmpuint(pmon_dataset_schema(dataset_of(played))->n_entities, ==, 8);
     pmon_controls_set_paused(rig->controls, TRUE);
-    pmon_controls_show_heat(rig->controls, TRUE);
+    pmon_controls_show(rig->controls, PMON_VIEW_CPUS);
     g_assert_cmpuint(rig_stats(rig, 0, 0).rows, >=, 2);
     g_assert_cmpuint(fake_kernel_count_open(rig->kernel, -1), ==, 0);
 }
@@ -305,8 +305,10 @@ static void test_children_that_are_left_out_are_told_of(void)
     g_assert_cmpint(read(output, &(char){0}, 1), ==, 1);
     for (gboolean with_children = FALSE; with_children <= TRUE; with_children++) {
         g_autoptr(Rig) rig = rig_new(NULL, SPECS("task-clock"));
-        PmonProgram *program = pmon_program_attach(pid, with_children, NULL);
-        g_assert_true(pmon_controls_watch_program(rig->controls, program, NULL));
+        g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof pid);
+        PmonProgramChoice choice = {.ids = g_array_append_val(ids, pid),
+                                    .with_children = with_children};
+        g_assert_true(pmon_controls_watch_program(rig->controls, &choice, NULL));
         g_assert_cmpint(strstr(rig_notices(rig), "1 child process") == NULL, ==, with_children);
         assert_has(title_of(rig), with_children ? "and children" : "and later children");
     }
@@ -389,9 +391,9 @@ static void test_a_program_is_sampled_and_ends(void)
     g_assert_true(pmon_channel_sampling(pmon_session_shown(rig->session)).paused);
     guint64 before = count_samples(rig);
     g_assert_cmpuint(before, >=, 20);
-    pmon_controls_show_heat(rig->controls, TRUE);
+    pmon_controls_show(rig->controls, PMON_VIEW_CPUS);
     g_assert_false(pmon_channel_sampling(pmon_session_channel(rig->session, 0)).paused);
-    pmon_controls_show_heat(rig->controls, FALSE);
+    pmon_controls_show(rig->controls, PMON_VIEW_GRAPHS);
     rig_wait_until(count_samples(rig) > before);
 
     pmon_session_set_recording(rig->session, TRUE);
@@ -400,8 +402,8 @@ static void test_a_program_is_sampled_and_ends(void)
     assert_has(rig_notices(rig), "The recording is saved");
     g_assert_cmpint(pmon_controls_exit_status(rig->controls), ==, 7);
     g_assert_false(pmon_session_can_record(rig->session));
-    pmon_controls_show_heat(rig->controls, TRUE);
-    pmon_controls_show_heat(rig->controls, FALSE);
+    pmon_controls_show(rig->controls, PMON_VIEW_CPUS);
+    pmon_controls_show(rig->controls, PMON_VIEW_GRAPHS);
     pmon_controls_set_event(rig->controls, 0, "page-faults");
     assert_has(title_of(rig), " – Ended");
     g_assert_cmpuint(rig_stats(rig, 0, 0).rows, >, 0);

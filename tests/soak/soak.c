@@ -2,6 +2,7 @@
  * Ten times along the way it prints the descriptors, threads and memory in use, as JSON Lines. */
 #include <unistd.h>
 
+#include "feed/local_computer.h"
 #include "host/startup.h"
 #include "ui/application.h"
 #include "ui/window.h"
@@ -75,10 +76,12 @@ int main(int argc, char **argv)
     pmon_application_choose_renderer();
     gtk_init();
     g_autoptr(PmonSession) session = pmon_session_new(argv[2]);
-    g_autoptr(PmonControls) controls =
-        pmon_controls_new(session, pmon_context_new(&(PmonContextOptions){0}, NULL), argv[2]);
+    g_autoptr(PmonControls) controls = pmon_controls_new(
+        session, pmon_local_computer_new(pmon_context_new(&(PmonContextOptions){0}, NULL)),
+        argv[2]);
     g_assert_true(pmon_controls_override(controls, NULL, 1, NULL) &&
                   pmon_controls_watch_core(controls, 0, NULL));
+    pmon_application_load_style();
     g_autoptr(GtkApplication) application = pmon_application_new();
     g_application_register(G_APPLICATION(application), NULL, NULL);
     GtkWindow *window = pmon_window_new(application, pmon_scene_new(session, controls, NULL));

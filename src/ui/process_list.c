@@ -1,16 +1,11 @@
-#include "ui/process_chooser.h"
+#include "ui/process_list.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "host/proc_ids.h"
-#include "host/process.h"
-#include "ui/dialogs.h"
 #include "ui/launch.h"
-#include "ui/search_list.h"
 
 typedef struct {
     PmonScene *scene;
-    GtkWindow *dialog;
     PmonSearchList *list;
     GArray *processes;
 } Chooser;
@@ -46,12 +41,7 @@ static void follow(int item, gpointer data)
     if (item < 0)
         return;
     pmon_launch_process(chooser->scene, process_at(chooser, item)->pid, FALSE);
-    gtk_window_close(chooser->dialog);
-}
-
-static void on_follow_clicked(Chooser *chooser)
-{
-    follow(pmon_search_list_marked(chooser->list), chooser);
+    gtk_widget_activate_action(GTK_WIDGET(chooser->list), "window.close", NULL);
 }
 
 static void chooser_free(gpointer chooser)
@@ -60,30 +50,20 @@ static void chooser_free(gpointer chooser)
     g_free(chooser);
 }
 
-void pmon_process_chooser_show(GtkWindow *parent, PmonScene *scene)
+PmonSearchList *pmon_process_list_new(PmonScene *scene, GError **error)
 {
     static const PmonSearchSource source = {process_name, process_haystack, describe_process,
                                             .activated = follow};
-    if (!pmon_proc_shows_us()) {
-        pmon_session_tell(pmon_scene_session(scene),
-                          g_strdup(_("Processes cannot be listed: /proc is missing, or is that of "
-                                     "another PID namespace.")),
-                          TRUE);
-        return;
-    }
+    PmonComputer *computer = pmon_controls_computer(pmon_scene_controls(scene));
+    GArray *processes = computer->ops->list_processes(computer, error);
+    if (!processes)
+        return NULL;
     Chooser *chooser = g_new(Chooser, 1);
     *chooser =
         (Chooser){.scene = scene,
                   .list = pmon_search_list_new(_("Search by name or number"), &source, chooser),
-                  .processes = pmon_list_processes()};
-    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", _("_Follow"), "use-underline", TRUE,
-                                     "halign", GTK_ALIGN_END, NULL);
-    gtk_widget_add_css_class(button, "suggested-action");
-    g_signal_connect_swapped(button, "clicked", G_CALLBACK(on_follow_clicked), chooser);
-    gtk_box_append(GTK_BOX(chooser->list), button);
-    chooser->dialog = pmon_dialog_new(parent, _("Follow a Process"), GTK_WIDGET(chooser->list));
-    g_object_set_data_full(G_OBJECT(chooser->dialog), "chooser", chooser, chooser_free);
-    gtk_window_set_default_size(chooser->dialog, 480, 480);
-    pmon_search_list_reset(chooser->list, chooser->processes->len);
-    gtk_window_present(chooser->dialog);
+                  .processes = processes};
+    g_object_set_data_full(G_OBJECT(chooser->list), "chooser", chooser, chooser_free);
+    pmon_search_list_reset(chooser->list, processes->len);
+    return chooser->list;
 }

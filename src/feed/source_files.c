@@ -1,4 +1,4 @@
-#include "session/source_files.h"
+#include "feed/source_files.h"
 
 #include <glib/gi18n-lib.h>
 #include <sys/stat.h>
@@ -112,4 +112,12 @@ char *pmon_source_files_caveat(const PmonSourceFiles *files)
         }
     }
     return text->len ? pmon_printable(text->str + 1) : NULL;
+}
+
+char *pmon_source_files_quote(gint64 sampled_us, PmonQuote *quotes, guint count)
+{
+    g_autoptr(PmonSourceFiles) files = pmon_source_files_new(sampled_us);
+    for (guint i = 0; i < count; i++)
+        quotes[i].text = pmon_source_files_line(files, quotes[i].path, quotes[i].number);
+    return pmon_source_files_caveat(files);
 }

@@ -15,6 +15,15 @@ PmonSourceFiles *pmon_source_files_new(gint64 sampled_us);
 void pmon_source_files_free(PmonSourceFiles *files);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonSourceFiles, pmon_source_files_free)
 
+typedef struct {
+    const char *path;
+    guint number;
+    char *text; /* as pmon_source_files_line() gives it */
+} PmonQuote;
+
+/* Sets the texts of @quotes, and returns the caveat. */
+char *pmon_source_files_quote(gint64 sampled_us, PmonQuote *quotes, guint count);
+
 /* Printable, and without its indentation. NULL where it is not at hand. */
 char *pmon_source_files_line(PmonSourceFiles *files, const char *path, guint number);
 /* Sentences on the files that were asked for: which are missing, and which may not be what was

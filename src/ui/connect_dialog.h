@@ -1,0 +1,11 @@
+/* Reaching another machine: "Connect…", and the wait for it. */
+#pragma once
+
+#include "remote/remote_computer.h"
+#include "ui/scene.h"
+
+/* The machine gets a new window. */
+void pmon_connect_dialog_show(GtkWindow *parent, PmonScene *scene);
+/* As pmon_remote_computer_new(), with a small window if it takes a while. Closing that one ends
+ * the program. */
+PmonComputer *pmon_connect_visibly(const PmonRemoteOptions *options, GError **error);

@@ -2,15 +2,28 @@
 engine_resources = gnome.compile_resources('engine-resources', 'engine.gresource.xml',
   c_name: 'pmon_engine',
   extra_args: ['--manual-register', '--internal'])
+programs = {
+  'HELPER': prefix / get_option('libexecdir') / 'perfmonitor-helper',
+  'PMON': prefix / get_option('bindir') / 'pmon',
+}
 i18n.merge_file(
   input: configure_file(
     input: app_id + '.policy.in',
     output: app_id + '.configured.policy',
-    configuration: {'HELPER': prefix / get_option('libexecdir') / 'perfmonitor-helper'}),
+    configuration: programs),
   output: app_id + '.policy',
   po_dir: meson.project_source_root() / 'po',
   install: true,
   install_dir: get_option('datadir') / 'polkit-1' / 'actions')
+
+units = 'lib' / 'systemd' / 'system'
+foreach unit : ['perfmonitor-exporter.service', 'perfmonitor-helper@.service']
+  configure_file(input: 'systemd' / unit + '.in', output: unit, configuration: programs,
+    install_dir: units)
+endforeach
+install_data('systemd/perfmonitor-helper.socket', install_dir: units)
+install_data('prometheus/perfmonitor.rules.yml', 'prometheus/perfmonitor.dashboard.json',
+  install_dir: get_option('datadir') / 'perfmonitor')
 
 install_man('pmon.1')
 if get_option('gui')

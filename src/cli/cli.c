@@ -4,7 +4,6 @@
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
-#include "cli/output.h"
 #include "feed/local_computer.h"
 #include "feed/questions.h"
 #include "host/perf.h"
@@ -16,6 +15,7 @@
 
 /* Where the counting is, if the user is at the other end of ssh. */
 static const char *ssh_host;
+static int result_fd = STDOUT_FILENO;
 
 void pmon_cli_say(const char *format, ...)
 {
@@ -75,8 +75,11 @@ static gboolean parse(PmonCli *cli, const PmonSyntax *syntax, const GOptionEntry
 
 PmonUnlock *pmon_cli_unlock_silently(PmonHost *host, PmonUnlockKind most)
 {
+    PmonUnlockKind kind;
     PmonUnlock *unlock =
-        geteuid() && pmon_perf_paranoid(host) > 0 ? pmon_unlock_start_silently(most, NULL) : NULL;
+        geteuid() && pmon_perf_paranoid(host) > 0 && pmon_unlock_find_silent(most, &kind)
+            ? pmon_unlock_start_unattended(kind, NULL)
+            : NULL;
     if (unlock)
         pmon_host_set_opener(host, pmon_unlock_opener(unlock));
     return unlock;
@@ -121,7 +124,7 @@ static void work_for_agent(PmonCli *cli, const char *argument)
     char *host;
     int fd = (int)g_ascii_strtoll(argument, &host, 10);
     fcntl(fd, F_SETFD, FD_CLOEXEC);
-    pmon_output_divert(fd);
+    result_fd = fd;
     g_clear_pointer(&cli->host, g_free);
     ssh_host = g_intern_string(host + (*host == ':'));
 }
@@ -253,4 +256,9 @@ void pmon_cli_json_verdict(JsonObject *object, PmonVerdict verdict)
     json_object_set_string_member(object, "reason", pmon_reason_text(verdict.reason));
     json_object_set_string_member(object, "reason_code",
                                   verdict.reason ? verdict.reason->name : NULL);
+}
+
+int pmon_cli_result_fd(void)
+{
+    return result_fd;
 }

@@ -66,3 +66,6 @@ GString *pmon_cli_json_text(JsonObject *object);
 JsonArray *pmon_cli_json_cpus(const PmonCpus *cpus);
 /* Sets "status", "reason" and "reason_code". */
 void pmon_cli_json_verdict(JsonObject *object, PmonVerdict verdict);
+
+/* Standard output; or for an agent, where it collects the result, whatever file was named. */
+int pmon_cli_result_fd(void);

@@ -19,7 +19,7 @@ struct PmonHttp {
     PmonPageFunc page;
     gpointer data;
     char *address;
-    gboolean is_loopback;
+    gboolean is_loopback, has_closed;
 };
 
 typedef struct {
@@ -102,6 +102,7 @@ static void on_connection(void *data, struct MHD_Connection *connection, void **
             mhd.get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
         deadline->timer = g_timeout_add_once(PMON_HTTP_DEADLINE_S * 1000, on_deadline, deadline);
     } else if (deadline) {
+        ((PmonHttp *)data)->has_closed = TRUE;
         g_clear_handle_id(&deadline->timer, g_source_remove);
         g_free(deadline);
     }
@@ -112,8 +113,10 @@ static gboolean on_ready(GSource *source, GSourceFunc unused, gpointer data)
     PmonHttp *http = data;
     MHD_UNSIGNED_LONG_LONG timeout_ms;
     /* At its cap the library stops listening, and starts again only in the round after a close. */
-    mhd.run(http->daemon);
-    mhd.run(http->daemon);
+    do {
+        http->has_closed = FALSE;
+        mhd.run(http->daemon);
+    } while (http->has_closed);
     g_source_set_ready_time(source, mhd.get_timeout(http->daemon, &timeout_ms) == MHD_YES
                                         ? g_get_monotonic_time() + (gint64)timeout_ms * 1000
                                         : -1);
@@ -182,7 +185,7 @@ PmonHttp *pmon_http_new(const char *address, const char *content_type, PmonPageF
         mhd.start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, on_request, http, MHD_OPTION_LISTEN_SOCKET,
                          socket, MHD_OPTION_CONNECTION_LIMIT, (guint)PMON_HTTP_MAX_CONNECTIONS,
                          MHD_OPTION_CONNECTION_TIMEOUT, (guint)PMON_HTTP_DEADLINE_S,
-                         MHD_OPTION_NOTIFY_CONNECTION, on_connection, NULL, MHD_OPTION_END);
+                         MHD_OPTION_NOTIFY_CONNECTION, on_connection, http, MHD_OPTION_END);
     if (!http->daemon) {
         pmon_fail(error, _("libmicrohttpd could not start."));
         return NULL;

@@ -21,18 +21,6 @@ struct PmonOutput {
     gboolean is_staged; /* fd is a file in memory, until its first content moves to path */
 };
 
-static int diverted_to = -1;
-
-void pmon_output_divert(int fd)
-{
-    diverted_to = fd;
-}
-
-static int usual_fd(void)
-{
-    return diverted_to < 0 ? STDOUT_FILENO : diverted_to;
-}
-
 /* Through a link that pointed nowhere, it is the link's target that was made. */
 static void remove_new_file(const char *path)
 {
@@ -99,8 +87,10 @@ static gboolean fail(const PmonOutput *output, int cause, GError **error)
 PmonOutput *pmon_output_open(const char *path, GError **error)
 {
     g_autoptr(PmonOutput) output = g_new(PmonOutput, 1);
-    *output = (PmonOutput){.path = diverted_to < 0 && g_strcmp0(path, "-") ? g_strdup(path) : NULL,
-                           .fd = usual_fd()};
+    *output = (PmonOutput){.path = pmon_cli_result_fd() == STDOUT_FILENO && g_strcmp0(path, "-")
+                                       ? g_strdup(path)
+                                       : NULL,
+                           .fd = pmon_cli_result_fd()};
     if (output->path && !open_path(output)) {
         fail(output, errno, error);
         return NULL;
@@ -213,7 +203,7 @@ int pmon_cli_print(GString *text, GError **error)
 {
     g_autoptr(GString) owned = text;
     GError *failure = NULL;
-    pmon_output_write(&(PmonOutput){.fd = usual_fd()}, owned, &failure);
+    pmon_output_write(&(PmonOutput){.fd = pmon_cli_result_fd()}, owned, &failure);
     if (!failure)
         return PMON_EXIT_OK;
     g_propagate_error(error, failure);

@@ -6,8 +6,6 @@
 
 typedef struct PmonOutput PmonOutput;
 
-/* From now on, every result goes to @fd, whatever its path. */
-void pmon_output_divert(int fd);
 /* Standard output for NULL or "-". Fails now if @path could not be written then. */
 PmonOutput *pmon_output_open(const char *path, GError **error);
 void pmon_output_free(PmonOutput *output);

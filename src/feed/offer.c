@@ -1,6 +1,6 @@
 #include "feed/offer.h"
 
-#include "feed/provider.h"
+#include "feed/offer_kind.h"
 
 void pmon_offer_free(PmonOffer *offer)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "feed/feed.h"
+#include "feed/offer_kind.h"
 
 typedef struct {
     PmonFeedAbility abilities;
@@ -30,23 +31,6 @@ struct PmonFeed {
     GPtrArray *sinks;
     PmonSchema *schema;
     PmonFeedListener listener;
-};
-
-/* An offer's own struct begins with a PmonOffer. */
-typedef struct {
-    typeof(pmon_offer_free) *free;
-    typeof(pmon_offer_list) *list;
-    typeof(pmon_offer_list_qualified) *list_qualified;
-    typeof(pmon_offer_check) *check;
-    typeof(pmon_offer_check_entry) *check_entry;
-    typeof(pmon_offer_describe) *describe;
-    typeof(pmon_offer_presets) *presets;
-    typeof(pmon_offer_fit_preset) *fit_preset;
-    typeof(pmon_offer_first_run) *first_run;
-} PmonOfferOps;
-
-struct PmonOffer {
-    const PmonOfferOps *ops;
 };
 
 /* A struct of @size that is zero but for its PmonFeed. */

@@ -56,8 +56,8 @@ void pmon_unlock_start_async(PmonUnlockKind kind, gboolean in_terminal, GCancell
 PmonUnlock *pmon_unlock_start_finish(GAsyncResult *result, GError **error);
 /* Blocks, and may ask in the terminal. */
 PmonUnlock *pmon_unlock_start(PmonUnlockKind kind, GError **error);
-/* Blocks, and never asks for a password. NULL, with no error, where polkit would want one. */
-PmonUnlock *pmon_unlock_start_silently(PmonUnlockKind most, GError **error);
+/* The same without the terminal, for a kind that needs no password. */
+PmonUnlock *pmon_unlock_start_unattended(PmonUnlockKind kind, GError **error);
 /* Connects to a helper that a service manager starts for the socket at @path. */
 PmonUnlock *pmon_unlock_connect(const char *path, GError **error);
 /* The last step of starting: takes over @socket, on which the helper has said hello. */

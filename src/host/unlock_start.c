@@ -200,10 +200,9 @@ PmonUnlock *pmon_unlock_start(PmonUnlockKind kind, GError **error)
     return start(kind, TRUE, NULL, error);
 }
 
-PmonUnlock *pmon_unlock_start_silently(PmonUnlockKind most, GError **error)
+PmonUnlock *pmon_unlock_start_unattended(PmonUnlockKind kind, GError **error)
 {
-    PmonUnlockKind kind;
-    return pmon_unlock_find_silent(most, &kind) ? start(kind, FALSE, NULL, error) : NULL;
+    return start(kind, FALSE, NULL, error);
 }
 
 PmonUnlock *pmon_unlock_connect(const char *path, GError **error)

@@ -98,7 +98,8 @@ static GError *explain_exit(const char *host, const PmonSshOutcome *outcome, con
 GError *pmon_ssh_explain(const char *host, const PmonSshOutcome *outcome)
 {
     g_autofree char *noise = pmon_last_lines(outcome->noise, 2);
-    g_autofree char *messages = pmon_last_lines(outcome->messages, 2);
+    /* Two of them may only say that the way through a jump host was closed. */
+    g_autofree char *messages = pmon_last_lines(outcome->messages, 3);
     const char *said = messages ? messages : noise ? noise : _("nothing");
     switch (outcome->kind) {
     case PMON_SSH_OTHER_PROTOCOL:

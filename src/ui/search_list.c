@@ -139,6 +139,8 @@ static void fill_row(PmonSearchList *self, GtkListItem *row)
                 pango_attr_foreground_alpha_new(DIM_TEXT * G_MAXUINT16));
     GtkInscription *inscription = GTK_INSCRIPTION(gtk_list_item_get_child(row));
     gtk_inscription_set_text(inscription, text);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(inscription), GTK_ACCESSIBLE_PROPERTY_LABEL, text,
+                                   -1);
     gtk_inscription_set_attributes(inscription, attributes);
 }
 

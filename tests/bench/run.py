@@ -10,7 +10,7 @@ PARTS = {
     "disturbance": "counting", "per_row": "counting", "start_up": "counting",
     "snapshot": "counting", "launch": "drawing", "window": "drawing", "browser": "drawing",
     "recordings": "reopening", "samples_file": "reopening", "stacks": "unwinding",
-    "samples": "ranking", "scale": "scaling",
+    "samples": "ranking", "scale": "scaling", "link": "servers", "scrape": "servers",
 }
 
 

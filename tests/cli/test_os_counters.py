@@ -91,8 +91,8 @@ EXPECTED = {
 }
 
 
-def write_files(root, progress):
-    for name, text in FILES.items():
+def write_files(root, progress, files=FILES):
+    for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(
             re.sub(r"<(\d+)>", lambda found: str(1000 + progress * int(found[1])), text) + "\n")
@@ -105,18 +105,23 @@ def root(tmp_path):
     return root
 
 
+def measure(root, later, specs, *target):
+    """The totals while the files of LATER replace those of ROOT."""
+    done = pmon("stat", "--sysroot", root, "--json", *target, *events(*specs), "--",
+                "sh", "-c", 'cp -rT "$0" "$1"; sleep 0.05', later, root)
+    seconds = json.loads(done.stdout)["elapsed_s"]
+    return {spec: event["value"] * (seconds if "pressure" in spec else 1)
+            for spec, event in totals(done.stdout).items()}
+
+
 def test_every_counter_in_the_table(root, tmp_path):
     expected = {f"os.{family}.{name}": value
                 for family, values in EXPECTED.items() for name, value in values.items()}
     listed = re.findall(r'"(os\.[\w.-]+)"', pmon("list", "os.", "--json").stdout)
-    assert set(listed) == {spec for spec in expected if "@" not in spec}
+    assert ({spec for spec in listed if not spec.startswith("os.cgroup.")}
+            == {spec for spec in expected if "@" not in spec})
     write_files(tmp_path / "later", 1)
-    done = pmon("stat", "--sysroot", root, "--json", *events(*expected), "--",
-                "sh", "-c", 'cp -rT "$0" "$1"; sleep 0.05', tmp_path / "later", root)
-    seconds = json.loads(done.stdout)["elapsed_s"]
-    got = {spec: event["value"] * (seconds if "pressure" in spec else 1)
-           for spec, event in totals(done.stdout).items()}
-    assert got == pytest.approx(expected)
+    assert measure(root, tmp_path / "later", expected) == pytest.approx(expected)
 
 
 def test_reset_step_back_and_vanishing_device_are_gaps(root):
@@ -177,3 +182,26 @@ def test_file_is_read_once_for_each_tick(interval, rows, tmp_path):
     span_ms = (times[-1] - times[0]) * 1000
     # CPU time is read apart, in blocks. Opening, the first readings and the last come on top.
     assert 3 < len(times) <= span_ms / max(interval, 10) + span_ms / 100 + 8
+
+
+def test_every_counter_of_a_cgroup(root, tmp_path):
+    pressure = "some avg10=0.00 avg60=0.00 avg300=0.00 total=<%d>\nfull avg10=0.00 total=<1>"
+    files = {
+        "cpu.stat": "usage_usec <3000>\nuser_usec <2000>\nsystem_usec <1000>\nnr_periods <4>\n"
+                    "nr_throttled <5>\nthrottled_usec <6000>",
+        "cpu.pressure": pressure % 7000, "memory.pressure": pressure % 8000,
+        "io.pressure": pressure % 9000, "memory.current": "10", "memory.swap.current": "11",
+        "memory.stat": "anon 12\nfile 13\nfile_mapped 1\nanon_thp 1", "pids.current": "14",
+        "memory.events": "low <1>\nhigh <15>\nmax <16>\noom <1>\noom_kill <17>"}
+    expected = {f"os.cgroup.{name}": value for name, value in {
+        "cpu-time": 3e-3, "user-time": 2e-3, "system-time": 1e-3, "periods": 4,
+        "throttled-periods": 5, "throttled-time": 6e-3, "cpu-pressure": 0.7, "memory-pressure": 0.8,
+        "io-pressure": 0.9, "memory": 10, "swap": 11, "anonymous": 12, "cached": 13, "tasks": 14,
+        "memory-high": 15, "memory-max": 16, "oom-kills": 17}.items()}
+    assert set(re.findall(r'"(os\.[\w.-]+)"', pmon("list", "os.cgroup.", "--json").stdout)) == set(
+        expected)
+    for progress, tree in enumerate([root, tmp_path / "later"]):
+        write_files(tree, progress, {"sys/fs/cgroup/cgroup.controllers": "cpu", **{
+            f"sys/fs/cgroup/web.service/{name}": text for name, text in files.items()}})
+    assert measure(root, tmp_path / "later", expected, "-G", "web") == pytest.approx(expected)
+    assert "-G" in pmon("stat", "-e", "os.cgroup.memory", "--", "true", status=None).stderr

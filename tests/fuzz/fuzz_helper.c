@@ -17,6 +17,9 @@ static void check(const void *message, size_t size, HelperMode mode)
 {
     PmonHelperRequest request, released;
     int result = helper_parse_request(message, size, mode, lookup, &request);
+    g_assert_true(mode >= HELPER_STACKS || !helper_is_cgroup_message(message, size, mode));
+    /* Cgroups add a target to counting, and no kind of event. */
+    mode = mode == HELPER_CGROUPS ? HELPER_COUNTING : mode;
     if (mode != HELPER_STACKS)
         g_assert_cmpint(result, ==, released_parse_request(message, size, mode, lookup, &released));
     if (result)
@@ -46,7 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size)
         memcpy(&padded, data, MIN(size, sizeof padded));
     padded.attr.size = sizeof padded.attr;
-    for (HelperMode mode = HELPER_COUNTING; mode <= HELPER_STACKS; mode++) {
+    for (HelperMode mode = HELPER_COUNTING; mode <= HELPER_CGROUPS; mode++) {
         check(data, size, mode);
         check(&padded, sizeof padded, mode);
     }

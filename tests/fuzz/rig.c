@@ -65,16 +65,21 @@ void fuzz_write_files(const char *const *names, const uint8_t *data, size_t size
     }
 }
 
+const char *fuzz_machine_root(const char *name)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *tests = g_canonicalize_filename("../..", program);
+    g_autofree char *root = g_build_filename(tests, "machines", name, NULL);
+    return g_intern_string(root);
+}
+
 const PmonMachine *fuzz_machine(const char *name)
 {
     static GData *machines;
     PmonMachine *machine = g_datalist_get_data(&machines, name);
     if (!machine) {
         pmon_catalog_allow_other_processors();
-        g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-        g_autofree char *tests = g_canonicalize_filename("../..", program);
-        g_autofree char *root = g_build_filename(tests, "machines", name, NULL);
-        machine = pmon_machine_read(pmon_host_new(root, NULL), NULL);
+        machine = pmon_machine_read(pmon_host_new(fuzz_machine_root(name), NULL), NULL);
         g_assert_nonnull(machine);
         g_datalist_set_data(&machines, name, machine);
     }

@@ -18,7 +18,8 @@ char *fuzz_write(const char *name, const void *data, gssize size);
  * where NAME may leave out leading folders, and removes the rest of @names. */
 void fuzz_write_files(const char *const *names, const uint8_t *data, size_t size);
 
-/* One of tests/machines, read once. */
+/* One of tests/machines: its folder, and what is read from that once. */
+const char *fuzz_machine_root(const char *name);
 const PmonMachine *fuzz_machine(const char *name);
 /* With FUZZ_CONFIG under the folder as the user's config folder. */
 PmonCatalog *fuzz_catalog(const PmonMachine *machine);

@@ -18,7 +18,7 @@ CACHE = SOURCE / "build" / "guest"
 TOOLS = {"qemu-system-aarch64": "qemu-system-arm", f"{cross.TRIPLET}-gcc": "gcc-aarch64-linux-gnu"}
 KERNEL = "linux-image-cloud-arm64"
 BASE = ["busybox-static", "libc6-dev", "libglib2.0-dev", "libjson-glib-dev", "libpfm4-dev",
-        "libdw-dev", "libiberty-dev", "liblzma-dev", "libc-bin"]
+        "libdw-dev", "libiberty-dev", "liblzma-dev", "libmicrohttpd-dev", "libc-bin"]
 GUI = ["libgtk-4-dev", "xvfb", "xdotool", "fonts-dejavu-core"]
 # Two cores of two threads: the siblings are 0-1 and 2-3.
 SMT = "4,cores=2,threads=2"

@@ -8,7 +8,7 @@ from pathlib import Path
 from guest.packages import call, make_root
 
 # Loaded by name: to unwind a thread, and as src/host/late.h says.
-LOADED_LIBRARIES = ["libgcc_s.so.1", "libpfm.so.4", "libdw.so.1"]
+LOADED_LIBRARIES = ["libgcc_s.so.1", "libpfm.so.4", "libdw.so.1", "libmicrohttpd.so.12"]
 DATA = ["usr/lib/locale/C.utf8"]
 GUI_PROGRAMS = ["Xvfb", "xkbcomp", "xdotool"]
 GUI_DATA = ["etc/fonts", "usr/share/fontconfig", "usr/share/fonts/truetype/dejavu",

@@ -8,7 +8,8 @@ LAYERS = ["helper", "publish", "model", "host", "catalog", "source", "monitor", 
 FRONT_ENDS = ["api", "cli", "ui"]
 LIBC_ONLY = ["helper", "publish"]
 PRIVATE_TO_MONITOR = "monitor/plan.h"
-KINDS_OF_FEED = ["feed/local.h", "feed/file.h", "feed/provider.h", "remote/link.h"]
+KINDS_OF_FEED = ["feed/local.h", "feed/file.h", "feed/provider.h", "feed/offer_kind.h",
+                 "remote/link.h"]
 BLIND_TO_FEEDS = ["ui", "chart", "sink", "dataset"]
 # A table of counters, whose files host/os_table.c opens.
 ONLY_NAMES_KERNEL_FILES = "catalog/os_counters.c"

@@ -356,3 +356,44 @@ def test_mutated_requests_neither_crash_nor_leak(helper):
         opened += helper.ask(message) >= 0
     assert 0 < opened < 500
     assert helper.descriptors() == before
+
+
+IN_CGROUP = struct.pack("I", DONE + 1)
+
+
+@pytest.fixture
+def cgroup():
+    """The root of the host's hierarchy, which is only read."""
+    mounts = re.findall(r"^\S+ (\S+) cgroup2 ", Path("/proc/mounts").read_text(), re.M)
+    if not mounts:
+        pytest.skip("no cgroup2 hierarchy is mounted")
+    folder = os.open(mounts[0], os.O_RDONLY)
+    yield folder
+    os.close(folder)
+
+
+def announce(helper, *fds):
+    socket.send_fds(helper.socket, [IN_CGROUP], fds)
+    kind, value = struct.unpack("Ii", helper.socket.recv(99))
+    assert kind == DONE
+    return value
+
+
+@pytest.mark.parametrize("mode", ["counting", "sampling"])
+def test_actions_that_promise_no_cgroups_give_none(mode, cgroup):
+    with running(mode) as helper:
+        assert announce(helper, cgroup) == errno.EBADMSG
+
+
+@needs_root
+def test_a_cgroup_is_counted_and_no_more(cgroup):
+    with running("cgroups") as helper, open("/dev/null") as other:
+        before = helper.descriptors()
+        assert announce(helper) == announce(helper, other.fileno()) == errno.EBADF
+        for refused in (request(pid=os.getpid()), request(period=10**6, sample_type=SAMPLE_TID)):
+            assert announce(helper, cgroup) == 0
+            assert helper.ask(refused) == -errno.EPERM
+        assert announce(helper, cgroup) == 0
+        # A host may keep the perf_event controller in an older hierarchy.
+        assert (answer := helper.ask(request())) > 0 or answer == -errno.ENOENT
+        assert announce(helper) == errno.EBADF and helper.descriptors() == before

@@ -82,7 +82,7 @@ def test_pid_and_the_chooser(user):
             assert chosen.title() == "PerfMonitor – CPU 0"
             chosen.press("F5")
             chosen.setting("Follow a Process")
-            chosen.wait_dialog("Follow a Process")
+            chosen.wait_dialog("Follow a Process or Container")
             chosen.type(duration)
             chosen.keys("Return")
             follower = chosen.wait_child(title)

@@ -1,5 +1,5 @@
 # Programs with known counts. Sanitizers would add their own faults and instructions.
-foreach name : ['bursts', 'restless', 'spike', 'touch_pages']
+foreach name : ['bursts', 'crew', 'restless', 'spike', 'touch_pages']
   executable(name, name + '.c', dependencies: thread_dep, override_options: ['b_sanitize=none'])
 endforeach
 two_functions = executable('two_functions', 'two_functions.c',

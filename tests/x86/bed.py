@@ -66,8 +66,11 @@ def _modules(root):
 
 
 def run(script, model, kernel="6.12", options="", files=None, timeout=300, gui=False,
-        screen="800x700"):
-    """model: of models.py. options: for the kernel. The others are as for guest/bed.py."""
+        screen="800x700", wire=None):
+    """model: of models.py. options: for the kernel.
+    wire: the named pipes WIRE.in and WIRE.out become /dev/ttyS1, and idle time takes its time.
+    The others are as for guest/bed.py.
+    """
     require()
     with _preparing:
         root = _kernel(kernel)
@@ -75,8 +78,11 @@ def run(script, model, kernel="6.12", options="", files=None, timeout=300, gui=F
     processor = MODELS[model]
     variables = {"LD_PRELOAD": RELEASE / "tests/x86/x86-pmu.so", **processor.variables(),
                  "BED_RATES": rates.as_variable(processor.design)}
+    devices = ["-chardev", f"pipe,id=wire,path={wire}",
+               "-device", "isa-serial,chardev=wire,index=1"] if wire else []
     return qemu.run(["env", *(f"{name}={value}" for name, value in variables.items()), QEMU,
-                     "-M", "pc", "-accel", "tcg", "-icount", "shift=0,sleep=off", "-nodefaults",
+                     "-M", "pc", "-accel", "tcg", "-nodefaults", *devices,
+                     "-icount", "shift=0" if wire else "shift=0,sleep=off",
                      "-cpu", f"{FEATURES},{processor.cpuid},model-id=Emulated {model}",
                      *processor.smp(), "-m", "2048" if gui else "768",
                      "-kernel", next(root.glob("boot/vmlinuz-*")),

@@ -249,7 +249,7 @@ static void deliver(gpointer data)
         g_autofree char *whole = g_strjoin(" ", text, *loss ? loss : NULL, NULL);
         wake_waiters(link, 0);
         link->listener.lost(link->listener.data);
-        tell(link, whole, TRUE);
+        tell(link, whole, FALSE);
         retry_later(link);
     }
     link->listener.delivered(link->listener.data);

@@ -6,7 +6,7 @@
 #include "ui/dialogs.h"
 #include "ui/launch.h"
 
-#define UNNOTICED_MS 700
+#define WAIT_WIDTH 320
 
 static PmonComputer *computer_of(PmonScene *scene)
 {
@@ -44,12 +44,6 @@ static gboolean give_up(GtkWindow *window)
     exit(EXIT_FAILURE);
 }
 
-static gboolean show_wait(gpointer window)
-{
-    gtk_widget_show(window);
-    return G_SOURCE_CONTINUE;
-}
-
 PmonComputer *pmon_connect_visibly(const PmonRemoteOptions *options, GError **error)
 {
     g_autofree char *text = g_strdup_printf(_("Connecting to %s…"), options->host);
@@ -60,9 +54,10 @@ PmonComputer *pmon_connect_visibly(const PmonRemoteOptions *options, GError **er
     gtk_box_append(GTK_BOX(box), button);
     GtkWindow *window = pmon_dialog_new(NULL, _("Connecting"), box);
     g_signal_connect(window, "close-request", G_CALLBACK(give_up), NULL);
-    guint timer = g_timeout_add(UNNOTICED_MS, show_wait, window);
+    gtk_window_set_default_size(window, WAIT_WIDTH, -1);
+    /* At once: later it would take the keyboard from a prompt for the password. */
+    gtk_window_present(window);
     PmonComputer *computer = pmon_remote_computer_new(options, error);
-    g_source_remove(timer);
     gtk_window_destroy(window);
     return computer;
 }

@@ -6,6 +6,5 @@
 
 /* The machine gets a new window. */
 void pmon_connect_dialog_show(GtkWindow *parent, PmonScene *scene);
-/* As pmon_remote_computer_new(), with a small window if it takes a while. Closing that one ends
- * the program. */
+/* As pmon_remote_computer_new(), with a small window meanwhile. Closing that ends the program. */
 PmonComputer *pmon_connect_visibly(const PmonRemoteOptions *options, GError **error);

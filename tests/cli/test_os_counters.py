@@ -201,7 +201,7 @@ def test_every_counter_of_a_cgroup(root, tmp_path):
     assert set(re.findall(r'"(os\.[\w.-]+)"', pmon("list", "os.cgroup.", "--json").stdout)) == set(
         expected)
     for progress, tree in enumerate([root, tmp_path / "later"]):
-        write_files(tree, progress, {"sys/fs/cgroup/cgroup.controllers": "cpu", **{
+        write_files(tree, progress, {"proc/self/mounts": "none /sys/fs/cgroup cgroup2 rw 0 0", **{
             f"sys/fs/cgroup/web.service/{name}": text for name, text in files.items()}})
     assert measure(root, tmp_path / "later", expected, "-G", "web") == pytest.approx(expected)
     assert "-G" in pmon("stat", "-e", "os.cgroup.memory", "--", "true", status=None).stderr

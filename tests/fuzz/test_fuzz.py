@@ -10,6 +10,8 @@ from support.paths import SOURCE
 HERE = Path(__file__).parent
 BUILD = SOURCE / "build" / "fuzz"
 TARGETS = sorted(path.stem.removeprefix("fuzz_") for path in HERE.glob("fuzz_*.c"))
+# Each of its runs reads a machine, and counts.
+FEWER_RUNS = {"agent": 40}
 SECONDS = os.environ.get("PMON_FUZZ_SECONDS", "120")
 
 
@@ -31,7 +33,7 @@ def fuzz(name, corpus, *options):
 
 @pytest.mark.parametrize("name", TARGETS)
 def test_seeded(name, tmp_path):
-    fuzz(name, tmp_path, "-seed=1", "-runs=500")
+    fuzz(name, tmp_path, "-seed=1", f"-runs={FEWER_RUNS.get(name, 500)}")
 
 
 @pytest.mark.full

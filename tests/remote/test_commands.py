@@ -106,13 +106,17 @@ def test_a_stalled_link_loses_no_count(far, tmp_path):
     assert len(rows.present("page-faults")) == len(rows) > 15
 
 
-def test_a_full_link_is_a_gap_and_does_not_stall_the_counting(far, tmp_path):
+@pytest.mark.full
+@pytest.mark.parametrize("columns, interval_ms, seconds", [(250, 1, 3), (1, 50, 7)],
+                         ids=["full", "far-behind"])
+def test_a_slow_link_is_a_gap(far, tmp_path, columns, interval_ms, seconds):
     need_permission("own_programs")
-    path, many = tmp_path / "run.jsonl", [f"c{i}={i + 1}*{{task-clock}}" for i in range(100)]
-    with recording(far, path, "-I", 1, *events(*many), "--", "sleep", 600) as process:
+    path = tmp_path / "run.jsonl"
+    specs = events(*(f"c{i}={i + 1}*{{task-clock}}" for i in range(columns)))
+    with recording(far, path, "-I", interval_ms, *specs, "--", "sleep", 600) as process:
         wait_for_lines(path, 3)
         os.kill(far.pid("sshd"), signal.SIGSTOP)
-        time.sleep(2)
+        time.sleep(seconds)
         os.kill(far.pid("sshd"), signal.SIGCONT)
         wait_for(lambda: "link-slow" in path.read_text(), "the gap")
         wait_for_lines(path, line_count(path) + 2)

@@ -31,7 +31,8 @@ class Window:
     def wait(self):
         def find():
             assert not self.process or self.process.poll() is None, self.errors()
-            return next((id for id, pid, _ in self.desktop.windows() if pid == self.pid), None)
+            return next((id for id, pid, title in self.desktop.windows()
+                         if pid == self.pid and title != "Connecting"), None)
         self.id = wait_for(find, "the window")
         return self
 

@@ -24,6 +24,7 @@ def far(tmp_path):
 def test_graphs_recording_and_a_link_that_comes_back(user, far):
     window = user.launch("--host", "far", *COUNTED, env=far.env)
     assert window.title() == "PerfMonitor – CPU 0 on far"
+    window.point_away()
     window.wait_live()
     assert far.agent_counters() and not window.counters()
     window.press("F5")
@@ -105,6 +106,7 @@ def test_the_chooser_and_what_ran(user, far):
             stop(program)
 
 
+@pytest.mark.full
 def test_live_ipc_from_the_agent_of_an_x86_guest(user, far):
     bed.require()
     wire = far.folder / "wire"
@@ -115,12 +117,13 @@ def test_live_ipc_from_the_agent_of_an_x86_guest(user, far):
     with ThreadPoolExecutor() as pool, open(f"{wire}.in", "r+b", buffering=0) as to_guest:
         guest = pool.submit(bed.run, """
             exec 3<>/dev/ttyS1; stty raw -echo <&3
-            mkfifo input; cat <&3 >input &
-            pmon agent <input | cat >&3
-        """, "zen4", wire=wire)
+            mkfifo input; dd bs=4096 <&3 >input &
+            pmon agent <input | dd bs=4096 >&3
+        """, "zen4", wire=wire, timeout=150)
         try:
             window = user.start([PERFMONITOR, "--record-dir", user.records, "--host", "far"], far.env)
-            window.id = wait_for(lambda: window.dialog("PerfMonitor – CPU 0 on far"), window.errors, 200)
+            window.id = wait_for(lambda: window.dialog("PerfMonitor – CPU 0 on far"), window.errors, 150)
+            window.point_away()
             window.wait_graph(0, "Instructions per cycle")
             window.press("F5")
             [path] = wait_for(user.recordings, "the recording")

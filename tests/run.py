@@ -2,6 +2,7 @@
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -22,7 +23,13 @@ BUILDS = {
 }
 # The analyser spends most of its time on functions whose paths it cannot exhaust anyway.
 BRIEF_ANALYSIS = [f"--extra-arg={word}" for word in
-                  ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=30000")]
+                  ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=10000")]
+# ThreadSanitizer has nothing to find in these, so only --full runs them under it.
+SINGLE_THREADED = re.compile(
+    "helper-|catalog_|chart-|history|peaks|stack-store|"
+    "recording_(reader|writer|round|any|sample_)")
+# These hold under any load, so they run side by side.
+EMULATED = [["tests/guest"], ["tests/x86", "tests/fuzz"]]
 
 
 def quietly(*command, **options):
@@ -70,29 +77,39 @@ class Run:
             self.tally.add("clang-tidy",
                            all(list(pool.map(lambda path: quietly(*tidy, path), files("*.c")))))
 
-    def _count(self, name, command, log, add):
-        """Runs COMMAND and hands its LOG to ADD. A failure that the log lacks still counts."""
-        log.unlink(missing_ok=True)
-        failures_before = len(self.tally.failures)
-        status = subprocess.run(command, stdin=subprocess.DEVNULL).returncode
-        add(log.read_text())
-        if status and len(self.tally.failures) == failures_before:
-            self.tally.add(f"{name} (status {status})", False)
+    def _count(self, name, commands, add):
+        """Runs COMMANDS, which are {log: command}, at once, and hands each log to ADD. A failure
+        that a log lacks still counts."""
+        for log in commands:
+            log.unlink(missing_ok=True)
+        running = {log: subprocess.Popen(command, stdin=subprocess.DEVNULL)
+                   for log, command in commands.items()}
+        for log, status in [(log, process.wait()) for log, process in running.items()]:
+            failures_before = len(self.tally.failures)
+            add(log.read_text())
+            if status and len(self.tally.failures) == failures_before:
+                self.tally.add(f"{name} (status {status})", False)
 
     def meson_test(self, name):
         folder = SOURCE / "build" / name
+        tests = json.loads((folder / "meson-info" / "intro-tests.json").read_text())
+        chosen = [test["name"] for test in tests if not SINGLE_THREADED.match(test["name"])
+                  and "full" not in str(test["suite"])]
         command = ["meson", "test", "-C", folder, "--no-rebuild", "--print-errorlogs",
                    "--num-processes=1",
-                   "--test-args=-m=slow" if self.is_full else "--no-suite=full"]
-        self._count(name, command, folder / "meson-logs" / "testlog.json",
+                   "--test-args=-m=slow" if self.is_full else "--no-suite=full",
+                   *(chosen if name == "tsan" and not self.is_full else [])]
+        self._count(name, {folder / "meson-logs" / "testlog.json": command},
                     lambda text: self.tally.add_meson_log(name, text))
 
-    def pytest(self, selection=("tests",)):
-        log = SOURCE / "build" / "pytest.xml"
-        command = [sys.executable, "-m", "pytest", *selection, "-q", "--durations=10",
-                   "--continue-on-collection-errors", f"--junitxml={log}",
-                   *([] if self.is_full else ["-m", "not full"])]
-        self._count("pytest", command, log, self.tally.add_junit)
+    def pytest(self, *selections):
+        commands = {}
+        for number, selection in enumerate(selections):
+            log = SOURCE / "build" / f"pytest{number}.xml"
+            commands[log] = [sys.executable, "-m", "pytest", *selection, "-q", "--durations=10",
+                             "--continue-on-collection-errors", f"--junitxml={log}",
+                             *([] if self.is_full else ["-m", "not full"])]
+        self._count("pytest", commands, self.tally.add_junit)
 
 
 STAGES = {
@@ -101,7 +118,9 @@ STAGES = {
     "asan": lambda run: run.build("asan"),
     "asan-tests": lambda run: run.meson_test("asan"),
     "fuzzers": lambda run: run.build("fuzz", "fuzzers", CC="clang", CXX="clang++"),
-    "pytest": Run.pytest,
+    "emulated": lambda run: run.pytest(*EMULATED),
+    "pytest": lambda run: run.pytest(
+        ["tests", *(f"--ignore={folder}" for folders in EMULATED for folder in folders)]),
     "tsan": lambda run: run.build("tsan"),
     "tsan-tests": lambda run: run.meson_test("tsan"),
 }

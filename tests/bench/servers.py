@@ -58,4 +58,5 @@ def scrape(report, folder, options):
 
     result = take_turns(options.rounds, few=lambda: measure(32), many=lambda: measure(320))
     report.bound("a scrape of 320 CPUs", result["many"]["ms"], "ms", at_most=50)
-    report.ratio("a scrape of 320 CPUs", result["many"]["ms"], "32 CPUs", result["few"]["ms"], "ms", 10)
+    report.ratio("a scrape of 320 CPUs", result["many"]["ms"], "32 CPUs", result["few"]["ms"],
+                 "ms", 10)

@@ -35,7 +35,8 @@ def test_threads_are_counted_without_their_siblings(tmp_path, chosen, share):
     with Crew() as crew:
         tids = {name: crew.order("start", name) for name in "abc"}
         rows = faults(tmp_path / "run.txt", ["-t", ",".join(str(tids[name]) for name in chosen)],
-                      lambda: [crew.order("touch", name, PAGES << i) for i, name in enumerate("abc")])
+                      lambda: [crew.order("touch", name, PAGES << i)
+                               for i, name in enumerate("abc")])
     assert rows.total("page-faults") == pytest.approx(share * PAGES, rel=0.01)
 
 
@@ -96,7 +97,8 @@ def test_each_thread_has_its_rows_as_it_comes_and_goes(tmp_path, name):
     assert {name: column["total"] for name, column in columns.items()} == pytest.approx(
         {f"faults (crew {crew.pid})": 0, f"faults (early {early})": PAGES,
          f"faults (=late,one {late})": 2 * PAGES}, abs=100)
-    assert columns[f"faults (early {early})"]["values"] < columns[f"faults (crew {crew.pid})"]["values"]
+    assert (columns[f"faults (early {early})"]["values"]
+            < columns[f"faults (crew {crew.pid})"]["values"])
     assert name == "run.jsonl" or not re.search('[,\t]"?=late', path.read_text())
 
 

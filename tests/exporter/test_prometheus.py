@@ -44,9 +44,10 @@ def test_the_rules_add_up_cpus_before_they_divide(tmp_path):
                "values": f"0+{step}x20"}
               for event, cpus in parts.items() for cpu, steps in enumerate(cpus)
               for part, step in zip(("dividend", "divisor"), steps)]
-    expected = [("instance:perfmonitor_ipc:ratio_rate2m", "", 1),
-                ("instance_event:perfmonitor_cache_success:ratio_rate2m", 'event="l2-success"', 0.75),
-                ("instance_event:perfmonitor_topdown:ratio_rate2m", 'event="topdown-retiring"', 0.25)]
+    expected = [
+        ("instance:perfmonitor_ipc:ratio_rate2m", "", 1),
+        ("instance_event:perfmonitor_cache_success:ratio_rate2m", 'event="l2-success"', 0.75),
+        ("instance_event:perfmonitor_topdown:ratio_rate2m", 'event="topdown-retiring"', 0.25)]
     (tmp_path / "test.yml").write_text(json.dumps({"rule_files": [str(RULES)], "tests": [{
         "interval": "15s", "input_series": series, "promql_expr_test": [
             {"expr": f"round({name}, 0.25)", "eval_time": "4m",
@@ -62,7 +63,7 @@ def free_address():
 
 def query(address, expression):
     try:
-        with get(address, "/api/v1/query?" + urllib.parse.urlencode({"query": expression})) as reply:
+        with get(address, "/api/v1/query?query=" + urllib.parse.quote(expression)) as reply:
             return [float(result["value"][1]) for result in json.load(reply)["data"]["result"]]
     except OSError as error:
         assert getattr(error, "code", None) != 400, expression

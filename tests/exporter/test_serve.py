@@ -23,8 +23,8 @@ def test_totals_times_and_statuses(comma_locale):
     need_permission("own_programs")
     with Crew() as crew:
         crew.order("start", "a")
-        with serving("-p", crew.pid, *events("page-faults", "minor={minor-faults}/{page-faults}", LACKING),
-                     env=comma_locale) as exporter:
+        specs = events("page-faults", "minor={minor-faults}/{page-faults}", LACKING)
+        with serving("-p", crew.pid, *specs, env=comma_locale) as exporter:
             crew.order("touch", "a", PAGES)
             page = exporter.wait(lambda page: page[total("page-faults")] >= PAGES)
             with get(exporter.address, "/metrics") as answer:

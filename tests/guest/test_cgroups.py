@@ -23,7 +23,7 @@ SCRIPTS = {name: SET_UP + script for name, script in {
     "neighbour": NEIGHBOUR + f"""
         pmon stat --json -G web -e page-faults -- inside $service/worker touch_pages {PAGES} >unit
         pmon stat --json -G 3f2a -e instructions:u -- inside $container known_loop {LOOP} >id
-        pmon stat --json -G /system.slice -e page-faults -- inside $container touch_pages {PAGES} >path
+        pmon stat --json -G /system.slice -e faults -- inside $container touch_pages {PAGES} >path
         pmon stat --json -a -e page-faults -- inside $container touch_pages {PAGES} >all
         pmon profile --json -G web.service -- inside $service/worker known_loop {LOOP} >profile
         rest
@@ -52,13 +52,15 @@ SCRIPTS = {name: SET_UP + script for name, script in {
         inside $container known_loop 1000000000000 & spinner=$!
         sleep 0.3
         pmon record -G 3f2a9c -I 1000 -n 1 -e ipc -e cgroup-throttled -e os.cgroup.cpu-time \\
-            -e os.cgroup.throttled-periods -e os.cgroup.memory -e os.cgroup.cpu-pressure -o run.jsonl
+            -e os.cgroup.throttled-periods -e os.cgroup.memory -e os.cgroup.cpu-pressure \\
+            -o run.jsonl
         rest
         echo max >$container/cpu.max
     """,
     "helper": f"""
         echo 3 >/proc/sys/kernel/perf_event_paranoid
-        as_user pmon record -G web -n 1 -e page-faults -e os.cgroup.memory --format jsonl >locked || :
+        as_user pmon record -G web -n 1 -e page-faults -e os.cgroup.memory \\
+            --format jsonl >locked || :
         as_user pmon record --unlock -G web -e page-faults --format jsonl >unlocked.jsonl & user=$!
         await unlocked.jsonl 3
         inside $service touch_pages {PAGES}

@@ -24,6 +24,7 @@ def test_wrong_call(arguments):
     assert "Usage: ./dev" in done.stderr
 
 
+@pytest.mark.full
 def test_run_without_a_display_counts_in_the_terminal():
     done = dev("run")
     assert done.returncode == 0, done.stderr

@@ -50,7 +50,9 @@ def by_name(folder):
 @pytest.fixture(scope="module")
 def packages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("packages")
-    output(SOURCE / "data" / "debian" / "build.sh", folder)
+    # The optimised ones are built from a clone, in a slow test.
+    output(SOURCE / "data" / "debian" / "build.sh", folder,
+           env={**os.environ, "DEB_BUILD_OPTIONS": "noopt"})
     return by_name(folder)
 
 

@@ -37,13 +37,14 @@ class Server:
             (folder / name).mkdir(parents=True)
         (self.bin / "pmon").symlink_to(pmon)
         for key in ("host_key", "user_key"):
-            subprocess.run(["ssh-keygen", "-qN", "", "-t", "ed25519", "-f", folder / key], check=True)
+            subprocess.run(["ssh-keygen", "-qN", "", "-t", "ed25519", "-f", folder / key],
+                           check=True)
         self.known_hosts = folder / "known_hosts"
         self.known_hosts.write_text("far " + (folder / "host_key.pub").read_text())
         self.set_login(NOISE)
-        (folder / "passwd").write_text(Path("/etc/passwd").read_text().replace("\nsshd:", "\nsshd0:")
-                                       + "sshd:x:65533:65534::/run/sshd:/bin/false\n"
-                                       + f"admin:{HASH}:0:0::{self.home}:/bin/sh\n")
+        (folder / "passwd").write_text("root:x:0:0::/root:/bin/sh\n"
+                                       "sshd:x:65533:65534::/run/sshd:/bin/false\n"
+                                       f"admin:{HASH}:0:0::{self.home}:/bin/sh\n")
         (folder / "sshd_config").write_text(f"""
             HostKey {folder}/host_key
             AuthorizedKeysFile {folder}/user_key.pub

@@ -29,7 +29,8 @@ def recording(far, path, *args, **options):
 
 def test_known_count_with_a_noisy_login_and_awkward_arguments(far, tmp_path):
     need_permission("own_programs")
-    program = ["sh", "-c", f'printf "%s\\0" "$@" >words; exec {TOUCH_PAGES} {PAGES}', "sh", *AWKWARD]
+    program = ["sh", "-c", f'printf "%s\\0" "$@" >words; exec {TOUCH_PAGES} {PAGES}', "sh",
+               *AWKWARD]
     done = far_pmon(far, "stat", "--json", "-e", "page-faults", "--", *program)
     assert totals(done.stdout)["page-faults"]["value"] == pytest.approx(PAGES, rel=0.01)
     assert (far.home / "words").read_text().split("\0")[:-1] == AWKWARD
@@ -69,7 +70,8 @@ def test_samples_are_recorded_here_with_their_names(far, tmp_path):
 def test_a_cut_link_is_a_gap_and_comes_back(far, tmp_path):
     need_permission()
     path = tmp_path / "run.jsonl"
-    with recording(far, path, "-I", 50, "-e", "context-switches", stderr=subprocess.PIPE) as process:
+    with recording(far, path, "-I", 50, "-e", "context-switches",
+                   stderr=subprocess.PIPE) as process:
         wait_for_lines(path, 4)
         assert far.agent_counters()
         far.cut()
@@ -107,7 +109,7 @@ def test_a_stalled_link_loses_no_count(far, tmp_path):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("columns, interval_ms, seconds", [(250, 1, 3), (1, 50, 7)],
+@pytest.mark.parametrize("columns, interval_ms, seconds", [(250, 1, 3), (1, 50, 8.3)],
                          ids=["full", "far-behind"])
 def test_a_slow_link_is_a_gap(far, tmp_path, columns, interval_ms, seconds):
     need_permission("own_programs")

@@ -26,6 +26,7 @@ def unpacked(package):
                                   cwd=work, capture_output=True, text=True)
             if done.returncode:
                 pytest.skip(f"{package} cannot be downloaded: {done.stderr}")
-            subprocess.run(["dpkg-deb", "-x", *Path(work).glob("*.deb"), f"{work}/root"], check=True)
+            subprocess.run(["dpkg-deb", "-x", *Path(work).glob("*.deb"), f"{work}/root"],
+                           check=True)
             Path(work, "root").rename(CACHE / package)
     return CACHE / package

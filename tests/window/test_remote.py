@@ -121,8 +121,10 @@ def test_live_ipc_from_the_agent_of_an_x86_guest(user, far):
             pmon agent <input | dd bs=4096 >&3
         """, "zen4", wire=wire, timeout=150)
         try:
-            window = user.start([PERFMONITOR, "--record-dir", user.records, "--host", "far"], far.env)
-            window.id = wait_for(lambda: window.dialog("PerfMonitor – CPU 0 on far"), window.errors, 150)
+            window = user.start([PERFMONITOR, "--record-dir", user.records, "--host", "far"],
+                                far.env)
+            window.id = wait_for(lambda: window.dialog("PerfMonitor – CPU 0 on far"),
+                                 window.errors, 150)
             window.point_away()
             window.wait_graph(0, "Instructions per cycle")
             window.press("F5")

@@ -37,6 +37,7 @@ typedef struct {
     gint64 start_ns, duration_ns;
     gboolean is_done, is_output_over;
     GError *error;
+    GHashTable *entities; /* the IDs of all so far */
 } Recording;
 
 static void options_clear(Options *options)
@@ -83,9 +84,27 @@ static void report_lost_counts(Recording *recording, const PmonFrame *frame)
     }
 }
 
+/* A reader keeps every thread that a file ever had. */
+static void warn_of_size(Recording *recording, const PmonSchema *schema)
+{
+    guint most = PMON_MAX_FILE_CELLS / schema->n_columns;
+    if (g_hash_table_size(recording->entities) > most)
+        return;
+    for (guint i = 0; i < schema->n_entities; i++)
+        g_hash_table_add(recording->entities, GINT_TO_POINTER(schema->entities[i].id));
+    if (g_hash_table_size(recording->entities) > most)
+        pmon_cli_say(pmon_schema_has_threads(schema)
+                         ? _("Events times threads are more than %d, so only other programs will "
+                             "open this recording.")
+                         : _("Events times CPUs are more than %d, so only other programs will open "
+                             "this recording."),
+                     PMON_MAX_FILE_CELLS);
+}
+
 static void take_schema(PmonSink *sink, const PmonSchema *schema)
 {
     Recording *recording = (Recording *)sink;
+    warn_of_size(recording, schema);
     recording->schema = schema;
     pmon_sink_schema(recording->writer, schema);
 }
@@ -242,13 +261,11 @@ static int record(PmonCli *cli, PmonCliTarget *target, const PmonRequest *reques
     if (!pmon_feed_start(feed, request, error) ||
         !pmon_cli_check_schema(cli, pmon_feed_schema(feed), error))
         return PMON_EXIT_FAILURE;
-    if (pmon_feed_schema(feed)->n_entities * pmon_feed_schema(feed)->n_columns >
-        PMON_MAX_FILE_CELLS)
-        pmon_cli_say(_("Events times CPUs are more than %d, so only other programs will open this "
-                       "recording."),
-                     PMON_MAX_FILE_CELLS);
-    Recording recording = {
-        .is_sampled = options->profile, .rows_left = rows, .duration_ns = target->duration_ns};
+    g_autoptr(GHashTable) entities = g_hash_table_new(NULL, NULL);
+    Recording recording = {.entities = entities,
+                           .is_sampled = options->profile,
+                           .rows_left = rows,
+                           .duration_ns = target->duration_ns};
     if (pmon_catching_is_wanted(options->catching)) {
         recording.catching = options->catching;
         recording.writer = pmon_catching_sink(options->catching);

@@ -274,6 +274,7 @@ REASON(NOT_PUBLISHED, "not-published", OFFLINE, 0, N_("%s is not running, or doe
 REASON(
     NOT_PUBLISHED_BY_ROOT, "not-published-by-root", OFFLINE, 0,
     N_("%s is not running as root, or does not publish %s. For another user's program, add @USER."))
+REASON(REFUSED_THERE, "refused-there", OFFLINE, 0, N_("%s cannot count this. %s"))
 REASON(NO_ANSWER, "no-answer", OFFLINE, 0, N_("%s has not answered yet."))
 REASON(NO_SUCH_DEVICE, "no-such-device", OFFLINE, 0, N_("There is no device %s at present."))
 REASON(PROCESS_ENDED, "process-ended", OFFLINE, 0, N_("Process %s has ended."))

@@ -90,11 +90,12 @@ static void note_present(PmonThreadRoll *roll, pid_t pid, PmonThread found, gboo
         return;
     PmonProcessFacts facts;
     /* A process's first thread is listed until the last has ended. */
-    if (!pmon_thread_facts(found, &facts) || facts.has_ended) {
-        if (!is_new)
-            thread->is_leaving = TRUE;
+    gboolean is_there = pmon_thread_facts(found, &facts);
+    if (!is_new)
+        thread->is_leaving = !is_there || facts.has_ended;
+    /* A short command may have ended since it was last seen under our own name. */
+    if (!is_there || (is_new && facts.has_ended))
         return;
-    }
     thread = thread ? thread : add(roll, entity_of(found.id));
     PmonEntity before = thread->entity;
     pmon_entity_set_name(&thread->entity, facts.name);
@@ -137,7 +138,7 @@ static void search_processes(PmonThreadRoll *roll)
 void pmon_thread_roll_call(PmonThreadRoll *roll)
 {
     gint64 now_ns = pmon_host_now(pmon_catalog_machine(roll->catalog)->host);
-    gboolean is_search = now_ns >= roll->next_search_ns;
+    gboolean is_search = !roll->processes || now_ns >= roll->next_search_ns;
     if (is_search) {
         search_processes(roll);
         roll->next_search_ns = now_ns + SEARCH_NS;

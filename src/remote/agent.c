@@ -63,6 +63,8 @@ static void echo(PmonAgent *agent, PmonCoder *fields)
 static void handle(PmonAgent *agent, PmonAgentMessage *message)
 {
     PmonMessageKind kind = message->kind;
+    if (kind == PMON_TELL_ALIVE)
+        return;
     if (kind == PMON_TELL_BEAT)
         echo(agent, message->fields);
     else if (kind == PMON_ASK_HELLO)

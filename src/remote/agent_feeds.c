@@ -7,6 +7,8 @@
 #include "recording/sample_encoder.h"
 #include "remote/frame_coding.h"
 
+#define DROPPED_NEWS_NS PMON_NS_PER_S
+
 struct PmonAgentFeeds {
     PmonAgentState *state;
     GPtrArray *all;
@@ -21,7 +23,7 @@ typedef struct {
     PmonTarget target;
     PmonSampleEncoder *encoder;
     guint merged_readings; /* that the client knows of */
-    gboolean has_dropped;
+    PmonFrame dropped; /* without cells: the period that the client has yet to hear of, or none */
     const PmonSchema *unsent; /* the feed's, if it came while rows were dropped */
 } Sender;
 
@@ -45,20 +47,38 @@ static void take_schema(PmonSink *sink, const PmonSchema *schema)
     ((Sender *)sink)->unsent = schema;
 }
 
+static void send_frame(Sender *sender, const PmonFrame *frame)
+{
+    g_auto(PmonCoder) message = pmon_agent_message(sender->state, PMON_SAY_FRAME, sender->number);
+    pmon_code_number(&message, !frame->cells, 1);
+    pmon_put_frame(&message, frame);
+    pmon_connection_send(sender->state->connection, &message);
+}
+
+static void send_dropped(Sender *sender)
+{
+    if (sender->dropped.end_ns)
+        send_frame(sender, &sender->dropped);
+    sender->dropped = (PmonFrame){0};
+}
+
 static void take_frame(PmonSink *sink, const PmonFrame *frame)
 {
     Sender *sender = (Sender *)sink;
+    PmonFrame *dropped = &sender->dropped;
     if (pmon_agent_is_congested(sender->state)) {
-        sender->has_dropped = TRUE;
+        *dropped = (PmonFrame){.start_ns = dropped->end_ns ? dropped->start_ns : frame->start_ns,
+                               .end_ns = frame->end_ns,
+                               .wall_us = frame->wall_us};
+        /* Else the last values would go on passing for the present ones. */
+        if (dropped->end_ns - dropped->start_ns >= DROPPED_NEWS_NS)
+            send_dropped(sender);
         return;
     }
+    send_dropped(sender);
     if (sender->unsent)
         send_schema(sender);
-    g_auto(PmonCoder) message = pmon_agent_message(sender->state, PMON_SAY_FRAME, sender->number);
-    pmon_code_number(&message, sender->has_dropped, 1);
-    pmon_put_frame(&message, frame);
-    pmon_connection_send(sender->state->connection, &message);
-    sender->has_dropped = FALSE;
+    send_frame(sender, frame);
 }
 
 static void send_samples(const GString *bytes, gpointer data)
@@ -157,15 +177,16 @@ gboolean pmon_agent_complete_target(const PmonAgentState *state, PmonTarget *tar
         *target = state->followed ? pmon_target_copy(&state->followed->target) : *target;
         return TRUE;
     }
-    /* A CPU may have gone offline between two agents. */
-    for (guint i = 0; i < target->cpus->len; i++) {
-        int cpu = pmon_cpus_at(target->cpus, i);
-        if (!pmon_cpus_has(state->computer->online, cpu))
-            return pmon_fail(
-                error, "%s",
-                pmon_reason_text(pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(cpu)).reason));
+    /* CPUs may have gone offline between two agents. */
+    int first = pmon_cpus_at(target->cpus, 0);
+    for (guint i = target->cpus->len; i--;) {
+        if (!pmon_cpus_has(state->computer->online, pmon_cpus_at(target->cpus, i)))
+            g_array_remove_index(target->cpus, i);
     }
-    return TRUE;
+    return target->cpus->len ||
+           pmon_fail(
+               error, "%s",
+               pmon_reason_text(pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(first)).reason));
 }
 
 static void start(PmonAgentFeeds *feeds, guint number, PmonAgentMessage *message)
@@ -186,7 +207,7 @@ static void start(PmonAgentFeeds *feeds, guint number, PmonAgentMessage *message
         pmon_target_clear(&sender->target);
         sender->target = pmon_target_copy(&request->target);
         sender->run = run;
-        sender->has_dropped = FALSE;
+        sender->dropped = (PmonFrame){0};
         if (pmon_feed_start(sender->feed, request, &message->error))
             send_schema(sender);
     }
@@ -240,12 +261,14 @@ void pmon_agent_feeds_handle(PmonAgentFeeds *feeds, PmonAgentMessage *message)
         g_ptr_array_remove(feeds->all, sender);
     } else if (message->kind == PMON_ASK_STOP) {
         pmon_feed_stop(sender->feed);
+        send_dropped(sender);
         pmon_code_number(message->answer,
                          pmon_feed_merged_readings(sender->feed) - sender->merged_readings,
                          G_MAXUINT);
         sender->merged_readings = pmon_feed_merged_readings(sender->feed);
     } else if (message->kind == PMON_ASK_CATCH_UP) {
         pmon_feed_catch_up(sender->feed);
+        send_dropped(sender);
     } else if (message->kind == PMON_ASK_SAMPLE) {
         sample(sender, message);
     } else {

@@ -11,7 +11,8 @@ static void answer_events(PmonOffer *offer, PmonAgentMessage *message)
     g_autofree char *pattern = pmon_get_text(message->fields, PMON_TEXT_OPTIONAL);
     g_autoptr(GPtrArray) entries =
         pattern ? pmon_offer_list_qualified(offer, pattern) : pmon_offer_list(offer, featured_only);
-    if (!pmon_code_number(message->answer, entries != NULL, 1))
+    pmon_code_number(message->answer, entries != NULL, 1);
+    if (!entries)
         return;
     for (guint i = 0; i < entries->len; i++) {
         PmonEntry *entry = entries->pdata[i];
@@ -179,6 +180,6 @@ void pmon_agent_answer_question(PmonAgentState *state, PmonAgentMessage *message
     };
     if (answers[message->kind].of_offer)
         answer_from_offer(state, message, answers[message->kind].of_offer);
-    else
+    else if (answers[message->kind].of_computer)
         answers[message->kind].of_computer(state->computer, message);
 }

@@ -5,6 +5,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "host/own_threads.h"
+
 #define READ_BYTES 65536
 #define MAX_LENGTH_BYTES 4
 
@@ -15,6 +17,16 @@ struct PmonConnection {
     guint input_watch, output_watch;
     GString *received, *unsent;
     gsize n_taken, n_sent; /* at the start of those two */
+
+    struct {
+        GThread *thread; /* or NULL */
+        GString *bytes;
+        gint64 interval_us;
+        GMutex lock; /* on the output, and on what follows */
+        GCond ending;
+        gint64 last_us; /* of a write */
+        gboolean is_in_message, must_end;
+    } keeper;
 };
 
 static gboolean on_readable(int fd, GIOCondition condition, gpointer data)
@@ -38,13 +50,63 @@ PmonConnection *pmon_connection_new(int input, int output, GSourceOnceFunc on_in
         .received = g_string_new(NULL),
         .unsent = g_string_new(NULL),
     };
+    g_mutex_init(&connection->keeper.lock);
+    g_cond_init(&connection->keeper.ending);
     g_unix_set_fd_nonblocking(input, TRUE, NULL);
     g_unix_set_fd_nonblocking(output, TRUE, NULL);
     return connection;
 }
 
+static void append_framed(GString *bytes, const PmonCoder *message)
+{
+    pmon_wire_put(bytes, message->bytes->len);
+    g_string_append_len(bytes, message->bytes->str, (gssize)message->bytes->len);
+}
+
+static gpointer keep_alive(gpointer data)
+{
+    PmonConnection *connection = data;
+    typeof(connection->keeper) *keeper = &connection->keeper;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
+    for (gint64 seen_us = keeper->last_us; !keeper->must_end; seen_us = keeper->last_us) {
+        g_cond_wait_until(&keeper->ending, &keeper->lock,
+                          g_get_monotonic_time() + keeper->interval_us);
+        /* A pipe takes so few bytes whole, or not at all. */
+        if (seen_us == keeper->last_us && !keeper->is_in_message && !keeper->must_end &&
+            write(connection->output, keeper->bytes->str, keeper->bytes->len) > 0)
+            keeper->last_us = g_get_monotonic_time();
+    }
+    return NULL;
+}
+
+void pmon_connection_keep_alive(PmonConnection *connection, const PmonCoder *message,
+                                gint64 interval_us)
+{
+    connection->keeper.bytes = g_string_new(NULL);
+    append_framed(connection->keeper.bytes, message);
+    connection->keeper.interval_us = interval_us;
+    connection->keeper.thread =
+        pmon_thread_start("pmon-link", keep_alive, connection, &(PmonVerdict){0});
+}
+
+static void end_keeper(PmonConnection *connection)
+{
+    typeof(connection->keeper) *keeper = &connection->keeper;
+    g_mutex_lock(&keeper->lock);
+    keeper->must_end = TRUE;
+    g_cond_signal(&keeper->ending);
+    g_mutex_unlock(&keeper->lock);
+    if (keeper->thread)
+        g_thread_join(keeper->thread);
+    if (keeper->bytes)
+        g_string_free(keeper->bytes, TRUE);
+    g_cond_clear(&keeper->ending);
+    g_mutex_clear(&keeper->lock);
+}
+
 void pmon_connection_free(PmonConnection *connection)
 {
+    end_keeper(connection);
     g_source_remove(connection->input_watch);
     g_clear_handle_id(&connection->output_watch, g_source_remove);
     close(connection->input);
@@ -56,8 +118,7 @@ void pmon_connection_free(PmonConnection *connection)
 
 void pmon_connection_send(PmonConnection *connection, const PmonCoder *message)
 {
-    pmon_wire_put(connection->unsent, message->bytes->len);
-    g_string_append_len(connection->unsent, message->bytes->str, (gssize)message->bytes->len);
+    append_framed(connection->unsent, message);
 }
 
 gsize pmon_connection_backlog(const PmonConnection *connection)
@@ -68,6 +129,7 @@ gsize pmon_connection_backlog(const PmonConnection *connection)
 /* Where the reader is gone, the input ends too, so a failure only drops the bytes. */
 static void write_some(PmonConnection *connection)
 {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&connection->keeper.lock);
     gsize backlog = pmon_connection_backlog(connection);
     gssize written =
         backlog ? write(connection->output, connection->unsent->str + connection->n_sent, backlog)
@@ -75,6 +137,8 @@ static void write_some(PmonConnection *connection)
     connection->n_sent += written >= 0                        ? (gsize)written
                           : errno == EAGAIN || errno == EINTR ? 0
                                                               : backlog;
+    connection->keeper.last_us = g_get_monotonic_time();
+    connection->keeper.is_in_message = pmon_connection_backlog(connection) > 0;
     if (2 * connection->n_sent < connection->unsent->len)
         return;
     g_string_erase(connection->unsent, 0, (gssize)connection->n_sent);

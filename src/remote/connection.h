@@ -11,6 +11,10 @@ PmonConnection *pmon_connection_new(int input, int output, GSourceOnceFunc on_in
                                     GSourceOnceFunc on_room, gpointer data);
 void pmon_connection_free(PmonConnection *connection);
 
+/* From now on a thread sends @message, which must be short, whenever nothing has gone out for
+ * @interval_us: the main loop may be blocked for long, as by a pager. */
+void pmon_connection_keep_alive(PmonConnection *connection, const PmonCoder *message,
+                                gint64 interval_us);
 /* It goes out with the next flush. */
 void pmon_connection_send(PmonConnection *connection, const PmonCoder *message);
 void pmon_connection_flush(PmonConnection *connection);

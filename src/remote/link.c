@@ -327,6 +327,8 @@ static void on_greeted(int input, int output, gpointer data)
 {
     PmonLink *link = data;
     link->connection = pmon_connection_new(input, output, on_input, NULL, link);
+    g_auto(PmonCoder) alive = pmon_link_message(link, PMON_TELL_ALIVE, 0);
+    pmon_connection_keep_alive(link->connection, &alive, 2 * BEAT_US);
     link->n_silent_beats = link->n_unechoed_beats = 0;
     link->next_beat_us = g_get_monotonic_time() + BEAT_US;
     link->beat_timer = g_timeout_add(PMON_BEAT_MS, on_beat_timer, link);
@@ -488,7 +490,8 @@ gboolean pmon_question_ask(PmonQuestion *call, GError **error)
     if (!code)
         return pmon_question_end(call, error);
     g_autofree char *message = pmon_get_text(&call->fields, PMON_TEXT_NAME);
-    if (pmon_question_end(call, error))
+    call->was_answered = pmon_question_end(call, error);
+    if (call->was_answered)
         g_set_error_literal(error, PMON_ERROR, (int)code - 1, message);
     forget_fields(call);
     return FALSE;

@@ -48,7 +48,8 @@ typedef struct {
     guint serial;
     PmonCoder fields; /* the question's to write, and then the answer's to read */
     GBytes *answer;
-    gboolean is_patient; /* it waits for as long as the link is up */
+    gboolean is_patient;   /* it waits for as long as the link is up */
+    gboolean was_answered; /* so a failure is the agent's own */
 } PmonQuestion;
 
 PmonQuestion pmon_question_begin(PmonLink *link, PmonMessageKind kind);

@@ -26,7 +26,7 @@ typedef enum {
     PMON_SAY_REASON,  /* defines the next number for one */
     PMON_SAY_PROBLEM, /* with the user's files there */
     PMON_SAY_SCHEMA,  /* of the subject, a feed: the number of its start, and the schema */
-    PMON_SAY_FRAME,   /* of a feed */
+    PMON_SAY_FRAME,   /* of a feed: whether it stands for dropped ones, and so has no cells */
     PMON_SAY_SAMPLES, /* of a feed: a message of recording/sample_encoder.h */
     PMON_SAY_NEWS,    /* of a feed: a sentence, and whether it is an error */
     PMON_SAY_OUTPUT,  /* of the subject, a program: a PmonOutlet, and bytes */
@@ -36,6 +36,7 @@ typedef enum {
     PMON_TELL_BEAT = 32, /* how many echoes it still waits for */
     PMON_TELL_CLOSE,     /* the subject, a feed */
     PMON_TELL_SIGNAL,    /* the subject, a program: the signal */
+    PMON_TELL_ALIVE,     /* in place of beats, while the client is blocked */
 
     /* From the client; the subject is a serial number for the answer. */
     PMON_ASK_HELLO = 64, /* comes first, and once */

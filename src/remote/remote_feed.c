@@ -16,6 +16,7 @@ typedef struct {
     guint run;               /* counts the starts, so that an earlier one's rows are not taken */
     gboolean has_own_schema; /* the last one is the present agent's, for this run */
     gboolean is_running;     /* at the agent, or is to be */
+    PmonVerdict refusal;     /* why the present agent would not start it */
     gboolean has_news;
 
     gint64 end_ns, wall_us; /* of the last frame */
@@ -40,16 +41,24 @@ static void pass_frame(Remote *remote, const PmonFrame *frame)
     pmon_sink_frame(&remote->feed.outlet, frame);
 }
 
-static void pass_gap(Remote *remote, gint64 until_ns, PmonReasonCode code)
+static PmonCell *absent_cells(const PmonSchema *schema, PmonVerdict verdict)
+{
+    guint n_cells = schema->n_entities * schema->n_columns;
+    PmonCell *cells = g_new(PmonCell, n_cells);
+    for (guint i = 0; i < n_cells; i++)
+        cells[i] = pmon_cell_absent(verdict);
+    return cells;
+}
+
+/* For a time in which no agent counted. */
+static void pass_gap(Remote *remote, gint64 until_ns)
 {
     if (until_ns <= remote->end_ns)
         return;
     const PmonSchema *schema = remote->feed.schema;
-    guint n_cells = schema->n_entities * schema->n_columns;
-    g_autofree PmonCell *cells = g_new(PmonCell, n_cells);
-    PmonCell gap = pmon_cell_absent(pmon_verdict(code, remote->feeds->host));
-    for (guint i = 0; i < n_cells; i++)
-        cells[i] = gap;
+    g_autofree PmonCell *cells = absent_cells(
+        schema, remote->refusal.reason ? remote->refusal
+                                       : pmon_verdict(PMON_REASON_LINK_DOWN, remote->feeds->host));
     pass_frame(remote, &(PmonFrame){.start_ns = remote->end_ns,
                                     .end_ns = until_ns,
                                     .wall_us = remote->wall_us + (until_ns - remote->end_ns) / 1000,
@@ -61,17 +70,20 @@ static void pass_gap(Remote *remote, gint64 until_ns, PmonReasonCode code)
 static void read_frame(Remote *remote, PmonCoder *fields)
 {
     const PmonSchema *schema = remote->feed.schema;
-    g_autofree PmonCell *cells = g_new(PmonCell, (gsize)schema->n_entities * schema->n_columns);
-    PmonFrame frame = {.n_entities = schema->n_entities, .n_columns = schema->n_columns};
-    gboolean follows_drop = pmon_code_number(fields, 0, 1);
+    gboolean was_dropped = pmon_code_number(fields, 0, 1);
+    g_autofree PmonCell *cells =
+        was_dropped ? absent_cells(schema, pmon_verdict(PMON_REASON_LINK_SLOW, remote->feeds->host))
+                    : g_new(PmonCell, (gsize)schema->n_entities * schema->n_columns);
+    PmonFrame frame = {.n_entities = was_dropped ? 0 : schema->n_entities,
+                       .n_columns = schema->n_columns};
     pmon_get_frame(fields, &frame, cells);
     if (!pmon_coder_is_sound(fields))
         return;
+    frame.n_entities = schema->n_entities;
     frame.start_ns += pmon_link_offset_ns(link_of(remote));
     frame.end_ns += pmon_link_offset_ns(link_of(remote));
-    if (follows_drop || remote->was_cut_off)
-        pass_gap(remote, frame.start_ns,
-                 follows_drop ? PMON_REASON_LINK_SLOW : PMON_REASON_LINK_DOWN);
+    if (remote->was_cut_off)
+        pass_gap(remote, frame.start_ns);
     remote->was_cut_off = FALSE;
     if (frame.start_ns >= remote->end_ns && frame.end_ns > frame.start_ns)
         pass_frame(remote, &frame);
@@ -102,7 +114,8 @@ static void read_schema(Remote *remote, PmonCoder *fields)
     pmon_code_schema(fields, &schema);
     if (!pmon_coder_require(
             fields, schema && schema->entities[0].kind == kind_for(remote->request) &&
-                        schema->n_columns == g_strv_length((char **)remote->request->specs)))
+                        schema->n_columns == g_strv_length((char **)remote->request->specs)) ||
+        !schema)
         return;
     schema->origin_ns += pmon_link_offset_ns(link_of(remote));
     remote->has_own_schema = TRUE;
@@ -178,9 +191,9 @@ static PmonQuestion begin(Remote *remote, PmonMessageKind kind)
 }
 
 /* As with a local feed, the sinks then have what the question brought about. */
-static gboolean ask(Remote *remote, PmonQuestion *call)
+static gboolean ask(Remote *remote, PmonQuestion *call, GError **error)
 {
-    gboolean is_answered = pmon_question_ask(call, NULL);
+    gboolean is_answered = pmon_question_ask(call, error);
     pmon_link_deliver(link_of(remote), PMON_SAY_SCHEMA, PMON_SAY_SAMPLES, remote->number);
     return is_answered;
 }
@@ -190,7 +203,8 @@ static void pass_stand_in(Remote *remote)
 {
     const PmonRequest *request = remote->request;
     const PmonSchema *earlier = remote->feed.schema;
-    PmonVerdict lack = pmon_link_verdict(link_of(remote));
+    PmonVerdict lack =
+        remote->refusal.reason ? remote->refusal : pmon_link_verdict(link_of(remote));
     g_autoptr(PmonSchema) schema =
         pmon_schema_new(earlier ? earlier->n_entities : 1, g_strv_length((char **)request->specs));
     for (guint i = 0; i < schema->n_columns; i++) {
@@ -224,7 +238,11 @@ static void ask_to_start(Remote *remote)
     pmon_code_number(&call.fields, ++remote->run, G_MAXUINT);
     pmon_code_request(&call.fields, remote->request);
     remote->has_own_schema = FALSE;
-    ask(remote, &call);
+    g_autoptr(GError) error = NULL;
+    gboolean is_refused = !ask(remote, &call, &error) && call.was_answered;
+    remote->refusal =
+        is_refused ? pmon_verdict(PMON_REASON_REFUSED_THERE, remote->feeds->host, error->message)
+                   : PMON_VERDICT_OK;
 }
 
 static void ask_to_sample(Remote *remote)
@@ -232,13 +250,13 @@ static void ask_to_sample(Remote *remote)
     g_auto(PmonQuestion) call = begin(remote, PMON_ASK_SAMPLE);
     pmon_code_sample_request(&call.fields, &remote->sampling);
     remote->is_sampling_told = TRUE;
-    ask(remote, &call);
+    ask(remote, &call, NULL);
 }
 
 static gboolean on_gap_timer(gpointer data)
 {
     Remote *remote = data;
-    pass_gap(remote, pmon_link_now_ns(link_of(remote)), PMON_REASON_LINK_DOWN);
+    pass_gap(remote, pmon_link_now_ns(link_of(remote)));
     remote->has_news = FALSE;
     pmon_feed_end_delivery(&remote->feed);
     return G_SOURCE_CONTINUE;
@@ -276,10 +294,10 @@ static void stop(PmonFeed *feed)
     if (!remote->is_running)
         return;
     g_auto(PmonQuestion) call = begin(remote, PMON_ASK_STOP);
-    ask(remote, &call);
+    ask(remote, &call, NULL);
     feed->merged_readings += pmon_code_number(&call.fields, 0, G_MAXUINT);
     if (!pmon_link_is_up(link_of(remote)) && remote->end_ns)
-        pass_gap(remote, pmon_link_now_ns(link_of(remote)), PMON_REASON_LINK_DOWN);
+        pass_gap(remote, pmon_link_now_ns(link_of(remote)));
     g_clear_handle_id(&remote->gap_timer, g_source_remove);
     remote->is_running = FALSE;
     remote->is_sampling_told &= !remote->sampling.is_on;
@@ -291,7 +309,7 @@ static void catch_up(PmonFeed *feed)
     if (!remote->is_running)
         return;
     g_auto(PmonQuestion) call = begin(remote, PMON_ASK_CATCH_UP);
-    ask(remote, &call);
+    ask(remote, &call, NULL);
 }
 
 static void sample(PmonFeed *feed, const PmonSampleRequest *request)
@@ -331,7 +349,7 @@ static void settle_now(PmonFeed *feed)
     g_auto(PmonQuestion) call = begin(remote, PMON_ASK_SETTLE);
     call.is_patient = TRUE;
     if (remote->sampling.is_on)
-        ask(remote, &call);
+        ask(remote, &call, NULL);
 }
 
 static PmonOffer *new_offer(PmonFeed *feed, const PmonTarget *target)
@@ -376,6 +394,7 @@ void pmon_remote_feeds_lose(PmonRemoteFeeds *feeds)
         Remote *remote = feeds->all->pdata[i];
         g_clear_pointer(&remote->decoder, pmon_sample_decoder_free);
         remote->has_own_schema = remote->is_sampling_told = FALSE;
+        remote->refusal = PMON_VERDICT_OK;
         if (!remote->is_running)
             continue;
         if (remote->end_ns < remote->feed.schema->origin_ns) {

@@ -102,7 +102,7 @@ void pmon_code_choice(PmonCoder *coder, PmonProgramChoice *choice)
     guint count = pmon_code_count(coder, choice->ids ? choice->ids->len : 0, PMON_MAX_TASKS);
     if (reads)
         choice->ids = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(pid_t)), count);
-    for (guint i = 0; i < count; i++) {
+    for (guint i = 0; choice->ids && i < count; i++) {
         PMON_CODE(coder, g_array_index(choice->ids, pid_t, i), G_MAXINT);
         pmon_coder_require(coder, g_array_index(choice->ids, pid_t, i) > 0);
     }
@@ -120,7 +120,7 @@ void pmon_code_followed(PmonCoder *coder, PmonFollowed *followed)
     guint count = pmon_code_count(coder, target->tasks ? target->tasks->len : 0, PMON_MAX_TASKS);
     if (pmon_coder_reads(coder) && count)
         target->tasks = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(PmonTask)), count);
-    for (guint i = 0; i < count; i++) {
+    for (guint i = 0; target->tasks && i < count; i++) {
         PMON_CODE(coder, g_array_index(target->tasks, PmonTask, i).pid, G_MAXINT);
         PMON_CODE(coder, g_array_index(target->tasks, PmonTask, i).tid, G_MAXINT);
     }
@@ -223,6 +223,7 @@ static void code_choices(PmonCoder *coder, GArray **choices)
     for (guint i = 0; i < count && pmon_coder_is_sound(coder); i++) {
         if (pmon_coder_reads(coder))
             pmon_choices_add(choices, (PmonChoice){0});
+        g_assert(*choices);
         PmonChoice *choice = &g_array_index(*choices, PmonChoice, i);
         pmon_code_interned(coder, &choice->name, PMON_TEXT_NAME);
         pmon_code_interned(coder, &choice->description, PMON_TEXT_NAME);

@@ -45,7 +45,7 @@ void pmon_code_choice(PmonCoder *coder, PmonProgramChoice *choice);
 void pmon_code_followed(PmonCoder *coder, PmonFollowed *followed);
 
 void pmon_code_column(PmonCoder *coder, PmonColumn *column);
-void pmon_code_schema(PmonCoder *coder, PmonSchema **schema);
+void pmon_code_schema(PmonCoder *coder, PmonSchema **slot);
 void pmon_code_preset(PmonCoder *coder, PmonPreset *preset);
 
 /* Reading adds to an empty array of the kind. */

@@ -102,6 +102,11 @@ def test_each_thread_has_its_rows_as_it_comes_and_goes(tmp_path, name):
     assert name == "run.jsonl" or not re.search('[,\t]"?=late', path.read_text())
 
 
+def test_a_short_command_goes_by_its_own_name():
+    done = pmon("record", "--per-thread", "-I", 60000, "-e", "faults", "--", "true")
+    assert {line.split("\t")[3] for line in done.stdout.splitlines()[1:]} == {"true"}
+
+
 @pytest.mark.parametrize("words, status, message", [
     (["-t", "1,x"], 2, "-t"), (["-p", "1,-2"], 2, "-p"), (["-t", "4194303"], 1, "4194303"),
     (["-t", "1", "-p", "1"], 2, "one of"), (["--per-thread"], 2, "--per-thread"),

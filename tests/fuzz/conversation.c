@@ -21,7 +21,7 @@ typedef enum { REPLACE, INSERT, REMOVE, CUT, REPEAT, UNFRAME, N_EDITS } Edit;
 static GPtrArray *said[2]; /* of GString */
 static gboolean is_recording, is_agent;
 static int client_fds[2];
-static PmonSshListener listener;
+static PmonSshListener client;
 
 /* NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
 typeof(pmon_connection_send) __real_pmon_connection_send, __wrap_pmon_connection_send;
@@ -54,16 +54,16 @@ void __wrap_pmon_feed_sample(PmonFeed *feed, const PmonSampleRequest *request)
 
 static void greet(gpointer unused)
 {
-    listener.greeted(client_fds[0], client_fds[1], listener.data);
+    client.greeted(client_fds[0], client_fds[1], client.data);
 }
 
 /* These three stand in for ssh, which greets once. */
-PmonSsh *pmon_ssh_start(const char *host, PmonPrompting prompting, const PmonSshListener *given,
+PmonSsh *pmon_ssh_start(const char *host, PmonPrompting prompting, const PmonSshListener *listener,
                         GError **error)
 {
-    listener = *given;
+    client = *listener;
     g_idle_add_once(greet, NULL);
-    return (PmonSsh *)&listener;
+    return (PmonSsh *)&client;
 }
 
 void pmon_ssh_free(PmonSsh *ssh)

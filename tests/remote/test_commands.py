@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -12,7 +13,7 @@ from cli.driving import (PATIENCE_S, TOUCH_PAGES, command, events, line_count, n
                          pmon, running, stop, wait_for_lines)
 from remote.server import script
 from support.desktop import wait_for
-from support.paths import MACHINES, WORKLOADS
+from support.paths import MACHINES, PMON, WORKLOADS
 from support.rows import Rows, totals
 
 PAGES = 100_000
@@ -129,6 +130,42 @@ def test_a_slow_link_is_a_gap(far, tmp_path, columns, interval_ms, seconds):
 
 
 @pytest.mark.full
+def test_rows_that_were_dropped_at_the_end_are_a_gap_too(far, tmp_path):
+    need_permission("own_programs")
+    path = tmp_path / "run.jsonl"
+    with recording(far, path, "-e", "task-clock", "--", "sleep", 9) as process:
+        wait_for_lines(path, 3)
+        os.kill(far.pid("sshd"), signal.SIGSTOP)
+        time.sleep(7.3)
+        os.kill(far.pid("sshd"), signal.SIGCONT)
+        assert process.wait(PATIENCE_S) == 0
+    assert Rows(path.read_text()).rows[-1]["elapsed_s"] >= 9
+
+
+@pytest.mark.full
+def test_a_pager_does_not_lose_the_link(far):
+    with running(command("stat", "--host", "far", "-e", "os.sched.forks", "-o", "/dev/null", "--",
+                         "seq", 10**6), far.env, stdout=subprocess.PIPE) as process:
+        time.sleep(24)
+        assert len(process.stdout.readlines()) == 10**6
+        assert process.wait(PATIENCE_S) == 0
+
+
+def test_a_core_that_is_gone_after_a_reconnection_says_so(far, tmp_path):
+    root, path = tmp_path / "root", tmp_path / "run.jsonl"
+    root.symlink_to(MACHINES / "cpus32")
+    with recording(far, path, "--sysroot", root, "-C", 31, "-e", "os.sched.forks") as process:
+        wait_for_lines(path, 2)
+        root.unlink()
+        root.symlink_to(MACHINES / "vm")
+        far.cut()
+        far.mend()
+        wait_for(lambda: "far cannot count this. Logical CPU 31 is offline" in path.read_text(),
+                 path.read_text)
+        stop(process)
+
+
+@pytest.mark.full
 def test_a_silent_link_frees_the_counters(far, tmp_path):
     need_permission()
     path = tmp_path / "run.jsonl"
@@ -144,6 +181,14 @@ def test_a_silent_link_frees_the_counters(far, tmp_path):
         wait_for_lines(path, line_count(path) + 3)
         stop(process)
     assert Rows(path.read_text()).column("context-switches")[-2] is not None
+
+
+def test_missing_permission_says_what_to_do_there(far):
+    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) < 1:
+        pytest.skip("anybody may count a whole CPU here")
+    far.set_login(f"cd {PMON.parent}; exec setpriv --reuid 65534 --clear-groups ./pmon agent")
+    said = far_pmon(far, "record", "-n", 1, "-e", "page-faults", status=1).stderr
+    assert "Connect as root@far" in said and "--unlock" not in said
 
 
 def stand_in(far, text):

@@ -22,6 +22,7 @@ foreach unit : ['perfmonitor-exporter.service', 'perfmonitor-helper@.service']
     install_dir: units)
 endforeach
 install_data('systemd/perfmonitor-helper.socket', install_dir: units)
+install_data('systemd/90-perfmonitor.preset', install_dir: units + '-preset')
 install_data('prometheus/perfmonitor.rules.yml', 'prometheus/perfmonitor.dashboard.json',
   install_dir: get_option('datadir') / 'perfmonitor')
 

@@ -12,12 +12,14 @@ char *pmon_greeting_new(void)
 
 int pmon_greeting_find(const char *bytes, gsize size)
 {
-    const char *words = memmem(bytes, size, WORDS, strlen(WORDS));
-    if (!words)
-        return -1;
-    const char *digits = words + strlen(WORDS), *at = digits, *end = bytes + size;
-    int number = 0;
-    for (; at < end && at < digits + MAX_DIGITS && g_ascii_isdigit(*at); at++)
-        number = 10 * number + *at - '0';
-    return at > digits && at < end && *at == '\n' ? number : -1;
+    const char *end = bytes + size;
+    for (const char *at = bytes; (at = memmem(at, end - at, WORDS, strlen(WORDS)));) {
+        const char *digits = at += strlen(WORDS);
+        int number = 0;
+        for (; at < end && at < digits + MAX_DIGITS && g_ascii_isdigit(*at); at++)
+            number = 10 * number + *at - '0';
+        if (at > digits && at < end && *at == '\n')
+            return number;
+    }
+    return -1;
 }

@@ -126,6 +126,13 @@ def test_nothing_is_privileged(packages):
         assert not re.search(r"(pre|post)(inst|rm)", output("dpkg-deb", "--info", package))
 
 
+def test_the_exporter_is_there_and_not_enabled(packages):
+    contents = output("dpkg-deb", "--contents", packages["perfmonitor-cli"])
+    for name in ("exporter.service", "helper@.service", "helper.socket"):
+        assert f"./lib/systemd/system/perfmonitor-{name}" in contents
+    assert "perfmonitor.rules.yml" in contents and ".wants" not in contents
+
+
 def test_dependencies(packages):
     depends = {name: output("dpkg-deb", "--field", path, "Depends")
                for name, path in packages.items()}

@@ -17,7 +17,7 @@ from support.unpacked import unpacked
 
 PASSWORD = "open sesame"
 HASH = "$5$perfmon$O9Y/ROTYTdA5rPJuNPNcpaVBrHGWk4SdrIrOgwwGXg4"
-NOISE = r"printf 'Welcome!\n\033[2J\377\0PerfMonitor agent, protocol'; echo 'You have mail.' >&2"
+NOISE = r"printf 'Hi!\033[2J\377\0\nPerfMonitor agent, protocol ?'; echo 'You have mail.' >&2"
 
 
 def script(path, text):

@@ -23,11 +23,13 @@ BUILDS = {
 }
 # The analyser spends most of its time on functions whose paths it cannot exhaust anyway.
 BRIEF_ANALYSIS = [f"--extra-arg={word}" for word in
-                  ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=10000")]
-# ThreadSanitizer has nothing to find in these, so only --full runs them under it.
-SINGLE_THREADED = re.compile(
-    "helper-|catalog_|chart-|history|peaks|stack-store|"
-    "recording_(reader|writer|round|any|sample_)")
+                  ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=30000")]
+# Short of --full, it reads only the code that is privileged or faces another machine.
+ALWAYS_ANALYSED = ("src/helper/", "src/publish/", "src/remote/")
+# Only --full runs these under ThreadSanitizer: they have one thread, or others use the same ones.
+SPARED_TSAN = re.compile("helper-|catalog_|chart-|history|peaks|stack-store|"
+                         "recording_(reader|writer|round|any|sample_)|"
+                         "profile-(stacks|shares|names)")
 # These hold under any load, so they run side by side.
 EMULATED = [["tests/guest"], ["tests/x86", "tests/fuzz"]]
 
@@ -72,10 +74,14 @@ class Run:
         folder.mkdir(exist_ok=True)
         (folder / "compile_commands.json").write_text(
             json.dumps(list({entry["file"]: entry for entry in commands}.values())))
-        tidy = ["clang-tidy", "--quiet", "-p", folder, *([] if self.is_full else BRIEF_ANALYSIS)]
+
+        def tidy(path):
+            depth = ([] if self.is_full else BRIEF_ANALYSIS if path.startswith(ALWAYS_ANALYSED)
+                     else ["--checks=-clang-analyzer-*"])
+            return quietly("clang-tidy", "--quiet", "-p", folder, *depth, path)
+
         with ThreadPoolExecutor(JOBS) as pool:
-            self.tally.add("clang-tidy",
-                           all(list(pool.map(lambda path: quietly(*tidy, path), files("*.c")))))
+            self.tally.add("clang-tidy", all(list(pool.map(tidy, files("*.c")))))
 
     def _count(self, name, commands, add):
         """Runs COMMANDS, which are {log: command}, at once, and hands each log to ADD. A failure
@@ -93,7 +99,7 @@ class Run:
     def meson_test(self, name):
         folder = SOURCE / "build" / name
         tests = json.loads((folder / "meson-info" / "intro-tests.json").read_text())
-        chosen = [test["name"] for test in tests if not SINGLE_THREADED.match(test["name"])
+        chosen = [test["name"] for test in tests if not SPARED_TSAN.match(test["name"])
                   and "full" not in str(test["suite"])]
         command = ["meson", "test", "-C", folder, "--no-rebuild", "--print-errorlogs",
                    "--num-processes=1",

@@ -24,7 +24,9 @@ def test_totals_times_and_statuses(comma_locale):
     with Crew() as crew:
         crew.order("start", "a")
         specs = events("page-faults", "minor={minor-faults}/{page-faults}", LACKING)
-        with serving("-p", crew.pid, *specs, env=comma_locale) as exporter:
+        # glibc's newlocale() leaks where LOCPATH is set.
+        env = {**comma_locale, "ASAN_OPTIONS": "detect_leaks=0"}
+        with serving("-p", crew.pid, *specs, env=env) as exporter:
             crew.order("touch", "a", PAGES)
             page = exporter.wait(lambda page: page[total("page-faults")] >= PAGES)
             with get(exporter.address, "/metrics") as answer:

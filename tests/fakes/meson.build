@@ -3,7 +3,7 @@ tsan_locks_dep = declare_dependency()
 if get_option('b_sanitize') == 'thread'
   tsan_locks_dep = declare_dependency(sources: files('tsan_locks.c'),
     link_args: '-Wl,--wrap=g_mutex_lock,--wrap=g_mutex_unlock,'
-      + '--wrap=g_cond_wait,--wrap=g_cond_wait_until')
+      + '--wrap=g_cond_wait,--wrap=g_cond_wait_until,--wrap=g_atomic_rc_box_release_full')
 endif
 
 fake_kernel_dep = declare_dependency(

@@ -34,3 +34,19 @@ WRAP(gboolean, g_cond_wait_until, GCond *cond, GMutex *mutex, gint64 end_time)
     __tsan_acquire(mutex);
     return was_signalled;
 }
+
+static _Thread_local GDestroyNotify next_clear;
+
+static void acquire_and_clear(gpointer block)
+{
+    __tsan_acquire(block);
+    next_clear(block);
+}
+
+/* Nor can it see that the last reference to go comes after all the others. */
+WRAP(void, g_atomic_rc_box_release_full, gpointer block, GDestroyNotify clear)
+{
+    __tsan_release(block);
+    next_clear = clear;
+    __real_g_atomic_rc_box_release_full(block, acquire_and_clear);
+}

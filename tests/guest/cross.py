@@ -60,7 +60,7 @@ def build_programs(folder, sysroot, gui):
     if not (build / "build.ninja").exists() or not cross.exists() or cross.read_text() != text:
         shutil.rmtree(build, ignore_errors=True)
         cross.write_text(text)
-        call(["meson", "setup", build, SOURCE, "--cross-file", cross,
+        call(["meson", "setup", build, SOURCE, "--cross-file", cross, "-Doptimization=1",
               "-Dgui=" + ("true" if gui else "false")])
     call(["ninja", "-C", build, "build.ninja"])
     files = programs_of(build)

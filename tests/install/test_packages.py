@@ -12,7 +12,8 @@ import pytest
 from support.paths import SOURCE
 from support.polkit import PolkitBed
 
-pytestmark = pytest.mark.skipif(not shutil.which("dpkg-buildpackage"), reason="needs dpkg-dev")
+pytestmark = [pytest.mark.full,
+              pytest.mark.skipif(not shutil.which("dpkg-buildpackage"), reason="needs dpkg-dev")]
 
 ENTRY = "/usr/share/applications/org.perfmonitor.PerfMonitor.desktop"
 # $1 gets what dpkg added to /usr. The overlays' changes vanish with the namespace.
@@ -50,9 +51,7 @@ def by_name(folder):
 @pytest.fixture(scope="module")
 def packages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("packages")
-    # The optimised ones are built from a clone, in a slow test.
-    output(SOURCE / "data" / "debian" / "build.sh", folder,
-           env={**os.environ, "DEB_BUILD_OPTIONS": "noopt"})
+    output(SOURCE / "data" / "debian" / "build.sh", folder)
     return by_name(folder)
 
 
@@ -155,7 +154,6 @@ def test_window_launches_from_its_desktop_entry(packages, tmp_path, display):
                         "perfmonitor-publish"]).returncode == 0
 
 
-@pytest.mark.full
 def test_packages_from_a_clone(tmp_path, display):
     clone = tmp_path / "a clone"
     output("git", "clone", SOURCE.as_uri(), clone)

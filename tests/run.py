@@ -24,7 +24,9 @@ BUILDS = {
 # The analyser spends most of its time on functions whose paths it cannot exhaust anyway.
 BRIEF_ANALYSIS = [f"--extra-arg={word}" for word in
                   ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=30000")]
-# Short of --full, it reads only the code that is privileged or faces another machine.
+# With the analyser goes its undoing of -Werror, and clang takes g_autoptr variables for unused.
+NO_ANALYSIS = ["--checks=-clang-analyzer-*", "--extra-arg=-Wno-error"]
+# Short of --full, the analyser reads only the code that is privileged or faces another machine.
 ALWAYS_ANALYSED = ("src/helper/", "src/publish/", "src/remote/")
 # Only --full runs these under ThreadSanitizer: they have one thread, or others use the same ones.
 SPARED_TSAN = re.compile("helper-|catalog_|chart-|history|peaks|stack-store|"
@@ -77,7 +79,7 @@ class Run:
 
         def tidy(path):
             depth = ([] if self.is_full else BRIEF_ANALYSIS if path.startswith(ALWAYS_ANALYSED)
-                     else ["--checks=-clang-analyzer-*"])
+                     else NO_ANALYSIS)
             return quietly("clang-tidy", "--quiet", "-p", folder, *depth, path)
 
         with ThreadPoolExecutor(JOBS) as pool:

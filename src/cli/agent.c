@@ -9,6 +9,7 @@
 #include "feed/local_computer.h"
 #include "host/signals.h"
 #include "model/error.h"
+#include "model/flag.h"
 #include "remote/greeting.h"
 
 static PmonComputer *make_computer(const PmonHello *hello, gpointer unlock, GError **error)
@@ -30,11 +31,6 @@ static int take_stream(int fd)
     return own;
 }
 
-static void set_flag(gpointer flag)
-{
-    *(gboolean *)flag = TRUE;
-}
-
 int pmon_command_agent(char **argv, GError **error)
 {
     PmonSyntax syntax = {"", N_("The far end of --host, which starts it through ssh."),
@@ -47,7 +43,7 @@ int pmon_command_agent(char **argv, GError **error)
                                         "“perfmonitor --host HOST”, or add --host to a command."));
     g_autofree char *greeting = pmon_greeting_new();
     gboolean is_signalled = FALSE;
-    guint signals = pmon_signals_add(set_flag, &is_signalled, error);
+    guint signals = pmon_signals_add(pmon_set_flag, &is_signalled, error);
     if (!signals || pmon_cli_print(g_string_new(greeting), error) != PMON_EXIT_OK)
         return PMON_EXIT_FAILURE;
     int input = take_stream(STDIN_FILENO), output = take_stream(STDOUT_FILENO);

@@ -4,6 +4,7 @@
 #include "cli/target.h"
 #include "feed/questions.h"
 #include "model/error.h"
+#include "model/flag.h"
 #include "sink/prometheus.h"
 
 #define DEFAULT_ADDRESS "127.0.0.1:9739"
@@ -63,11 +64,6 @@ static GStrv choose_specs(PmonCli *cli, const PmonTarget *target, GStrv given, G
 static const GString *page(gpointer prometheus)
 {
     return pmon_prometheus_text(prometheus);
-}
-
-static void set_flag(gpointer flag)
-{
-    *(gboolean *)flag = TRUE;
 }
 
 static int serve(PmonCli *cli, PmonCliTarget *target, const PmonRequest *request,
@@ -142,7 +138,7 @@ int pmon_command_serve(char **argv, GError **error)
     if (per_cpu && !target->cpus)
         return pmon_fail_usage(error, _("--per-cpu needs CPUs to watch: add --core, -C or -a."));
     if (cli->unlock)
-        pmon_unlock_on_exit(cli->unlock, set_flag, &has_lost_helper);
+        pmon_unlock_on_exit(cli->unlock, pmon_set_flag, &has_lost_helper);
     PmonTarget watched = pmon_cli_target_get(target);
     g_auto(GStrv) specs = choose_specs(cli, &watched, given, error);
     PmonRequest request = {

@@ -9,6 +9,7 @@
 #include "feed/questions.h"
 #include "host/startup.h"
 #include "model/error.h"
+#include "model/flag.h"
 
 PmonCliTarget *pmon_cli_target_new(void)
 {
@@ -105,11 +106,6 @@ static gboolean check_choices(const PmonCliTarget *target, const PmonCli *cli, G
            pmon_fail_usage(error, _("--children goes with -p."));
 }
 
-static void set_flag(gpointer flag)
-{
-    *(gboolean *)flag = TRUE;
-}
-
 gboolean pmon_cli_target_prepare(PmonCliTarget *target, PmonCli *cli, GError **error)
 {
     PmonComputer *computer = cli->computer;
@@ -135,7 +131,7 @@ gboolean pmon_cli_target_prepare(PmonCliTarget *target, PmonCli *cli, GError **e
     target->program = cli->program = computer->ops->follow(computer, &choice, error);
     if (!target->program)
         return FALSE;
-    target->program->on_end = set_flag;
+    target->program->on_end = pmon_set_flag;
     target->program->data = &target->has_ended;
     if (target->program->left_out)
         pmon_cli_say("%s", target->program->left_out);

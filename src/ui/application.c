@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "config.h"
+#include "model/flag.h"
 #include "model/printable.h"
 #include "src/ui/ui-resources.h"
 
@@ -65,11 +66,6 @@ GtkApplication *pmon_application_new(void)
     return gtk_application_new(PMON_APP_ID, G_APPLICATION_NON_UNIQUE);
 }
 
-static void set_flag(gpointer flag)
-{
-    *(gboolean *)flag = TRUE;
-}
-
 void pmon_application_show_failure(const char *message)
 {
     g_autofree char *printable = pmon_printable(message);
@@ -78,8 +74,8 @@ void pmon_application_show_failure(const char *message)
     gboolean is_done = FALSE;
     gtk_window_set_title(GTK_WINDOW(dialog), "PerfMonitor");
     gtk_dialog_set_default_response(GTK_DIALOG(dialog), GTK_RESPONSE_CLOSE);
-    g_signal_connect_swapped(dialog, "response", G_CALLBACK(set_flag), &is_done);
-    g_timeout_add_once(FAILURE_DIALOG_MS, set_flag, &is_done);
+    g_signal_connect_swapped(dialog, "response", G_CALLBACK(pmon_set_flag), &is_done);
+    g_timeout_add_once(FAILURE_DIALOG_MS, pmon_set_flag, &is_done);
     gtk_widget_show(dialog);
     while (!is_done)
         g_main_context_iteration(NULL, TRUE);

@@ -4,6 +4,7 @@
     <file>arm_cores.ini</file>
     <file>models.ini</file>
     <file>presets.ini</file>
+    <file>vendor_nodes.ini</file>
     <file>metrics/arm.metrics</file>
     <file>metrics/broadwell.metrics</file>
     <file>metrics/clearwaterforest.metrics</file>
@@ -15,12 +16,15 @@
     <file>metrics/goldencove.metrics</file>
     <file>metrics/gracemont.metrics</file>
     <file>metrics/grandridge.metrics</file>
+    <file>metrics/graniterapids.metrics</file>
     <file>metrics/haswell.metrics</file>
     <file>metrics/icelake.metrics</file>
     <file>metrics/intel.metrics</file>
     <file>metrics/ivybridge.metrics</file>
     <file>metrics/k8.metrics</file>
     <file>metrics/lioncove.metrics</file>
+    <file>metrics/neoverse-n3.metrics</file>
+    <file>metrics/neoverse-v3.metrics</file>
     <file>metrics/netburst.metrics</file>
     <file>metrics/redwoodcove.metrics</file>
     <file>metrics/sandybridge.metrics</file>

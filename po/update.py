@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[1]
-SHOWN_KEYS = ("Title", "TitleSmt", "Family", "Explanation")
+SHOWN_KEYS = ("Title", "TitleSmt", "Family", "Explanation", "Advice")
 C_OPTIONS = ["--keyword=_", "--keyword=N_", "--keyword=C_:1c,2", "--keyword=NC_:1c,2",
              "--keyword=g_dngettext:2,3", "--flag=N_:1:pass-c-format",
              "--flag=g_strdup_printf:1:c-format", "--flag=g_dngettext:2:pass-c-format",

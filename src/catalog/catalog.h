@@ -5,6 +5,7 @@
 #include "catalog/measure.h"
 #include "catalog/user_files.h"
 #include "host/machine.h"
+#include "model/tree.h"
 
 typedef struct PmonCatalog PmonCatalog;
 
@@ -19,6 +20,9 @@ PmonUserFiles *pmon_catalog_user_files(PmonCatalog *catalog);
 
 /* Always gives a measure; its verdict is INVALID for a spec that is wrong or unknown. */
 PmonMeasure *pmon_catalog_resolve(PmonCatalog *catalog, const PmonCoreType *type, const char *spec);
+/* The same for a target that leaves out some thread of a core, as a program does. */
+PmonMeasure *pmon_catalog_resolve_for_part_of_core(PmonCatalog *catalog, const PmonCoreType *type,
+                                                   const char *spec);
 /* The same, but an unknown spec's reason has no nearest names, which take a whole listing. */
 PmonMeasure *pmon_catalog_resolve_quietly(PmonCatalog *catalog, const PmonCoreType *type,
                                           const char *spec);
@@ -32,7 +36,10 @@ GPtrArray *pmon_catalog_list(PmonCatalog *catalog, const PmonCoreType *type,
 GPtrArray *pmon_catalog_list_qualified(PmonCatalog *catalog, const PmonCoreType *type,
                                        const char *pattern);
 
-/* Adds one of Intel's event lists, for this run. */
+/* The top-down tree. */
+PmonTree *pmon_catalog_tree(PmonCatalog *catalog, const PmonCoreType *type, gboolean with_vendors);
+
+/* Adds a vendor's events or metrics, for this run. */
 gboolean pmon_catalog_add_list(PmonCatalog *catalog, const char *path, GError **error);
 /* The same, and keeps a copy in the config folder. */
 gboolean pmon_catalog_import_list(PmonCatalog *catalog, const char *path, GError **error);

@@ -93,7 +93,7 @@ static gboolean resolve_on(const PmonResolver *resolver, const PmonPfmPmu *pmu, 
     PmonPfmCode code;
     const char *cause = pmon_pfm_encode(pmu, name, &code);
     /* One of Intel's lists may have the whole name of an event that needs a unit mask here. */
-    if (cause && !*rest && pmon_kind_intel.resolve(resolver, spec, measure))
+    if (cause && !*rest && pmon_kind_listed.resolve(resolver, spec, measure))
         return TRUE;
     if (cause && !pmu->is_detected && !g_getenv("LIBPFM_ENCODE_INACTIVE")) {
         pmon_measure_refuse(measure, pmon_verdict(PMON_REASON_LIBPFM_INACTIVE, pmu->name));

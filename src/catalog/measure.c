@@ -72,16 +72,42 @@ PmonEvent *pmon_measure_add_event(PmonMeasure *measure, PmonSourceKind source)
     return event;
 }
 
+static gboolean same_code(const PmonCode *left, const PmonCode *right)
+{
+    return left->pmu == right->pmu && left->type == right->type &&
+           !memcmp(left->config, right->config, sizeof left->config) &&
+           left->exclude_user == right->exclude_user &&
+           left->exclude_kernel == right->exclude_kernel;
+}
+
+static gboolean same_event(gconstpointer one, gconstpointer other)
+{
+    const PmonEvent *left = one, *right = other;
+    return g_str_equal(left->name, right->name) && left->source == right->source &&
+           left->scope == right->scope && left->is_mean == right->is_mean &&
+           left->codes->len == right->codes->len &&
+           (!left->codes->len || same_code(pmon_event_code(left, 0), pmon_event_code(right, 0)));
+}
+
 void pmon_measure_splice(PmonMeasure *measure, PmonMeasure *part)
 {
+    g_autofree guint *places = g_new(guint, part->events->len);
+    for (guint i = 0; part->events->len; i++) {
+        PmonEvent *event = g_ptr_array_steal_index(part->events, 0);
+        if (g_ptr_array_find_with_equal_func(measure->events, event, same_event, &places[i])) {
+            event_free(event);
+            continue;
+        }
+        places[i] = measure->events->len;
+        g_ptr_array_add(measure->events, event);
+    }
     for (guint i = 0; i < part->steps->len; i++) {
         PmonStep step = g_array_index(part->steps, PmonStep, i);
         if (step.kind == PMON_STEP_EVENT)
-            step.event += measure->events->len;
+            step.event = places[step.event];
         pmon_measure_add_step(measure, step);
     }
-    while (part->events->len)
-        g_ptr_array_add(measure->events, g_ptr_array_steal_index(part->events, 0));
+    measure->n_written += MAX(part->n_written, 1);
     measure->blames_file |= part->blames_file;
     if (part->is_foreign)
         pmon_measure_refuse_foreign(measure, part->verdict);
@@ -128,14 +154,16 @@ typedef struct {
     gboolean has_events;
 } Term;
 
-PmonPooling pmon_measure_pooling(const PmonMeasure *measure)
+static PmonPooling exact_pooling(const PmonMeasure *measure)
 {
-    Term terms[PMON_MAX_STEPS + 1] = {0};
+    Term terms[PMON_MAX_STACK + 1] = {0};
     guint depth = 0, n_divisions = 0, division = 0;
     for (guint i = 0; i < measure->steps->len; i++) {
         PmonStepKind kind = g_array_index(measure->steps, PmonStep, i).kind;
         if (kind == PMON_STEP_NUMBER || kind == PMON_STEP_EVENT)
             terms[depth++] = (Term){kind == PMON_STEP_EVENT, kind == PMON_STEP_EVENT};
+        if (kind > PMON_STEP_DIVIDE)
+            return (PmonPooling){PMON_POOL_NEVER};
         if (kind < PMON_STEP_ADD || depth < 2)
             continue;
         Term right = terms[--depth], *left = &terms[depth - 1];
@@ -158,6 +186,17 @@ PmonPooling pmon_measure_pooling(const PmonMeasure *measure)
         return (PmonPooling){PMON_POOL_BY_DIVISOR, division};
     return (PmonPooling){!n_divisions && terms[0].degree == 1 ? PMON_POOL_BY_ADDING
                                                               : PMON_POOL_NEVER};
+}
+
+PmonPooling pmon_measure_pooling(const PmonMeasure *measure)
+{
+    PmonPooling pooling = exact_pooling(measure);
+    if (pooling.kind != PMON_POOL_NEVER || !measure->is_share_of_divisor)
+        return pooling;
+    guint last = measure->steps->len - 1;
+    while (last && g_array_index(measure->steps, PmonStep, last).kind != PMON_STEP_DIVIDE)
+        last--;
+    return (PmonPooling){.kind = PMON_POOL_BY_DIVISOR, .division = last, .is_inexact = TRUE};
 }
 
 static void append_event(GString *text, const PmonEvent *event)

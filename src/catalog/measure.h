@@ -4,13 +4,16 @@
 #include <sys/types.h>
 
 #include "catalog/os_counters.h"
+#include "catalog/step.h"
 #include "model/code.h"
 #include "model/column.h"
 #include "model/reason.h"
 
 #define PMON_MAX_SPEC_LENGTH 1024
-#define PMON_MAX_DEPTH 32  /* of parentheses, and of metrics within metrics */
-#define PMON_MAX_STEPS 512 /* in a formula, with its metrics spelt out */
+#define PMON_MAX_DEPTH 32        /* of parentheses, and of metrics within metrics */
+#define PMON_MAX_STEPS 512       /* in a user's formula, with the user's metrics spelt out */
+#define PMON_MAX_ALL_STEPS 32768 /* with the vendors' spelt out too */
+#define PMON_MAX_STACK 512       /* of values that wait for a step; also of different events */
 
 typedef enum { PMON_SOURCE_PERF, PMON_SOURCE_OS, PMON_SOURCE_PUBLISHED } PmonSourceKind;
 
@@ -29,23 +32,6 @@ typedef struct {
     uid_t user;     /* who runs that program */
 } PmonEvent;
 
-typedef enum {
-    PMON_STEP_NUMBER,
-    PMON_STEP_EVENT,
-    PMON_STEP_NEGATE,
-    PMON_STEP_CLAMP_PERCENT,
-    PMON_STEP_ADD,
-    PMON_STEP_SUBTRACT,
-    PMON_STEP_MULTIPLY,
-    PMON_STEP_DIVIDE,
-} PmonStepKind;
-
-typedef struct {
-    PmonStepKind kind;
-    guint event;
-    double number;
-} PmonStep;
-
 typedef struct {
     PmonColumn column;
     PmonVerdict verdict;  /* anything but OK: do not count it */
@@ -53,7 +39,10 @@ typedef struct {
     gboolean blames_file; /* the verdict already names the file and line of a metric */
     GPtrArray *events;    /* of PmonEvent */
     GArray *steps;        /* of PmonStep, in postfix order */
-    char *sample_spec;    /* the event to sample in order to find the cause, or NULL */
+    guint n_written;      /* of these, the ones that count towards PMON_MAX_STEPS */
+    gboolean is_node;     /* of the top-down tree */
+    gboolean is_share_of_divisor; /* its last division is by slots or cycles, on any type of core */
+    char *sample_spec;            /* the event to sample in order to find the cause, or NULL */
 } PmonMeasure;
 
 PmonMeasure *pmon_measure_new(const char *spec);
@@ -66,7 +55,8 @@ void pmon_measure_describe(PmonMeasure *measure, const char *title, const char *
 /* Makes the measure one event: a count with the unit 1/s. */
 PmonEvent *pmon_measure_add_event(PmonMeasure *measure, PmonSourceKind source);
 void pmon_measure_add_step(PmonMeasure *measure, PmonStep step);
-/* Moves @part's events and steps to the end of @measure, with its objection if it has one. */
+/* Moves @part's steps to the end of @measure, with the events that this lacks, and with its
+ * objection if it has one. */
 void pmon_measure_splice(PmonMeasure *measure, PmonMeasure *part);
 /* Keeps the gravest objection. Both return TRUE, for a resolver that knew the spec. */
 gboolean pmon_measure_refuse(PmonMeasure *measure, PmonVerdict verdict);
@@ -82,7 +72,8 @@ gboolean pmon_measure_same_shape(const PmonMeasure *left, const PmonMeasure *rig
 /* How the results of two formulas for the same thing make one. */
 typedef struct {
     enum { PMON_POOL_NEVER, PMON_POOL_BY_ADDING, PMON_POOL_BY_DIVISOR } kind;
-    guint division; /* the step whose divisor weighs the result, so that totals are divided */
+    guint division;      /* the step whose divisor weighs the result, so that totals are divided */
+    gboolean is_inexact; /* the dividend is no sum, so the pooled result is only a weighted mean */
 } PmonPooling;
 
 PmonPooling pmon_measure_pooling(const PmonMeasure *measure);

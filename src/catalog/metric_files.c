@@ -5,6 +5,7 @@
 #include "catalog/formula.h"
 #include "catalog/models.h"
 #include "catalog/suggest.h"
+#include "model/quantity.h"
 #include "model/text.h"
 
 #define PROCESSOR "Processor"
@@ -20,9 +21,9 @@ struct PmonMetricFiles {
     GArray *by_type; /* of MetricSet */
 };
 
-static const char *const metric_keys[] = {"Title",   "Unit",       "Explanation", "Family",
-                                          "Formula", "FormulaSmt", "TitleSmt",    "Combine",
-                                          "Axis",    "Sample",     NULL};
+static const char *const metric_keys[] = {
+    "Title",   "Unit", "Explanation", "Family", "Formula",   "FormulaSmt", "TitleSmt",
+    "Combine", "Axis", "Sample",      "Parent", "Threshold", "Advice",     NULL};
 static const char *const processor_keys[] = {"Match", "Inherits", NULL};
 static const char *const combine_words[] = {"sum", "mean", "once", NULL};
 static const char *const axis_words[] = {"rate", "share", "success", NULL};
@@ -161,13 +162,22 @@ static gboolean check_formula(PmonUserFiles *user, const PmonKeyFile *file, cons
     guint offset = 0;
     for (char **alternative = alternatives; *alternative; alternative++) {
         g_autoptr(PmonMeasure) trial = pmon_measure_new(group);
-        pmon_formula_parse(*alternative, offset, NULL, NULL, trial);
+        pmon_formula_parse(*alternative, offset, NULL, trial);
         offset += g_utf8_strlen(*alternative, -1) + 1;
         if (trial->verdict.status != PMON_STATUS_OK)
             return complain(user, file, group, key,
                             g_strdup(pmon_reason_text(trial->verdict.reason)));
     }
     return TRUE;
+}
+
+static gboolean check_threshold(PmonUserFiles *user, const PmonKeyFile *file, const char *group)
+{
+    g_autofree char *text = pmon_key_file_get(file, group, "Threshold");
+    double value;
+    return !text || (pmon_parse_value(text, "%", &value, NULL) && value >= 0 && value <= 100) ||
+           complain(user, file, group, "Threshold",
+                    g_strdup(_("Threshold must be a percentage, such as 20.")));
 }
 
 static gboolean check_metric(PmonUserFiles *user, const PmonKeyFile *file, const char *group)
@@ -182,7 +192,7 @@ static gboolean check_metric(PmonUserFiles *user, const PmonKeyFile *file, const
     if (!formula || !*formula)
         return complain(user, file, group, NULL, g_strdup(_("This metric has no Formula.")));
     return check_formula(user, file, group, "Formula") &&
-           check_formula(user, file, group, "FormulaSmt") &&
+           check_formula(user, file, group, "FormulaSmt") && check_threshold(user, file, group) &&
            check_word(user, file, group, "Combine", combine_words) &&
            check_word(user, file, group, "Axis", axis_words);
 }

@@ -17,6 +17,9 @@ typedef enum {
     PMON_METRIC_COMBINE,
     PMON_METRIC_AXIS,
     PMON_METRIC_SAMPLE,
+    PMON_METRIC_PARENT,
+    PMON_METRIC_THRESHOLD,
+    PMON_METRIC_ADVICE,
     PMON_METRIC_N_KEYS,
 } PmonMetricKey;
 
@@ -25,6 +28,12 @@ typedef struct {
     char *values[PMON_METRIC_N_KEYS]; /* NULL where no file sets the key */
     char *place;                      /* file and line of a user's formula; NULL for a built-in */
 } PmonMetric;
+
+/* A part of built-in formulas, such as $slots, which only they can name. */
+static inline gboolean pmon_metric_is_term(const char *name)
+{
+    return *name == '$';
+}
 
 /* What is wrong in the user's files is reported to @user. */
 PmonMetricFiles *pmon_metric_files_load(const PmonMachine *machine, PmonUserFiles *user);

@@ -3,15 +3,7 @@
 
 #include "catalog/kinds.h"
 #include "model/text.h"
-
-/* Alternatives within alternatives multiply, and only this bounds their number. */
-#define MAX_CALLS 1024
-
-struct PmonMetricCall {
-    const PmonMetric *metric;
-    const PmonMetricCall *outer;
-    guint *n_calls; /* of other metrics, since the outermost began */
-};
+#include "model/tree.h"
 
 static gboolean has_word(const PmonMetric *metric, PmonMetricKey key, const char *word)
 {
@@ -60,28 +52,12 @@ static PmonMeasure *resolve_formula(const PmonResolver *resolver, const PmonMetr
         part->column.formula = g_strdup(g_strstrip(alternatives[i]));
         part->sample_spec = sample_of(metric, i);
         pmon_resolve_expression(&inner, alternatives[i], part);
-        if (part->verdict.status == PMON_STATUS_OK || *call->n_calls > MAX_CALLS)
+        if (part->verdict.status == PMON_STATUS_OK || *call->n_calls > PMON_MAX_CALLS)
             return g_steal_pointer(&part);
         if (!first)
             first = g_steal_pointer(&part);
     }
     return g_steal_pointer(&first);
-}
-
-static PmonVerdict check_call(const PmonMetricCall *call)
-{
-    guint depth = 0;
-    for (const PmonMetricCall *outer = call->outer; outer; outer = outer->outer, depth++) {
-        if (outer->metric == call->metric)
-            return pmon_verdict_invalid(_("The metric %s is defined in terms of itself."),
-                                        call->metric->name);
-    }
-    *call->n_calls += call->outer != NULL;
-    if (*call->n_calls > MAX_CALLS || depth > PMON_MAX_DEPTH)
-        return pmon_verdict_invalid(
-            _("A metric may use other metrics at most %d times and %d deep."), MAX_CALLS,
-            PMON_MAX_DEPTH);
-    return PMON_VERDICT_OK;
 }
 
 static void apply_combine(const PmonMetric *metric, PmonEvent *event)
@@ -114,9 +90,11 @@ static void resolve_metric(const PmonResolver *resolver, const PmonMetric *metri
 {
     describe(resolver, metric, measure);
     guint n_calls = 0;
-    PmonMetricCall call = {metric, resolver->call,
-                           resolver->call ? resolver->call->n_calls : &n_calls};
-    PmonVerdict verdict = check_call(&call);
+    PmonMetricCall call = {.metric = metric,
+                           .name = metric->name,
+                           .outer = resolver->call,
+                           .n_calls = resolver->call ? resolver->call->n_calls : &n_calls};
+    PmonVerdict verdict = pmon_metric_call_check(&call);
     if (verdict.status != PMON_STATUS_OK) {
         pmon_measure_refuse(measure, verdict);
         return;
@@ -138,17 +116,23 @@ static void resolve_metric(const PmonResolver *resolver, const PmonMetric *metri
     measure->column.formula = g_steal_pointer(&part->column.formula);
     measure->sample_spec = g_steal_pointer(&part->sample_spec);
     pmon_measure_splice(measure, part);
+    measure->is_node = metric->values[PMON_METRIC_PARENT] != NULL;
+    measure->is_share_of_divisor = measure->is_node && !metric->place;
+    if (measure->is_share_of_divisor)
+        measure->n_written = 1;
     /* Prefetches can push misses above accesses. */
     if (measure->column.axis != PMON_AXIS_RATE)
-        pmon_measure_add_step(measure, (PmonStep){PMON_STEP_CLAMP_PERCENT});
+        pmon_measure_add_step(measure, (PmonStep){measure->is_node ? PMON_STEP_CHECK_PERCENT
+                                                                   : PMON_STEP_CLAMP_PERCENT});
 }
 
 static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
 {
     /* A user's metric called "cycles" must not change what the built-in ones count. */
     const PmonMetric *metric =
-        resolver->in_built_in ? NULL
-                              : pmon_metric_files_find(resolver->metrics, resolver->type, spec);
+        resolver->in_built_in != pmon_metric_is_term(spec)
+            ? NULL
+            : pmon_metric_files_find(resolver->metrics, resolver->type, spec);
     if (metric)
         resolve_metric(resolver, metric, measure);
     return metric != NULL;
@@ -159,6 +143,8 @@ static void list(const PmonResolver *resolver, GPtrArray *entries)
     const GPtrArray *metrics = pmon_metric_files_for(resolver->metrics, resolver->type);
     for (guint i = 0; i < metrics->len; i++) {
         const PmonMetric *metric = metrics->pdata[i];
+        if (pmon_metric_is_term(metric->name))
+            continue;
         g_autoptr(PmonMeasure) measure = pmon_resolve(resolver, metric->name);
         /* What this processor cannot measure is not offered. */
         if (measure->verdict.status == PMON_STATUS_UNSUPPORTED && !metric->place)
@@ -169,7 +155,9 @@ static void list(const PmonResolver *resolver, GPtrArray *entries)
                              measure->column.explanation);
         entry->title = g_strdup(measure->column.title);
         entry->scope = measure->column.scope;
-        entry->is_featured = TRUE;
+        /* The lower levels are the Bottleneck view's, and would crowd the menu. */
+        entry->is_featured = metric->place || !measure->is_node ||
+                             has_word(metric, PMON_METRIC_PARENT, PMON_TREE_TOP);
         entry->verdict = measure->verdict;
         pmon_measure_set_modes(measure, "u");
         entry->has_modes = measure->verdict.status == PMON_STATUS_OK;

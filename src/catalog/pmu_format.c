@@ -3,8 +3,8 @@
 #include <fnmatch.h>
 #include <glib/gi18n-lib.h>
 
-#include "catalog/intel_list.h"
 #include "catalog/models.h"
+#include "catalog/vendor_list.h"
 #include "model/text.h"
 
 #define INTEL_ANY_THREAD (1 << 21)

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "catalog/constants.h"
 #include "catalog/formula.h"
 #include "catalog/suggest.h"
 #include "host/device_names.h"
@@ -37,10 +38,28 @@ gboolean pmon_resolver_blame(const PmonResolver *resolver, PmonMeasure *measure,
     return TRUE;
 }
 
+PmonVerdict pmon_metric_call_check(const PmonMetricCall *call)
+{
+    guint depth = 0;
+    for (const PmonMetricCall *outer = call->outer; outer; outer = outer->outer, depth++) {
+        if (outer->metric == call->metric)
+            return pmon_verdict_invalid(_("The metric %s is defined in terms of itself."),
+                                        call->name);
+    }
+    *call->n_calls += call->outer != NULL;
+    if (*call->n_calls > PMON_MAX_CALLS || depth > PMON_MAX_DEPTH)
+        return pmon_verdict_invalid(
+            _("A metric may use other metrics at most %d times and %d deep."), PMON_MAX_CALLS,
+            PMON_MAX_DEPTH);
+    return PMON_VERDICT_OK;
+}
+
 static void refuse_unknown(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
 {
-    if (resolver->in_built_in) {
-        pmon_measure_refuse(measure, pmon_verdict(PMON_REASON_NO_SUCH_EVENT, spec));
+    if (resolver->in_built_in || resolver->list) {
+        pmon_measure_refuse(measure, pmon_verdict(resolver->list ? PMON_REASON_NEEDS_LISTED_EVENT
+                                                                 : PMON_REASON_NO_SUCH_EVENT,
+                                                  spec));
         return;
     }
     g_autoptr(GPtrArray) entries =
@@ -149,8 +168,18 @@ static PmonMeasure *resolve_operand(const char *spec, guint offset, gconstpointe
     return pmon_resolve(&inner, spec);
 }
 
+static double resolve_constant(const char *name, gconstpointer data)
+{
+    const PmonResolver *resolver = data;
+    return pmon_constant_value(name, resolver->machine, resolver->type, resolver->splits_cores);
+}
+
 void pmon_resolve_expression(const PmonResolver *resolver, const char *expression,
                              PmonMeasure *measure)
 {
-    pmon_formula_parse(expression, resolver->offset, resolve_operand, resolver, measure);
+    PmonFormulaWords words = {.operand = resolve_operand,
+                              .constant = resolve_constant,
+                              .data = resolver,
+                              .is_vendors = resolver->list != NULL};
+    pmon_formula_parse(expression, resolver->offset, &words, measure);
 }

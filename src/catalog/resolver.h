@@ -2,19 +2,35 @@
 #pragma once
 
 #include "catalog/entry.h"
-#include "catalog/intel_lists.h"
 #include "catalog/measure.h"
 #include "catalog/metric_files.h"
+#include "catalog/vendor_lists.h"
 
 typedef struct PmonSpecKind PmonSpecKind;
 typedef struct PmonMetricCall PmonMetricCall;
 
+/* The use of one metric within others. */
+struct PmonMetricCall {
+    gconstpointer metric;
+    const char *name;
+    const PmonMetricCall *outer;
+    guint *n_calls; /* of other metrics, since the outermost began */
+};
+
+/* Alternatives within alternatives multiply, and only this bounds their number. */
+#define PMON_MAX_CALLS 1024
+
+/* Counts it. OK unless it goes round in a circle or is one too many. */
+PmonVerdict pmon_metric_call_check(const PmonMetricCall *call);
+
 typedef struct {
     const PmonSpecKind *const *kinds; /* the first that knows a spec wins; NULL ends them */
     const PmonMetricFiles *metrics;
-    PmonIntelLists *intel_lists;
+    PmonVendorLists *vendor_lists;
     const PmonMachine *machine;
     const PmonCoreType *type;
+    const PmonVendorList *list; /* the vendor's file whose formula this is, or NULL */
+    gboolean splits_cores;      /* some thread of a counted core is left out */
     const PmonMetricCall *call; /* the metric whose formula this is, or NULL */
     guint offset;               /* characters before this spec in what the user wrote */
     gboolean in_built_in;       /* a built-in metric asks, so an unknown name is a missing event */

@@ -1,5 +1,6 @@
 /* Raw codes and sysfs PMUs in perf's syntax: r01d1, cpu/event=0xd1,umask=1/u, msr/tsc/. */
 #include <glib/gi18n-lib.h>
+#include <linux/perf_event.h>
 #include <math.h>
 
 #include "catalog/kinds.h"
@@ -16,6 +17,7 @@ typedef struct {
     char *alias;       /* the named event of the PMU that the spec uses */
     GPtrArray *wanted; /* terms that the alias leaves to the user */
     GPtrArray *given;
+    PmonMeasure *generic; /* one of the kernel's generic events that it names, or NULL */
 } Terms;
 
 static gboolean parse_raw(const char *text, guint64 *config)
@@ -57,6 +59,33 @@ static gboolean is_given(const Terms *terms, const char *name)
 
 static gboolean apply_terms(Terms *terms, const char *list, const char *blame);
 
+/* perf also takes a generic or a listed event between the slashes: cpu/UOPS_ISSUED.ANY,cmask=1/. */
+static gboolean apply_event(Terms *terms, const char *name)
+{
+    PmonResolver inner = *terms->resolver;
+    inner.is_quiet = TRUE;
+    g_autoptr(PmonMeasure) named = strpbrk(name, ":{") ? NULL : pmon_resolve(&inner, name);
+    if (named && inner.list && named->verdict.status == PMON_STATUS_UNSUPPORTED)
+        return pmon_measure_refuse(terms->measure, named->verdict);
+    const PmonEvent *event =
+        named && !named->column.formula && named->events->len == 1 ? named->events->pdata[0] : NULL;
+    if (!event || !event->codes->len || named->verdict.status != PMON_STATUS_OK)
+        return FALSE;
+    const PmonCode *code = pmon_event_code(event, 0);
+    g_autofree char *family = pmon_pmu_family(code->pmu);
+    g_autofree char *own_family = pmon_pmu_family(terms->pmu->name);
+    if (terms->pmu->is_core ? code->pmu_class != PMON_PMU_CORE : !g_str_equal(family, own_family))
+        return FALSE;
+    if (code->type == PERF_TYPE_HARDWARE || code->type == PERF_TYPE_HW_CACHE) {
+        g_clear_pointer(&terms->generic, pmon_measure_free);
+        terms->generic = g_steal_pointer(&named);
+        return TRUE;
+    }
+    for (guint i = 0; i < G_N_ELEMENTS(terms->config); i++)
+        terms->config[i] |= code->config[i];
+    return TRUE;
+}
+
 static gboolean apply_alias(Terms *terms, const char *name, const char *where)
 {
     const PmonHost *host = terms->resolver->machine->host;
@@ -67,6 +96,8 @@ static gboolean apply_alias(Terms *terms, const char *name, const char *where)
         terms->alias = g_strdup(alias);
         return apply_terms(terms, definition, where);
     }
+    if (!terms->alias && *name && apply_event(terms, name))
+        return TRUE;
     g_auto(GStrv) formats = pmon_host_list(host, PMON_PMU_DIR "/%s/format", terms->pmu->name);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)aliases);
@@ -186,6 +217,7 @@ static void resolve_terms(const PmonResolver *resolver, const char *spec, const 
     Terms terms = {resolver, measure, spec, boxes->pdata[0], .wanted = wanted, .given = given};
     gboolean good = apply_terms(&terms, list, NULL);
     g_autofree char *alias = terms.alias;
+    g_autoptr(PmonMeasure) generic = terms.generic;
     for (guint i = 0; good && i < wanted->len; i++) {
         if (!is_given(&terms, wanted->pdata[i]))
             good = !pmon_resolver_blame(resolver, measure, spec, list,
@@ -197,6 +229,18 @@ static void resolve_terms(const PmonResolver *resolver, const char *spec, const 
     if (terms.pmu->is_core && terms.pmu != resolver->type->pmu) {
         pmon_measure_refuse(measure,
                             pmon_verdict(PMON_REASON_EVENT_OF_OTHER_TYPE, terms.pmu->name));
+        return;
+    }
+    if (generic && (terms.config[0] || terms.config[1] || terms.config[2])) {
+        pmon_resolver_blame(resolver, measure, spec, list,
+                            _("%s is a generic event, and takes no terms. Give its code, or the "
+                              "kernel's name for it."),
+                            generic->column.spec);
+        return;
+    }
+    if (generic) {
+        PmonCode code = *pmon_event_code(generic->events->pdata[0], 0);
+        g_array_append_val(pmon_measure_add_event(measure, PMON_SOURCE_PERF)->codes, code);
         return;
     }
     PmonEvent *event =

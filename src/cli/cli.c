@@ -142,7 +142,9 @@ PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error)
         {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &cli->sysroot,
          N_("Read DIR/sys and DIR/proc, to describe another machine"), N_("DIR")},
         {"event-list", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->event_lists,
-         N_("Add one of Intel's JSON event lists; repeatable"), N_("FILE")},
+         N_("Add a vendor's JSON file of events or metrics, or one of the kernel's folders; "
+            "repeatable"),
+         N_("FILE")},
         {PMON_FOR_AGENT_OPTION, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &for_agent},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->words},
         {NULL},
@@ -192,7 +194,7 @@ static PmonVerdict first_lack(const PmonSchema *schema, guint column)
     return verdict;
 }
 
-static void say_limits(const PmonColumn *column)
+void pmon_cli_say_limits(const PmonColumn *column)
 {
     if (column->core_types)
         pmon_cli_say(_("%s: counted only while the program is on %s cores. %s"), column->name,
@@ -225,7 +227,7 @@ gboolean pmon_cli_check_schema(PmonCli *cli, const PmonSchema *schema, GError **
         any_counts |= column->verdict.status == PMON_STATUS_OK;
         PmonVerdict lack = first_lack(schema, i);
         if (lack.status == PMON_STATUS_OK) {
-            say_limits(column);
+            pmon_cli_say_limits(column);
             continue;
         }
         g_autofree char *explanation = pmon_cli_explain(lack);
@@ -240,6 +242,14 @@ GString *pmon_cli_json_text(JsonObject *object)
     json_node_take_object(root, object);
     g_autofree char *text = json_to_string(root, TRUE);
     return g_string_append_c(g_string_new(text), '\n');
+}
+
+void pmon_cli_json_number(JsonObject *object, const char *key, double value)
+{
+    if (isfinite(value))
+        json_object_set_double_member(object, key, value);
+    else
+        json_object_set_null_member(object, key);
 }
 
 JsonArray *pmon_cli_json_cpus(const PmonCpus *cpus)

@@ -13,8 +13,8 @@ enum { PMON_EXIT_OK, PMON_EXIT_FAILURE, PMON_EXIT_USAGE };
 /* A command gets its own name in argv[0]. It returns the exit status, or sets @error. */
 typedef int PmonCommandFunc(char **argv, GError **error);
 PmonCommandFunc pmon_command_info, pmon_command_list, pmon_command_encode, pmon_command_record,
-    pmon_command_stat, pmon_command_profile, pmon_command_summary, pmon_command_serve,
-    pmon_command_agent;
+    pmon_command_stat, pmon_command_profile, pmon_command_topdown, pmon_command_summary,
+    pmon_command_serve, pmon_command_agent;
 
 typedef struct {
     const char *arguments; /* for --help */
@@ -58,11 +58,15 @@ void pmon_cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void pmon_cli_say_problems(PmonCli *cli);
 /* The reason, and where permission is what is missing, the choices. */
 char *pmon_cli_explain(PmonVerdict verdict);
+/* Says how a column that counts falls short of its whole target. */
+void pmon_cli_say_limits(const PmonColumn *column);
 /* Says what does not count. Fails for a wrong spec, and when nothing counts. */
 gboolean pmon_cli_check_schema(PmonCli *cli, const PmonSchema *schema, GError **error);
 
 /* Takes @object. */
 GString *pmon_cli_json_text(JsonObject *object);
+/* Null unless it is finite. */
+void pmon_cli_json_number(JsonObject *object, const char *key, double value);
 JsonArray *pmon_cli_json_cpus(const PmonCpus *cpus);
 /* Sets "status", "reason" and "reason_code". */
 void pmon_cli_json_verdict(JsonObject *object, PmonVerdict verdict);

@@ -17,6 +17,7 @@ static const struct {
     {"record", pmon_command_record, N_("a row of values for each interval")},
     {"stat", pmon_command_stat, N_("totals for a program and its children")},
     {"profile", pmon_command_profile, N_("programs and functions, ranked")},
+    {"topdown", pmon_command_topdown, N_("where the core's slots went, and what usually helps")},
     {"summary", pmon_command_summary, N_("a recording's minimum, mean and maximum values")},
     {"serve", pmon_command_serve, N_("totals for Prometheus, over HTTP")},
     {"agent", pmon_command_agent, N_("the far end of --host")},

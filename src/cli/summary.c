@@ -65,14 +65,6 @@ static GArray *list_series(const PmonDataset *dataset)
     return list;
 }
 
-static void set_number(JsonObject *object, const char *key, double value)
-{
-    if (isfinite(value))
-        json_object_set_double_member(object, key, value);
-    else
-        json_object_set_null_member(object, key);
-}
-
 static GString *to_json(const Summary *summary)
 {
     JsonArray *columns = json_array_new();
@@ -82,16 +74,16 @@ static GString *to_json(const Summary *summary)
         json_object_set_string_member(object, "name", series->name);
         json_object_set_string_member(object, "unit", series->unit);
         json_object_set_int_member(object, "values", series->stats.rows);
-        set_number(object, "min", series->stats.min);
-        set_number(object, "mean", series->stats.mean);
+        pmon_cli_json_number(object, "min", series->stats.min);
+        pmon_cli_json_number(object, "mean", series->stats.mean);
         json_object_set_string_member(object, "averaging", pmon_averaging_name(series->averaging));
-        set_number(object, "max", series->stats.max);
-        set_number(object, "total", series->stats.total);
+        pmon_cli_json_number(object, "max", series->stats.max);
+        pmon_cli_json_number(object, "total", series->stats.total);
         json_array_add_object_element(columns, object);
     }
     JsonObject *root = json_object_new();
     json_object_set_int_member(root, "rows", summary->n_rows);
-    set_number(root, "seconds", summary->seconds);
+    pmon_cli_json_number(root, "seconds", summary->seconds);
     json_object_set_array_member(root, "columns", columns);
     return pmon_cli_json_text(root);
 }

@@ -71,6 +71,7 @@ void pmon_ranking_add_notes(PmonRanking *ranking, const PmonCoverage *coverage,
     if (!ranking->of_waits) {
         add_note(ranking, pmon_reason_text(sampling->fallback));
         add_note(ranking, pmon_reason_text(sampling->slowed));
+        add_note(ranking, pmon_reason_text(sampling->imprecise));
     } else if (sampling->has_waits) {
         add_note(ranking, pmon_reason_text(sampling->no_wait_stacks.reason));
     } else {

@@ -65,6 +65,16 @@ static GPtrArray *presets(PmonOffer *offer)
     return all;
 }
 
+/* A vendor's formulas are for one type of core, and cannot be pooled with another's. */
+static PmonTree *tree(PmonOffer *offer)
+{
+    Local *local = (Local *)offer;
+    gboolean is_one_type = TRUE;
+    for (guint i = 0; local->target.kind == PMON_TARGET_CPUS && i < local->target.cpus->len; i++)
+        is_one_type &= pmon_cpus_has(local->type->cpus, pmon_cpus_at(local->target.cpus, i));
+    return pmon_catalog_tree(local->catalog, local->type, is_one_type);
+}
+
 static PmonPresetFit fit_preset(PmonOffer *offer, const PmonPreset *preset, gboolean share)
 {
     Local *local = (Local *)offer;
@@ -88,6 +98,7 @@ PmonOffer *pmon_local_offer_new(PmonCatalog *catalog, const PmonTarget *target)
         .check_entry = check_entry,
         .describe = describe,
         .presets = presets,
+        .tree = tree,
         .fit_preset = fit_preset,
         .first_run = first_run,
     };

@@ -37,6 +37,11 @@ GPtrArray *pmon_offer_presets(PmonOffer *offer)
     return offer->ops->presets(offer);
 }
 
+PmonTree *pmon_offer_tree(PmonOffer *offer)
+{
+    return offer->ops->tree(offer);
+}
+
 PmonPresetFit pmon_offer_fit_preset(PmonOffer *offer, const PmonPreset *preset, gboolean share)
 {
     return offer->ops->fit_preset(offer, preset, share);

@@ -2,6 +2,7 @@
  * one when permission changes. */
 #pragma once
 
+#include "model/tree.h"
 #include "monitor/probe.h"
 
 typedef struct PmonOffer PmonOffer;
@@ -21,6 +22,9 @@ void pmon_offer_describe(PmonOffer *offer, const char *spec, PmonColumn *column)
 
 /* An array of PmonPreset: the user's, and the built-in ones that are of use here. */
 GPtrArray *pmon_offer_presets(PmonOffer *offer);
+/* The top-down tree, for the type of the target's first CPU. */
+PmonTree *pmon_offer_tree(PmonOffer *offer);
+
 /* These two need the counters to be free: only then can the kernel tell what fits. */
 PmonPresetFit pmon_offer_fit_preset(PmonOffer *offer, const PmonPreset *preset, gboolean share);
 /* As pmon_probe_first_run(). */

@@ -12,6 +12,7 @@ typedef struct {
     typeof(pmon_offer_check_entry) *check_entry;
     typeof(pmon_offer_describe) *describe;
     typeof(pmon_offer_presets) *presets;
+    typeof(pmon_offer_tree) *tree;
     typeof(pmon_offer_fit_preset) *fit_preset;
     typeof(pmon_offer_first_run) *first_run;
 } PmonOfferOps;

@@ -95,6 +95,7 @@ static void copy_stack_fields(struct perf_event_attr *to, const struct perf_even
     to->sample_type |= from->sample_type & (PERF_SAMPLE_CALLCHAIN | MEMORY_SAMPLE_FIELDS);
     to->exclude_callchain_kernel = from->exclude_callchain_kernel;
     to->exclude_callchain_user = from->exclude_callchain_user;
+    to->precise_ip = from->precise_ip;
     to->sample_max_stack = from->sample_max_stack;
     to->sample_regs_user = from->sample_regs_user & GENERAL_REGISTERS;
     if (from->sample_stack_user <= PMON_HELPER_MAX_STACK_BYTES)

@@ -12,6 +12,8 @@ static GResource *resource(void)
     static GResource *registered;
     if (g_once_init_enter(&registered)) {
         pmon_engine_register_resource();
+        /* Another thread's lookup may be in the midst of registering it. This waits for that. */
+        g_resources_get_info(RESOURCE_DIR, 0, NULL, NULL, NULL);
         g_once_init_leave(&registered, pmon_engine_get_resource());
     }
     return registered;

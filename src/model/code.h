@@ -15,11 +15,13 @@ typedef struct {
     guint32 type;
     guint64 config[3];
     gboolean exclude_user, exclude_kernel;
-    gboolean kernel_only;    /* happens in kernel mode, so user mode alone would read a false 0 */
-    gboolean needs_slots;    /* opens only in a group that Intel's top-down slots event leads */
+    gboolean kernel_only; /* happens in kernel mode, so user mode alone would read a false 0 */
+    gboolean needs_slots; /* opens only in a group that Intel's top-down slots event leads */
+    guint precise; /* for its samples: perf's precise_ip, or as near to it as the processor gets */
     const PmonCpus *domains; /* one CPU for each domain of an uncore PMU, else NULL; borrowed */
 } PmonCode;
 
+#define PMON_MOST_PRECISE 3
 #define PMON_TOPDOWN_SLOTS_CONFIG 0x400
 
 /* The leader that a code with needs_slots must have. */

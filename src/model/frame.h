@@ -22,6 +22,14 @@ typedef struct {
     const PmonCell *cells; /* entity by entity, in the order of the schema */
 } PmonFrame;
 
+/* Estimates miss a little, so a top-down share may lie this many points beyond its range. */
+#define PMON_SHARE_MARGIN 5
+
+static inline gboolean pmon_share_is_possible(double percent)
+{
+    return percent >= -PMON_SHARE_MARGIN && percent <= 100 + PMON_SHARE_MARGIN;
+}
+
 static inline PmonCell pmon_cell_absent(PmonVerdict verdict)
 {
     return (PmonCell){.value = NAN, .counted = NAN, .verdict = verdict};

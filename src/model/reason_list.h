@@ -13,6 +13,7 @@ REASON(IOWAIT_REVISED, "iowait-revised", OK, 0,
        N_("The kernel moved earlier time between idling and waiting for I/O."))
 REASON(LINK_SLOW, "link-slow", OK, 0,
        N_("The link to %s was too slow, so this period was not sent."))
+REASON(NOT_FOLLOWED, "not-followed", OK, 0, N_("Not counted then: another branch was followed."))
 REASON(NOT_RECORDED, "not-recorded", OK, 0,
        N_("The recording does not say why this value is missing."))
 REASON(NOT_SENT, "not-sent", OK, 0, N_("The other machine does not say why this is missing."))
@@ -20,6 +21,9 @@ REASON(NOT_WATCHED, "not-watched", OK, 0, N_("This was not being counted then.")
 REASON(NO_TIME, "no-time", OK, 0, N_("No time passed between the two readings."))
 REASON(NO_TURN, "no-turn", OK, PMON_CONTENDED,
        N_("Its turn on the shared counters did not come in this interval."))
+REASON(OUT_OF_RANGE, "out-of-range", OK, 0,
+       N_("Withheld: the result lies outside 0 to 100 percent, so its events were not measured "
+          "alike."))
 REASON(OVERFLOW, "overflow", OK, 0, N_("The result is too large for a number."))
 REASON(STARTING, "starting", OK, 0, N_("Starting…"))
 REASON(SUSPENDED, "suspended", OK, 0, N_("The machine was suspended."))
@@ -37,6 +41,12 @@ REASON(SAMPLES_FORGOTTEN, "samples-forgotten", OK, 0,
        N_("Older samples of this period are no longer stored."))
 REASON(WAITS_FORGOTTEN, "waits-forgotten", OK, 0,
        N_("Older waits of this period are no longer stored."))
+REASON(SAMPLES_IMPRECISE, "samples-imprecise", OK, 0,
+       N_("This processor takes no precise samples of %s, so a sample may lie some instructions "
+          "after its cause."))
+REASON(PRECISION_LOCKED, "precision-locked", OK, 0,
+       N_("Precise samples of %s need the permission for call stacks, so a sample may lie some "
+          "instructions after its cause."))
 REASON(SAMPLES_LACK_NAMES, "samples-lack-names", OK, 0,
        N_("Names are missing: /proc is missing, or is that of another PID namespace."))
 REASON(SAMPLES_LACK_THREADS, "samples-lack-threads", OK, 0,
@@ -96,6 +106,8 @@ REASON(PYTHON_TOO_OLD, "python-too-old", OK, 0,
        N_("For Python's own functions in call stacks, use Python 3.12 or later, with -X perf."))
 
 /* No counter. */
+REASON(COUNTERS_LENT, "counters-lent", NO_COUNTER, 0,
+       N_("The Bottleneck view has the counters while it is open."))
 REASON(COUNTERS_TAKEN, "counters-taken", NO_COUNTER, PMON_CONTENDED,
        N_("No counter is free: another program holds them."))
 REASON(COUNTERS_TAKEN_AND_USED, "counters-taken-and-used", NO_COUNTER, PMON_CONTENDED,
@@ -110,7 +122,8 @@ REASON(COUNTERS_USED, "counters-used", NO_COUNTER, 0,
 REASON(SAMPLE_NO_COUNTER, "sample-no-counter", NO_COUNTER, PMON_CONTENDED,
        N_("No counter is free for sampling."))
 REASON(TOO_FEW_COUNTERS, "too-few-counters", NO_COUNTER, 0,
-       N_("This needs more counters at once than the processor has."))
+       N_("This needs more counters at once than the processor has. Share counters for an "
+          "estimate."))
 REASON(WATCHDOG, "watchdog", NO_COUNTER, 0,
        N_("The NMI watchdog holds a counter that this needs. Free it with “sudo sysctl "
           "kernel.nmi_watchdog=0”."))
@@ -142,6 +155,8 @@ REASON(BAD_LIST_FIELD, "bad-list-field", UNSUPPORTED, 0,
        N_("The list's %s for this event is not a valid number."))
 REASON(BAD_SCALE, "bad-scale", UNSUPPORTED, 0,
        N_("The kernel gives this event an unreadable scale."))
+REASON(BAD_VENDOR_FORMULA, "bad-vendor-formula", UNSUPPORTED, 0,
+       N_("Its formula in %s cannot be used. %s"))
 REASON(CANNOT_COUNT, "cannot-count", UNSUPPORTED, 0,
        N_("This processor or kernel cannot count this event."))
 REASON(CANNOT_SAMPLE, "cannot-sample", UNSUPPORTED, 0,
@@ -177,6 +192,13 @@ REASON(MODULE_NOT_LOADED, "module-not-loaded", UNSUPPORTED, 0,
           "provides it: try “sudo modprobe %s”."))
 REASON(NEEDS_CGROUP, "needs-cgroup", UNSUPPORTED, 0,
        N_("This is a cgroup's own counter. Watch a container or a service (-G)."))
+REASON(NEEDS_LISTED_EVENT, "needs-listed-event", UNSUPPORTED, 0,
+       N_("It needs the event %s, which no list here has. Add the vendor's event lists too."))
+REASON(NEEDS_RETIRE_LATENCY, "needs-retire-latency", UNSUPPORTED, 0,
+       N_("It needs the retire latency of %s, which cannot be counted. Where Intel publishes a "
+          "retire_latency.json for this processor, add that too."))
+REASON(NEEDS_UNKNOWN_TERM, "needs-unknown-term", UNSUPPORTED, 0,
+       N_("It needs %s, which PerfMonitor cannot provide."))
 REASON(NOT_A_THREADS, "not-a-threads", UNSUPPORTED, 0, N_("This is not counted for each thread."))
 REASON(NOT_IN_FILE, "not-in-file", UNSUPPORTED, 0, N_("%s does not hold this counter."))
 REASON(NOT_IN_THIS_WAY, "not-in-this-way", UNSUPPORTED, 0,
@@ -186,7 +208,10 @@ REASON(NO_CGROUP_EVENTS, "no-cgroup-events", UNSUPPORTED, 0,
           "controller."))
 REASON(NO_CGROUP_V2, "no-cgroup-v2", UNSUPPORTED, 0,
        N_("This counter needs the cgroup to be in the unified hierarchy (cgroup v2)."))
+REASON(NO_CONSTANT, "no-constant", UNSUPPORTED, 0, N_("This machine does not tell its %s."))
 REASON(NO_DOMAIN, "no-domain", UNSUPPORTED, 0, N_("%s has no counter in this part of the machine."))
+REASON(NO_EVENT_IN_METRIC, "no-event-in-metric", UNSUPPORTED, 0,
+       N_("It uses no event on this machine, so there is nothing to measure."))
 REASON(NO_FORMULA, "no-formula", UNSUPPORTED, 0,
        N_("No events are known that measure this on this type of core."))
 REASON(NO_HARDWARE, "no-hardware", UNSUPPORTED, 0,
@@ -204,6 +229,11 @@ REASON(NO_ROOM_FOR_TERM, "no-room-for-term", UNSUPPORTED, 0,
 REASON(NO_SUCH_EVENT, "no-such-event", UNSUPPORTED, 0, N_("This machine has no event %s."))
 REASON(NO_SUCH_FILE, "no-such-file", UNSUPPORTED, 0, N_("The kernel does not provide %s here."))
 REASON(NO_SUCH_PMU, "no-such-pmu", UNSUPPORTED, 0, N_("This machine has no PMU “%s”."))
+REASON(NO_TOPDOWN, "no-topdown", UNSUPPORTED, 0,
+       N_("This processor has no known events that tell where its pipeline's slots go."))
+REASON(NO_TOPDOWN_EVENTS, "no-topdown-events", UNSUPPORTED, 0,
+       N_("The kernel lacks this processor's top-down events, as it does in many virtual "
+          "machines."))
 REASON(NO_TRACEFS, "no-tracefs", UNSUPPORTED, 0,
        N_("Tracepoints need tracefs, which is not mounted on /sys/kernel/tracing."))
 REASON(ONLY_OTHER_TYPE, "only-other-type", UNSUPPORTED, 0,

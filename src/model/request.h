@@ -65,7 +65,8 @@ typedef struct {
     const char *const *specs; /* in order of priority; NULL ends the list */
     PmonTarget target;
     PmonSplit split;
-    gboolean share; /* let the kernel multiplex counters, and scale */
+    gboolean share;          /* let the kernel multiplex counters, and scale */
+    gboolean lends_counters; /* columns that need a core's counters do without them */
     guint interval_ms;
     guint latency_ms;     /* how late a frame may arrive; more of it means fewer wake-ups */
     guint os_interval_ms; /* OS counters are read no more often, and rows in between share a rate */

@@ -116,9 +116,10 @@ typedef struct {
     guint hertz;         /* samples a second on a busy CPU; 0 where the workload decides */
     gboolean paused;
     gboolean by_cpu_time;
-    gboolean user_only;         /* narrowed to user mode, since the kernel allows no more */
-    const PmonReason *fallback; /* why CPU time stands in for the event, or NULL */
-    const PmonReason *slowed;   /* why the rate is lower than usual, or NULL */
+    gboolean user_only;          /* narrowed to user mode, since the kernel allows no more */
+    const PmonReason *fallback;  /* why CPU time stands in for the event, or NULL */
+    const PmonReason *slowed;    /* why the rate is lower than usual, or NULL */
+    const PmonReason *imprecise; /* that precise samples were asked for in vain, or NULL */
     PmonStackKind stacks;
     gboolean has_waits;
     /* Why what was asked for is missing. With the last, only long waits may have a stack. */

@@ -25,13 +25,19 @@ typedef struct {
 /* Parts that get their counters together or not at all. */
 typedef struct {
     PmonPart *first, *end;
+    guint event; /* of each one's measure, or PMON_ALL_EVENTS */
 } Parts;
+
+static PmonCounter *counter_among(Parts parts, const PmonInput *input)
+{
+    return parts.event == PMON_ALL_EVENTS || parts.event == input->event ? input->counter : NULL;
+}
 
 #define FOR_EACH_COUNTER(counter, parts)                                                           \
     for (PmonPart *part_ = (parts).first; part_ < (parts).end; part_++)                            \
         for (guint input_ = 0; input_ < part_->inputs->len; input_++)                              \
-            for (PmonCounter *counter = pmon_part_input(part_, input_)->counter; counter;          \
-                 counter = NULL)
+            for (PmonCounter *counter = counter_among(parts, pmon_part_input(part_, input_));      \
+                 counter; counter = NULL)
 
 static gboolean compete(const PmonCounter *left, const PmonCounter *right)
 {
@@ -161,15 +167,33 @@ static gboolean lacks_hardware(Parts parts)
     return FALSE;
 }
 
+static void take_turn(PmonPlan *plan, Parts parts, guint turn)
+{
+    for (PmonPart *part = parts.first; part < parts.end; part++)
+        pmon_part_take_turn(plan, part, parts.event, turn);
+}
+
+/* Whether one of this round's groups counts all of it already. */
+static gboolean joins_as_it_is(const Round *round, Parts parts)
+{
+    for (guint turn = round->first_turn; turn < round->plan->n_turns; turn++) {
+        take_turn(round->plan, parts, turn);
+        if (!lacks_hardware(parts))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* Joins a group that has room, so that fewer take turns; or else starts one. */
 static PmonVerdict open_parts_in_turn(Round *round, Parts parts)
 {
     PmonPlan *plan = round->plan;
     PmonVerdict verdict = PMON_VERDICT_OK;
+    if (joins_as_it_is(round, parts))
+        return open_parts(round, parts);
     guint turn = MAX(round->first_turn, plan->n_turns - MIN(plan->n_turns, TURNS_TRIED));
     for (; turn <= plan->n_turns; turn++) {
-        for (PmonPart *part = parts.first; part < parts.end; part++)
-            pmon_part_take_turn(plan, part, turn);
+        take_turn(plan, parts, turn);
         round->is_alone_in_turn = turn == plan->n_turns;
         verdict = open_parts(round, parts);
         if (verdict.status != PMON_STATUS_NO_COUNTER || verdict.is_exhausted)
@@ -177,6 +201,23 @@ static PmonVerdict open_parts_in_turn(Round *round, Parts parts)
     }
     plan->n_turns += round->is_alone_in_turn && verdict.status == PMON_STATUS_OK;
     round->is_alone_in_turn = FALSE;
+    return verdict;
+}
+
+/* A formula that no one group can hold is spread over several, event by event. */
+static PmonVerdict open_parts_in_turns(Round *round, Parts parts)
+{
+    PmonVerdict verdict = open_parts_in_turn(round, parts);
+    guint n_events = 0;
+    for (const PmonPart *part = parts.first; part < parts.end; part++)
+        n_events = MAX(n_events, part->measure->events->len);
+    if (verdict.status != PMON_STATUS_NO_COUNTER || verdict.is_exhausted || verdict.is_contended ||
+        n_events < 2)
+        return verdict;
+    verdict = PMON_VERDICT_OK;
+    for (parts.event = 0; parts.event < n_events && verdict.status == PMON_STATUS_OK; parts.event++)
+        verdict =
+            lacks_hardware(parts) ? open_parts_in_turn(round, parts) : open_parts(round, parts);
     return verdict;
 }
 
@@ -221,7 +262,7 @@ static void allocate_parts(Round *round, Parts parts)
     }
     PmonVerdict before = parts.first->verdict, verdict;
     if (plan->share && lacks_hardware(parts))
-        verdict = open_parts_in_turn(round, parts);
+        verdict = open_parts_in_turns(round, parts);
     else if (round->is_retry && !probe_finds_room(plan, parts))
         verdict = before.status == PMON_STATUS_NO_COUNTER
                       ? before
@@ -278,7 +319,7 @@ static void allocate_for_hybrid(Round *round, PmonBinding *binding, PmonColumn *
     for (PmonPart *part = binding->parts; round->plan->share && any_may_count && part < end; part++)
         call_witness(round, part);
     for (PmonPart *part = binding->parts; part < end; part++) {
-        allocate_parts(round, (Parts){part, part + 1});
+        allocate_parts(round, (Parts){part, part + 1, PMON_ALL_EVENTS});
         any_counts |= !part->verdict.reason;
     }
     if (!round->is_retry)
@@ -297,7 +338,8 @@ static void allocate_cell(Round *round, guint entity, guint column)
     if (pmon_parts_alternate(plan, binding) && !plan->wants_every_type)
         allocate_for_hybrid(round, binding, &plan->columns[column]);
     else
-        allocate_parts(round, (Parts){binding->parts, binding->parts + binding->n_parts});
+        allocate_parts(round,
+                       (Parts){binding->parts, binding->parts + binding->n_parts, PMON_ALL_EVENTS});
     pmon_binding_judge(plan, binding);
 }
 

@@ -115,20 +115,6 @@ static PmonCell sum_event(const Evaluation *evaluation, guint first, guint end, 
     return sum;
 }
 
-static double combine(PmonStepKind kind, double left, double right)
-{
-    switch (kind) {
-    case PMON_STEP_ADD:
-        return left + right;
-    case PMON_STEP_SUBTRACT:
-        return left - right;
-    case PMON_STEP_MULTIPLY:
-        return left * right;
-    default:
-        return right == 0 ? NAN : left / right;
-    }
-}
-
 /* The division by which a result pools. */
 typedef struct {
     double dividend, divisor;
@@ -136,44 +122,80 @@ typedef struct {
     const double *imposed;         /* a quotient to go on with, and then no bound holds; or NULL */
 } Division;
 
+/* The top of the stack stays in a variable. A gap is NAN, which a condition may yet pass over. */
+typedef struct {
+    double below[PMON_MAX_STACK + 1], top;
+    guint depth;
+    PmonReasonCode gap; /* what the last NAN came of */
+} Stack;
+
+static void hold_in_range(Stack *stack, PmonStepKind kind, Division *division)
+{
+    if (division->imposed || isnan(stack->top))
+        return;
+    if (kind == PMON_STEP_CHECK_PERCENT && !pmon_share_is_possible(stack->top)) {
+        stack->top = NAN;
+        stack->gap = PMON_REASON_OUT_OF_RANGE;
+        return;
+    }
+    division->was_held |= stack->top < 0 || stack->top > 100;
+    stack->top = CLAMP(stack->top, 0, 100);
+}
+
+static void run_operator(Stack *stack, PmonStepKind kind, Division *division, gboolean pools)
+{
+    if (stack->depth < pmon_step_arity(kind))
+        return;
+    if (kind == PMON_STEP_NEGATE) {
+        stack->top = -stack->top;
+    } else if (kind < PMON_STEP_ADD) {
+        hold_in_range(stack, kind, division);
+    } else if (kind == PMON_STEP_CHOOSE) {
+        double condition = stack->below[--stack->depth], chosen = stack->below[--stack->depth];
+        stack->top = isnan(condition) ? NAN : condition != 0 ? chosen : stack->top;
+    } else {
+        double left = stack->below[--stack->depth];
+        if (pools) {
+            division->dividend = left;
+            division->divisor = stack->top;
+            division->is_reached = TRUE;
+        }
+        stack->top = pools && division->imposed ? *division->imposed
+                                                : pmon_step_combine(kind, left, stack->top);
+    }
+}
+
 /* Applies the formula of the part @first to the events of those up to before @end. */
 static PmonCell run_steps(const Evaluation *evaluation, guint first, guint end, Division *division)
 {
-    /* The top of the stack stays in a variable. Steps use the events in their order, each once. */
-    double below[PMON_MAX_STEPS + 1], top = 0, counted = 1;
-    guint depth = 0, *next_inputs = g_newa0(guint, end);
     const PmonPart *part = &evaluation->binding->parts[first];
-    const GArray *steps = part->measure->steps;
-    for (guint i = 0; i < steps->len; i++) {
-        const PmonStep *step = &g_array_index(steps, PmonStep, i);
-        if (step->kind == PMON_STEP_NUMBER || step->kind == PMON_STEP_EVENT) {
-            PmonCell cell = step->kind == PMON_STEP_NUMBER
-                                ? present(step->number, 1)
-                                : sum_event(evaluation, first, end, step->event, next_inputs);
-            if (isnan(cell.value))
-                return cell;
-            below[depth++] = top;
-            top = cell.value;
-            counted = MIN(counted, cell.counted);
-        } else if (step->kind == PMON_STEP_NEGATE) {
-            top = -top;
-        } else if (step->kind == PMON_STEP_CLAMP_PERCENT) {
-            division->was_held |= top < 0 || top > 100;
-            top = division->imposed ? top : CLAMP(top, 0, 100);
-        } else if (depth && i == part->pooling.division) {
-            division->dividend = below[--depth];
-            division->divisor = top;
-            division->is_reached = TRUE;
-            top = division->imposed ? *division->imposed
-                                    : combine(step->kind, division->dividend, top);
-        } else if (depth) {
-            top = combine(step->kind, below[--depth], top);
-        }
-        if (!isfinite(top))
-            return isnan(top) ? pmon_cell_gap(PMON_REASON_ZERO_DIVISOR)
-                              : pmon_cell_gap(PMON_REASON_OVERFLOW);
+    const PmonMeasure *measure = part->measure;
+    double *events = g_newa(double, measure->events->len + 1), counted = 1;
+    guint *next_inputs = g_newa0(guint, end);
+    for (guint i = 0; i < measure->events->len; i++) {
+        PmonCell cell = sum_event(evaluation, first, end, i, next_inputs);
+        if (isnan(cell.value))
+            return cell;
+        events[i] = cell.value;
+        counted = MIN(counted, cell.counted);
     }
-    return present(top, counted);
+    Stack stack;
+    stack.top = stack.depth = 0;
+    stack.gap = PMON_REASON_ZERO_DIVISOR;
+    for (guint i = 0; i < measure->steps->len; i++) {
+        const PmonStep *step = &g_array_index(measure->steps, PmonStep, i);
+        if (pmon_step_arity(step->kind)) {
+            run_operator(&stack, step->kind, division, i == part->pooling.division);
+        } else {
+            stack.below[stack.depth++] = stack.top;
+            stack.top = step->kind == PMON_STEP_NUMBER ? step->number : events[step->event];
+        }
+        if (isinf(stack.top)) {
+            stack.top = NAN;
+            stack.gap = PMON_REASON_OVERFLOW;
+        }
+    }
+    return isnan(stack.top) ? pmon_cell_gap(stack.gap) : present(stack.top, counted);
 }
 
 static double result_for(const Evaluation *evaluation, guint first, guint end, double quotient)

@@ -68,13 +68,14 @@ static PmonCounter *find_counter(PmonPlan *plan, const PmonEvent *event, const P
     return counter;
 }
 
-void pmon_part_take_turn(PmonPlan *plan, PmonPart *part, guint turn)
+void pmon_part_take_turn(PmonPlan *plan, PmonPart *part, guint event, guint turn)
 {
     for (guint i = 0; i < part->inputs->len; i++) {
         PmonInput *input = pmon_part_input(part, i);
         const PmonCounter *old = input->counter;
         gboolean has_started = old->stream && g_ptr_array_find(plan->streams, old->stream, NULL);
-        if (!pmon_counter_is_scarce(old) || has_started)
+        if (!pmon_counter_is_scarce(old) || has_started ||
+            (event != PMON_ALL_EVENTS && input->event != event))
             continue;
         /* A program's may have been narrowed to user mode, and goes by what was asked for. */
         const PmonCode *code =
@@ -365,6 +366,8 @@ void pmon_binding_init(PmonPlan *plan, guint entity, guint column)
         if (!part->verdict.reason && plan->split == PMON_SPLIT_PER_CPU &&
             stands_in_earlier_entity(&builder))
             part->verdict = pmon_verdict(PMON_REASON_COUNTED_ELSEWHERE);
+        if (!part->verdict.reason && plan->lends_counters && count_core_events(part->measure))
+            part->verdict = pmon_verdict(PMON_REASON_COUNTERS_LENT);
         for (guint i = 0; !part->verdict.reason && i < part->measure->events->len; i++)
             add_event(&builder, i);
         part->is_settled = part->verdict.reason != NULL;

@@ -9,7 +9,7 @@ static PmonAveraging averaging_of(const PmonMeasure *measure)
     PmonPooling pooling = pmon_measure_pooling(measure);
     if (pooling.kind == PMON_POOL_BY_ADDING)
         return PMON_AVERAGE_OVER_TIME;
-    return pooling.kind == PMON_POOL_BY_DIVISOR && !measure->column.is_count
+    return pooling.kind == PMON_POOL_BY_DIVISOR && !pooling.is_inexact && !measure->column.is_count
                ? PMON_AVERAGE_BY_WEIGHT
                : PMON_AVERAGE_OF_ROWS;
 }

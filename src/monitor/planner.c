@@ -17,6 +17,22 @@ static void find_entities(PmonPlan *plan)
     plan->n_entities = plan->entity_cpus->len;
 }
 
+/* Whether each entity has all the threads of its cores, whatever runs there. */
+static gboolean counts_whole_cores(const PmonPlan *plan)
+{
+    if (pmon_plan_follows_program(plan) || plan->target.cgroup || plan->split == PMON_SPLIT_PER_CPU)
+        return FALSE;
+    const PmonCpus *cpus = plan->target.cpus;
+    for (guint i = 0; i < cpus->len; i++) {
+        const PmonCpus *siblings = pmon_machine_core_of(plan->machine, pmon_cpus_at(cpus, i))->cpus;
+        for (guint s = 0; s < siblings->len; s++) {
+            if (!pmon_cpus_has(cpus, pmon_cpus_at(siblings, s)))
+                return FALSE;
+        }
+    }
+    return TRUE;
+}
+
 static void resolve_column(PmonPlan *plan, PmonCatalog *catalog, guint column, const char *spec)
 {
     for (guint i = 0; i < plan->target.cpus->len; i++) {
@@ -25,7 +41,9 @@ static void resolve_column(PmonPlan *plan, PmonCatalog *catalog, guint column, c
         gpointer *measure =
             &plan->measures->pdata[column * plan->machine->types->len + type->index];
         if (!*measure)
-            *measure = pmon_catalog_resolve(catalog, type, spec);
+            *measure = counts_whole_cores(plan)
+                           ? pmon_catalog_resolve(catalog, type, spec)
+                           : pmon_catalog_resolve_for_part_of_core(catalog, type, spec);
     }
     for (guint entity = 0; entity < plan->n_entities; entity++)
         pmon_binding_init(plan, entity, column);
@@ -80,6 +98,7 @@ PmonPlan *pmon_plan_new(PmonCatalog *catalog, const PmonRequest *request)
         .machine = pmon_catalog_machine(catalog),
         .target = pmon_target_copy(&request->target),
         .share = request->share,
+        .lends_counters = request->lends_counters,
         .interval_ms = request->interval_ms,
         .n_columns = g_strv_length((char **)request->specs),
         .entity_cpus = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),

@@ -52,6 +52,7 @@ static PmonVerdict open_role(PmonSampleSetup *setup, PmonEventRole role,
         can_narrow &= !codes[i].kernel_only && !codes[i].exclude_user;
         codes[i].exclude_kernel |= user_only;
         attrs[i] = sampling_attr(&codes[i], setup->hertz);
+        attrs[i].precise_ip = role == PMON_ROLE_EVENT ? setup->precise : 0;
         pmon_sample_plan_extend(&setup->plan, setup->plan.ring_bytes,
                                 is_clock(&codes[i]) || attrs[i].freq, &attrs[i]);
     }
@@ -89,7 +90,14 @@ static PmonVerdict open_event(PmonSampleSetup *setup, const PmonCode *const *cod
         return pmon_verdict(PMON_REASON_SAMPLE_NOT_EVERYWHERE);
     if (codes[0]->pmu_class == PMON_PMU_OTHER || codes[0]->needs_slots)
         return pmon_verdict(PMON_REASON_SAMPLE_UNTRACEABLE);
-    return open_role(setup, PMON_ROLE_EVENT, codes, FALSE);
+    setup->precise = codes[0]->pmu_class == PMON_PMU_CORE ? codes[0]->precise : 0;
+    /* Only the kernel knows how precise this event's samples can be. */
+    for (;; setup->precise--) {
+        PmonVerdict verdict = open_role(setup, PMON_ROLE_EVENT, codes, FALSE);
+        if (verdict.status == PMON_STATUS_OK || !setup->precise)
+            return verdict;
+        setup->no_precise = setup->precise == 1 ? verdict : PMON_VERDICT_OK;
+    }
 }
 
 static PmonVerdict open_all(PmonSampleSetup *setup, const PmonSampledEvent *event)

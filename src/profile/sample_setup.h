@@ -22,6 +22,8 @@ typedef struct {
     gboolean user_only[PMON_N_ROLES];
     PmonUnsampled unsampled[PMON_N_ROLES];
     /* As in PmonSampling. */
+    guint precise;          /* the precise_ip that the event has */
+    PmonVerdict no_precise; /* why that is 0, though more was wanted */
     const PmonReason *fallback;
     PmonVerdict no_stacks, no_waits, no_wait_stacks;
 } PmonSampleSetup;

@@ -25,7 +25,11 @@ static PmonMeasure *resolve_sampled(PmonCatalog *catalog, const PmonCoreType *ty
     g_autoptr(PmonMeasure) measure = pmon_catalog_resolve(catalog, type, spec);
     if (measure->verdict.status != PMON_STATUS_OK || !measure->sample_spec)
         return g_steal_pointer(&measure);
-    return pmon_catalog_resolve(catalog, type, measure->sample_spec);
+    PmonMeasure *sampled = pmon_catalog_resolve(catalog, type, measure->sample_spec);
+    /* A node's samples are to end at the line of code. */
+    if (measure->is_node && only_code(sampled))
+        pmon_event_code(sampled->events->pdata[0], 0)->precise = PMON_MOST_PRECISE;
+    return sampled;
 }
 
 PmonSampledEvent *pmon_sampled_event_new(PmonCatalog *catalog, const PmonTarget *target,

@@ -183,6 +183,14 @@ const PmonAttachment *pmon_sampler_attachment(const PmonSampler *sampler)
     return &sampler->setup.attachment;
 }
 
+static const PmonReason *explain_imprecision(const PmonSampler *sampler)
+{
+    PmonVerdict refusal = sampler->setup.no_precise;
+    PmonReasonCode code = refusal.status == PMON_STATUS_DENIED ? PMON_REASON_PRECISION_LOCKED
+                                                               : PMON_REASON_SAMPLES_IMPRECISE;
+    return refusal.reason ? pmon_verdict(code, sampler->event_name).reason : NULL;
+}
+
 static PmonSampling describe(const PmonSampler *sampler)
 {
     gboolean by_cpu_time = sampler->role == PMON_ROLE_CPU_TIME;
@@ -197,6 +205,7 @@ static PmonSampling describe(const PmonSampler *sampler)
         .user_only = sampler->setup.user_only[sampler->role],
         .fallback = sampler->setup.fallback,
         .slowed = sampler->slowed,
+        .imprecise = by_cpu_time ? NULL : explain_imprecision(sampler),
         .stacks = sampler->setup.plan.stacks,
         .has_waits = sampler->setup.plan.has_waits,
         .no_stacks = sampler->setup.no_stacks,

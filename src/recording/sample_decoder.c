@@ -96,6 +96,8 @@ static void read_state(PmonSampleDecoder *decoder, PmonWire *wire)
     sampling.no_stacks = get_verdict(decoder, wire);
     sampling.no_waits = get_verdict(decoder, wire);
     sampling.no_wait_stacks = get_verdict(decoder, wire);
+    if (wire->at < wire->end)
+        sampling.imprecise = pmon_sample_tables_reason(decoder->tables, wire);
     if (!pmon_wire_require(wire, decoder->was_reset || sampling.started_ns == decoder->started_ns))
         return;
     if (!decoder->batch) {

@@ -85,6 +85,8 @@ static void put_state(PmonSampleEncoder *encoder)
     put_verdict(encoder, section, sampling->no_stacks);
     put_verdict(encoder, section, sampling->no_waits);
     put_verdict(encoder, section, sampling->no_wait_stacks);
+    if (sampling->imprecise)
+        pmon_wire_put(section, pmon_definer_reason(encoder->definer, sampling->imprecise));
 }
 
 void pmon_sample_encoder_flush(PmonSampleEncoder *encoder)

@@ -35,6 +35,12 @@ static void answer_presets(PmonOffer *offer, PmonAgentMessage *message)
     pmon_code_presets(message->answer, presets);
 }
 
+static void answer_tree(PmonOffer *offer, PmonAgentMessage *message)
+{
+    g_autoptr(PmonTree) tree = pmon_offer_tree(offer);
+    pmon_code_tree(message->answer, tree);
+}
+
 static void answer_fit(PmonOffer *offer, PmonAgentMessage *message)
 {
     g_autoptr(GPtrArray) owner = pmon_presets_new();
@@ -167,6 +173,7 @@ void pmon_agent_answer_question(PmonAgentState *state, PmonAgentMessage *message
         [PMON_ASK_EVENTS] = {.of_offer = answer_events},
         [PMON_ASK_DESCRIPTION] = {.of_offer = answer_description},
         [PMON_ASK_PRESETS] = {.of_offer = answer_presets},
+        [PMON_ASK_TREE] = {.of_offer = answer_tree},
         [PMON_ASK_FIT] = {.of_offer = answer_fit},
         [PMON_ASK_FIRST_RUN] = {.of_offer = answer_first_run},
         [PMON_ASK_LOADS] = {.of_computer = answer_loads},

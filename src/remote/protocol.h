@@ -60,6 +60,7 @@ typedef enum {
     PMON_ASK_SOURCE,
     PMON_ASK_SAVE_PRESET,
     PMON_ASK_IMPORT_LIST,
+    PMON_ASK_TREE, /* a target comes first */
     PMON_N_MESSAGE_KINDS,
 } PmonMessageKind;
 

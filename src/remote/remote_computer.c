@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "catalog/vendor_files.h"
 #include "model/error.h"
 #include "model/text.h"
 #include "remote/remote_feed.h"
@@ -122,20 +123,31 @@ static gboolean save_preset(PmonComputer *computer, const char *name, const char
     return pmon_question_ask(&call, error);
 }
 
-static char *import_list(PmonComputer *computer, const char *path, GError **error)
+static char *send_list(PmonComputer *computer, const PmonVendorFile *file, GError **error)
 {
-    g_autoptr(GString) content = pmon_text_load_raw(path, PMON_MAX_MESSAGE_BYTES, error);
-    if (!content)
+    gsize size = strlen(file->text);
+    if (size > PMON_MAX_MESSAGE_BYTES) {
+        pmon_fail(error, _("%s is too large to be sent. Copy it to %s."), file->path,
+                  computer->host);
         return NULL;
-    g_autofree char *name = g_path_get_basename(path);
+    }
+    g_autofree char *name = g_path_get_basename(file->path);
     g_auto(PmonQuestion) call = pmon_question_begin(link_of(computer), PMON_ASK_IMPORT_LIST);
     pmon_put_text(&call.fields, name, PMON_TEXT_NAME);
-    pmon_code_bytes(&call.fields, content->str, content->len);
+    pmon_code_bytes(&call.fields, file->text, size);
     call.is_patient = TRUE;
-    if (!pmon_question_ask(&call, error))
-        return NULL;
-    g_autofree char *folder = pmon_get_text(&call.fields, PMON_TEXT_NAME);
-    return g_strconcat(computer->host, ":", folder, NULL);
+    return pmon_question_ask(&call, error) ? pmon_get_text(&call.fields, PMON_TEXT_NAME) : NULL;
+}
+
+static char *import_list(PmonComputer *computer, const char *path, GError **error)
+{
+    g_autoptr(GPtrArray) files = pmon_vendor_files_read(path, NULL, error);
+    g_autofree char *folder = NULL;
+    for (guint i = 0; files && i < files->len && (!i || folder); i++) {
+        g_free(folder);
+        folder = send_list(computer, files->pdata[i], error);
+    }
+    return folder ? g_strconcat(computer->host, ":", folder, NULL) : NULL;
 }
 
 static char *take_problem(PmonComputer *computer)

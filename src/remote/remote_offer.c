@@ -118,6 +118,20 @@ static GPtrArray *presets(PmonOffer *offer)
     return all;
 }
 
+static PmonTree *tree(PmonOffer *offer)
+{
+    g_auto(PmonQuestion) call = begin(offer, PMON_ASK_TREE);
+    PmonTree *told = pmon_tree_new();
+    call.is_patient = TRUE;
+    pmon_question_ask(&call, NULL);
+    pmon_code_tree(&call.fields, told);
+    if (!pmon_question_end(&call, NULL)) {
+        g_array_set_size(told->nodes, 0);
+        told->verdict = pmon_link_verdict(((Remote *)offer)->link);
+    }
+    return told;
+}
+
 /* Four specs; without an answer, the first of @wanted. */
 static GStrv read_four(PmonQuestion *call, char *const *wanted)
 {
@@ -165,6 +179,7 @@ PmonOffer *pmon_remote_offer_new(PmonLink *link, const PmonTarget *target)
         .check_entry = check_entry,
         .describe = describe,
         .presets = presets,
+        .tree = tree,
         .fit_preset = fit_preset,
         .first_run = first_run,
     };

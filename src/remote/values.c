@@ -75,6 +75,7 @@ void pmon_code_request(PmonCoder *coder, PmonRequest *request)
     pmon_code_target(coder, &request->target);
     PMON_CODE(coder, request->split, PMON_SPLIT_PER_THREAD);
     PMON_CODE_FLAG(coder, request->share);
+    PMON_CODE_FLAG(coder, request->lends_counters);
     PMON_CODE(coder, request->interval_ms, PMON_MAX_INTERVAL_MS);
     PMON_CODE(coder, request->latency_ms, MAX_LATENCY_MS);
     PMON_CODE(coder, request->os_interval_ms, PMON_MAX_INTERVAL_MS);
@@ -250,6 +251,31 @@ void pmon_code_entries(PmonCoder *coder, GPtrArray *entries)
         pmon_code_verdict(coder, &entry->verdict);
         code_choices(coder, &entry->masks);
         code_choices(coder, &entry->modifiers);
+    }
+}
+
+static void code_node(PmonCoder *coder, PmonNode *node, guint index)
+{
+    pmon_code_text(coder, &node->spec, PMON_TEXT_NAME);
+    pmon_code_text(coder, &node->label, PMON_TEXT_NAME);
+    pmon_code_text(coder, &node->explanation, PMON_TEXT_LONG);
+    pmon_code_text(coder, &node->advice, PMON_TEXT_NAME);
+    node->parent = (int)pmon_code_number(coder, node->parent + 1, index) - 1;
+    node->threshold = pmon_code_double(coder, node->threshold);
+}
+
+void pmon_code_tree(PmonCoder *coder, PmonTree *tree)
+{
+    pmon_code_verdict(coder, &tree->verdict);
+    guint count = pmon_code_count(coder, tree->nodes->len, PMON_MAX_NODES);
+    pmon_coder_require(coder, !count != !tree->verdict.reason);
+    for (guint i = 0; i < count && pmon_coder_is_sound(coder); i++) {
+        PmonNode node = pmon_coder_reads(coder) ? (PmonNode){0} : *pmon_tree_node(tree, (int)i);
+        code_node(coder, &node, i);
+        if (!pmon_coder_reads(coder))
+            continue;
+        pmon_coder_require(coder, pmon_tree_add(tree, &node) != PMON_NO_NODE);
+        pmon_node_clear(&node);
     }
 }
 

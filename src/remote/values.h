@@ -50,6 +50,7 @@ void pmon_code_preset(PmonCoder *coder, PmonPreset *preset);
 
 /* Reading adds to an empty array of the kind. */
 void pmon_code_entries(PmonCoder *coder, GPtrArray *entries);
+void pmon_code_tree(PmonCoder *coder, PmonTree *tree);
 void pmon_code_presets(PmonCoder *coder, GPtrArray *presets);
 void pmon_code_processes(PmonCoder *coder, GArray *processes);
 void pmon_code_cgroups(PmonCoder *coder, GArray *cgroups);

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "feed/questions.h"
+#include "feed/topdown.h"
 #include "model/error.h"
 #include "session/graph_events.h"
 
@@ -23,12 +24,18 @@ struct PmonControls {
     PmonGraphEvents events;
     char *map_specs[N_VIEWS];
     guint interval_ms;
-    gboolean is_paused, is_dozing;
+    PmonFeed *topdown; /* its channel's; NULL without one */
+    gboolean is_paused, is_dozing, lends_counters;
 };
 
 static PmonChannel *graphs_of(const PmonControls *controls)
 {
     return pmon_session_channel(controls->session, PMON_VIEW_GRAPHS);
+}
+
+static PmonChannel *tree_of(const PmonControls *controls)
+{
+    return pmon_session_channel(controls->session, PMON_VIEW_BOTTLENECK);
 }
 
 static gboolean is_over(const PmonChannel *channel)
@@ -73,6 +80,14 @@ static void update_requests(PmonControls *controls)
     request.specs = (const char **)specs;
     request.target = pmon_watched_target(watched);
     request.command = watched->program ? watched->program->name : NULL;
+    if (controls->topdown) {
+        PmonRequest tree = request_at(controls, PMON_TOPDOWN_INTERVAL_MS);
+        tree.specs = request.specs;
+        tree.target = request.target;
+        tree.command = request.command;
+        pmon_channel_set_request(tree_of(controls), &tree);
+    }
+    request.lends_counters = controls->lends_counters;
     pmon_channel_set_request(graphs_of(controls), &request);
     update_map_request(controls, PMON_VIEW_CPUS,
                        (PmonTarget){.kind = PMON_TARGET_CPUS, .cpus = controls->computer->online});
@@ -131,6 +146,18 @@ static void on_told(const char *text, gboolean is_error, gpointer session)
     pmon_session_tell(session, g_strdup(text), is_error);
 }
 
+/* The tree stops when it is neither shown nor recorded. */
+static void on_session_change(PmonSessionChange change, gpointer data)
+{
+    PmonControls *controls = data;
+    if (!controls->lends_counters || has_ended(controls) ||
+        (controls->topdown && pmon_channel_is_started(tree_of(controls))))
+        return;
+    begin_change(controls);
+    controls->lends_counters = FALSE;
+    finish_change(controls, NULL);
+}
+
 PmonControls *pmon_controls_new(PmonSession *session, PmonComputer *computer,
                                 const char *settings_dir)
 {
@@ -146,11 +173,13 @@ PmonControls *pmon_controls_new(PmonSession *session, PmonComputer *computer,
     };
     computer->told = on_told;
     computer->data = session;
+    pmon_session_add_listener(session, on_session_change, controls);
     return controls;
 }
 
 void pmon_controls_free(PmonControls *controls)
 {
+    pmon_session_remove_listener(controls->session, on_session_change, controls);
     pmon_session_close(controls->session);
     g_clear_pointer(&controls->watched, pmon_watched_free);
     pmon_cores_free(controls->cores);
@@ -205,6 +234,13 @@ gboolean pmon_controls_override(PmonControls *controls, char *const *specs, guin
     return TRUE;
 }
 
+/* With the heat map of threads, which comes after it. Neither may be shown. */
+static void drop_tree(PmonControls *controls)
+{
+    pmon_session_drop_feeds_from(controls->session, PMON_VIEW_BOTTLENECK);
+    controls->topdown = NULL;
+}
+
 /* Other CPUs' counts do not belong on the same line, nor their samples in one ranking. */
 static void renew_graphs(PmonControls *controls)
 {
@@ -214,7 +250,8 @@ static void renew_graphs(PmonControls *controls)
     pmon_session_set_name(controls->session, watched->name);
     pmon_session_set_feed(controls->session, PMON_VIEW_GRAPHS,
                           pmon_computer_new_feed(controls->computer), watched->label, description);
-    pmon_session_drop_feeds_from(controls->session, PMON_VIEW_THREADS);
+    drop_tree(controls);
+    controls->lends_counters = FALSE;
     update_requests(controls);
 }
 
@@ -276,11 +313,11 @@ gboolean pmon_controls_watch_cgroup(PmonControls *controls, const char *name, GE
 static void on_program_end(gpointer data)
 {
     PmonControls *controls = data;
-    PmonChannel *threads = pmon_session_channel(controls->session, PMON_VIEW_THREADS);
     pmon_session_begin(controls->session);
-    pmon_channel_end(graphs_of(controls));
-    if (threads)
-        pmon_channel_end(threads);
+    for (guint rank = 0; pmon_session_channel(controls->session, rank); rank++) {
+        if (rank != PMON_VIEW_CPUS)
+            pmon_channel_end(pmon_session_channel(controls->session, rank));
+    }
     pmon_followed_wait(controls->watched->program);
     pmon_session_announce(controls->session, PMON_SESSION_STATE);
     pmon_session_commit(controls->session);
@@ -314,10 +351,64 @@ gboolean pmon_controls_has_threads(const PmonControls *controls)
            (!has_ended(controls) || pmon_session_channel(controls->session, PMON_VIEW_THREADS));
 }
 
-static void add_map(PmonControls *controls, PmonViewKind view)
+gboolean pmon_controls_has_bottleneck(const PmonControls *controls)
+{
+    return !has_ended(controls) || (controls->topdown && pmon_topdown_feed_tree(controls->topdown));
+}
+
+const PmonTree *pmon_controls_tree(const PmonControls *controls)
+{
+    return pmon_controls_view(controls) == PMON_VIEW_BOTTLENECK
+               ? pmon_topdown_feed_tree(controls->topdown)
+               : NULL;
+}
+
+void pmon_controls_pin(PmonControls *controls, int node)
+{
+    if (controls->topdown)
+        pmon_topdown_feed_pin(controls->topdown, node);
+}
+
+int pmon_controls_pinned(const PmonControls *controls)
+{
+    return controls->topdown ? pmon_topdown_feed_pinned(controls->topdown) : PMON_NO_NODE;
+}
+
+void pmon_controls_lend_counters(PmonControls *controls)
+{
+    if (controls->lends_counters || has_ended(controls))
+        return;
+    if (pmon_channel_is_recording(graphs_of(controls)) ||
+        pmon_trigger_settings(pmon_session_trigger(controls->session))) {
+        pmon_session_tell(controls->session,
+                          g_strdup(_("The graphs keep their counters while they are recorded or "
+                                     "catch, so the Bottleneck view has fewer.")),
+                          FALSE);
+        return;
+    }
+    begin_change(controls);
+    controls->lends_counters = TRUE;
+    finish_change(controls, NULL);
+}
+
+static void add_tree(PmonControls *controls)
+{
+    PmonTopdownOptions options = {.on_shortage = (GSourceOnceFunc)pmon_controls_lend_counters,
+                                  .data = controls};
+    g_autofree char *label = g_strconcat(controls->watched->label, "_topdown", NULL);
+    controls->topdown = pmon_topdown_feed_new(pmon_computer_new_feed(controls->computer), &options);
+    pmon_session_set_feed(controls->session, PMON_VIEW_BOTTLENECK, controls->topdown, label,
+                          _("bottleneck"));
+}
+
+static void add_channel(PmonControls *controls, PmonViewKind view)
 {
     if (pmon_session_channel(controls->session, view))
         return;
+    if (view == PMON_VIEW_BOTTLENECK) {
+        add_tree(controls);
+        return;
+    }
     g_autofree char *label = view == PMON_VIEW_CPUS
                                  ? pmon_label_on(controls->computer, "percpu")
                                  : g_strconcat(controls->watched->label, "_threads", NULL);
@@ -327,11 +418,12 @@ static void add_map(PmonControls *controls, PmonViewKind view)
 
 void pmon_controls_show(PmonControls *controls, PmonViewKind view)
 {
-    if (view == PMON_VIEW_THREADS && !pmon_controls_has_threads(controls))
+    if ((view == PMON_VIEW_THREADS && !pmon_controls_has_threads(controls)) ||
+        (view == PMON_VIEW_BOTTLENECK && !pmon_controls_has_bottleneck(controls)))
         return;
     pmon_session_begin(controls->session);
     for (PmonViewKind map = PMON_VIEW_CPUS; map <= view; map++)
-        add_map(controls, map);
+        add_channel(controls, map);
     /* A map that has never run would have nothing to show. */
     const PmonDataset *dataset =
         pmon_channel_dataset(pmon_session_channel(controls->session, view));
@@ -358,6 +450,8 @@ void pmon_controls_set_event(PmonControls *controls, guint column, const char *s
     g_autofree char *chosen = g_strdup(spec);
     PmonChannel *shown = pmon_session_shown(controls->session);
     PmonViewKind view = pmon_controls_view(controls);
+    if (view == PMON_VIEW_BOTTLENECK)
+        return;
     /* It would erase what can never be counted again. */
     if (is_over(shown)) {
         pmon_session_tell(controls->session,
@@ -407,11 +501,18 @@ static void finish_saved_change(PmonControls *controls)
 void pmon_controls_set_sibling(PmonControls *controls, int sibling)
 {
     int before = pmon_watched_sibling(controls->watched);
+    PmonViewKind view = pmon_controls_view(controls);
+    pmon_session_begin(controls->session);
+    if (view == PMON_VIEW_BOTTLENECK)
+        pmon_session_show(controls->session, PMON_VIEW_GRAPHS);
     begin_change(controls);
     pmon_watched_set_sibling(controls->watched, sibling);
     if (pmon_watched_sibling(controls->watched) != before)
         renew_graphs(controls);
     finish_saved_change(controls);
+    if (view == PMON_VIEW_BOTTLENECK)
+        pmon_controls_show(controls, view);
+    pmon_session_commit(controls->session);
 }
 
 void pmon_controls_set_interval(PmonControls *controls, guint interval_ms)
@@ -484,6 +585,8 @@ gboolean pmon_controls_import_list(PmonControls *controls, const char *path)
         pmon_session_tell_error(controls->session, error);
         return FALSE;
     }
+    if (controls->topdown)
+        pmon_topdown_feed_forget_tree(controls->topdown);
     pmon_session_tell(controls->session,
                       g_strdup_printf(_("The list is imported, and kept in %s"), folder), FALSE);
     return TRUE;

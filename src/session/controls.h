@@ -1,5 +1,6 @@
 /* The user's choices of what to count, made into a session's feeds and their requests: the four
- * graphs first, and then the heat maps. A session that only plays a file has no controls. */
+ * graphs first, then the heat maps and the top-down tree. A session that only plays a file has no
+ * controls. */
 #pragma once
 
 #include "session/cores.h"
@@ -9,7 +10,12 @@
 typedef struct PmonControls PmonControls;
 
 /* In their order of priority. */
-typedef enum { PMON_VIEW_GRAPHS, PMON_VIEW_CPUS, PMON_VIEW_THREADS } PmonViewKind;
+typedef enum {
+    PMON_VIEW_GRAPHS,
+    PMON_VIEW_CPUS,
+    PMON_VIEW_BOTTLENECK,
+    PMON_VIEW_THREADS
+} PmonViewKind;
 
 /* Borrows @session, and takes @computer. @settings_dir is as for pmon_settings_load(). Nothing is
  * counted until something is watched. */
@@ -42,6 +48,17 @@ int pmon_controls_exit_status(const PmonControls *controls);
 gboolean pmon_controls_has_threads(const PmonControls *controls);
 void pmon_controls_show(PmonControls *controls, PmonViewKind view);
 PmonViewKind pmon_controls_view(const PmonControls *controls);
+
+/* Whether the Bottleneck view could show anything: there is more to count, or it has rows. */
+gboolean pmon_controls_has_bottleneck(const PmonControls *controls);
+/* NULL unless that view is shown. */
+const PmonTree *pmon_controls_tree(const PmonControls *controls);
+/* As pmon_topdown_feed_pin(). */
+void pmon_controls_pin(PmonControls *controls, int node);
+int pmon_controls_pinned(const PmonControls *controls);
+/* Has the graphs do without hardware counters for as long as the tree is counted; unless they are
+ * recorded or catch, which the user is then told. */
+void pmon_controls_lend_counters(PmonControls *controls);
 
 /* For a column of the channel that is shown. */
 void pmon_controls_set_event(PmonControls *controls, guint column, const char *spec);

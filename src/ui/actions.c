@@ -123,6 +123,11 @@ ACTION(show_threads)
                        g_variant_get_boolean(value) ? PMON_VIEW_THREADS : PMON_VIEW_GRAPHS);
 }
 
+ACTION(show_bottleneck)
+{
+    pmon_scene_show_bottleneck(actions->scene, g_variant_get_boolean(value));
+}
+
 ACTION(set_axis_lock)
 {
     pmon_plot_axis(pmon_plots_current(actions->plots))->locked = g_variant_get_boolean(value);
@@ -212,6 +217,7 @@ static const GActionEntry entries[] = {
     {"column", NULL, "i", "0", choose_column},
     {"record", NULL, NULL, "false", set_recording},
     {"sample", NULL, NULL, "false", show_what_ran},
+    {"bottleneck", NULL, NULL, "false", show_bottleneck},
     {"lock-axis", NULL, NULL, "false", set_axis_lock},
     {"event-menu", open_event_menu, "i"},
     {"settings-menu", open_settings_menu},
@@ -255,6 +261,7 @@ static const struct {
     {"win.sample", {"<Control>r"}},
     {"win.all-cpus", {"<Control>g"}},
     {"win.threads", {"<Control>h"}},
+    {"win.bottleneck", {"<Control>b"}},
     {"win.lock-axis", {"<Control>l"}},
     {"win.event-menu(0)", {"<Alt>1"}},
     {"win.event-menu(1)", {"<Alt>2"}},
@@ -290,19 +297,21 @@ static void refresh_controls(Actions *actions)
     int core = watched->core                      ? (int)watched->core->index
                : pmon_watched_is_machine(watched) ? PMON_MENU_ALL_CORES
                                                   : PMON_MENU_NO_CORE;
-    show_action(actions, "event", counts, g_variant_new_string(schema->columns[column].spec));
+    gboolean has_events = counts && !pmon_scene_tree(actions->scene);
+    show_action(actions, "event", has_events, g_variant_new_string(schema->columns[column].spec));
     show_action(actions, "sibling", watched->core != NULL,
                 g_variant_new_int32(pmon_watched_sibling(watched)));
     show_action(actions, "core", TRUE, g_variant_new_int32(core));
-    show_action(actions, "interval", counts, g_variant_new_int32(pmon_controls_interval(controls)));
+    show_action(actions, "interval", has_events,
+                g_variant_new_int32(pmon_controls_interval(controls)));
     show_action(actions, "pause", counts, g_variant_new_boolean(pmon_controls_is_paused(controls)));
-    show_action(actions, "share", counts,
+    show_action(actions, "share", has_events,
                 g_variant_new_boolean(pmon_settings_share(watched->settings)));
     show_action(actions, "all-cpus", TRUE,
                 g_variant_new_boolean(pmon_controls_view(controls) == PMON_VIEW_CPUS));
     show_action(actions, "threads", pmon_controls_has_threads(controls),
                 g_variant_new_boolean(pmon_controls_view(controls) == PMON_VIEW_THREADS));
-    show_action(actions, "browse", counts, NULL);
+    show_action(actions, "browse", has_events, NULL);
     show_action(actions, "preset", counts, NULL);
     show_action(actions, "built-in-preset", counts, NULL);
     show_action(actions, "unlock",
@@ -318,6 +327,8 @@ static void refresh(Actions *actions)
                 g_variant_new_boolean(pmon_session_is_recording(session)));
     show_action(actions, "sample", TRUE,
                 g_variant_new_boolean(pmon_scene_shows_what_ran(actions->scene)));
+    show_action(actions, "bottleneck", pmon_scene_has_bottleneck(actions->scene),
+                g_variant_new_boolean(pmon_scene_tree(actions->scene) != NULL));
     show_action(actions, "save", plot != NULL, NULL);
     show_action(actions, "save-history", plot != NULL, NULL);
     show_action(actions, "export", plot != NULL, NULL);
@@ -330,7 +341,7 @@ static void on_moved(Actions *actions)
 {
     PmonPlot *plot = pmon_plots_current(actions->plots);
     show_action(actions, "save-selection", pmon_scene_selection(actions->scene, NULL, NULL), NULL);
-    show_action(actions, "lock-axis", plot != NULL,
+    show_action(actions, "lock-axis", plot && !pmon_scene_tree(actions->scene),
                 g_variant_new_boolean(plot && pmon_plot_axis(plot)->locked));
 }
 

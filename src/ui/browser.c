@@ -122,7 +122,7 @@ static void import_list(const char *path, gpointer data)
 static void on_import_wanted(Browser *browser)
 {
     pmon_ask_for_file(browser->dialog, pmon_scene_session(browser->scene),
-                      &(PmonFileQuestion){.title = _("Import One of Intel's Event Lists"),
+                      &(PmonFileQuestion){.title = _("Import a Vendor's Events or Metrics"),
                                           .patterns = (const char *[]){"*.json", NULL},
                                           .chosen = import_list,
                                           .data = browser});

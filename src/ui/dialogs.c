@@ -68,6 +68,7 @@ void pmon_show_shortcuts(GtkWindow *parent)
         {"<Control><Shift>t", N_("Stop catching")},
         {"<Control>l", N_("Lock this graph's axis")},
         {"<Control>r", N_("What ran")},
+        {"<Control>b", N_("Bottleneck")},
         {"<Control>g", N_("All CPUs")},
         {"<Control>h", N_("Each thread of a followed program")},
         {"<Control>o", N_("Open a recording")},

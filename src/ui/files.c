@@ -7,6 +7,7 @@
 #include "ui/dialogs.h"
 #include "ui/launch.h"
 #include "ui/paint.h"
+#include "ui/stack_view.h"
 
 static const char *const recording_patterns[] = {"*.txt", "*.tsv", "*.csv", "*.jsonl", NULL};
 
@@ -66,6 +67,18 @@ typedef struct {
     PmonTimeline timeline; /* when the user asked, though the plots have run on since */
 } Exporting;
 
+/* A picture has a graph for each layer, with its title and figures. */
+static void unstack(PmonStackView *stack, GArray *plots)
+{
+    const GArray *columns = pmon_stack_view_columns(stack);
+    PmonValueAxis axis = {0};
+    for (guint i = 0; i < columns->len; i++) {
+        g_array_set_size(plots, i + 1);
+        g_array_index(plots, PmonPicturePlot, i) =
+            (PmonPicturePlot){.column = g_array_index(columns, guint, i), .axis = axis};
+    }
+}
+
 static void export(const char *path, gpointer data)
 {
     const Exporting *exporting = data;
@@ -75,6 +88,9 @@ static void export(const char *path, gpointer data)
         PmonPicturePlot shown = {.column = pmon_plot_column(plot), .axis = *pmon_plot_axis(plot)};
         g_array_append_val(plots, shown);
     }
+    PmonPlot *first = pmon_plots_at(exporting->plots, 0);
+    if (first && PMON_IS_STACK_VIEW(first))
+        unstack(PMON_STACK_VIEW(first), plots);
     g_autofree char *subtitle = pmon_session_subtitle(session);
     g_autofree char *pace = pmon_session_pace(session);
     g_autofree char *subheading = g_strjoin(" · ", subtitle, pace, NULL);

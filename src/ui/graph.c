@@ -4,8 +4,6 @@
 #include "ui/paint.h"
 #include "ui/threshold.h"
 
-#define TICK_OVERHANG 4 /* of the top label, above the picture */
-
 struct _PmonGraph {
     PmonPlot parent;
     PmonStrip *strip;
@@ -26,11 +24,8 @@ static void draw_axis(PmonGraph *self, int height, const PmonStyle *style)
 {
     guint n_ticks;
     const PmonTick *ticks = pmon_strip_ticks(self->strip, &n_ticks);
-    cairo_t *cr = pmon_sketch_begin(GTK_WIDGET(self), PMON_PLOT_LEFT, height + TICK_OVERHANG);
-    cairo_translate(cr, PMON_PLOT_LEFT, TICK_OVERHANG);
-    pmon_ticks_draw(ticks, n_ticks, cr, height, style);
-    g_clear_pointer(&self->axis, gsk_render_node_unref);
-    self->axis = pmon_sketch_end(cr, PMON_PLOT_LEFT, height + TICK_OVERHANG);
+    pmon_node_replace(&self->axis,
+                      pmon_node_of_ticks(GTK_WIDGET(self), ticks, n_ticks, height, style));
 }
 
 static void paint(PmonPlot *plot, GtkSnapshot *snapshot, const GdkRectangle *area,
@@ -51,7 +46,7 @@ static void paint(PmonPlot *plot, GtkSnapshot *snapshot, const GdkRectangle *are
     }
     if (changes & PMON_CHANGED_AXIS)
         draw_axis(self, area->height, style);
-    pmon_paint_node(snapshot, self->axis, 0, area->y - TICK_OVERHANG);
+    pmon_paint_node(snapshot, self->axis, 0, area->y - PMON_TICK_OVERHANG);
     pmon_paint_node(snapshot, self->picture, area->x, area->y);
     pmon_threshold_paint(self->threshold, snapshot, area, style);
 }

@@ -49,12 +49,6 @@ static int marked_band(const PmonHeatView *self)
     return band;
 }
 
-static void replace_node(GskRenderNode **slot, GskRenderNode *node)
-{
-    g_clear_pointer(slot, gsk_render_node_unref);
-    *slot = node;
-}
-
 static void draw_surround(PmonHeatView *self, const GdkRectangle *area, const PmonStyle *style)
 {
     const PmonBands *bands = pmon_heatmap_bands(self->map);
@@ -62,8 +56,8 @@ static void draw_surround(PmonHeatView *self, const GdkRectangle *area, const Pm
     cairo_t *cr = pmon_sketch_begin(GTK_WIDGET(self), PMON_PLOT_LEFT, height);
     cairo_translate(cr, PMON_PLOT_LEFT, PMON_CAPTION_HEIGHT);
     pmon_bands_draw_numbers(bands, cr, area->height, style);
-    replace_node(&self->numbers, pmon_sketch_end(cr, PMON_PLOT_LEFT, height));
-    replace_node(&self->names, NULL);
+    pmon_node_replace(&self->numbers, pmon_sketch_end(cr, PMON_PLOT_LEFT, height));
+    pmon_node_replace(&self->names, NULL);
     if (pmon_schema_has_threads(bands->schema)) {
         cr = pmon_sketch_begin(GTK_WIDGET(self), NAMES_WIDTH, area->height);
         pmon_bands_draw_names(bands, cr, area->height, style);
@@ -71,7 +65,7 @@ static void draw_surround(PmonHeatView *self, const GdkRectangle *area, const Pm
     }
     cr = pmon_sketch_begin(GTK_WIDGET(self), area->width, PMON_LEGEND_HEIGHT);
     pmon_heatmap_draw_legend(self->map, cr, area->width, style);
-    replace_node(&self->legend, pmon_sketch_end(cr, area->width, PMON_LEGEND_HEIGHT));
+    pmon_node_replace(&self->legend, pmon_sketch_end(cr, area->width, PMON_LEGEND_HEIGHT));
 }
 
 static void paint(PmonPlot *plot, GtkSnapshot *snapshot, const GdkRectangle *area,
@@ -85,8 +79,8 @@ static void paint(PmonPlot *plot, GtkSnapshot *snapshot, const GdkRectangle *are
     if (changes & PMON_CHANGED_AXIS)
         draw_surround(self, area, style);
     if (changes & PMON_CHANGED_PIXELS)
-        replace_node(&self->picture, pmon_node_from_surface(pmon_heatmap_surface(self->map),
-                                                            area->width, area->height));
+        pmon_node_replace(&self->picture, pmon_node_from_surface(pmon_heatmap_surface(self->map),
+                                                                 area->width, area->height));
     pmon_paint_node(snapshot, self->legend, area->x, area->y - LEGEND_ROOM);
     pmon_paint_node(snapshot, self->numbers, 0, area->y - PMON_CAPTION_HEIGHT);
     /* The reason for a grey map must be legible on it. */
@@ -174,10 +168,10 @@ static gboolean on_key(PmonHeatView *self, guint key)
 static void pmon_heat_view_finalize(GObject *object)
 {
     PmonHeatView *self = PMON_HEAT_VIEW(object);
-    replace_node(&self->picture, NULL);
-    replace_node(&self->numbers, NULL);
-    replace_node(&self->names, NULL);
-    replace_node(&self->legend, NULL);
+    pmon_node_replace(&self->picture, NULL);
+    pmon_node_replace(&self->numbers, NULL);
+    pmon_node_replace(&self->names, NULL);
+    pmon_node_replace(&self->legend, NULL);
     pmon_heatmap_free(self->map);
     G_OBJECT_CLASS(pmon_heat_view_parent_class)->finalize(object);
 }

@@ -102,6 +102,8 @@ static void run_window(PmonSession *session, PmonControls *controls, const PmonO
     if (options->all_cpus || options->per_thread)
         pmon_controls_show(controls, options->all_cpus ? PMON_VIEW_CPUS : PMON_VIEW_THREADS);
     PmonScene *scene = pmon_scene_new(session, controls, inherited);
+    if (options->topdown)
+        pmon_scene_show_bottleneck(scene, TRUE);
     if (options->profile)
         pmon_scene_show_what_ran(scene, TRUE);
     GtkWindow *window = pmon_window_new(application, scene);

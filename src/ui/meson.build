@@ -18,6 +18,7 @@ ui_lib = static_library('ui', ui_resources,
   'inquiry.c', 'sampled_chooser.c', 'table.c', 'table_cell.c', 'table_model.c', 'thread_view.c',
   'what_ran.c', 'what_ran_actions.c', 'what_ran_export.c', 'what_ran_footer.c', 'what_ran_offer.c',
   'what_ran_words.c',
+  'node_row.c', 'stack_view.c', 'tree_panel.c',
   dependencies: ui_needs)
 ui_dep = declare_dependency(link_with: ui_lib, dependencies: ui_needs)
 ui_main = files('main.c')

@@ -37,6 +37,8 @@ static gboolean check_choices(const PmonOptions *options, GError **error)
             error, _("--per-thread goes with -p, -t or a command, and not with --all-cpus."));
     if (options->files && (options->specs || options->interval_text || options->all_cpus))
         return pmon_fail_usage(error, _("-e, -I and --all-cpus do not apply to a recording."));
+    if (options->topdown && (options->all_cpus || options->per_thread))
+        return pmon_fail_usage(error, _("Give one of --topdown, --all-cpus and --per-thread."));
     if (options->files && options->host)
         return pmon_fail_usage(error, _("A recording is opened here, without --host."));
     return !options->host || pmon_ssh_check_host(options->host, error);
@@ -67,6 +69,8 @@ gboolean pmon_options_parse(PmonOptions *options, char **argv, GError **error)
          N_("Start with the heat map of all cores")},
         {"per-thread", 0, 0, G_OPTION_ARG_NONE, &options->per_thread,
          N_("Start with the heat map of a program's threads")},
+        {"topdown", 0, 0, G_OPTION_ARG_NONE, &options->topdown,
+         N_("Start with the Bottleneck view")},
         {"profile", 0, 0, G_OPTION_ARG_NONE, &options->profile,
          N_("Sample from the start, and show what ran")},
         {"record-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->record_dir,
@@ -74,7 +78,9 @@ gboolean pmon_options_parse(PmonOptions *options, char **argv, GError **error)
         {"settings-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->settings_dir,
          N_("Keep PerfMonX.ini in DIR"), N_("DIR")},
         {"event-list", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->event_lists,
-         N_("Add one of Intel's JSON event lists; repeatable"), N_("FILE")},
+         N_("Add a vendor's JSON file of events or metrics, or one of the kernel's folders; "
+            "repeatable"),
+         N_("FILE")},
         {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &options->sysroot,
          N_("Read DIR/sys and DIR/proc, to describe another machine"), N_("DIR")},
         {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, N_("Print the version")},

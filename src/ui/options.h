@@ -8,7 +8,7 @@ typedef struct {
     char *core_text, *interval_text, *pid_text, *tid_text;
     GStrv event_lists, specs, files;
     char **command;
-    gboolean children, machine, all_cpus, per_thread, profile, version;
+    gboolean children, machine, all_cpus, per_thread, topdown, profile, version;
     int core, interval_ms;
     GArray *ids; /* of pid_t; or NULL */
 } PmonOptions;

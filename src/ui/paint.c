@@ -138,3 +138,18 @@ GdkRGBA pmon_style_rgba(const PmonStyle *style, PmonInk ink)
     PmonColour colour = pmon_style_colour(style, ink);
     return (GdkRGBA){colour.red, colour.green, colour.blue, colour.alpha};
 }
+
+void pmon_node_replace(GskRenderNode **slot, GskRenderNode *node)
+{
+    g_clear_pointer(slot, gsk_render_node_unref);
+    *slot = node;
+}
+
+GskRenderNode *pmon_node_of_ticks(GtkWidget *widget, const PmonTick *ticks, guint n_ticks,
+                                  int height, const PmonStyle *style)
+{
+    cairo_t *cr = pmon_sketch_begin(widget, PMON_PLOT_LEFT, height + PMON_TICK_OVERHANG);
+    cairo_translate(cr, PMON_PLOT_LEFT, PMON_TICK_OVERHANG);
+    pmon_ticks_draw(ticks, n_ticks, cr, height, style);
+    return pmon_sketch_end(cr, PMON_PLOT_LEFT, height + PMON_TICK_OVERHANG);
+}

@@ -36,6 +36,14 @@ void pmon_paint_box(GtkSnapshot *snapshot, GdkRGBA colour, double opacity, doubl
                     double width, double height);
 /* A node with a copy of an image surface's pixels, of the given logical size. */
 GskRenderNode *pmon_node_from_surface(cairo_surface_t *surface, int width, int height);
+/* Takes @node, which may be NULL. */
+void pmon_node_replace(GskRenderNode **slot, GskRenderNode *node);
+
+#define PMON_TICK_OVERHANG 4 /* of the top label, above the picture */
+/* The labels left of a picture of @height. */
+GskRenderNode *pmon_node_of_ticks(GtkWidget *widget, const PmonTick *ticks, guint n_ticks,
+                                  int height, const PmonStyle *style);
+
 /* For a drawing that is made once: draw, then turn the context into a node. */
 cairo_t *pmon_sketch_begin(GtkWidget *widget, int width, int height);
 GskRenderNode *pmon_sketch_end(cairo_t *cr, int width, int height);

@@ -175,6 +175,9 @@ void pmon_plot_refresh(PmonPlot *self, gboolean with_figures)
 {
     PmonPlotPrivate *plot = own(self);
     gtk_widget_queue_draw(GTK_WIDGET(self));
+    guint (*choose_column)(PmonPlot *) = PMON_PLOT_GET_CLASS(self)->choose_column;
+    if (choose_column && (with_figures || plot->schema != pmon_scene_schema(plot->scene)))
+        plot->column = choose_column(self);
     gboolean changed = follow_schema(self);
     if (!with_figures && !changed)
         return;
@@ -188,7 +191,7 @@ void pmon_plot_refresh(PmonPlot *self, gboolean with_figures)
     g_autofree char *title = pmon_column_long_title(&plot->schema->columns[plot->column]);
     char *texts[N_LABELS] = {
         [TITLE] = g_strjoin(" · ", title, entity_title, NULL),
-        [ARROW] = g_strdup("▾"),
+        [ARROW] = choose_column ? NULL : g_strdup("▾"),
         [VALUE] = g_strdup(readout.value),
         [VALUE_SCOPE] = g_strdup(readout.value_scope),
         [DETAIL] = g_strdup(readout.detail),

@@ -23,6 +23,8 @@ struct _PmonPlotClass {
     void (*point)(PmonPlot *self, double y);
     /* The entity that the figures are about, or PMON_ALL_ENTITIES. */
     guint (*entity)(PmonPlot *self);
+    /* For one that has no event menu: the column that the figures are about. */
+    guint (*choose_column)(PmonPlot *self);
     /* A click or Enter. FALSE leaves it to open the event menu. */
     gboolean (*activate)(PmonPlot *self);
     /* For the tooltip: what that does. */

@@ -4,6 +4,7 @@
 
 #include "ui/graph.h"
 #include "ui/heat_view.h"
+#include "ui/stack_view.h"
 
 /* Not a whole share of the usual window, so that a cut-off graph shows that there are more. */
 #define SCROLLED_GRAPH_HEIGHT 124
@@ -16,7 +17,7 @@ typedef struct {
     guint n_columns, current;
 } Page;
 
-enum { GRAPHS, HEAT, N_PAGES };
+enum { GRAPHS, HEAT, STACK, N_PAGES };
 
 struct _PmonPlots {
     GtkBox parent;
@@ -99,13 +100,13 @@ static GtkWidget *in_scroller(PmonPlots *self, GtkWidget *box)
 
 static void fill_page(PmonPlots *self, Page *page, const PmonSchema *schema)
 {
-    gboolean is_heat = page == &self->pages[HEAT];
-    guint count = is_heat ? 1 : schema->n_columns;
+    GType types[N_PAGES] = {
+        [GRAPHS] = PMON_TYPE_GRAPH, [HEAT] = PMON_TYPE_HEAT_VIEW, [STACK] = PMON_TYPE_STACK_VIEW};
+    guint count = page == &self->pages[GRAPHS] ? schema->n_columns : 1;
     GtkWidget *box = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL,
                                   "homogeneous", TRUE, "margin-top", 2, NULL);
     for (guint i = 0; i < count; i++) {
-        PmonPlot *plot =
-            pmon_plot_new(is_heat ? PMON_TYPE_HEAT_VIEW : PMON_TYPE_GRAPH, self->scene, i);
+        PmonPlot *plot = pmon_plot_new(types[page - self->pages], self->scene, i);
         GtkEventController *focus = gtk_event_controller_focus_new();
         g_signal_connect_swapped(focus, "enter", G_CALLBACK(on_plot_focus), self);
         gtk_widget_add_controller(GTK_WIDGET(plot), focus);
@@ -133,12 +134,16 @@ static void empty_page(PmonPlots *self, Page *page)
 static void on_restarted(PmonPlots *self)
 {
     empty_page(self, &self->pages[GRAPHS]);
+    empty_page(self, &self->pages[STACK]);
 }
 
 static void on_changed(PmonPlots *self)
 {
     const PmonSchema *schema = pmon_scene_schema(self->scene);
-    Page *page = schema ? &self->pages[pmon_schema_is_split(schema) ? HEAT : GRAPHS] : NULL;
+    Page *page = !schema                        ? NULL
+                 : pmon_scene_tree(self->scene) ? &self->pages[STACK]
+                 : pmon_schema_is_split(schema) ? &self->pages[HEAT]
+                                                : &self->pages[GRAPHS];
     if (page && page->n_columns != schema->n_columns)
         empty_page(self, page);
     if (page && !page->widget)
@@ -172,7 +177,7 @@ void pmon_plots_show_column(PmonPlots *self, guint column)
 
 void pmon_plots_pop_up(PmonPlots *self, PmonPlot *plot, PmonMenuKind kind)
 {
-    if (plot)
+    if (plot && (kind != PMON_MENU_EVENTS || !PMON_IS_STACK_VIEW(plot)))
         pmon_navigation_pop_up(plot, kind, &self->opener);
 }
 

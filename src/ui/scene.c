@@ -1,9 +1,15 @@
 #include "ui/scene.h"
 
+#include <glib/gi18n-lib.h>
+
+#include "catalog/metric_tree.h"
+
 /* Figures that change faster than this cannot be read. */
 #define FIGURES_PERIOD_US (450 * G_TIME_SPAN_MILLISECOND)
 /* For when no later row comes to bring them along. */
 #define FIGURES_OVERDUE_MS 700
+
+#define DIAGNOSED_NS PMON_NS_PER_S
 
 enum { ROWS, MOVED, CHANGED, RESTARTED, N_SIGNALS };
 static guint signals[N_SIGNALS];
@@ -17,6 +23,8 @@ struct _PmonScene {
     gint64 selected_ns[2]; /* as the views last heard; equal for none */
     gint64 figures_us;
     guint figures_timer;
+    PmonTree *recorded_tree; /* while a recording is shown as one */
+    int recorded_pin;
     gboolean is_unseen, is_closed, shows_what_ran;
 };
 
@@ -87,8 +95,15 @@ static void on_session_change(PmonSessionChange change, gpointer data)
     pmon_scene_moved(self);
 }
 
+static void pmon_scene_finalize(GObject *object)
+{
+    g_clear_pointer(&PMON_SCENE(object)->recorded_tree, pmon_tree_free);
+    G_OBJECT_CLASS(pmon_scene_parent_class)->finalize(object);
+}
+
 static void pmon_scene_class_init(PmonSceneClass *klass)
 {
+    G_OBJECT_CLASS(klass)->finalize = pmon_scene_finalize;
     static const char *const names[] = {
         [ROWS] = "rows", [MOVED] = "moved", [CHANGED] = "changed", [RESTARTED] = "restarted"};
     for (guint i = 0; i < N_SIGNALS; i++)
@@ -200,6 +215,71 @@ void pmon_scene_show_what_ran(PmonScene *self, gboolean shown)
 gboolean pmon_scene_shows_what_ran(PmonScene *self)
 {
     return self->shows_what_ran;
+}
+
+/* NULL if it has none. */
+static PmonTree *tree_of_recording(PmonScene *self)
+{
+    const PmonSchema *schema = pmon_scene_schema(self);
+    g_autoptr(PmonTree) tree = schema ? pmon_tree_of_columns(schema) : NULL;
+    return tree && pmon_tree_size(tree) ? g_steal_pointer(&tree) : NULL;
+}
+
+void pmon_scene_show_bottleneck(PmonScene *self, gboolean shown)
+{
+    if (self->controls) {
+        pmon_controls_show(self->controls, shown ? PMON_VIEW_BOTTLENECK : PMON_VIEW_GRAPHS);
+        return;
+    }
+    g_clear_pointer(&self->recorded_tree, pmon_tree_free);
+    self->recorded_tree = shown ? tree_of_recording(self) : NULL;
+    self->recorded_pin = PMON_NO_NODE;
+    pmon_session_begin(self->session);
+    if (shown && !self->recorded_tree)
+        pmon_session_tell(self->session,
+                          g_strdup(_("This recording lacks the four top-down metrics of level 1.")),
+                          FALSE);
+    pmon_session_announce(self->session, PMON_SESSION_STATE);
+    pmon_session_commit(self->session);
+}
+
+gboolean pmon_scene_has_bottleneck(PmonScene *self)
+{
+    if (self->controls)
+        return pmon_controls_has_bottleneck(self->controls);
+    g_autoptr(PmonTree) tree = tree_of_recording(self);
+    return tree != NULL;
+}
+
+const PmonTree *pmon_scene_tree(PmonScene *self)
+{
+    return self->controls ? pmon_controls_tree(self->controls) : self->recorded_tree;
+}
+
+PmonDiagnosis pmon_scene_diagnose(PmonScene *self)
+{
+    const PmonDataset *dataset = pmon_scene_dataset(self);
+    const PmonView *view = &self->timeline.view;
+    gboolean runs_along = view->live && pmon_dataset_flow(dataset) == PMON_FLOW_RUNNING;
+    gint64 from_ns, to_ns;
+    if (!pmon_scene_selection(self, &from_ns, &to_ns)) {
+        to_ns = view->end_ns;
+        from_ns = to_ns - (runs_along ? DIAGNOSED_NS : view->span_ns);
+    }
+    return pmon_diagnose(pmon_scene_tree(self), dataset, from_ns, to_ns);
+}
+
+void pmon_scene_pin(PmonScene *self, int node)
+{
+    if (self->controls)
+        pmon_controls_pin(self->controls, node);
+    self->recorded_pin = node;
+    pmon_scene_moved(self);
+}
+
+int pmon_scene_pinned(PmonScene *self)
+{
+    return self->controls ? pmon_controls_pinned(self->controls) : self->recorded_pin;
 }
 
 void pmon_scene_follow(PmonScene *self, const char *signal, GCallback func, gpointer view)

@@ -4,6 +4,7 @@
 #include <gtk/gtk.h>
 
 #include "chart/timeline.h"
+#include "dataset/diagnosis.h"
 #include "session/controls.h"
 
 #define PMON_TYPE_SCENE (pmon_scene_get_type())
@@ -42,6 +43,17 @@ void pmon_scene_show_what_ran(PmonScene *self, gboolean shown);
 gboolean pmon_scene_shows_what_ran(PmonScene *self);
 /* Whether sampling ends with the panel: it can go on, and no trigger or recording needs it. */
 gboolean pmon_scene_samples_for_what_ran(PmonScene *self);
+
+/* The Bottleneck view. A recording can have it if it has the top-down metrics' columns. */
+void pmon_scene_show_bottleneck(PmonScene *self, gboolean shown);
+gboolean pmon_scene_has_bottleneck(PmonScene *self);
+/* NULL unless it is shown. Borrowed until "changed". */
+const PmonTree *pmon_scene_tree(PmonScene *self);
+/* Of the selection; or else of the last second, or of what is in view where no more is coming. */
+PmonDiagnosis pmon_scene_diagnose(PmonScene *self);
+/* The node whose branch the user has opened, or PMON_NO_NODE. */
+void pmon_scene_pin(PmonScene *self, int node);
+int pmon_scene_pinned(PmonScene *self);
 
 /* Calls @func with @view now, and at each @signal while @view lives. */
 void pmon_scene_follow(PmonScene *self, const char *signal, GCallback func, gpointer view);

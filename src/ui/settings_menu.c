@@ -101,7 +101,7 @@ static void add_what_to_count(GMenu *menu, PmonScene *scene)
     const PmonCore *core = pmon_controls_watched(controls)->core;
     /* These two are about the graphs, which the heat map hides. */
     gboolean shows_graphs = pmon_controls_view(controls) == PMON_VIEW_GRAPHS;
-    if (core && shows_graphs)
+    if (core && (shows_graphs || pmon_scene_tree(scene)))
         pmon_menu_add_submenu(menu, _("HT Affinity"), affinity_menu(core));
     pmon_menu_add_submenu(menu, _("Core"), core_menu(pmon_controls_cores(controls)));
     pmon_menu_add_submenu(menu, _("Interval"), interval_menu(pmon_controls_interval(controls)));
@@ -115,7 +115,7 @@ GMenuModel *pmon_settings_menu_new(PmonScene *scene, guint column)
 {
     PmonControls *controls = pmon_scene_controls(scene);
     GMenu *menu = g_menu_new(), *what = g_menu_new(), *how = g_menu_new(), *rest = g_menu_new();
-    if (pmon_scene_schema(scene))
+    if (pmon_scene_schema(scene) && !pmon_scene_tree(scene))
         pmon_menu_add_submenu(what, _("Event"), pmon_event_menu_new(scene, column));
     if (controls || pmon_session_can_record(pmon_scene_session(scene)))
         pmon_menu_add(how, _("Record"), "win.record", NULL);
@@ -124,6 +124,8 @@ GMenuModel *pmon_settings_menu_new(PmonScene *scene, guint column)
         pmon_menu_add(how, _("Pause"), "win.pause", NULL);
     }
     pmon_menu_add(how, _("What Ran"), "win.sample", NULL);
+    if (pmon_scene_has_bottleneck(scene))
+        pmon_menu_add(how, _("Bottleneck"), "win.bottleneck", NULL);
     if (controls) {
         pmon_menu_add(how, _("All CPUs"), "win.all-cpus", NULL);
         if (pmon_controls_has_threads(controls))

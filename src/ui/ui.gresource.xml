@@ -3,6 +3,8 @@
   <gresource prefix="/org/perfmonitor/PerfMonitor">
     <file>function_view.ui</file>
     <file>notice_bar.ui</file>
+    <file>node_row.ui</file>
+    <file>tree_panel.ui</file>
     <file>period_bar.ui</file>
     <file>spec_editor.ui</file>
     <file>style.css</file>

@@ -126,6 +126,12 @@ static void show_flame(PmonWhatRan *self)
     gtk_toggle_button_set_active(self->flame_button, TRUE);
 }
 
+void pmon_what_ran_show_running_flame(PmonWhatRan *self)
+{
+    gtk_toggle_button_set_active(self->running_button, TRUE);
+    show_flame(self);
+}
+
 /* The next keys are for the page, and not for the button. */
 static gboolean on_mnemonic(PmonWhatRan *self, gboolean is_cycling, GtkToggleButton *button)
 {

@@ -8,3 +8,4 @@
 G_DECLARE_FINAL_TYPE(PmonWhatRan, pmon_what_ran, PMON, WHAT_RAN, GtkBox)
 
 GtkWidget *pmon_what_ran_new(PmonScene *scene);
+void pmon_what_ran_show_running_flame(PmonWhatRan *self);

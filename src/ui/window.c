@@ -16,6 +16,7 @@
 #include "ui/screen.h"
 #include "ui/settings_menu.h"
 #include "ui/title.h"
+#include "ui/tree_panel.h"
 #include "ui/unlock_bar.h"
 #include "ui/what_ran.h"
 #include "ui/what_ran_offer.h"
@@ -168,6 +169,13 @@ static void pmon_window_realize(GtkWidget *widget)
                             G_CALLBACK(on_surface_state), widget, G_CONNECT_SWAPPED);
 }
 
+static void show_flame_graph(GtkWidget *widget, const char *action, GVariant *value)
+{
+    GtkWidget *panel = gtk_paned_get_end_child(PMON_WINDOW(widget)->paned);
+    if (panel)
+        pmon_what_ran_show_running_flame(PMON_WHAT_RAN(panel));
+}
+
 static void pmon_window_dispose(GObject *object)
 {
     PmonWindow *self = PMON_WINDOW(object);
@@ -187,6 +195,7 @@ static void pmon_window_class_init(PmonWindowClass *klass)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->dispose = pmon_window_dispose;
     G_OBJECT_CLASS(klass)->finalize = pmon_window_finalize;
+    gtk_widget_class_install_action(widget_class, "win.flame-graph", NULL, show_flame_graph);
     widget_class->realize = pmon_window_realize;
     widget_class->size_allocate = pmon_window_size_allocate;
     gtk_widget_class_set_template_from_resource(widget_class,
@@ -218,6 +227,7 @@ GtkWindow *pmon_window_new(GtkApplication *application, PmonScene *scene)
     gtk_box_append(self->timeline_views, GTK_WIDGET(self->plots));
     gtk_box_append(self->timeline_views, pmon_ruler_new(scene));
     gtk_box_append(self->timeline_views, pmon_period_bar_new(scene));
+    gtk_box_append(self->timeline_views, pmon_tree_panel_new(scene));
     gtk_box_append(self->timeline_views, pmon_what_ran_offer_new(scene));
     gtk_box_append(self->timeline_views, pmon_catch_bar_new(GTK_WINDOW(self), scene, self->plots));
     gtk_box_append(self->content, pmon_notice_bar_new(scene));

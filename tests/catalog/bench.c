@@ -129,12 +129,20 @@ char *spell(const PmonMeasure *measure)
             g_queue_push_head(&stack, g_strdup_printf("%.10g", step->number));
         } else if (step->kind == PMON_STEP_EVENT) {
             g_queue_push_head(&stack, spell_event(measure->events->pdata[step->event]));
-        } else if (step->kind != PMON_STEP_CLAMP_PERCENT) {
+        } else if (step->kind == PMON_STEP_CHOOSE) {
+            g_autofree char *other = g_queue_pop_head(&stack);
+            g_autofree char *condition = g_queue_pop_head(&stack);
+            g_autofree char *chosen = g_queue_pop_head(&stack);
+            g_queue_push_head(&stack,
+                              g_strdup_printf("(%s if %s else %s)", chosen, condition, other));
+        } else if (step->kind == PMON_STEP_NEGATE || step->kind >= PMON_STEP_ADD) {
+            static const char *const signs[] = {"+",  "-", "*",  "/",  " min ", " max ", "<",
+                                                "<=", ">", ">=", "==", "!=",    " and ", " or "};
             gboolean unary = step->kind == PMON_STEP_NEGATE;
             g_autofree char *right = g_queue_pop_head(&stack);
             g_autofree char *left = unary ? g_strdup("") : g_queue_pop_head(&stack);
-            char sign = unary ? '-' : "+-*/"[step->kind - PMON_STEP_ADD];
-            g_queue_push_head(&stack, g_strdup_printf("(%s%c%s)", left, sign, right));
+            const char *sign = unary ? "-" : signs[step->kind - PMON_STEP_ADD];
+            g_queue_push_head(&stack, g_strdup_printf("(%s%s%s)", left, sign, right));
         }
     }
     g_assert_cmpuint(stack.length, ==, 1);

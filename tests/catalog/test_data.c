@@ -2,6 +2,7 @@
 #include "bench.h"
 
 #include "catalog/formula.h"
+#include "catalog/metric_files.h"
 #include "catalog/models.h"
 #include "catalog/presets.h"
 
@@ -9,11 +10,11 @@
 
 static void check_metric(const PmonKeyFile *common, const PmonKeyFile *file, const char *metric)
 {
-    static const char *const known[] = {"Title",  "TitleSmt", "Unit",    "Explanation",
-                                        "Family", "Combine",  "Formula", "FormulaSmt",
-                                        "Axis",   "Sample",   NULL};
+    static const char *const known[] = {
+        "Title",      "TitleSmt", "Unit",   "Explanation", "Family",    "Combine", "Formula",
+        "FormulaSmt", "Axis",     "Sample", "Parent",      "Threshold", "Advice",  NULL};
     static const char *const required[] = {"Title", "Family", "Explanation"};
-    for (guint i = 0; i < G_N_ELEMENTS(required); i++)
+    for (guint i = 0; !pmon_metric_is_term(metric) && i < G_N_ELEMENTS(required); i++)
         g_assert_true(g_key_file_has_key(common->keys, metric, required[i], NULL));
     g_auto(GStrv) keys = g_key_file_get_keys(file->keys, metric, NULL, NULL);
     for (char **key = keys; *key; key++) {
@@ -24,7 +25,7 @@ static void check_metric(const PmonKeyFile *common, const PmonKeyFile *file, con
         g_auto(GStrv) parts = g_strsplit(g_str_has_prefix(*key, "Formula") ? value : "", "|", -1);
         for (char **part = parts; *part; part++) {
             g_autoptr(PmonMeasure) trial = pmon_measure_new(metric);
-            pmon_formula_parse(*part, 0, NULL, NULL, trial);
+            pmon_formula_parse(*part, 0, NULL, trial);
             g_assert_cmpstr(pmon_reason_text(trial->verdict.reason), ==, NULL);
         }
     }

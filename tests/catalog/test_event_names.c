@@ -81,6 +81,38 @@ static guint check_metric(const Bench *bench, JsonArray *events, const char *sec
     return configs->len;
 }
 
+static void check_listed(JsonArray *events, const char *node, const PmonMeasure *measure)
+{
+    g_assert_cmpstr(pmon_reason_text(measure->verdict.reason), ==, NULL);
+    for (guint i = 0; i < measure->events->len; i++) {
+        const PmonCode *code = pmon_event_code(measure->events->pdata[i], 0);
+        const char *name = code->type == PERF_TYPE_HARDWARE || code->needs_slots ? "" : NULL;
+        for (guint k = 0; !name && k < json_array_get_length(events); k++) {
+            JsonObject *event = json_array_get_object_element(events, k);
+            if (listed_config(event) == code->config[0] && listed_config1(event) == code->config[1])
+                name = listed_text(event, "EventName");
+        }
+        if (!name)
+            mismatch("%s: %" G_GINT64_MODIFIER "x is not listed", node, code->config[0]);
+        else if (*name)
+            g_test_message("%s: %s", node, name);
+    }
+}
+
+static void check_lower_levels(const Bench *bench, JsonArray *events)
+{
+    g_autoptr(PmonTree) tree = pmon_catalog_tree(bench->catalog, bench->type, FALSE);
+    for (int i = 0; i < pmon_tree_size(tree); i++) {
+        const char *node = pmon_tree_node(tree, i)->spec;
+        g_autoptr(PmonMeasure) measure = resolve(bench, node);
+        g_autoptr(PmonMeasure) sample = resolve(bench, measure->sample_spec);
+        if (pmon_tree_node(tree, i)->level == 1)
+            continue;
+        check_listed(events, node, measure);
+        check_listed(events, node, sample);
+    }
+}
+
 static void test_core(gconstpointer section)
 {
     g_autofree char *file =
@@ -103,6 +135,7 @@ static void test_core(gconstpointer section)
             checked += check_metric(bench, events, section, entry->spec);
     }
     g_assert_cmpuint(checked, >, 0);
+    check_lower_levels(bench, events);
 }
 
 int main(int argc, char **argv)

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "catalog/intel_list.h"
+#include "catalog/vendor_list.h"
 
 #define UNSUPPORTED PMON_STATUS_UNSUPPORTED
 
@@ -125,7 +125,7 @@ static void test_mapfile_picks_the_lists(void)
         "GenuineIntel-6-9,V1,/X/events/other.json,core,,,\n"
         "GenuineIntel-6-9A,V1,/X/events/big.json,hybridcore,0x40,0x1,Core\n"
         "GenuineIntel-6-9A,V1,/X/events/little.json,hybridcore,0x20,0x1,Atom\n"
-        "GenuineIntel-6-9A,V1,/X/metrics/m.json,metrics,,,\n");
+        "GenuineIntel-6-9A,V1,/X/metrics/m.json,fp_arith_inst,,,\n");
     write_config("perfmon/X/events/other.json", "never read");
     write_config("perfmon/X/metrics/m.json", "never read");
     write_one_event("perfmon/X/events/big.json", "0x11");
@@ -193,7 +193,7 @@ static void test_wrong_files(void)
     }
     const char *path = write_list("../a.json", deep);
     assert_rejected(bench, path, "nested more than");
-    g_assert_cmpint(truncate(path, PMON_INTEL_LIST_LIMIT + 1), ==, 0);
+    g_assert_cmpint(truncate(path, PMON_VENDOR_LIST_LIMIT + 1), ==, 0);
     assert_rejected(bench, path, "larger than the limit");
 }
 

@@ -8,7 +8,7 @@ static GKeyFile *expected;
 static char *tidy(const char **text, int *precedence)
 {
     if (**text != '(') {
-        gsize length = strcspn(*text, "+-*/)");
+        gsize length = strcspn(*text, "+-*/) ");
         /* The star in "power*1.2" is part of a name. */
         if (g_ascii_isalpha(**text) && strspn(*text, "g0123456789abcdef") < length)
             length += 1 + strcspn(*text + length + 1, "+-*/)");
@@ -19,9 +19,13 @@ static char *tidy(const char **text, int *precedence)
     int left_precedence, right_precedence;
     ++*text;
     g_autofree char *left = tidy(text, &left_precedence);
-    char sign = *(*text)++;
+    char sign = **text;
+    *text += sign == ' ' ? strlen(" max ") : 1;
     g_autofree char *right = tidy(text, &right_precedence);
     ++*text;
+    *precedence = 3;
+    if (sign == ' ')
+        return g_strdup_printf("max(%s,%s)", left, right);
     *precedence = sign == '+' || sign == '-' ? 1 : 2;
     gboolean wrap_left = left_precedence < *precedence,
              wrap_right = right_precedence <= *precedence;

@@ -68,7 +68,7 @@ static void test_list_names(void)
                                                      : "cpu_lowpower"};
         g_autofree char *stem = g_path_get_basename(row[2]);
         *strrchr(stem, '_') = '\0';
-        g_autofree char *patterns = pmon_model_patterns("IntelLists", stem);
+        g_autofree char *patterns = pmon_model_patterns("VendorLists", stem);
         if (!patterns || !pmon_model_matches(patterns, &(PmonCoreType){.pmu = &pmu, .id = id}))
             mismatch("%s", lines[i]);
     }

@@ -148,6 +148,11 @@ static void browse(PmonComputer *computer, const PmonTarget *target)
     g_auto(PmonColumn) column = {0};
     pmon_offer_describe(offer, "cs", &column);
     check_text(column.title);
+    g_autoptr(PmonTree) tree = pmon_offer_tree(offer);
+    for (int i = 0; i < pmon_tree_size(tree); i++) {
+        check_text(pmon_tree_node(tree, i)->label);
+        g_assert_cmpint(pmon_tree_node(tree, i)->parent, <, i);
+    }
     g_strfreev(pmon_offer_first_run(offer, &(PmonVerdict){0}));
 }
 

@@ -1,5 +1,5 @@
 /* Intel's event lists, and the map file that picks among them. */
-#include "catalog/intel_lists.h"
+#include "catalog/vendor_lists.h"
 #include "rig.h"
 
 #define MAX_RESOLVED 8
@@ -13,15 +13,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     fuzz_write_files(files, data, size);
     g_autoptr(PmonCatalog) catalog = fuzz_catalog(fuzz_machine("skylakex-2s"));
-    PmonIntelLists *found =
-        pmon_intel_lists_new(pmon_catalog_machine(catalog), pmon_catalog_user_files(catalog));
-    const GArray *lists = pmon_intel_lists_all(found);
+    PmonVendorLists *found =
+        pmon_vendor_lists_new(pmon_catalog_machine(catalog), pmon_catalog_user_files(catalog));
+    const GArray *lists = pmon_vendor_lists_all(found);
     for (guint i = 0; i < lists->len; i++) {
         const GArray *events = g_array_index(lists, PmonLoadedList, i).list->events;
         for (guint e = 0; e < MIN(events->len, MAX_RESOLVED); e++)
-            fuzz_resolve(catalog, g_array_index(events, PmonIntelEvent, e).name);
+            fuzz_resolve(catalog, g_array_index(events, PmonListedEvent, e).name);
     }
-    pmon_intel_lists_free(found);
+    pmon_vendor_lists_free(found);
     fuzz_take_problems(catalog);
     return 0;
 }

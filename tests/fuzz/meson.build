@@ -16,6 +16,7 @@ fuzz_targets = {
   'samples': files('../recording/sample_rig.c'),
   'spec': [],
   'sysfs': [],
+  'vendor_metrics': [],
 }
 
 fuzz_rig = static_library('fuzz_rig', 'rig.c', 'library_leaks.c',

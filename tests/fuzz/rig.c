@@ -109,9 +109,9 @@ void fuzz_resolve(PmonCatalog *catalog, const char *spec)
     int depth = 0;
     for (guint i = 0; i < measure->steps->len; i++) {
         const PmonStep *step = &g_array_index(measure->steps, PmonStep, i);
-        depth += (step->kind <= PMON_STEP_EVENT) - (step->kind >= PMON_STEP_ADD);
+        depth += 1 - (int)pmon_step_arity(step->kind);
         g_assert_cmpint(depth, >, 0);
-        g_assert_cmpint(depth, <=, PMON_MAX_STEPS);
+        g_assert_cmpint(depth, <=, PMON_MAX_STACK);
         if (step->kind == PMON_STEP_EVENT)
             g_assert_cmpuint(step->event, <, measure->events->len);
     }

@@ -29,12 +29,12 @@ class Part:
 
 
 class Session:
-    def __init__(self, scripts, run=bed.run, timeout=300, **options):
+    def __init__(self, scripts, run=bed.run, timeout=300, files=None, **options):
         script = "\n".join(
             f"mkdir -m 777 /out/{name}; cd /out/{name}; sh /tmp/{name} 2>stderr; echo $? >status"
             for name in scripts)
         self._files = run(script, timeout=timeout, **options, files={
-            name: PRELUDE + text for name, text in scripts.items()}).files
+            **(files or {}), **{name: PRELUDE + text for name, text in scripts.items()}}).files
 
     def __getitem__(self, name):
         part = Part({path.removeprefix(f"{name}/"): content

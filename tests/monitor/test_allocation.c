@@ -114,10 +114,10 @@ static void test_topdown_is_a_group_of_its_own(void)
 {
     g_autoptr(Rig) rig = rig_new("icelake", FAKE_CLOCK_MANUAL);
     rig_watch(rig, "0",
-              (PmonRequest){SPECS("ipc", "topdown-retiring", "topdown-backend", "cpu/slots/"),
+              (PmonRequest){SPECS("ipc", "topdown-retiring", "cpu/topdown-be-bound/", "cpu/slots/"),
                             .latency_ms = 200});
     rig_run(rig, 400);
-    static const double values[] = {0.5, 25, 25, 1e6};
+    static const double values[] = {0.5, 25, 1e6, 1e6};
     for (guint i = 0; i < G_N_ELEMENTS(values); i++)
         assert_near(rig_assert_steady(rig, i, values[i]), 0.4);
     /* Two events and their timer; the slots and four shares. */

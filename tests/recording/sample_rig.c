@@ -108,6 +108,7 @@ PmonSampleBatch *invent_batch(GRand *dice, gint64 started_ns, gint64 from_ns, gi
         .has_waits = g_rand_boolean(dice),
         .fallback = invent_verdict(dice).reason,
         .slowed = invent_verdict(dice).reason,
+        .imprecise = invent_verdict(dice).reason,
         .stacks = g_rand_int_range(dice, 0, PMON_STACKS_UNWOUND + 1),
         .verdict = invent_verdict(dice),
         .no_stacks = invent_verdict(dice),

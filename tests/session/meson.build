@@ -6,7 +6,7 @@ if get_option('b_sanitize') == 'thread'
   no_inotify_dep = declare_dependency(sources: 'no_inotify.c', link_args: '-Wl,--wrap=inotify_init1')
 endif
 
-session_tests = {'source_files': [], 'transitions': []}
+session_tests = {'source_files': [], 'transitions': [], 'bottleneck': []}
 if get_option('gui')
   session_tests += {'replay': [chart_dep]}
 endif

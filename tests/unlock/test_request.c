@@ -201,7 +201,7 @@ static void test_pmu_names(void)
 static void test_refused_fields(void)
 {
     EXPECT(NEVER, .exclusive = 1);
-    EXPECT(NEVER, .precise_ip = 1);
+    EXPECT(WITH_STACKS, .precise_ip = 1);
     EXPECT(NEVER, .mmap_data = 1);
     EXPECT(NEVER, .context_switch = 1);
     EXPECT(NEVER, .namespaces = 1);

@@ -66,9 +66,10 @@ def _modules(root):
 
 
 def run(script, model, kernel="6.12", options="", files=None, timeout=300, gui=False,
-        screen="800x700", wire=None):
+        screen="800x700", wire=None, phases=None):
     """model: of models.py. options: for the kernel.
     wire: the named pipes WIRE.in and WIRE.out become /dev/ttyS1, and idle time takes its time.
+    phases: other rates, as for rates.as_variable().
     The others are as for guest/bed.py.
     """
     require()
@@ -77,7 +78,7 @@ def run(script, model, kernel="6.12", options="", files=None, timeout=300, gui=F
         base = _image(root / "usr/bin/busybox", gui)
     processor = MODELS[model]
     variables = {"LD_PRELOAD": RELEASE / "tests/x86/x86-pmu.so", **processor.variables(),
-                 "BED_RATES": rates.as_variable(processor.design)}
+                 "BED_RATES": rates.as_variable(processor.design, phases or {})}
     devices = ["-chardev", f"pipe,id=wire,path={wire}",
                "-device", "isa-serial,chardev=wire,index=1"] if wire else []
     return qemu.run(["env", *(f"{name}={value}" for name, value in variables.items()), QEMU,

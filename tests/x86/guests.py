@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from guest.session import Session
-from x86 import bed
+from x86 import bed, rates
 
 _pool = ThreadPoolExecutor(min(2, len(os.sched_getaffinity(0))))
 
@@ -16,7 +16,7 @@ class Guest:
 
     def __init__(self, model, is_routine=False, **options):
         self.model, self.is_routine, self._options = model, is_routine, options
-        self._scripts, self._session = {}, None
+        self._scripts, self._phases, self._files, self._session = {}, {}, {}, None
 
     def __repr__(self):
         return "-".join([self.model, *self._options.values()])
@@ -24,10 +24,19 @@ class Guest:
     def add(self, name, script):
         self._scripts[name] = script
 
+    def add_files(self, files):
+        self._files.update(files)
+
+    def add_rates(self, own):
+        """Returns the guest's command that changes to them. Others stay as rates.ini has them."""
+        self._phases[len(self._phases) + 1] = own
+        return rates.enter(len(self._phases))
+
     def start(self):
         bed.require()
         self._session = self._session or _pool.submit(
-            Session, self._scripts, run=bed.run, model=self.model, timeout=900, **self._options)
+            Session, self._scripts, run=bed.run, model=self.model, timeout=900,
+            phases=self._phases, files=self._files, **self._options)
 
     def __getitem__(self, name):
         self.start()

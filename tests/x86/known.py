@@ -16,8 +16,7 @@ GENERIC = {"intel": {0: 0x3c, 1: 0xc0, 4: 0xc4, 5: 0xc5},
 # By the kernel's number for a Netburst event: its register and its own number.
 NETBURST = {0x26: 0x3b802, 0x2a: 0x3b803, 0x29: 0x3cc06, 9: 0x3a00c, 8: 0x3ac01, 0x1d: 0x3ca01,
             0: 0x3c401, 1: 0x3b203}
-# In 255ths of the slots, as pmu/registers.c has them.
-TOPDOWN = {0x8000: 102, 0x8100: 26, 0x8200: 51, 0x8300: 76}
+TOPDOWN = 0x8000, 0x8100, 0x8200, 0x8300
 # Not the cores', and so the same for every target.
 OF_THE_PACKAGE = {"package-power", "memory-bandwidth"}
 UNKNOWN_TO_RAPL = {"graniterapids", "sierraforest"}  # Linux's driver does not list them
@@ -37,7 +36,8 @@ def _rate(design, unit, word):
     if design == "netburst" and word[0] != "g":
         code = NETBURST[code >> 57] << 16 | code >> 41 & 0xffff
     elif design == "intel" and code in TOPDOWN:
-        return rates.per_second(design, unit, 0x400) * TOPDOWN[code] / 255
+        slots = rates.per_second(design, unit, 0x400)
+        return slots * rates.per_second(design, "share", code) / 255e6
     return rates.per_second(design, unit, code)
 
 
@@ -67,5 +67,5 @@ def values(model, core_type=0, threads=1):
             units = 1 if name == "clock" else threads
             return str(_rate(processor.design, unit, match[0]) * units)
         # A number is a code in hex, unless it is a factor or the 1 of "1-".
-        known[name] = eval(re.sub(r"amd_l3\*1\.\w+|\b(?!1-)\w+\b(?!\*)", rate, formula))
+        known[name] = eval(re.sub(r"amd_l3\*1\.\w+|\b(?!1-|max|0\))\w+\b(?!\*)", rate, formula))
     return {name: value for name, value in known.items() if value is not None}

@@ -12,6 +12,13 @@ def per_second(design, unit, code):
     return int(_FILE[design][f"{unit}.{code:x}"]) * 1e6
 
 
-def as_variable(design):
-    """In the form that pmu/model.c reads."""
-    return " ".join(f"{key.replace('.', ':')}:{int(rate):x}" for key, rate in _FILE[design].items())
+def as_variable(design, phases):
+    """In the form that pmu/model.c reads. phases: {number from 1: {key of rates.ini: rate}}."""
+    return " ".join(f"{key.replace('.', f':{phase:x}:')}:{int(rate):x}"
+                    for phase, own in {0: _FILE[design], **phases}.items()
+                    for key, rate in own.items())
+
+
+def enter(phase):
+    """The guest's command that changes the rates."""
+    return f"pmon stat -C 0 -e r{phase:x}fe -o /dev/null -- true"

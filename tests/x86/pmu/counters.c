@@ -58,6 +58,19 @@ static void program(Cpu *cpu, int index, u64 code, bool user, bool kernel, bool 
     cpu->counters[index].interrupts = interrupts;
 }
 
+static void enter_phase(u64 phase)
+{
+    if (phase == model.phase)
+        return;
+    model.phase = phase;
+    for (Cpu *cpu = cpus; cpu < cpus + sizeof cpus / sizeof *cpus; cpu++) {
+        if (cpu->qemu) {
+            advance_cpu(cpu);
+            cpu_reprogram(cpu);
+        }
+    }
+}
+
 /* A code is the selection less its USR, OS, PC, INT and EN bits, and AMD's host and guest bits. */
 static void program_general(Cpu *cpu, int index)
 {
@@ -69,6 +82,8 @@ static void program_general(Cpu *cpu, int index)
         return;
     }
     bool on = select & BIT(22);
+    if (on && (select & 0xff) == PHASE_EVENT)
+        enter_phase(select >> 8 & 0xff);
     program(cpu, index, select & (model.design == DESIGN_AMD ? 0xfff84ffff : 0xff00ffa4ffff),
             on && select & BIT(16), on && select & BIT(17), select & BIT(20));
 }

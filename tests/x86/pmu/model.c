@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_RATES 512
+#define MAX_RATES 2048
 
 Model model;
 
 static struct {
     char unit[8];
-    u64 code, per_us;
+    u64 phase, code, per_us;
 } rates[MAX_RATES];
 static unsigned n_rates;
 
@@ -24,13 +24,14 @@ static void read_numbers(const char *variable, u64 *numbers, unsigned count)
     }
 }
 
-/* UNIT:CODE:RATE, all but the unit in hex, with spaces between them. */
+/* UNIT:PHASE:CODE:RATE, all but the unit in hex, with spaces between them. */
 static void read_rates(char *text)
 {
     for (; text && *text && n_rates < MAX_RATES; n_rates++) {
         int length = strcspn(text, ":");
         snprintf(rates[n_rates].unit, sizeof rates->unit, "%.*s", length, text);
-        rates[n_rates].code = strtoull(text + length + 1, &text, 16);
+        rates[n_rates].phase = strtoull(text + length + 1, &text, 16);
+        rates[n_rates].code = strtoull(text + 1, &text, 16);
         rates[n_rates].per_us = strtoull(text + 1, &text, 16);
         text += *text != '\0';
     }
@@ -60,9 +61,13 @@ void model_load(void)
 
 u64 model_rate(const char *unit, u64 code)
 {
+    const u64 *usual = NULL;
     for (unsigned i = 0; i < n_rates; i++) {
-        if (rates[i].code == code && !strcmp(rates[i].unit, unit))
+        if (rates[i].code != code || strcmp(rates[i].unit, unit) != 0)
+            continue;
+        if (rates[i].phase == model.phase)
             return rates[i].per_us;
+        usual = rates[i].phase ? usual : &rates[i].per_us;
     }
-    return !strcmp(unit, "atom") ? model_rate("cpu", code) / 2 : 0;
+    return usual ? *usual : !strcmp(unit, "atom") ? model_rate("cpu", code) / 2 : 0;
 }

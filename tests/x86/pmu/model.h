@@ -17,7 +17,10 @@ typedef struct {
     u64 has_server_memory; /* Skylake-X's six channels */
     u64 amd_features;      /* ecx of leaf 0x80000001 */
     u64 has_amd_v2;        /* global control, and memory controllers */
+    u64 phase; /* which rates hold; the guest chooses it by counting the code PHASE_EVENT */
 } Model;
+
+#define PHASE_EVENT 0xfe /* its unit mask is the phase */
 
 extern Model model;
 

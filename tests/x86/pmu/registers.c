@@ -3,9 +3,6 @@
 #include "model.h"
 
 #define ENERGY_UNITS 0xa0e03 /* 2^-14 J */
-/* Retiring, bad speculation, front end and back end in 255ths, from the lowest byte; then a part of
- * each. */
-#define TOPDOWN_SHARES 0x2814140a4c331a66
 
 static Counter l3[6], fabric[16], memory[64];
 
@@ -44,6 +41,15 @@ static bool clear_overflows(Cpu *cpu, u64 *value, bool is_write)
     return constant(0, value);
 }
 
+/* A byte for each of the kernel's codes, in 255ths of the slots. */
+static u64 topdown_shares(void)
+{
+    u64 shares = 0;
+    for (u64 byte = 0; byte < 8; byte++)
+        shares |= model_rate("share", 0x8000 + (byte << 8)) << 8 * byte;
+    return shares;
+}
+
 static bool intel_msr(Cpu *cpu, u32 msr, u64 *value, bool is_write)
 {
     u32 index;
@@ -62,7 +68,7 @@ static bool intel_msr(Cpu *cpu, u32 msr, u64 *value, bool is_write)
         return access_count(cpu, FIRST_FIXED + index, value, is_write);
     switch (msr) {
     case 0x329:
-        return constant(cpu->counters[SLOTS].value ? TOPDOWN_SHARES : 0, value);
+        return constant(cpu->counters[SLOTS].value ? topdown_shares() : 0, value);
     case 0x345: /* a hybrid's E cores have no top-down register */
         return constant(model.capabilities & ~(cpu->is_atom ? BIT(15) : 0), value);
     case 0x38d:

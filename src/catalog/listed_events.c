@@ -1,7 +1,9 @@
-/* Specs from Intel's lists: EVENT.MASK, with the modifiers :c=N, :i, :e and :t for core events. */
+/* Specs from the vendors' lists: EVENT.MASK, with the modifiers :c=N, :i, :e and :t for core
+ * events. */
 #include <glib/gi18n-lib.h>
 
 #include "catalog/kinds.h"
+#include "catalog/models.h"
 #include "catalog/pmu_format.h"
 #include "model/text.h"
 
@@ -22,7 +24,7 @@ static gboolean has_pmu(const PmonMachine *machine, const char *name)
 }
 
 /* The clients' uncore clock moved from PMU to PMU. Sandy and Ivy Bridge list it under ARB. */
-static const char *clock_pmu(const PmonMachine *machine, const PmonIntelEvent *event)
+static const char *clock_pmu(const PmonMachine *machine, const PmonListedEvent *event)
 {
     static const char *const pmus[] = {"uncore_clock", "uncore_cncu", "uncore_cbox_0"};
     gboolean is_arbiter =
@@ -36,7 +38,7 @@ static const char *clock_pmu(const PmonMachine *machine, const PmonIntelEvent *e
     return NULL;
 }
 
-static char *pmu_of_box(const PmonMachine *machine, const PmonIntelEvent *event)
+static char *pmu_of_box(const PmonMachine *machine, const PmonListedEvent *event)
 {
     static const char *const renamed[][2] = {
         {"CBO", "cbox"},    {"HAC_CBO", "hac_cbox"}, {"SBO", "sbox"},
@@ -56,7 +58,7 @@ static char *pmu_of_box(const PmonMachine *machine, const PmonIntelEvent *event)
     return g_steal_pointer(&own);
 }
 
-static void add_uncore(const PmonResolver *resolver, const PmonIntelEvent *event,
+static void add_uncore(const PmonResolver *resolver, const PmonListedEvent *event,
                        PmonMeasure *measure)
 {
     g_autofree char *name = pmu_of_box(resolver->machine, event);
@@ -77,10 +79,12 @@ static void add_uncore(const PmonResolver *resolver, const PmonIntelEvent *event
     pmon_resolver_add_boxes(resolver, measure, boxes, config);
 }
 
-static void add_core(const PmonResolver *resolver, const PmonIntelEvent *event, const char *spec,
-                     const char *rest, PmonMeasure *measure)
+/* For the one code that @measure has. AMD's fields lie where Intel's do. */
+static void add_modifiers(const PmonResolver *resolver, const char *spec, const char *rest,
+                          PmonMeasure *measure)
 {
-    guint64 config[3] = {event->config};
+    PmonCode *code = pmon_event_code(measure->events->pdata[0], 0);
+    guint64 config[3] = {code->config[0]}, config1 = code->config[1];
     g_autoptr(GString) modes = g_string_new(NULL);
     for (const char *at = rest; *at; at += 1 + strcspn(at + 1, ":")) {
         g_autofree char *word = g_strndup(at + 1, strcspn(at + 1, ":"));
@@ -98,20 +102,45 @@ static void add_core(const PmonResolver *resolver, const PmonIntelEvent *event, 
             pmon_resolver_blame(resolver, measure, spec, at + 1,
                                 _("the modifiers are c=0 to c=255, i, e, t, u and k."));
     }
-    pmon_resolver_add_core_code(resolver, measure, config[0], event->config1);
+    g_ptr_array_set_size(measure->events, 0);
+    g_array_set_size(measure->steps, 0);
+    pmon_resolver_add_core_code(resolver, measure, config[0], config1);
     if (modes->len)
         pmon_measure_set_modes(measure, modes->str);
 }
 
-/* A list for this core is preferred. */
-static const PmonIntelEvent *find(const PmonResolver *resolver, const char *lower,
-                                  const PmonLoadedList **from)
+static gboolean goes_by_sysfs(const PmonResolver *resolver, const PmonLoadedList *loaded)
 {
-    const GArray *lists = pmon_intel_lists_all(resolver->intel_lists);
-    const PmonIntelEvent *found = NULL;
+    return loaded->list->kernel_folder && !pmon_model_is_intel(resolver->type);
+}
+
+static PmonVerdict refusal_of(const PmonResolver *resolver, const PmonLoadedList *loaded,
+                              const PmonListedEvent *event)
+{
+    if (!goes_by_sysfs(resolver, loaded))
+        return event->refusal;
+    return event->spec ? PMON_VERDICT_OK : pmon_verdict(PMON_REASON_BAD_LIST_FIELD, "EventCode");
+}
+
+static void add_by_sysfs(const PmonResolver *resolver, const PmonListedEvent *event,
+                         PmonMeasure *measure)
+{
+    pmon_kind_sysfs.resolve(resolver, event->spec, measure);
+    /* The mistake is not the user's. */
+    if (measure->verdict.status == PMON_STATUS_INVALID)
+        measure->verdict = pmon_verdict(PMON_REASON_NO_SUCH_EVENT, event->spec);
+}
+
+/* A list for this core is preferred. */
+static const PmonListedEvent *find(const PmonResolver *resolver, const char *lower,
+                                   const PmonLoadedList **from)
+{
+    const GArray *lists = pmon_vendor_lists_all(resolver->vendor_lists);
+    const PmonListedEvent *found = NULL;
     for (guint i = 0; i < lists->len; i++) {
         const PmonLoadedList *loaded = &g_array_index(lists, PmonLoadedList, i);
-        const PmonIntelEvent *event = g_hash_table_lookup(loaded->list->by_name, lower);
+        const PmonListedEvent *event =
+            pmon_vendor_list_event(loaded->list, pmon_core_pmu_name(resolver->type), lower);
         gboolean fits =
             event && pmon_loaded_list_fits(loaded, resolver->type).status == PMON_STATUS_OK;
         if (event && (fits || !found)) {
@@ -131,7 +160,7 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
     /* Names may hold colons of their own, so the longest one wins. */
     g_autofree char *lower = g_ascii_strdown(spec, -1);
     const PmonLoadedList *loaded = NULL;
-    const PmonIntelEvent *event;
+    const PmonListedEvent *event;
     while (!(event = find(resolver, lower, &loaded))) {
         char *colon = strrchr(lower, ':');
         if (!colon)
@@ -139,16 +168,22 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
         *colon = '\0';
     }
     const char *rest = spec + strlen(lower);
-    if (event->refusal.reason)
-        pmon_measure_refuse(measure, event->refusal);
-    else if (!event->box)
-        add_core(resolver, event, spec, rest, measure);
-    else if (*rest)
+    PmonVerdict refusal = refusal_of(resolver, loaded, event);
+    if (refusal.reason)
+        pmon_measure_refuse(measure, refusal);
+    else if (*rest && event->box)
         pmon_resolver_blame(resolver, measure, spec, rest,
                             _("an uncore event takes no modifiers."));
-    else
+    else if (goes_by_sysfs(resolver, loaded))
+        add_by_sysfs(resolver, event, measure);
+    else if (event->box)
         add_uncore(resolver, event, measure);
-
+    else
+        pmon_resolver_add_core_code(resolver, measure, event->config, event->config1);
+    if (*rest && measure->events->len && g_str_has_prefix(resolver->type->id, "arm-"))
+        pmon_resolver_blame(resolver, measure, spec, rest, _("the modifiers are u and k."));
+    else if (*rest && measure->events->len)
+        add_modifiers(resolver, spec, rest, measure);
     g_autofree char *title = loaded->list->is_experimental
                                  ? g_strdup_printf(_("%s (experimental)"), measure->column.title)
                                  : NULL;
@@ -170,19 +205,27 @@ static void list_one(const PmonResolver *resolver, const PmonLoadedList *loaded,
         pmon_choices_add(&choices,
                          (PmonChoice){modifiers[i].choice.name, _(modifiers[i].choice.description),
                                       modifiers[i].choice.takes_number});
-    const char *family = _("Intel's lists");
+    const char *family = loaded->list->kernel_folder ? _("The kernel's lists") : _("Intel's lists");
     for (guint i = 0; i < loaded->list->events->len; i++) {
-        const PmonIntelEvent *event = &g_array_index(loaded->list->events, PmonIntelEvent, i);
-        g_autofree char *pmu = event->box ? pmu_of_box(resolver->machine, event)
-                                          : g_strdup(pmon_core_pmu_name(resolver->type));
+        const PmonListedEvent *event = &g_array_index(loaded->list->events, PmonListedEvent, i);
+        const char *core_pmu = pmon_core_pmu_name(resolver->type);
+        if (event->core_pmu && pmon_vendor_list_event(loaded->list, core_pmu, event->name) != event)
+            continue;
+        PmonVerdict refusal = refusal_of(resolver, loaded, event);
+        g_autofree char *pmu = !event->box ? g_strdup(core_pmu)
+                               : goes_by_sysfs(resolver, loaded) && event->spec
+                                   ? g_strndup(event->spec, strcspn(event->spec, "/"))
+                                   : pmu_of_box(resolver->machine, event);
         PmonEntry *entry =
             pmon_entries_add(entries, g_strdup(event->name), family, pmu, event->description);
         entry->scope = event->box ? PMON_SCOPE_PACKAGE : PMON_SCOPE_THREAD;
         entry->is_experimental = loaded->list->is_experimental;
         entry->has_modes = !event->box;
-        entry->modifiers = event->box ? NULL : g_array_ref(choices);
-        entry->verdict = event->refusal.reason ? event->refusal : fit;
-        if (!event->refusal.reason && !g_hash_table_contains(probes, entry->pmu))
+        entry->modifiers = event->box || g_str_has_prefix(resolver->type->id, "arm-")
+                               ? NULL
+                               : g_array_ref(choices);
+        entry->verdict = refusal.reason ? refusal : fit;
+        if (!refusal.reason && !g_hash_table_contains(probes, entry->pmu))
             g_hash_table_insert(probes, (gpointer)entry->pmu,
                                 (gpointer)g_intern_string(event->name));
         entry->probe = g_hash_table_lookup(probes, entry->pmu);
@@ -191,9 +234,9 @@ static void list_one(const PmonResolver *resolver, const PmonLoadedList *loaded,
 
 static void list(const PmonResolver *resolver, GPtrArray *entries)
 {
-    const GArray *lists = pmon_intel_lists_all(resolver->intel_lists);
+    const GArray *lists = pmon_vendor_lists_all(resolver->vendor_lists);
     for (guint i = 0; i < lists->len; i++)
         list_one(resolver, &g_array_index(lists, PmonLoadedList, i), entries);
 }
 
-const PmonSpecKind pmon_kind_intel = {resolve, list};
+const PmonSpecKind pmon_kind_listed = {resolve, list};

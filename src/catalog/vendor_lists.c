@@ -1,13 +1,14 @@
-#include "catalog/intel_lists.h"
+#include "catalog/vendor_lists.h"
 
 #include <glib/gi18n-lib.h>
 
+#include "catalog/kernel_folder.h"
 #include "catalog/models.h"
+#include "catalog/vendor_files.h"
+#include "model/error.h"
 #include "model/text.h"
 
-#define MAPFILE "mapfile.csv"
-
-struct PmonIntelLists {
+struct PmonVendorLists {
     const PmonMachine *machine;
     PmonUserFiles *user;
     GArray *loaded;
@@ -18,20 +19,20 @@ enum { MAP_MODEL, MAP_PATH, MAP_KIND, MAP_ROLE, N_MAP_COLUMNS };
 
 static void loaded_clear(gpointer data)
 {
-    pmon_intel_list_free(((PmonLoadedList *)data)->list);
+    pmon_vendor_list_free(((PmonLoadedList *)data)->list);
 }
 
-PmonIntelLists *pmon_intel_lists_new(const PmonMachine *machine, PmonUserFiles *user)
+PmonVendorLists *pmon_vendor_lists_new(const PmonMachine *machine, PmonUserFiles *user)
 {
-    PmonIntelLists *lists = g_new(PmonIntelLists, 1);
-    *lists = (PmonIntelLists){.machine = machine,
-                              .user = user,
-                              .loaded = g_array_new(FALSE, FALSE, sizeof(PmonLoadedList))};
+    PmonVendorLists *lists = g_new(PmonVendorLists, 1);
+    *lists = (PmonVendorLists){.machine = machine,
+                               .user = user,
+                               .loaded = g_array_new(FALSE, FALSE, sizeof(PmonLoadedList))};
     g_array_set_clear_func(lists->loaded, loaded_clear);
     return lists;
 }
 
-void pmon_intel_lists_free(PmonIntelLists *lists)
+void pmon_vendor_lists_free(PmonVendorLists *lists)
 {
     g_array_unref(lists->loaded);
     g_free(lists);
@@ -74,12 +75,12 @@ static guint64 types_of_line(const PmonMachine *machine, const char *const *fiel
 }
 
 /* Maps each event list's path, as the map file gives it, to the core types here that it is for. */
-static GHashTable *read_mapfile(PmonIntelLists *lists, const char *folder)
+static GHashTable *read_mapfile(PmonVendorLists *lists, const char *folder)
 {
-    static const char *const kinds[] = {"core", "hybridcore", "uncore", "uncore experimental",
-                                        NULL};
+    static const char *const kinds[] = {
+        "core", "hybridcore", "uncore", "uncore experimental", "metrics", "retire latency", NULL};
     GHashTable *map = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree char *path = g_build_filename(folder, MAPFILE, NULL);
+    g_autofree char *path = g_build_filename(folder, PMON_MAP_FILE, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return map;
     g_autoptr(GError) error = NULL;
@@ -104,10 +105,32 @@ static GHashTable *read_mapfile(PmonIntelLists *lists, const char *folder)
     return map;
 }
 
+static guint64 types_of_name(const PmonMachine *machine, const char *name, gboolean *is_known)
+{
+    g_autofree char *patterns = pmon_model_patterns("VendorLists", name);
+    *is_known = patterns != NULL;
+    return patterns ? types_matching(machine, patterns) : 0;
+}
+
+static guint64 types_of_kernels(const PmonMachine *machine, const PmonVendorList *list)
+{
+    if (!*list->kernel_map)
+        return types_of_name(machine, list->kernel_folder, &(gboolean){0});
+    guint64 types = 0;
+    for (guint i = 0; i < MIN(machine->types->len, 64); i++) {
+        g_autofree char *folder =
+            pmon_kernel_map_choose(list->kernel_map, machine->types->pdata[i]);
+        types |= (guint64)!g_strcmp0(folder, list->kernel_folder) << i;
+    }
+    return types;
+}
+
 /* A list does not say which processor it is for; its file name does, through Intel's map file if
  * one is near, else through our own table. A name that neither knows is taken on trust. */
-static guint64 types_of_list(PmonIntelLists *lists, const PmonIntelList *list)
+static guint64 types_of_list(PmonVendorLists *lists, const PmonVendorList *list)
 {
+    if (list->kernel_folder)
+        return types_of_kernels(lists->machine, list);
     g_autofree char *folder = g_path_get_dirname(list->path);
     g_autofree char *repository = g_build_filename(folder, "..", "..", NULL);
     g_autofree char *suffix = g_strconcat("/", list->file_name, NULL);
@@ -121,18 +144,23 @@ static guint64 types_of_list(PmonIntelLists *lists, const PmonIntelList *list)
                 return GPOINTER_TO_SIZE(types);
         }
     }
-    g_autofree char *stem = g_strdup(list->file_name);
-    for (char *end; (end = strrchr(stem, '_'));) {
+    g_autoptr(GString) stem = g_string_new(list->file_name);
+    g_string_replace(stem, "_metrics_", "_", 1);
+    for (char *end; (end = strrchr(stem->str, '_'));) {
         *end = '\0';
-        g_autofree char *patterns = pmon_model_patterns("IntelLists", stem);
-        if (patterns)
-            return types_matching(lists->machine, patterns);
+        gboolean is_known;
+        guint64 types = types_of_name(lists->machine, stem->str, &is_known);
+        if (is_known)
+            return types;
     }
-    return types_matching(lists->machine, "GenuineIntel-*");
+    /* Metrics in the kernel's format only name their events. */
+    gboolean has_no_codes = !list->events->len && list->metrics->len &&
+                            !((PmonVendorMetric *)list->metrics->pdata[0])->events;
+    return types_matching(lists->machine, has_no_codes ? "*" : "GenuineIntel-*");
 }
 
 /* Takes @list, in place of an earlier one from the same path. */
-static void keep(PmonIntelLists *lists, PmonIntelList *list, guint64 types)
+static void keep(PmonVendorLists *lists, PmonVendorList *list, guint64 types)
 {
     for (guint i = 0; i < lists->loaded->len; i++) {
         if (g_str_equal(g_array_index(lists->loaded, PmonLoadedList, i).list->path, list->path))
@@ -142,10 +170,10 @@ static void keep(PmonIntelLists *lists, PmonIntelList *list, guint64 types)
     g_array_append_val(lists->loaded, loaded);
 }
 
-static PmonIntelList *load_or_report(PmonIntelLists *lists, const char *path)
+static PmonVendorList *load_or_report(PmonVendorLists *lists, const char *path)
 {
     g_autoptr(GError) error = NULL;
-    PmonIntelList *list = pmon_intel_list_load(path, &error);
+    PmonVendorList *list = pmon_vendor_list_load(path, &error);
     if (!list)
         pmon_user_files_report(lists->user, "%s", error->message);
     return list;
@@ -156,7 +184,7 @@ static gint compare_paths(gconstpointer left, gconstpointer right)
     return strcmp(left, right);
 }
 
-static void read_repository(PmonIntelLists *lists, const char *folder)
+static void read_repository(PmonVendorLists *lists, const char *folder)
 {
     g_autoptr(GHashTable) map = read_mapfile(lists, folder);
     g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(map), compare_paths);
@@ -166,14 +194,31 @@ static void read_repository(PmonIntelLists *lists, const char *folder)
         g_autofree char *nested = g_build_filename(folder, item->data, NULL);
         g_autofree char *flat = g_build_filename(folder, name, NULL);
         const char *path = g_file_test(nested, G_FILE_TEST_EXISTS) ? nested : flat;
-        PmonIntelList *list =
+        PmonVendorList *list =
             types && g_file_test(path, G_FILE_TEST_EXISTS) ? load_or_report(lists, path) : NULL;
         if (list)
             keep(lists, list, types);
     }
 }
 
-const GArray *pmon_intel_lists_all(PmonIntelLists *lists)
+/* FALSE if @path is neither the kernel's tree nor one of its folders. */
+static gboolean read_kernels(PmonVendorLists *lists, const char *path)
+{
+    g_autofree char *own = pmon_kernel_folder_of(path);
+    g_auto(GStrv) below = own ? NULL : pmon_kernel_folders_below(path, lists->machine);
+    for (char **folder = own ? (char *[]){own, NULL} : below; folder && *folder; folder++) {
+        g_autoptr(GError) error = NULL;
+        g_autofree char *text = pmon_kernel_folder_gather(*folder, &error);
+        PmonVendorList *list = text ? pmon_vendor_list_parse(*folder, text, &error) : NULL;
+        if (list)
+            keep(lists, list, types_of_list(lists, list));
+        else
+            pmon_user_files_report(lists->user, "%s", error->message);
+    }
+    return own || below;
+}
+
+const GArray *pmon_vendor_lists_all(PmonVendorLists *lists)
 {
     if (lists->has_read_config)
         return lists->loaded;
@@ -183,10 +228,10 @@ const GArray *pmon_intel_lists_all(PmonIntelLists *lists)
     g_auto(GStrv) names = pmon_list_folder(config_dir);
     for (char **name = names; *name; name++) {
         g_autofree char *path = g_build_filename(config_dir, *name, NULL);
-        PmonIntelList *list = pmon_text_ends(*name, ".json") ? load_or_report(lists, path) : NULL;
+        PmonVendorList *list = pmon_text_ends(*name, ".json") ? load_or_report(lists, path) : NULL;
         if (list)
             keep(lists, list, types_of_list(lists, list));
-        else
+        else if (g_file_test(path, G_FILE_TEST_IS_DIR) && !read_kernels(lists, path))
             read_repository(lists, path);
     }
     return lists->loaded;
@@ -202,39 +247,56 @@ PmonVerdict pmon_loaded_list_fits(const PmonLoadedList *loaded, const PmonCoreTy
     return pmon_verdict(PMON_REASON_LIST_FOR_OTHER_PROCESSOR, loaded->list->file_name, type->id);
 }
 
-/* Takes @list, and says at once if no core here can use it. */
-static void add_named(PmonIntelLists *lists, PmonIntelList *list, guint64 types)
+static gboolean store(PmonVendorLists *lists, PmonVendorList *list, const char *text,
+                      GError **error)
 {
-    keep(lists, list, types);
-    if (!types)
-        pmon_user_files_report(
-            lists->user, "%s",
-            pmon_reason_text(
-                pmon_loaded_list_fits(&(PmonLoadedList){list}, lists->machine->types->pdata[0])
-                    .reason));
+    g_free(list->path);
+    list->path = g_strconcat(lists->user->folder, "/", list->file_name,
+                             pmon_text_ends(list->file_name, ".json") ? "" : ".json", NULL);
+    return pmon_user_files_make_folder(lists->user, error) &&
+           g_file_set_contents(list->path, text, -1, error);
 }
 
-gboolean pmon_intel_lists_add(PmonIntelLists *lists, const char *path, GError **error)
+/* Another processor's events can still be encoded, but its metrics are of no use. */
+static gboolean add_file(PmonVendorLists *lists, const PmonVendorFile *file, gboolean keeps_copy,
+                         GError **error)
 {
-    PmonIntelList *list = pmon_intel_list_load(path, error);
-    if (list)
-        add_named(lists, list, types_of_list(lists, list));
-    return list != NULL;
-}
-
-gboolean pmon_intel_lists_import(PmonIntelLists *lists, const char *path, GError **error)
-{
-    g_autofree char *text = pmon_text_load(path, PMON_INTEL_LIST_LIMIT, error);
-    g_autoptr(PmonIntelList) list = text ? pmon_intel_list_parse(path, text, error) : NULL;
+    g_autoptr(PmonVendorList) list = pmon_vendor_list_parse(file->path, file->text, error);
     if (!list)
         return FALSE;
     guint64 types = types_of_list(lists, list);
-    g_free(list->path);
-    list->path = g_strconcat(lists->user->folder, "/", list->file_name,
-                             pmon_text_ends(path, ".json") ? "" : ".json", NULL);
-    if (!pmon_user_files_make_folder(lists->user, error) ||
-        !g_file_set_contents(list->path, text, -1, error))
+    const char *misfit =
+        types ? NULL
+              : pmon_reason_text(
+                    pmon_loaded_list_fits(&(PmonLoadedList){list}, lists->machine->types->pdata[0])
+                        .reason);
+    if (misfit && (list->metrics->len || list->kernel_folder))
+        return pmon_fail(error, "%s", misfit);
+    if (keeps_copy && !store(lists, list, file->text, error))
         return FALSE;
-    add_named(lists, g_steal_pointer(&list), types);
+    if (misfit)
+        pmon_user_files_report(lists->user, "%s", misfit);
+    keep(lists, g_steal_pointer(&list), types);
     return TRUE;
+}
+
+static gboolean add_files(PmonVendorLists *lists, const char *path, gboolean keeps_copies,
+                          GError **error)
+{
+    g_autoptr(GPtrArray) files = pmon_vendor_files_read(path, lists->machine, error);
+    for (guint i = 0; files && i < files->len; i++) {
+        if (!add_file(lists, files->pdata[i], keeps_copies, error))
+            return FALSE;
+    }
+    return files != NULL;
+}
+
+gboolean pmon_vendor_lists_add(PmonVendorLists *lists, const char *path, GError **error)
+{
+    return add_files(lists, path, FALSE, error);
+}
+
+gboolean pmon_vendor_lists_import(PmonVendorLists *lists, const char *path, GError **error)
+{
+    return add_files(lists, path, TRUE, error);
 }

@@ -5,8 +5,6 @@
 #include "host/time_stamp.h"
 #include "model/text.h"
 
-#define CPU_DIR "/sys/devices/system/cpu"
-
 typedef struct {
     const PmonMachine *machine;
     const PmonCoreType *type;
@@ -35,7 +33,7 @@ static double threads_per_core(const Place *place)
 
 static double num_cpus(const Place *place)
 {
-    g_autofree char *text = pmon_host_read(place->machine->host, CPU_DIR "/present");
+    g_autofree char *text = pmon_host_read(place->machine->host, "/sys/devices/system/cpu/present");
     g_autoptr(PmonCpus) present = text ? pmon_cpus_parse(text) : NULL;
     return present ? (double)present->len : NAN;
 }
@@ -55,8 +53,9 @@ static double num_dies(const Place *place)
     g_autoptr(GHashTable) dies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < place->machine->cores->len; i++) {
         const PmonCore *core = place->machine->cores->pdata[i];
-        gint64 die = pmon_host_read_number(
-            place->machine->host, 0, CPU_DIR "/cpu%d/topology/die_id", pmon_cpus_at(core->cpus, 0));
+        gint64 die = pmon_host_read_number(place->machine->host, 0,
+                                           "/sys/devices/system/cpu/cpu%d/topology/die_id",
+                                           pmon_cpus_at(core->cpus, 0));
         g_hash_table_add(dies, g_strdup_printf("%d %" G_GINT64_FORMAT, core->package, die));
     }
     return g_hash_table_size(dies);

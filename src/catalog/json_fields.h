@@ -3,6 +3,8 @@
 
 #include <json-glib/json-glib.h>
 
+#define PMON_VENDOR_LIST_LIMIT (32 << 20)
+
 /* NULL if there is none. */
 JsonNode *pmon_json_member(JsonObject *object, const char *key);
 /* Empty unless it is a string. */

@@ -4,7 +4,6 @@
 
 #include "catalog/json_fields.h"
 #include "catalog/models.h"
-#include "catalog/vendor_list.h"
 #include "model/error.h"
 #include "model/text.h"
 
@@ -96,18 +95,20 @@ static char *find_architecture(const char *folder)
 
 char *pmon_kernel_folder_of(const char *path)
 {
-    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    g_autofree char *whole = realpath(path, NULL);
+    if (!whole)
+        return NULL;
     g_autofree char *file_name = g_path_get_basename(whole);
     gboolean is_folder = g_file_test(whole, G_FILE_TEST_IS_DIR);
     /* Every one of Intel's own files has an underscore in its name, and none of the kernel's. */
-    if (!is_folder && (strchr(file_name, '_') || !g_file_test(whole, G_FILE_TEST_EXISTS)))
+    if (!is_folder && strchr(file_name, '_'))
         return NULL;
     g_autofree char *folder = is_folder ? g_strdup(whole) : g_path_get_dirname(whole);
     g_autofree char *name = g_path_get_basename(folder);
     g_autofree char *architecture = find_architecture(folder);
     g_autofree char *patterns = pmon_model_patterns("VendorLists", name);
     g_autofree char *own_map = read_map(folder);
-    return architecture || (patterns && !own_map) ? g_steal_pointer(&folder) : NULL;
+    return architecture || (is_folder && patterns && !own_map) ? g_steal_pointer(&folder) : NULL;
 }
 
 GStrv pmon_kernel_folders_below(const char *path, const PmonMachine *machine)

@@ -155,6 +155,8 @@ gboolean pmon_listed_event_read(JsonObject *object, gboolean is_kernels, GString
                   number_field(&fields, "CounterMask", 8) << 24,
         .spec = spec ? g_string_chunk_insert(strings, spec) : NULL,
     };
+    const char *filter = pmon_json_text(object, "Filter");
+    event->filter = strchr(filter, '=') ? g_string_chunk_insert(strings, filter) : NULL;
     if (event->box)
         event->wide_umask = mask >> 8 ? mask : 0;
     else

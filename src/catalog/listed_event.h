@@ -17,6 +17,7 @@ typedef struct {
     guint64 config, config1;
     /* Their places differ by box, so sysfs has to give them. */
     guint64 wide_umask, port_mask, fc_mask;
+    const char *filter; /* the kernel's further terms, "filter_opc=0x182"; or NULL */
     /* As others take it, "amd_l3/event=0x4,umask=0x1/"; NULL unless it is the kernel's. */
     const char *spec;
 } PmonListedEvent;

@@ -58,6 +58,22 @@ static char *pmu_of_box(const PmonMachine *machine, const PmonListedEvent *event
     return g_steal_pointer(&own);
 }
 
+static void place_filter(const PmonResolver *resolver, const PmonPmu *box, const char *filter,
+                         guint64 config[3], PmonMeasure *measure)
+{
+    g_auto(GStrv) terms = g_strsplit(filter ? filter : "", ",", -1);
+    for (char **term = terms; *term; term++) {
+        g_auto(GStrv) parts = g_strsplit(*term, "=", 2);
+        guint64 value;
+        if (!parts[0] || !parts[1] || !pmon_text_number(g_strstrip(parts[1]), &value))
+            pmon_measure_refuse(measure, pmon_verdict(PMON_REASON_BAD_LIST_FIELD, "Filter"));
+        else if (pmon_pmu_place(resolver->machine->host, box, g_strstrip(parts[0]), value,
+                                config) != PMON_TERM_PLACED)
+            pmon_measure_refuse(measure,
+                                pmon_verdict(PMON_REASON_NO_ROOM_FOR_TERM, box->name, parts[0]));
+    }
+}
+
 static void add_uncore(const PmonResolver *resolver, const PmonListedEvent *event,
                        PmonMeasure *measure)
 {
@@ -76,6 +92,7 @@ static void add_uncore(const PmonResolver *resolver, const PmonListedEvent *even
             pmon_measure_refuse(measure,
                                 pmon_verdict(PMON_REASON_NO_ROOM_FOR_TERM, name, terms[i]));
     }
+    place_filter(resolver, boxes->pdata[0], event->filter, config, measure);
     pmon_resolver_add_boxes(resolver, measure, boxes, config);
 }
 

@@ -162,6 +162,12 @@ static PmonPooling exact_pooling(const PmonMeasure *measure)
         PmonStepKind kind = g_array_index(measure->steps, PmonStep, i).kind;
         if (kind == PMON_STEP_NUMBER || kind == PMON_STEP_EVENT)
             terms[depth++] = (Term){kind == PMON_STEP_EVENT, kind == PMON_STEP_EVENT};
+        /* A node's bound only mends rounding, as that of any percentage does. */
+        if (measure->is_share_of_divisor && kind == PMON_STEP_MAX && depth >= 2 &&
+            !terms[depth - 1].has_events) {
+            depth--;
+            continue;
+        }
         if (kind > PMON_STEP_DIVIDE)
             return (PmonPooling){PMON_POOL_NEVER};
         if (kind < PMON_STEP_ADD || depth < 2)

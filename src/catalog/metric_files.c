@@ -7,6 +7,7 @@
 #include "catalog/suggest.h"
 #include "model/quantity.h"
 #include "model/text.h"
+#include "model/tree.h"
 
 #define PROCESSOR "Processor"
 #define SUFFIX ".metrics"
@@ -64,9 +65,23 @@ static PmonMetric *metric_named(MetricSet *set, const char *name)
     return metric;
 }
 
+/* A user's metric may be older than the lower node of that name, and mean something else. */
+static gboolean only_shares_name(const PmonMetric *metric, const PmonKeyFile *file,
+                                 const char *group)
+{
+    const char *built_in_parent = metric->place ? NULL : metric->values[PMON_METRIC_PARENT];
+    g_autofree char *formula = pmon_key_file_get(file, group, "Formula");
+    g_autofree char *parent = pmon_key_file_get(file, group, "Parent");
+    return built_in_parent && !g_str_equal(built_in_parent, PMON_TREE_TOP) && formula && !parent;
+}
+
 static void merge_metric(PmonMetric *metric, const PmonKeyFile *file, const char *group,
                          gboolean is_users)
 {
+    if (is_users && only_shares_name(metric, file, group)) {
+        for (guint key = 0; key < PMON_METRIC_N_KEYS; key++)
+            g_clear_pointer(&metric->values[key], g_free);
+    }
     for (guint key = 0; key < PMON_METRIC_N_KEYS; key++) {
         /* Most keys are absent, and for each GKeyFile would translate an error message. */
         if (!is_users && !g_key_file_has_key(file->keys, group, metric_keys[key], NULL))

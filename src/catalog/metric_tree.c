@@ -133,7 +133,9 @@ static void add_children(Builder *builder, int parent, const char *name)
     g_autoptr(GPtrArray) vendors = g_ptr_array_new();
     for (guint i = 0; i < metrics->len; i++) {
         PmonMetric *metric = metrics->pdata[i];
-        if (is_child(metric, name) && (metric->place || is_usable(builder, metric->name)))
+        /* The user's is shown with its reason; but without all of level 1 there is no verdict. */
+        if (is_child(metric, name) &&
+            ((metric->place && parent != PMON_NO_NODE) || is_usable(builder, metric->name)))
             g_ptr_array_add(own, metric);
     }
     for (guint i = 0; i < builder->listed->len; i++) {
@@ -170,8 +172,14 @@ static void report_orphans(const Builder *builder, PmonUserFiles *user)
         pmon_metric_files_for(builder->resolver->metrics, builder->resolver->type);
     for (guint i = 0; i < metrics->len; i++) {
         const PmonMetric *metric = metrics->pdata[i];
-        if (metric->place && metric->values[PMON_METRIC_PARENT] &&
-            pmon_tree_find(builder->tree, metric->name) < 0)
+        if (!metric->place || !metric->values[PMON_METRIC_PARENT] ||
+            pmon_tree_find(builder->tree, metric->name) >= 0)
+            continue;
+        if (is_child(metric, PMON_TREE_TOP))
+            pmon_user_files_report(
+                user, _("%s: %s is left out of the top-down tree, as it cannot be counted here."),
+                metric->place, metric->name);
+        else
             pmon_user_files_report(
                 user, _("%s: %s is not in the top-down tree, which has no node “%s” here."),
                 metric->place, metric->name, metric->values[PMON_METRIC_PARENT]);

@@ -17,6 +17,10 @@ typedef struct {
     char *alias;       /* the named event of the PMU that the spec uses */
     GPtrArray *wanted; /* terms that the alias leaves to the user */
     GPtrArray *given;
+    /* A listed event's bits count where no term gives any. A term is also placed among ones, so
+     * that its bits are those in which the two agree. */
+    guint64 listed[3], among_ones[3];
+    gboolean names_event;
     PmonMeasure *generic; /* one of the kernel's generic events that it names, or NULL */
 } Terms;
 
@@ -77,12 +81,10 @@ static gboolean apply_event(Terms *terms, const char *name)
     if (terms->pmu->is_core ? code->pmu_class != PMON_PMU_CORE : !g_str_equal(family, own_family))
         return FALSE;
     if (code->type == PERF_TYPE_HARDWARE || code->type == PERF_TYPE_HW_CACHE) {
-        g_clear_pointer(&terms->generic, pmon_measure_free);
         terms->generic = g_steal_pointer(&named);
         return TRUE;
     }
-    for (guint i = 0; i < G_N_ELEMENTS(terms->config); i++)
-        terms->config[i] |= code->config[i];
+    memcpy(terms->listed, code->config, sizeof terms->listed);
     return TRUE;
 }
 
@@ -90,14 +92,18 @@ static gboolean apply_alias(Terms *terms, const char *name, const char *where)
 {
     const PmonHost *host = terms->resolver->machine->host;
     g_auto(GStrv) aliases = list_aliases(host, terms->pmu);
-    const char *alias = terms->alias ? NULL : pmon_text_find(aliases, name);
+    const char *alias = terms->alias || terms->names_event ? NULL : pmon_text_find(aliases, name);
     g_autofree char *definition = alias ? read_alias(host, terms->pmu, alias, "") : NULL;
     if (definition && g_str_is_ascii(definition)) {
         terms->alias = g_strdup(alias);
         return apply_terms(terms, definition, where);
     }
-    if (!terms->alias && *name && apply_event(terms, name))
-        return TRUE;
+    if (!terms->alias && !terms->names_event && *name && apply_event(terms, name))
+        return terms->names_event = TRUE;
+    if (*name && (terms->alias || terms->names_event) &&
+        (has_alias(terms, name) || strchr(name, '.')))
+        return !pmon_resolver_blame(terms->resolver, terms->measure, terms->spec, where,
+                                    _("only one event may be named between the slashes."));
     g_auto(GStrv) formats = pmon_host_list(host, PMON_PMU_DIR "/%s/format", terms->pmu->name);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)aliases);
@@ -130,6 +136,7 @@ static gboolean apply_term(Terms *terms, const char *name, const char *text, con
     switch (
         pmon_pmu_place(terms->resolver->machine->host, terms->pmu, name, value, terms->config)) {
     case PMON_TERM_PLACED:
+        pmon_pmu_place(terms->resolver->machine->host, terms->pmu, name, value, terms->among_ones);
         return TRUE;
     case PMON_TERM_TOO_LARGE:
         return !pmon_resolver_blame(terms->resolver, terms->measure, terms->spec, where,
@@ -215,7 +222,10 @@ static void resolve_terms(const PmonResolver *resolver, const char *spec, const 
     g_autoptr(GPtrArray) wanted = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) given = g_ptr_array_new_with_free_func(g_free);
     Terms terms = {resolver, measure, spec, boxes->pdata[0], .wanted = wanted, .given = given};
+    memset(terms.among_ones, 0xff, sizeof terms.among_ones);
     gboolean good = apply_terms(&terms, list, NULL);
+    for (guint i = 0; i < G_N_ELEMENTS(terms.config); i++)
+        terms.config[i] |= terms.listed[i] & (terms.config[i] ^ terms.among_ones[i]);
     g_autofree char *alias = terms.alias;
     g_autoptr(PmonMeasure) generic = terms.generic;
     for (guint i = 0; good && i < wanted->len; i++) {

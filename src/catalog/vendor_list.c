@@ -15,6 +15,7 @@ void pmon_vendor_list_free(PmonVendorList *list)
     g_free(list->file_name);
     g_free(list->kernel_folder);
     g_free(list->kernel_map);
+    g_free(list->processor);
     g_array_unref(list->events);
     g_ptr_array_unref(list->metrics);
     g_hash_table_unref(list->events_by_name);
@@ -128,11 +129,43 @@ static gboolean check_size(const PmonVendorList *list, GError **error)
                      list->path);
 }
 
+/* Intel's names are in capitals, and its core events say how often to sample. */
+static gboolean is_amds(JsonNode *root)
+{
+    g_autoptr(GPtrArray) objects = JSON_NODE_HOLDS_ARRAY(root) ? pmon_json_objects(root) : NULL;
+    guint n_events = 0;
+    for (guint i = 0; objects && i < objects->len; i++) {
+        const char *name = pmon_json_text(objects->pdata[i], "EventName");
+        if (strpbrk(name, G_CSET_A_2_Z) || pmon_json_member(objects->pdata[i], "SampleAfterValue"))
+            return FALSE;
+        n_events += *name && *pmon_json_text(objects->pdata[i], "BriefDescription");
+    }
+    return n_events > 1;
+}
+
+/* "… based on Sapphire Rapids microarchitecture" gives "sapphirerapids". */
+static char *processor_in(JsonObject *header)
+{
+    g_autoptr(GRegex) form =
+        g_regex_new("based on (\\w+) (\\w+) (?:performance|micro)", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return header && g_regex_match(form, pmon_json_text(header, "Info"), 0, &match)
+               ? g_match_info_expand_references(match, "\\L\\1\\2", NULL)
+               : NULL;
+}
+
 PmonVendorList *pmon_vendor_list_parse(const char *path, const char *text, GError **error)
 {
     g_autoptr(JsonNode) root = pmon_json_parse_file(path, text, error);
     if (!root)
         return NULL;
+    if (is_amds(root)) {
+        pmon_fail(error,
+                  _("%s is one of the kernel's files, and alone does not say which processor it is "
+                    "for. Name its folder, such as amdzen4."),
+                  path);
+        return NULL;
+    }
     g_autoptr(PmonVendorList) list = g_new(PmonVendorList, 1);
     *list = (PmonVendorList){
         .path = g_strdup(path),
@@ -146,6 +179,8 @@ PmonVendorList *pmon_vendor_list_parse(const char *path, const char *text, GErro
     };
     list->is_experimental = strcasestr(list->file_name, "experimental") != NULL;
     read_root(list, root);
+    if (list->metrics->len && JSON_NODE_HOLDS_OBJECT(root))
+        list->processor = processor_in(pmon_json_object(json_node_get_object(root), "Header"));
     index_names(list);
     return check_size(list, error) ? g_steal_pointer(&list) : NULL;
 }

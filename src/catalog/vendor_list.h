@@ -2,18 +2,19 @@
  * kernel's folders as pmon_kernel_folder_gather() gives it. */
 #pragma once
 
+#include "catalog/json_fields.h"
 #include "catalog/listed_event.h"
 #include "catalog/vendor_metric.h"
 
-#define PMON_VENDOR_LIST_LIMIT (32 << 20)
 #define PMON_MAX_VENDOR_METRICS 4096
 
 typedef struct {
     char *path, *file_name;
     gboolean is_experimental;
     char *kernel_folder, *kernel_map; /* NULL unless it is the kernel's; the map may be empty */
-    GArray *events;                   /* of PmonListedEvent */
-    GPtrArray *metrics;               /* of PmonVendorMetric */
+    char *processor;    /* as the header of one of Intel's metric files may name it; or NULL */
+    GArray *events;     /* of PmonListedEvent */
+    GPtrArray *metrics; /* of PmonVendorMetric */
     /* By lower-case name, after "PMU/" if it is for one type of core. */
     GHashTable *events_by_name, *metrics_by_name;
     GHashTable *latencies; /* an event's mean retire latency in cycles, by its lower-case name */

@@ -153,6 +153,15 @@ static guint64 types_of_list(PmonVendorLists *lists, const PmonVendorList *list)
         if (is_known)
             return types;
     }
+    gboolean is_known = FALSE;
+    guint64 types = list->processor ? types_of_name(lists->machine, list->processor, &is_known) : 0;
+    if (is_known)
+        return types;
+    if (list->metrics->len && ((PmonVendorMetric *)list->metrics->pdata[0])->events)
+        pmon_user_files_report(lists->user,
+                               _("Nothing says which processor %s is for, so it is taken on trust. "
+                                 "Keep Intel's name for the file."),
+                               list->file_name);
     /* Metrics in the kernel's format only name their events. */
     gboolean has_no_codes = !list->events->len && list->metrics->len &&
                             !((PmonVendorMetric *)list->metrics->pdata[0])->events;
@@ -280,9 +289,23 @@ static gboolean add_file(PmonVendorLists *lists, const PmonVendorFile *file, gbo
     return TRUE;
 }
 
+static gboolean is_intels_repository(const char *path)
+{
+    g_autofree char *map_path = g_build_filename(path, PMON_MAP_FILE, NULL);
+    g_autofree char *map = pmon_text_load(map_path, PMON_KEY_FILE_LIMIT, NULL);
+    return map && strcasestr(map, ".json");
+}
+
 static gboolean add_files(PmonVendorLists *lists, const char *path, gboolean keeps_copies,
                           GError **error)
 {
+    if (!keeps_copies && is_intels_repository(path)) {
+        guint before = lists->loaded->len;
+        read_repository(lists, path);
+        return lists->loaded->len > before ||
+               pmon_fail(error, _("%s has no file for this processor (%s)."), path,
+                         ((const PmonCoreType *)lists->machine->types->pdata[0])->id);
+    }
     g_autoptr(GPtrArray) files = pmon_vendor_files_read(path, lists->machine, error);
     for (guint i = 0; files && i < files->len; i++) {
         if (!add_file(lists, files->pdata[i], keeps_copies, error))

@@ -7,7 +7,8 @@
 #include "model/text.h"
 
 #define PREFIX "vendor."
-#define SHOWN_BYTES 1000 /* of a formula; Intel's run to 30,000 */
+#define BYTES_IN_A_CALL 2048 /* a longer formula counts as several uses */
+#define SHOWN_BYTES 1000     /* of a formula; Intel's run to 30,000 */
 
 /* libpfm4's names are not quite the vendors', and the user's metrics must not change theirs. */
 static const PmonSpecKind *const kinds_in_formula[] = {&pmon_kind_vendor_metric, &pmon_kind_listed,
@@ -72,8 +73,10 @@ static void finish(const PmonResolver *inner, const PmonVendorMetric *metric, Pm
     take_vendors_scopes(measure);
     gboolean is_sum = pmon_measure_pooling(measure).kind == PMON_POOL_BY_ADDING;
     /* A sum that its file divides by the duration is a rate already, in a unit of its own. */
-    if (is_sum && !*metric->unit && !strcasestr(metric->formula, "duration"))
-        pmon_measure_describe(measure, NULL, "1/s", NULL);
+    if (is_sum && !strpbrk(metric->unit, "%/") && !strcasestr(metric->formula, "duration")) {
+        g_autofree char *unit = g_strconcat(*metric->unit ? metric->unit : "1", "/s", NULL);
+        pmon_measure_describe(measure, NULL, unit, NULL);
+    }
     measure->column.is_count = is_sum && g_str_has_suffix(measure->column.unit, "/s");
     measure->n_written = 1;
     measure->is_node = g_str_equal(metric->unit, "%");
@@ -97,6 +100,7 @@ static void resolve_metric(const PmonResolver *resolver, PmonListedMetric found,
     inner.offset = 0;
     inner.is_quiet = TRUE;
     pmon_measure_describe(measure, NULL, found.metric->unit, found.metric->description);
+    *call.n_calls += call.outer ? strlen(found.metric->formula) / BYTES_IN_A_CALL : 0;
     PmonVerdict verdict = pmon_metric_call_check(&call);
     g_autofree char *formula =
         verdict.reason ? NULL : pmon_vendor_formula_translate(&inner, found.metric);

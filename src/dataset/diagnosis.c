@@ -123,10 +123,26 @@ static int largest_child(const PmonDiagnosis *diagnosis, int parent, int passed)
     return largest;
 }
 
+/* A sibling without a value could be larger, unless @child has most of its parent. */
+static gboolean surely_leads(const PmonDiagnosis *diagnosis, int child)
+{
+    int parent = pmon_tree_node(diagnosis->tree, child)->parent;
+    if (parent == PMON_NO_NODE ||
+        diagnosis->figures[child].share > diagnosis->figures[parent].share / 2)
+        return TRUE;
+    for (int i = parent + 1; i < pmon_tree_size(diagnosis->tree); i++) {
+        if (pmon_tree_node(diagnosis->tree, i)->parent == parent &&
+            isnan(diagnosis->figures[i].share))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static void find_leader(PmonDiagnosis *diagnosis)
 {
     for (int child; diagnosis->rival == PMON_NO_NODE &&
-                    (child = largest_child(diagnosis, diagnosis->leader, PMON_NO_NODE)) >= 0;) {
+                    (child = largest_child(diagnosis, diagnosis->leader, PMON_NO_NODE)) >= 0 &&
+                    surely_leads(diagnosis, child);) {
         int second = largest_child(diagnosis, diagnosis->leader, child);
         if (second != PMON_NO_NODE &&
             diagnosis->figures[child].share - diagnosis->figures[second].share < TIE_POINTS)

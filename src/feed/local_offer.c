@@ -1,5 +1,7 @@
 #include "feed/local_offer.h"
 
+#include <sched.h>
+
 #include "feed/provider.h"
 
 typedef struct {
@@ -65,13 +67,24 @@ static GPtrArray *presets(PmonOffer *offer)
     return all;
 }
 
+static gboolean may_run_on(const PmonTarget *target, int cpu)
+{
+    cpu_set_t allowed;
+    if (target->kind == PMON_TARGET_CPUS)
+        return pmon_cpus_has(target->cpus, cpu);
+    return sched_getaffinity(target->pid, sizeof allowed, &allowed) || CPU_ISSET(cpu, &allowed);
+}
+
 /* A vendor's formulas are for one type of core, and cannot be pooled with another's. */
 static PmonTree *tree(PmonOffer *offer)
 {
     Local *local = (Local *)offer;
+    const PmonCpus *online = pmon_catalog_machine(local->catalog)->online;
     gboolean is_one_type = TRUE;
-    for (guint i = 0; local->target.kind == PMON_TARGET_CPUS && i < local->target.cpus->len; i++)
-        is_one_type &= pmon_cpus_has(local->type->cpus, pmon_cpus_at(local->target.cpus, i));
+    for (guint i = 0; i < online->len; i++) {
+        int cpu = pmon_cpus_at(online, i);
+        is_one_type &= pmon_cpus_has(local->type->cpus, cpu) || !may_run_on(&local->target, cpu);
+    }
     return pmon_catalog_tree(local->catalog, local->type, is_one_type);
 }
 

@@ -6,7 +6,7 @@
 #include "ui/paint.h"
 
 #define INDENT 12
-#define NAME_WIDTH 150
+#define NAME_WIDTH 176
 #define BAR_HEIGHT 9
 #define WHOLE 0.95 /* a move to another branch takes a moment, which is not worth a note */
 

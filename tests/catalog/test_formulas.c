@@ -132,6 +132,44 @@ static void test_a_users_nodes(void)
     g_assert_cmpstr(divider[1].advice, ==, "Multiply by the inverse.");
 }
 
+static void test_an_older_metric_keeps_its_meaning(void)
+{
+    write_config("mine.metrics", "[topdown-memory]\nFormula={r140014a3}\n"
+                                 "[topdown-core]\nParent=topdown-backend\nFormula=100*{r1}/{r2}\n"
+                                 "[absent]\nParent=topdown\nFormula={amd_l3/event=1/}\n");
+    g_autoptr(Bench) bench = bench_new("skylake", NULL);
+    g_autoptr(PmonMeasure) memory = resolve(bench, "topdown-memory");
+    g_autoptr(PmonMeasure) core = resolve(bench, "topdown-core");
+    g_assert_cmpstr(memory->column.unit, !=, "%");
+    g_assert_cmpint(memory->column.axis, ==, PMON_AXIS_RATE);
+    g_assert_cmpstr(core->column.unit, ==, "%");
+    g_autoptr(PmonTree) tree = pmon_catalog_tree(bench->catalog, bench->type, TRUE);
+    assert_problem(bench, "*absent is left out of the top-down tree*");
+    g_assert_cmpint(pmon_tree_find(tree, "topdown-memory"), <, 0);
+    g_assert_cmpint(pmon_tree_find(tree, "topdown-core"), >, 0);
+}
+
+static void test_a_bound_leaves_a_ratio_of_totals(void)
+{
+    g_autoptr(Bench) bench = bench_new("xeon-max", NULL);
+    g_autoptr(PmonMeasure) node = resolve(bench, "topdown-core");
+    g_autoptr(PmonMeasure) own = resolve(bench, "x=max({r1}-{r2},0)/{r3}");
+    g_assert_cmpint(pmon_measure_pooling(node).kind, ==, PMON_POOL_BY_DIVISOR);
+    g_assert_false(pmon_measure_pooling(node).is_inexact);
+    g_assert_cmpint(pmon_measure_pooling(own).kind, ==, PMON_POOL_NEVER);
+}
+
+static void test_a_gap_spreads_unless_the_left_decides(void)
+{
+    g_assert_true(isnan(pmon_step_combine(PMON_STEP_DIVIDE, 1, 0)));
+    g_assert_true(isnan(pmon_step_combine(PMON_STEP_MAX, NAN, 0)));
+    g_assert_true(isnan(pmon_step_combine(PMON_STEP_LESS, 1, NAN)));
+    g_assert_true(isnan(pmon_step_combine(PMON_STEP_AND, 1, NAN)));
+    g_assert_cmpfloat(pmon_step_combine(PMON_STEP_AND, 0, NAN), ==, 0);
+    g_assert_cmpfloat(pmon_step_combine(PMON_STEP_OR, -2, NAN), ==, 1);
+    g_assert_cmpfloat(pmon_step_combine(PMON_STEP_MIN, -2, 3), ==, -2);
+}
+
 int main(int argc, char **argv)
 {
     bench_init_tests(&argc, &argv);
@@ -141,6 +179,9 @@ int main(int argc, char **argv)
     g_test_add_func("/formulas/mistakes", test_mistakes);
     g_test_add_func("/formulas/once", test_an_event_is_counted_once);
     g_test_add_func("/tree/processors", test_each_processors_tree);
+    g_test_add_func("/formulas/gaps", test_a_gap_spreads_unless_the_left_decides);
+    g_test_add_func("/tree/older-metric", test_an_older_metric_keeps_its_meaning);
+    g_test_add_func("/tree/bounds", test_a_bound_leaves_a_ratio_of_totals);
     g_test_add_func("/tree/users", test_a_users_nodes);
     return g_test_run();
 }

@@ -76,6 +76,52 @@ static void test_published_latencies(void)
     assert_spelt(bench, "unguarded", "(111*2.5)");
 }
 
+static void test_terms_outrank_a_named_event(void)
+{
+    g_autoptr(Bench) bench = bench_new("skylake", NULL);
+    add(bench, write_json("../skylake/events.json",
+                          "[{'EventName':'A.B','EventCode':'0x11','CounterMask':'1'},"
+                          "{'EventName':'C.D','EventCode':'0x22'}]"));
+    assert_spelt(bench, "cpu/cmask=2,A.B/", "2000011");
+    assert_spelt(bench, "cpu/A.B,cmask=2/", "2000011");
+    assert_spelt(bench, "cpu/cmask=0,A.B,inv/", "800011");
+    assert_refused(bench, "cpu/A.B,C.D/", PMON_STATUS_INVALID, "only one event");
+    assert_refused(bench, "cpu/cycles,branches/", PMON_STATUS_INVALID, "branches");
+}
+
+static void test_the_kernels_filters_and_units(void)
+{
+    write_config("../x86/mapfile.csv", "GenuineIntel-6-55,v1,skylakex,core\n");
+    g_autoptr(Bench) bench = bench_new("skylakex-2s", NULL);
+#define BOX "'EventCode':'0x35','Unit':'CHA','Filter':"
+    add(bench, write_json("../x86/skylakex/all.json",
+                          "[{'EventName':'A.B'," BOX "'config1=0x40433'},"
+                          "{'EventName':'C.D'," BOX "'nowhere=1'},"
+                          "{'MetricName':'moved','MetricExpr':'A.B','ScaleUnit':'64B'}]"));
+    g_autoptr(PmonMeasure) moved = resolve(bench, "moved");
+    g_assert_cmphex(pmon_event_code(moved->events->pdata[0], 0)->config[1], ==, 0x40433);
+    g_assert_cmpstr(moved->column.unit, ==, "B/s");
+    g_assert_true(moved->column.is_count);
+    assert_refused(bench, "C.D", PMON_STATUS_UNSUPPORTED, "nowhere");
+}
+
+static void test_files_that_have_lost_their_names(void)
+{
+    const char *texts[][2] = {
+        {"[{'EventName':'ex_ret_ops','EventCode':'0xc1','BriefDescription':'Ops.'},"
+         "{'EventName':'ex_ret_brn','EventCode':'0xc2','BriefDescription':'Branches.'}]",
+         "Name its folder"},
+        {"{'Header':{'Info':'Metrics based on Sapphire Rapids microarchitecture0'},"
+         "'Metrics':[{'MetricName':'m','Events':[{'Name':'A.B','Alias':'a'}],'Formula':'a'}]}",
+         "another processor"}};
+    g_autoptr(Bench) bench = bench_new("skylake", NULL);
+    for (guint i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_autoptr(GError) error = NULL;
+        pmon_catalog_add_list(bench->catalog, write_json("../loose.json", texts[i][0]), &error);
+        g_assert_nonnull(strstr(error->message, texts[i][1]));
+    }
+}
+
 static const char *write_arms(void)
 {
     write_config("../arm64/mapfile.csv", "# MIDR,Version,Folder,Type\n"
@@ -214,6 +260,9 @@ int main(int argc, char **argv)
     bench_init_tests(&argc, &argv);
     g_test_add_func("/vendor-metrics/intel", test_intels_format);
     g_test_add_func("/vendor-metrics/latencies", test_published_latencies);
+    g_test_add_func("/vendor-metrics/terms", test_terms_outrank_a_named_event);
+    g_test_add_func("/vendor-metrics/filters", test_the_kernels_filters_and_units);
+    g_test_add_func("/vendor-metrics/loose", test_files_that_have_lost_their_names);
     g_test_add_func("/vendor-metrics/kernel", test_any_path_into_the_kernels_tree);
     g_test_add_func("/vendor-metrics/import", test_imports_stand_alone);
     g_test_add_func("/vendor-metrics/other-processor", test_another_processors_are_refused_by_name);

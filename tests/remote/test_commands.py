@@ -227,3 +227,10 @@ def test_what_is_no_host_never_reaches_ssh(tmp_path, host):
     script(tmp_path / "ssh", f"echo >{tmp_path}/ran")
     pmon("info", f"--host={host}", env={"PATH": str(tmp_path)}, status=2)
     assert not (tmp_path / "ran").exists()
+
+
+def test_the_top_down_tree_is_the_far_machines(far):
+    options = "--sysroot", MACHINES / "vm", "-C", 0, "--duration", 0.1
+    here = pmon("topdown", *options, status=1).stderr
+    assert "no hardware counters" in here and here.count("\n") == 1
+    assert far_pmon(far, "topdown", *options, status=1).stderr == here

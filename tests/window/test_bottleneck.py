@@ -26,10 +26,10 @@ def test_a_recording_as_a_tree(user):
     window.wait_node(r"^Memory bound: 60\.0 %, 67% counted$")
     assert not window.find("^Branch mispredicts") and not window.find("Find the Code")
 
-    window.drag(window.graphs()[0], 0.8, 0.95)
+    window.drag(0, 0.8, 0.95)
     window.point_away()
     window.wait_node(r"^What stands out is branch mispredicts \(62%\)")
-    window.click_node("^Back-end bound: 10", role="list item")
+    window.click_node("^Back-end bound: 10", role=None)
     window.wait_node("^Memory bound: –, ")
     window.click_node("Unpin")
     window.wait_gone("^Memory bound: ")

@@ -68,10 +68,9 @@ SKYLAKE.add("slow", f"""
 """)
 ZEN.add("watchdog", f"""
     six='six={{r80}}+{{r81}}+{{ra9}}+{{rc1}}+{{rc2}}+{{rc3}}'
-    for options in "" --share; do
-        {RECORD} $options -n 1 -e "$six" -e page-faults 2>>said >/dev/null
-        pmon stat $options -e "$six" -e page-faults -- true 2>>said >/dev/null
-    done
+    {RECORD} -n 1 -e "$six" -e page-faults 2>>said >/dev/null
+    pmon stat -e "$six" -e page-faults -- true 2>>said >/dev/null
+    pmon stat --share --json -e "$six" -o shared.json -- known_loop 20000000
 """)
 NO_UNCORE.add("module", """
     pmon stat --json -o stat.json -e l3-success,memory-bandwidth,amd_l3/event=4/,cycles -- true
@@ -128,8 +127,9 @@ def test_the_watchdog_is_named_where_turning_it_off_helps(machine):
 @pytest.mark.parametrize("machine", [ZEN.param()])
 def test_one_event_has_one_reason_for_every_target(machine):
     lines = machine["watchdog"].text("said").splitlines()
-    assert len(lines) == 4 and len(set(lines)) == 1
+    assert len(lines) == 2 and len(set(lines)) == 1
     assert "The NMI watchdog holds a counter that this needs" in lines[0]
+    assert 0 < machine["watchdog"].json("shared.json")["events"][0]["counted"] < 100
 
 
 @on_skylake

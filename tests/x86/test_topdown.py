@@ -102,7 +102,7 @@ SAPPHIRE.add("topdown", f"""
     {TO_IMPOSSIBLE}; {TOPDOWN} --level 3 --core 1 -o impossible.json
     {TO_MEMORY}
     {TOPDOWN} -o idle.json -- sleep 9
-    pmon topdown -o program.txt -- sh -c 'known_loop 100000000; known_loop 100000000; exit 7' ||
+    taskset -c 0 pmon topdown -o program.txt -- sh -c 'known_loop 500000000; exit 7' ||
         echo $? >exit
     pmon profile -C 0 -e topdown-dram --json --duration 0.05 >profile.json
     pmon topdown --json --core 1 --duration 2.5 -o change.json &

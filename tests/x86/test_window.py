@@ -65,7 +65,7 @@ BOTTLENECK = f"""
     mv /out/pmon_cpu0_topdown_*.txt /out/tree.txt
     taskset -c 0 known_loop 1000000000000 &
     press alt+c
-    sleep 2
+    sleep 6
     screenshot code
     kill $window $!
     wait $window

@@ -34,7 +34,8 @@ static void check(const void *message, size_t size, HelperMode mode)
     g_assert_true(!has_memory || (request.pid > 0 && helper_copies_memory(attr)));
     g_assert_cmpuint(attr->sample_stack_user, <=, 32768);
     g_assert_cmpuint(attr->sample_regs_user >> 33, ==, 0);
-    g_assert_false(attr->sample_regs_intr || attr->precise_ip || attr->branch_sample_type);
+    g_assert_false(attr->sample_regs_intr || attr->branch_sample_type);
+    g_assert_true(mode == HELPER_STACKS || !attr->precise_ip);
     g_assert_cmpint(request.pid, !=, 0);
     g_assert_cmpuint(request.attr.type, !=, PERF_TYPE_BREAKPOINT);
     g_assert_cmpuint(request.attr.type, <=, 9);

@@ -21,6 +21,9 @@ static const PmonSpecKind *const kinds[] = {
     &pmon_kind_tracepoint,
     &pmon_kind_os,
     &pmon_kind_published,
+    &pmon_kind_run_time,
+    &pmon_kind_cache_alias,
+    &pmon_kind_perf_only,
     NULL,
 };
 

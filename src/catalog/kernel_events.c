@@ -212,3 +212,55 @@ static void list(const PmonResolver *resolver, GPtrArray *entries)
 }
 
 const PmonSpecKind pmon_kind_kernel = {resolve, list, .has_featured = TRUE};
+
+/* Takes the longest of the spellings in @groups with which @text starts. Returns its group, or -1.
+ */
+static int take_word(const char **text, const char *const *groups, guint n_groups)
+{
+    int found = -1;
+    gsize longest = 0;
+    for (guint group = 0; group < n_groups; group++) {
+        g_auto(GStrv) words = g_strsplit(groups[group], " ", -1);
+        for (char **word = words; *word; word++) {
+            gsize length = strlen(*word);
+            if (length > longest && pmon_text_starts(*text, *word) &&
+                strchr("-", (*text)[length])) {
+                found = (int)group;
+                longest = length;
+            }
+        }
+    }
+    *text += longest + (longest && (*text)[longest] && (*text)[longest + 1]);
+    return found;
+}
+
+/* perf takes CACHE[-OPERATION][-RESULT] in many spellings, and those two in either order. */
+static gboolean resolve_cache_alias(const PmonResolver *resolver, const char *spec,
+                                    PmonMeasure *measure)
+{
+    static const char *const names[] = {"L1-dcache l1-d l1d L1-data",
+                                        "L1-icache l1-i l1i L1-instruction",
+                                        "LLC L2",
+                                        "dTLB d-tlb Data-TLB",
+                                        "iTLB i-tlb Instruction-TLB",
+                                        "branch branches bpu btb bpc",
+                                        "node"};
+    static const char *const operations[] = {
+        "load loads read", "store stores write",
+        "prefetch prefetches speculative-read speculative-load"};
+    static const char *const results[] = {"refs Reference ops access", "misses miss"};
+    int cache = take_word(&spec, names, G_N_ELEMENTS(names)),
+        result = take_word(&spec, results, G_N_ELEMENTS(results)),
+        operation = take_word(&spec, operations, G_N_ELEMENTS(operations));
+    if (result < 0)
+        result = take_word(&spec, results, G_N_ELEMENTS(results));
+    if (cache < 0 || *spec)
+        return FALSE;
+    guint64 config;
+    g_autofree char *name =
+        cache_event(cache * 6 + MAX(operation, 0) * 2 + MAX(result, 0), &config);
+    pmon_measure_describe(measure, name, NULL, NULL);
+    return resolve(resolver, name, measure);
+}
+
+const PmonSpecKind pmon_kind_cache_alias = {resolve_cache_alias};

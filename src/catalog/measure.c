@@ -51,6 +51,15 @@ void pmon_measure_describe(PmonMeasure *measure, const char *title, const char *
     set_text(&measure->column.explanation, explanation);
 }
 
+void pmon_measure_respell(PmonMeasure *measure, const char *spec)
+{
+    PmonColumn *column = &measure->column;
+    set_text(&column->title, g_str_equal(column->title, column->spec) ? spec : NULL);
+    set_text(&column->name, g_str_equal(column->name, column->spec) ? spec : NULL);
+    g_free(column->spec);
+    column->spec = g_strdup(spec);
+}
+
 void pmon_measure_add_step(PmonMeasure *measure, PmonStep step)
 {
     g_array_append_val(measure->steps, step);

@@ -15,17 +15,23 @@
 #define PMON_MAX_ALL_STEPS 32768 /* with the vendors' spelt out too */
 #define PMON_MAX_STACK 512       /* of values that wait for a step; also of different events */
 
-typedef enum { PMON_SOURCE_PERF, PMON_SOURCE_OS, PMON_SOURCE_PUBLISHED } PmonSourceKind;
+typedef enum {
+    PMON_SOURCE_PERF,
+    PMON_SOURCE_OS,
+    PMON_SOURCE_PUBLISHED,
+    PMON_SOURCE_CLOCK
+} PmonSourceKind;
 
 typedef struct {
     PmonSourceKind source;
     char *name;
     PmonScope scope;
     double scale;
-    gboolean is_level; /* shown as it is, and not as a rate */
-    gboolean is_mean;  /* CPUs are averaged, and not added */
-    guint tick_ms;     /* its count moves only this often; 0 if at once */
-    GArray *codes;     /* of PmonCode: one, or one for each box of an uncore PMU */
+    gboolean is_level;         /* shown as it is, and not as a rate */
+    gboolean is_mean;          /* CPUs are averaged, and not added */
+    gboolean needs_whole_cpus; /* its name would be taken for the program's or the cgroup's own */
+    guint tick_ms;             /* its count moves only this often; 0 if at once */
+    GArray *codes;             /* of PmonCode: one, or one for each box of an uncore PMU */
     const PmonOsCounter *os;
     char *instance; /* an OS counter's interface or disk, or NULL for all */
     char *program;  /* that publishes it; instance is then the counter's name */
@@ -42,6 +48,8 @@ typedef struct {
     guint n_written;      /* of these, the ones that count towards PMON_MAX_STEPS */
     gboolean is_node;     /* of the top-down tree */
     gboolean is_share_of_divisor; /* its last division is by slots or cycles, on any type of core */
+    guint precise;                /* for samples, as the spec asks; else 0 */
+    guint64 period;               /* likewise */
     char *sample_spec;            /* the event to sample in order to find the cause, or NULL */
 } PmonMeasure;
 
@@ -52,6 +60,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonMeasure, pmon_measure_free)
 /* NULL leaves a field as it is. */
 void pmon_measure_describe(PmonMeasure *measure, const char *title, const char *unit,
                            const char *explanation);
+/* For a @spec that says the same with more words. A name that it was given stays. */
+void pmon_measure_respell(PmonMeasure *measure, const char *spec);
 /* Makes the measure one event: a count with the unit 1/s. */
 PmonEvent *pmon_measure_add_event(PmonMeasure *measure, PmonSourceKind source);
 void pmon_measure_add_step(PmonMeasure *measure, PmonStep step);

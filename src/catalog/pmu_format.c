@@ -75,6 +75,32 @@ GPtrArray *pmon_pmu_boxes(const PmonMachine *machine, const char *name)
     return boxes;
 }
 
+GPtrArray *pmon_pmu_boxes_matching(const PmonMachine *machine, const char *pattern,
+                                   const PmonPmu *preferred)
+{
+    g_autofree char *uncore = g_strconcat("uncore_", pattern, NULL);
+    GPtrArray *boxes = g_ptr_array_new();
+    for (guint i = 0; i < machine->pmus->len; i++) {
+        PmonPmu *pmu = machine->pmus->pdata[i];
+        if (!fnmatch(pattern, pmu->name, FNM_CASEFOLD) || !fnmatch(uncore, pmu->name, FNM_CASEFOLD))
+            g_ptr_array_add(boxes, pmu);
+    }
+    gboolean has_preferred = g_ptr_array_find(boxes, preferred, NULL);
+    for (guint i = boxes->len; has_preferred && i-- > 0;) {
+        if (boxes->pdata[i] != preferred && ((PmonPmu *)boxes->pdata[i])->is_core)
+            g_ptr_array_remove_index(boxes, i);
+    }
+    /* uncore_imc_* means the numbered boxes, and not uncore_imc_free_running_0 too. */
+    g_autofree char *stem =
+        g_strndup(pattern, strlen(pattern) - strlen("_*") * g_str_has_suffix(pattern, "_*"));
+    g_autoptr(GPtrArray) family = pmon_pmu_boxes(machine, stem);
+    if (family->len && g_ptr_array_find(boxes, family->pdata[0], NULL)) {
+        g_ptr_array_unref(boxes);
+        return g_steal_pointer(&family);
+    }
+    return boxes;
+}
+
 PmonScope pmon_pmu_scope(const PmonMachine *machine, const PmonPmu *pmu)
 {
     if (!pmu->domains)

@@ -13,6 +13,9 @@ PmonTermResult pmon_pmu_place(const PmonHost *host, const PmonPmu *pmu, const ch
 
 /* The PMU called @name, or else its numbered boxes. "uncore_" may be left out. May be empty. */
 GPtrArray *pmon_pmu_boxes(const PmonMachine *machine, const char *name);
+/* The same for a shell pattern. Of the cores' PMUs it gives one, and @preferred if that matches. */
+GPtrArray *pmon_pmu_boxes_matching(const PmonMachine *machine, const char *pattern,
+                                   const PmonPmu *preferred);
 /* "uncore_imc" for "uncore_imc_3". */
 char *pmon_pmu_family(const char *name);
 PmonScope pmon_pmu_scope(const PmonMachine *machine, const PmonPmu *pmu);

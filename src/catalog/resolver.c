@@ -4,6 +4,7 @@
 
 #include "catalog/constants.h"
 #include "catalog/formula.h"
+#include "catalog/perf_spellings.h"
 #include "catalog/suggest.h"
 #include "host/device_names.h"
 #include "model/printable.h"
@@ -91,6 +92,32 @@ static void resolve_event(const PmonResolver *resolver, const char *spec, PmonMe
     }
 }
 
+/* libpfm4 and the vendors' lists have their own meaning for some of perf's letters, and go first.
+ */
+static PmonMeasure *resolve_with_modifiers(const PmonResolver *resolver, const char *spec)
+{
+    g_autofree char *name = g_strdup(spec);
+    char *colon = strrchr(name, ':');
+    const char *modes = colon && pmon_is_mode_letters(colon + 1) ? spec + (colon + 1 - name) : NULL;
+    if (modes)
+        *colon = '\0';
+    const char *letters = pmon_perf_modifiers_find(name);
+    PmonResolver first = *resolver;
+    first.is_quiet |= letters != NULL;
+    PmonMeasure *measure = pmon_measure_new(spec);
+    resolve_event(&first, spec, measure);
+    if (!letters || measure->verdict.status != PMON_STATUS_INVALID)
+        return measure;
+    pmon_measure_free(measure);
+    g_autofree char *bare = g_strndup(name, letters - name - (letters[-1] == ':'));
+    measure = resolve_with_modifiers(resolver, bare);
+    pmon_perf_modifiers_apply(letters, measure);
+    if (modes)
+        pmon_measure_set_modes(measure, modes);
+    pmon_measure_respell(measure, spec);
+    return measure;
+}
+
 static void resolve_formula(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
 {
     const char *equals = strchr(spec, '=');
@@ -151,10 +178,12 @@ PmonMeasure *pmon_resolve(const PmonResolver *resolver, const char *text)
     PmonMeasure *measure = pmon_measure_new(spec);
     if (!check_text(resolver, spec, measure))
         return measure;
-    if (strchr(spec, '{'))
+    if (strchr(spec, '{')) {
         resolve_formula(resolver, spec, measure);
-    else
-        resolve_event(resolver, spec, measure);
+    } else {
+        pmon_measure_free(measure);
+        measure = resolve_with_modifiers(resolver, spec);
+    }
     for (guint i = 0; i < measure->events->len; i++)
         measure->column.scope =
             MAX(measure->column.scope, ((PmonEvent *)measure->events->pdata[i])->scope);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "catalog/kinds.h"
+#include "catalog/perf_spellings.h"
 #include "catalog/pmu_format.h"
 #include "catalog/suggest.h"
 #include "model/text.h"
@@ -114,6 +115,13 @@ static gboolean apply_alias(Terms *terms, const char *name, const char *where)
                                 _("%s has no event or term “%s”.%s"), terms->pmu->name, name, hint);
 }
 
+static gboolean is_own_term(const Terms *terms, const char *name)
+{
+    return terms->pmu && !pmon_text_equal(name, "name") &&
+           (has_alias(terms, name) || pmon_pmu_place(terms->resolver->machine->host, terms->pmu,
+                                                     name, 0, (guint64[3]){0}) == PMON_TERM_PLACED);
+}
+
 static gboolean apply_term(Terms *terms, const char *name, const char *text, const char *where)
 {
     guint64 value = 1;
@@ -121,12 +129,12 @@ static gboolean apply_term(Terms *terms, const char *name, const char *text, con
         g_ptr_array_add(terms->wanted, g_strdup(name));
         return TRUE;
     }
-    if (text && *text && pmon_text_equal(name, "name")) {
-        g_free(terms->measure->column.name);
-        terms->measure->column.name = g_strdup(text);
-        pmon_measure_describe(terms->measure, text, NULL, NULL);
-        return TRUE;
-    }
+    const char *objection;
+    if (!is_own_term(terms, name) && pmon_perf_term_apply(name, text, terms->measure, &objection))
+        return !objection || !pmon_resolver_blame(terms->resolver, terms->measure, terms->spec,
+                                                  where, "%s", objection);
+    if (!terms->pmu)
+        return FALSE;
     if (text && !pmon_text_number(text, &value))
         return !pmon_resolver_blame(terms->resolver, terms->measure, terms->spec, where,
                                     _("“%s” is not a decimal or 0x number."), text);
@@ -154,6 +162,11 @@ static gboolean apply_terms(Terms *terms, const char *list, const char *blame)
 {
     for (const char *at = list;; at++) {
         gsize length = strcspn(at, ",/");
+        /* name='a,b' */
+        const char *quote = memchr(at, '\'', length),
+                   *end = quote ? strpbrk(quote + 1, "'/") : NULL;
+        if (end && *end == '\'')
+            length = end - at + strcspn(end, ",/");
         g_autofree char *name = g_strndup(at, length);
         char *value = strchr(name, '=');
         if (value) {
@@ -215,10 +228,27 @@ static void keep_boxes_with_alias(const PmonHost *host, GPtrArray *boxes, const 
     g_ptr_array_extend(boxes, having, NULL, NULL);
 }
 
+/* One code would mean other things on another kind of box. */
+static gboolean check_one_family(const PmonResolver *resolver, const char *spec,
+                                 const GPtrArray *boxes, PmonMeasure *measure)
+{
+    g_autofree char *first = pmon_pmu_family(((const PmonPmu *)boxes->pdata[0])->name);
+    for (guint i = 1; i < boxes->len; i++) {
+        g_autofree char *other = pmon_pmu_family(((const PmonPmu *)boxes->pdata[i])->name);
+        if (!g_str_equal(first, other))
+            return !pmon_resolver_blame(resolver, measure, spec, spec,
+                                        _("this matches both %s and %s. Name one of them."), first,
+                                        other);
+    }
+    return TRUE;
+}
+
 static void resolve_terms(const PmonResolver *resolver, const char *spec, const char *list,
                           GPtrArray *boxes, PmonMeasure *measure)
 {
     keep_boxes_with_alias(resolver->machine->host, boxes, list);
+    if (!check_one_family(resolver, spec, boxes, measure))
+        return;
     g_autoptr(GPtrArray) wanted = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) given = g_ptr_array_new_with_free_func(g_free);
     Terms terms = {resolver, measure, spec, boxes->pdata[0], .wanted = wanted, .given = given};
@@ -281,6 +311,8 @@ static void refuse_pmu(const PmonResolver *resolver, const char *spec, const cha
 
 static GPtrArray *find_boxes(const PmonResolver *resolver, const char *name)
 {
+    if (strpbrk(name, PMON_WILDCARDS))
+        return pmon_pmu_boxes_matching(resolver->machine, name, resolver->type->pmu);
     return pmon_pmu_boxes(resolver->machine,
                           pmon_text_equal(name, "cpu") ? pmon_core_pmu_name(resolver->type) : name);
 }
@@ -296,6 +328,33 @@ static gboolean resolve_bare_alias(const PmonResolver *resolver, const char *spe
     g_autoptr(GPtrArray) boxes = find_boxes(resolver, "cpu");
     resolve_terms(resolver, spec, spec, boxes, measure);
     return TRUE;
+}
+
+/* perf also takes terms after an event's name: cycles/period=1003/, UOPS_ISSUED.ANY/cmask=1/. */
+static gboolean resolve_event_with_terms(const PmonResolver *resolver, const char *spec,
+                                         const char *name, PmonMeasure *measure)
+{
+    PmonResolver inner = *resolver;
+    inner.is_quiet = TRUE;
+    gboolean is_typed = *name && !resolver->in_built_in && !resolver->list;
+    g_autoptr(PmonMeasure) named = is_typed ? pmon_resolve(&inner, name) : NULL;
+    if (!named || named->verdict.status == PMON_STATUS_INVALID || named->column.formula ||
+        named->events->len != 1)
+        return FALSE;
+    const char *list = spec + strlen(name) + 1;
+    const PmonEvent *event = named->events->pdata[0];
+    pmon_measure_describe(measure, NULL, named->column.unit, named->column.explanation);
+    Terms terms = {resolver, measure, spec};
+    if (*list == '/' || apply_terms(&terms, list, NULL) || measure->verdict.reason) {
+        measure->column.is_count = named->column.is_count;
+        pmon_measure_splice(measure, named);
+        return TRUE;
+    }
+    if (!event->codes->len || pmon_event_code(event, 0)->pmu_class != PMON_PMU_CORE)
+        return pmon_resolver_blame(resolver, measure, spec, list,
+                                   _("this event takes only name= and period=."));
+    g_autofree char *within = g_strdup_printf("cpu/%s,%.*s/", name, (int)strcspn(list, "/"), list);
+    return pmon_kind_sysfs.resolve(resolver, within, measure);
 }
 
 static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
@@ -314,13 +373,14 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
         return pmon_resolver_blame(resolver, measure, spec, spec + strlen(spec),
                                    _("the closing / is missing."));
     if (close[1] && !pmon_is_mode_letters(close + 1))
-        return pmon_resolver_blame(resolver, measure, spec, close + 1,
-                                   _("only u or k may follow the closing /."));
+        return pmon_resolver_blame(
+            resolver, measure, spec, close + 1,
+            _("only modifiers, such as u, k or p, may follow the closing /."));
     g_autofree char *name = g_strndup(spec, open - spec);
     g_autoptr(GPtrArray) boxes = find_boxes(resolver, name);
     if (boxes->len)
         resolve_terms(resolver, spec, open + 1, boxes, measure);
-    else
+    else if (!resolve_event_with_terms(resolver, spec, name, measure))
         refuse_pmu(resolver, spec, name, measure);
     if (close[1])
         pmon_measure_set_modes(measure, close + 1);

@@ -17,6 +17,11 @@
 static const char *ssh_host;
 static int result_fd = STDOUT_FILENO;
 
+const char *pmon_cli_ssh_host(void)
+{
+    return ssh_host;
+}
+
 void pmon_cli_say(const char *format, ...)
 {
     va_list args;
@@ -48,24 +53,54 @@ void pmon_cli_free(PmonCli *cli)
     g_free(cli);
 }
 
+static gboolean is_habit(const PmonPerfHabit *habit, const char *word)
+{
+    if (g_str_has_prefix(word, "--"))
+        return g_str_has_prefix(word + 2, habit->name) &&
+               strchr("=", word[2 + strlen(habit->name)]);
+    return habit->letter && word[0] == '-' && word[1] == habit->letter;
+}
+
+static gboolean refuse_option(const PmonSyntax *syntax, char *const *words, const GError *wrong,
+                              GError **error)
+{
+    for (char *const *word = words + 1; wrong->code == G_OPTION_ERROR_UNKNOWN_OPTION && *word;
+         word++) {
+        for (const PmonPerfHabit *habit = syntax->perf_habits; habit && habit->name; habit++) {
+            if (is_habit(habit, *word))
+                return pmon_fail_usage(error, _("pmon does not have perf's %.*s. %s"),
+                                       (*word)[1] == '-' ? (int)strcspn(*word, "=") : 2, *word,
+                                       _(habit->instead));
+        }
+    }
+    return pmon_fail_usage(error, _("%s. See “pmon %s --help”."), wrong->message, words[0]);
+}
+
 static gboolean parse(PmonCli *cli, const PmonSyntax *syntax, const GOptionEntry *common,
                       char **argv, GError **error)
 {
-    const GOptionEntry json[] = {{"json", 0, 0, G_OPTION_ARG_NONE, &cli->json, N_("Print JSON")},
+    const GOptionEntry json[] = {{"json", 'j', 0, G_OPTION_ARG_NONE, &cli->json, N_("Print JSON")},
                                  {NULL}};
     g_autofree char *usage = g_strconcat(argv[0], " ", syntax->arguments, NULL);
     g_autoptr(GOptionContext) context = g_option_context_new(usage);
     g_option_context_set_summary(context, _(syntax->summary));
+    const GOptionEntry *tables[G_N_ELEMENTS(syntax->options) + 3] = {NULL}, **table = tables;
     for (guint i = 0; i < G_N_ELEMENTS(syntax->options) && syntax->options[i]; i++)
-        g_option_context_add_main_entries(context, syntax->options[i], GETTEXT_PACKAGE);
+        *table++ = syntax->options[i];
     if (syntax->has_json)
-        g_option_context_add_main_entries(context, json, GETTEXT_PACKAGE);
-    g_option_context_add_main_entries(context, common, GETTEXT_PACKAGE);
-    cli->command = syntax->takes_command ? pmon_take_command(argv) : NULL;
-    g_auto(GStrv) own = pmon_split_short_options(argv);
+        *table++ = json;
+    *table = common;
+    for (table = tables; *table; table++)
+        g_option_context_add_main_entries(context, *table, GETTEXT_PACKAGE);
+    g_auto(GStrv) own = pmon_split_options(argv, tables,
+                                           syntax->takes_bare_command ? PMON_COMMAND_AFTER_OPTIONS
+                                           : syntax->takes_command    ? PMON_COMMAND_AFTER_DASHES
+                                                                      : PMON_NO_COMMAND,
+                                           &cli->command);
+    g_auto(GStrv) typed = g_strdupv(own);
     g_autoptr(GError) wrong = NULL;
     if (!g_option_context_parse_strv(context, &own, &wrong))
-        return pmon_fail_usage(error, _("%s. See “pmon %s --help”."), wrong->message, argv[0]);
+        return refuse_option(syntax, typed, wrong, error);
     guint n_words = cli->words ? g_strv_length(cli->words) : 0;
     if (n_words < syntax->min_words || n_words > syntax->max_words ||
         (cli->command && !*cli->command))
@@ -234,6 +269,13 @@ gboolean pmon_cli_check_schema(PmonCli *cli, const PmonSchema *schema, GError **
         pmon_cli_say("%s: %s: %s", column->name, pmon_status_name(lack.status), explanation);
     }
     return any_counts || pmon_fail(error, _("Nothing can be counted."));
+}
+
+void pmon_cli_append_padded(GString *text, const char *cell, int width)
+{
+    int spare = (int)MAX(ABS(width) - g_utf8_strlen(cell, -1), 0);
+    g_string_append_printf(text, "%*s%s%*s", width > 0 ? spare : 0, "", cell, width < 0 ? spare : 0,
+                           "");
 }
 
 GString *pmon_cli_json_text(JsonObject *object)

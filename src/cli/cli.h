@@ -14,7 +14,14 @@ enum { PMON_EXIT_OK, PMON_EXIT_FAILURE, PMON_EXIT_USAGE };
 typedef int PmonCommandFunc(char **argv, GError **error);
 PmonCommandFunc pmon_command_info, pmon_command_list, pmon_command_encode, pmon_command_record,
     pmon_command_stat, pmon_command_profile, pmon_command_topdown, pmon_command_summary,
-    pmon_command_serve, pmon_command_agent;
+    pmon_command_compare, pmon_command_serve, pmon_command_agent;
+
+/* One of perf's options that a command lacks. A NULL name ends them. */
+typedef struct {
+    const char *name;
+    char letter;
+    const char *instead; /* not yet translated */
+} PmonPerfHabit;
 
 typedef struct {
     const char *arguments; /* for --help */
@@ -22,6 +29,8 @@ typedef struct {
     const GOptionEntry *options[4];
     guint min_words, max_words; /* that are not options */
     gboolean has_json, takes_command;
+    gboolean takes_bare_command;      /* also without "--" */
+    const PmonPerfHabit *perf_habits; /* or NULL */
     gboolean gains_access_later; /* by pmon_cli_gain_access(), since its options decide for what */
     gboolean uses_feeds;         /* so that with --host it runs here; any other runs there */
     gboolean only_reads_files; /* so the options about the machine are taken, and have no effect */
@@ -53,6 +62,9 @@ gboolean pmon_cli_gain_access(PmonCli *cli, PmonUnlockKind kind, GError **error)
  * NULL if that is nothing, or is not needed. */
 PmonUnlock *pmon_cli_unlock_silently(PmonHost *host, PmonUnlockKind most);
 
+/* As the user named the machine that counts; NULL if they are at it. */
+const char *pmon_cli_ssh_host(void);
+
 /* One printable line on standard error. */
 void pmon_cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void pmon_cli_say_problems(PmonCli *cli);
@@ -62,6 +74,9 @@ char *pmon_cli_explain(PmonVerdict verdict);
 void pmon_cli_say_limits(const PmonColumn *column);
 /* Says what does not count. Fails for a wrong spec, and when nothing counts. */
 gboolean pmon_cli_check_schema(PmonCli *cli, const PmonSchema *schema, GError **error);
+
+/* In at least @width characters: to the right, or with a negative one to the left. */
+void pmon_cli_append_padded(GString *text, const char *cell, int width);
 
 /* Takes @object. */
 GString *pmon_cli_json_text(JsonObject *object);

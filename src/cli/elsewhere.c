@@ -6,6 +6,7 @@
 
 #include "cli/ending.h"
 #include "model/error.h"
+#include "model/printable.h"
 #include "remote/remote_computer.h"
 
 static gboolean on_signal(int fd, GIOCondition condition, gpointer command)
@@ -44,7 +45,18 @@ static int run(PmonComputer *computer, char *const *words, GString *result, GErr
     return status;
 }
 
-int pmon_cli_run_elsewhere(PmonCli *cli, PmonOutput *output, gboolean is_binary, GError **error)
+static void write_fields(PmonOutput *output, const char *text, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "\t", -1);
+    for (char **part = parts; *part; part++) {
+        g_autofree char *far = *part;
+        *part = pmon_printable_lines(far);
+    }
+    g_autofree char *printable = g_strjoinv("\t", parts);
+    pmon_output_write_bytes(output, printable, strlen(printable), error);
+}
+
+int pmon_cli_run_elsewhere(PmonCli *cli, PmonOutput *output, PmonResultKind kind, GError **error)
 {
     g_autoptr(PmonOutput) standard = output ? NULL : pmon_output_open(NULL, error);
     output = output ? output : standard;
@@ -57,8 +69,10 @@ int pmon_cli_run_elsewhere(PmonCli *cli, PmonOutput *output, gboolean is_binary,
     int status = run(computer, cli->far_words, result, &failure);
     if (failure)
         g_propagate_error(error, failure);
-    else if (is_binary)
+    else if (kind == PMON_RESULT_BYTES)
         pmon_output_write_bytes(output, result->str, result->len, error);
+    else if (kind == PMON_RESULT_FIELDS)
+        write_fields(output, result->str, error);
     else
         pmon_output_write(output, result, error);
     return status;

@@ -146,7 +146,7 @@ int pmon_command_encode(char **argv, GError **error)
     if (!cli)
         return PMON_EXIT_FAILURE;
     if (cli->far_words)
-        return pmon_cli_run_elsewhere(cli, NULL, FALSE, error);
+        return pmon_cli_run_elsewhere(cli, NULL, PMON_RESULT_TEXT, error);
     g_autoptr(GPtrArray) measures =
         g_ptr_array_new_with_free_func((GDestroyNotify)pmon_measure_free);
     const PmonMeasure *best = NULL;

@@ -22,7 +22,7 @@ typedef struct {
 
 static pid_t command_pid;
 static int stop_fd = -1;
-static int last_signal; /* atomic */
+static int last_signal, was_asked; /* atomic */
 static Stream output = {.fd = -1}, messages = {.fd = STDERR_FILENO};
 
 /* The command's pending change among @states; its si_pid is 0 for none. FALSE once it is reaped,
@@ -108,6 +108,7 @@ static void on_signal(const siginfo_t *info)
         g_atomic_int_set(&last_signal, info->si_signo);
         eventfd_write(stop_fd, 1);
     }
+    g_atomic_int_set(&was_asked, TRUE);
     start_ticking();
 }
 
@@ -127,6 +128,8 @@ static void unblock_alarm(void)
 int pmon_ending_start(pid_t command, GError **error)
 {
     command_pid = command;
+    if (stop_fd >= 0)
+        return stop_fd;
     stop_fd = eventfd(0, EFD_CLOEXEC);
     if (stop_fd < 0) {
         pmon_fail(error, _("Cannot wait for signals: %s."), g_strerror(errno));
@@ -140,6 +143,11 @@ int pmon_ending_start(pid_t command, GError **error)
 int pmon_ending_signal(void)
 {
     return g_atomic_int_get(&last_signal);
+}
+
+gboolean pmon_ending_was_asked(void)
+{
+    return g_atomic_int_get(&was_asked);
 }
 
 void pmon_ending_watch_output(int fd)

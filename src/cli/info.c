@@ -182,7 +182,7 @@ int pmon_command_info(char **argv, GError **error)
     if (!cli)
         return PMON_EXIT_FAILURE;
     if (cli->far_words)
-        return pmon_cli_run_elsewhere(cli, NULL, FALSE, error);
+        return pmon_cli_run_elsewhere(cli, NULL, PMON_RESULT_TEXT, error);
     Findings findings = examine(cli);
     g_autoptr(GArray) free_counters = findings.free_counters;
     return pmon_cli_print((cli->json ? to_json : to_text)(cli->context->machine, &findings), error);

@@ -3,17 +3,30 @@
 #include "cli/cli.h"
 #include "cli/elsewhere.h"
 #include "cli/output.h"
+#include "cli/perf_habits.h"
 #include "monitor/probe.h"
 
 typedef struct {
     GStrv words;
-    gboolean is_detailed;
+    gboolean is_detailed, is_bare;
     GHashTable *seen; /* on a hybrid processor, the core types have much in common */
     JsonArray *json, *json_presets;
     GString *presets;
     GString *text;
     const char *family;
 } Listing;
+
+/* What “perf list” calls its kind, so that those words find it too. */
+static const char *perfs_kind(const PmonEntry *entry)
+{
+    if (g_str_equal(entry->family, _("Hardware events")))
+        return entry->title ? "hw hardware" : "hwcache";
+    if (g_str_equal(entry->pmu, "software") || g_str_equal(entry->pmu, "tool"))
+        return "sw software";
+    return g_str_equal(entry->pmu, "metric")                             ? "metricgroup"
+           : g_str_equal(entry->family, _("Events named by the kernel")) ? "pmu"
+                                                                         : "";
+}
 
 static JsonArray *choices_to_json(const GArray *choices)
 {
@@ -142,31 +155,48 @@ static void list_type(PmonCli *cli, const PmonCoreType *type, const char *patter
         pmon_prober_new(cli->context->catalog, &(PmonTarget){PMON_TARGET_CPUS, cpus});
     for (guint i = 0; i < entries->len; i++) {
         const PmonEntry *entry = entries->pdata[i];
-        g_autofree char *haystack = pmon_entry_haystack(entry);
+        g_autofree char *own = pmon_entry_haystack(entry);
+        g_autofree char *haystack = g_strjoin(" ", own, perfs_kind(entry), NULL);
         if (!pmon_search_matches(listing->words, haystack) ||
-            !g_hash_table_add(listing->seen, g_strconcat(entry->pmu, " ", entry->spec, NULL)))
+            !g_hash_table_add(listing->seen, g_strconcat(listing->is_bare ? "" : entry->pmu, " ",
+                                                         entry->spec, NULL)))
             continue;
-        if (cli->json)
+        if (listing->is_bare)
+            g_string_append_printf(listing->text, "%s\n", entry->spec);
+        else if (cli->json)
             json_array_add_object_element(listing->json,
                                           entry_to_json(entry, pmon_prober_entry(prober, entry)));
         else
             append_entry(listing, entry, pmon_prober_entry(prober, entry));
     }
-    list_presets(cli, type, prober, listing);
+    if (!listing->is_bare)
+        list_presets(cli, type, prober, listing);
 }
 
 int pmon_command_list(char **argv, GError **error)
 {
+    gboolean is_bare = FALSE, is_detailed = FALSE, is_usual;
+    const GOptionEntry entries[] = {
+        {"raw-dump", 0, 0, G_OPTION_ARG_NONE, &is_bare,
+         N_("Print only the names, one on each line")},
+        {"long-desc", 'v', 0, G_OPTION_ARG_NONE, &is_detailed, N_("Print the details of all")},
+        {"desc", 'd', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &is_usual},
+        {"no-desc", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &is_bare},
+        {NULL},
+    };
     PmonSyntax syntax = {
         "[PATTERN]",
         N_("List events, metrics and presets. With a pattern, list those that hold all its "
            "words, in detail."),
-        .max_words = 16, .has_json = TRUE};
+        {entries},
+        .max_words = 16,
+        .has_json = TRUE,
+        .perf_habits = pmon_perf_list_habits};
     g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
     if (!cli)
         return PMON_EXIT_FAILURE;
     if (cli->far_words)
-        return pmon_cli_run_elsewhere(cli, NULL, FALSE, error);
+        return pmon_cli_run_elsewhere(cli, NULL, PMON_RESULT_TEXT, error);
     g_autofree char *pattern = cli->words ? g_strjoinv(" ", cli->words) : g_strdup("");
     g_auto(GStrv) words = pmon_search_words(pattern);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -175,7 +205,9 @@ int pmon_command_list(char **argv, GError **error)
     g_autoptr(JsonArray) json_presets = json_array_new();
     g_autoptr(GString) presets = g_string_new(NULL);
     Listing listing = {.words = words,
-                       .is_detailed = *pattern != '\0',
+
+                       .is_detailed = is_detailed || *pattern,
+                       .is_bare = is_bare && !cli->json,
                        .seen = seen,
                        .json = json,
                        .json_presets = json_presets,

@@ -19,6 +19,7 @@ static const struct {
     {"profile", pmon_command_profile, N_("programs and functions, ranked")},
     {"topdown", pmon_command_topdown, N_("where the core's slots went, and what usually helps")},
     {"summary", pmon_command_summary, N_("a recording's minimum, mean and maximum values")},
+    {"compare", pmon_command_compare, N_("what changed between two runs, and whether it is noise")},
     {"serve", pmon_command_serve, N_("totals for Prometheus, over HTTP")},
     {"agent", pmon_command_agent, N_("the far end of --host")},
 };

@@ -99,6 +99,34 @@ PmonOutput *pmon_output_open(const char *path, GError **error)
     return g_steal_pointer(&output);
 }
 
+PmonOutput *pmon_output_append_to(const char *path, GError **error)
+{
+    g_autoptr(PmonOutput) output = pmon_output_open(path, error);
+    if (output && output->is_staged) {
+        close(output->fd);
+        output->fd = open(path, OPEN_FLAGS | O_CREAT | O_APPEND, 0666);
+        output->is_staged = FALSE;
+        output->owns_fd = output->fd >= 0;
+        pmon_ending_watch_output(output->fd);
+    }
+    return !output || output->fd >= 0 || fail(output, errno, error) ? g_steal_pointer(&output)
+                                                                    : NULL;
+}
+
+PmonOutput *pmon_output_adopt(int fd, GError **error)
+{
+    if (pmon_cli_result_fd() != STDOUT_FILENO)
+        return pmon_output_open(NULL, error);
+    int flags = fcntl(fd, F_GETFL);
+    /* Ours are closed by an exec, so one of the caller's is not. */
+    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY || fcntl(fd, F_GETFD) & FD_CLOEXEC) {
+        pmon_fail_usage(error, _("Descriptor %d is not open for writing. Add %d>FILE."), fd, fd);
+        return NULL;
+    }
+    pmon_ending_watch_output(fd);
+    return g_memdup2(&(PmonOutput){.fd = fd}, sizeof(PmonOutput));
+}
+
 void pmon_output_free(PmonOutput *output)
 {
     if (output->owns_fd)

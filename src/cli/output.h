@@ -8,6 +8,10 @@ typedef struct PmonOutput PmonOutput;
 
 /* Standard output for NULL or "-". Fails now if @path could not be written then. */
 PmonOutput *pmon_output_open(const char *path, GError **error);
+/* The same, but what is in the file stays. */
+PmonOutput *pmon_output_append_to(const char *path, GError **error);
+/* One that the caller of pmon has opened. */
+PmonOutput *pmon_output_adopt(int fd, GError **error);
 void pmon_output_free(PmonOutput *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonOutput, pmon_output_free)
 

@@ -120,7 +120,8 @@ static int run_elsewhere(PmonCli *cli, PmonProfileReport *report, GError **error
         return PMON_EXIT_FAILURE;
     if (!cli->command && isatty(STDERR_FILENO))
         pmon_cli_say(_("Sampling. Press Ctrl+C for the ranking."));
-    return pmon_cli_run_elsewhere(cli, report->output, is_pprof, error);
+    return pmon_cli_run_elsewhere(cli, report->output,
+                                  is_pprof ? PMON_RESULT_BYTES : PMON_RESULT_TEXT, error);
 }
 
 int pmon_command_profile(char **argv, GError **error)

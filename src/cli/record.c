@@ -5,6 +5,7 @@
 #include "cli/catching.h"
 #include "cli/output.h"
 #include "cli/recorded_samples.h"
+#include "cli/specs.h"
 #include "cli/target.h"
 #include "host/startup.h"
 #include "model/error.h"
@@ -349,7 +350,9 @@ int pmon_command_record(char **argv, GError **error)
     if (options.per_thread && target->cpus)
         return pmon_fail_usage(error,
                                _("--per-thread needs a program to watch: -p, -t or a command."));
-    g_auto(GStrv) specs = pmon_cli_specs(cli, pmon_cli_target_get(target), options.specs, error);
+    g_auto(GStrv) specs =
+        pmon_cli_specs(cli, pmon_cli_target_get(target),
+                       &(PmonCliSpecs){.given = options.specs, .share = options.share}, error);
     if (!specs)
         return PMON_EXIT_FAILURE;
     if (catches && !options.specs)

@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cli/http.h"
+#include "cli/specs.h"
 #include "cli/target.h"
 #include "feed/questions.h"
 #include "model/error.h"
@@ -57,7 +58,7 @@ static GStrv choose_specs(PmonCli *cli, const PmonTarget *target, GStrv given, G
     g_autoptr(PmonOffer) offer = pmon_computer_new_offer(cli->computer, target);
     if (!given)
         return default_specs(offer, target);
-    g_auto(GStrv) specs = pmon_cli_specs(cli, *target, given, error);
+    g_auto(GStrv) specs = pmon_cli_specs(cli, *target, &(PmonCliSpecs){.given = given}, error);
     return specs ? with_their_events(offer, specs) : NULL;
 }
 

@@ -138,6 +138,15 @@ gboolean pmon_cli_target_prepare(PmonCliTarget *target, PmonCli *cli, GError **e
     return TRUE;
 }
 
+void pmon_cli_target_reset(PmonCliTarget *target, PmonCli *cli)
+{
+    g_clear_handle_id(&target->signal_watch, g_source_remove);
+    g_clear_pointer(&target->cpus, g_array_unref);
+    g_clear_pointer(&cli->program, pmon_followed_free);
+    target->program = NULL;
+    target->has_ended = target->is_out_of_time = FALSE;
+}
+
 PmonTarget pmon_cli_target_get(const PmonCliTarget *target)
 {
     return target->cpus ? (PmonTarget){.kind = PMON_TARGET_CPUS,
@@ -217,24 +226,4 @@ int pmon_cli_target_status(PmonCliTarget *target)
         pmon_followed_signal(target->program, SIGTERM);
     int status = pmon_followed_wait(target->program);
     return ends_it && status == 128 + SIGTERM ? PMON_EXIT_OK : status;
-}
-
-GStrv pmon_cli_specs(PmonCli *cli, PmonTarget watched, GStrv given, GError **error)
-{
-    g_autoptr(PmonHost) here = pmon_host_new(cli->context ? cli->sysroot : NULL, NULL);
-    g_auto(GStrv) specs = pmon_split_spec_lists(here, g_strdupv(given));
-    if (specs && g_strv_length(specs) > PMON_MAX_COLUMNS) {
-        pmon_fail_usage(error, _("Give at most %d events."), PMON_MAX_COLUMNS);
-        return NULL;
-    }
-    if (specs)
-        return g_steal_pointer(&specs);
-    PmonVerdict hardware;
-    g_autoptr(PmonOffer) offer = pmon_computer_new_offer(cli->computer, &watched);
-    specs = pmon_offer_first_run(offer, &hardware);
-    if (hardware.status != PMON_STATUS_OK) {
-        g_autofree char *explanation = pmon_cli_explain(hardware);
-        pmon_cli_say(_("Hardware events are left out. %s"), explanation);
-    }
-    return g_steal_pointer(&specs);
 }

@@ -28,6 +28,8 @@ gboolean pmon_cli_target_has_cpus(const PmonCliTarget *target);
 PmonUnlockKind pmon_cli_target_permission(const PmonCliTarget *target, PmonUnlockKind kind);
 /* Checks the options, and has the command ready to run. */
 gboolean pmon_cli_target_prepare(PmonCliTarget *target, PmonCli *cli, GError **error);
+/* So that it can be prepared for another run. */
+void pmon_cli_target_reset(PmonCliTarget *target, PmonCli *cli);
 PmonTarget pmon_cli_target_get(const PmonCliTarget *target);
 /* Starts the command. Signals then go on to it; without one, they ask for the end. */
 gboolean pmon_cli_target_start(PmonCliTarget *target, GError **error);
@@ -39,6 +41,3 @@ gboolean pmon_cli_target_runs_on(const PmonCliTarget *target);
 /* Waits for the command and gives its status; without one, 0. One that has outlasted the duration
  * gets SIGTERM first, and to end by that is no failure. */
 int pmon_cli_target_status(PmonCliTarget *target);
-
-/* The -e specs, or else the first-run four. */
-GStrv pmon_cli_specs(PmonCli *cli, PmonTarget watched, GStrv given, GError **error);

@@ -51,13 +51,6 @@ static GString *to_json(const PmonDiagnosis *diagnosis, const char *sentence)
     return pmon_cli_json_text(root);
 }
 
-static void append_padded(GString *text, const char *cell, int width)
-{
-    int spare = (int)MAX(ABS(width) - g_utf8_strlen(cell, -1), 0);
-    g_string_append_printf(text, "%*s%s%*s", width > 0 ? spare : 0, "", cell, width < 0 ? spare : 0,
-                           "");
-}
-
 static void append_node(GString *text, const PmonDiagnosis *diagnosis, int index)
 {
     const PmonNode *node = pmon_tree_node(diagnosis->tree, index);
@@ -69,9 +62,9 @@ static void append_node(GString *text, const PmonDiagnosis *diagnosis, int index
     g_autofree char *share = pmon_node_figure_text(figure);
     g_autofree char *counted =
         isnan(figure->share) ? g_strdup("") : g_strdup_printf("%.0f %%", 100 * figure->counted);
-    append_padded(text, label, -LABEL_WIDTH);
-    append_padded(text, share, 10);
-    append_padded(text, counted, 10);
+    pmon_cli_append_padded(text, label, -LABEL_WIDTH);
+    pmon_cli_append_padded(text, share, 10);
+    pmon_cli_append_padded(text, counted, 10);
     g_string_append_printf(text, "  %s", node->spec);
     if (figure->verdict.reason)
         g_string_append_printf(text, "  (%s)", pmon_reason_text(figure->verdict.reason));
@@ -81,9 +74,9 @@ static void append_node(GString *text, const PmonDiagnosis *diagnosis, int index
 static GString *to_text(const PmonDiagnosis *diagnosis, const char *sentence)
 {
     GString *text = g_string_new(NULL);
-    append_padded(text, _("share"), LABEL_WIDTH + 10);
+    pmon_cli_append_padded(text, _("share"), LABEL_WIDTH + 10);
     /* Translators: for how much of the run. */
-    append_padded(text, _("counted"), 10);
+    pmon_cli_append_padded(text, _("counted"), 10);
     g_string_append_c(text, '\n');
     for (int i = 0; i < pmon_tree_size(diagnosis->tree); i++) {
         if (is_shown(&diagnosis->figures[i]))

@@ -4,3 +4,6 @@ engine_sources += files('call_graph.c', 'call_sites.c', 'call_steps.c', 'call_tr
   'sample_folded.c', 'sample_log.c', 'sample_names.c', 'sample_pprof.c', 'sample_query.c',
   'sample_replay.c', 'sample_stacks.c', 'sample_store.c', 'samples.c', 'series.c', 'stack_sums.c',
   'step_maker.c')
+
+# Comparing.
+engine_sources += files('comparison.c', 'function_changes.c', 'runs.c', 'side.c')

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "config.h"
-#include "host/device_names.h"
 #include "host/install.h"
 #include "host/last_resort.h"
 #include "host/placement.h"
@@ -43,17 +42,6 @@ void pmon_startup(void)
     textdomain(GETTEXT_PACKAGE);
     pmon_resources_own_process();
     pmon_last_resort_install();
-}
-
-char **pmon_take_command(char **argv)
-{
-    for (; *argv; argv++) {
-        if (g_str_equal(*argv, "--")) {
-            *argv = NULL;
-            return argv + 1;
-        }
-    }
-    return NULL;
 }
 
 gboolean pmon_option_number(const char *option, const char *text, int min, int max, int *number,
@@ -103,45 +91,68 @@ gboolean pmon_option_seconds(const char *option, const char *text, gboolean may_
     return TRUE;
 }
 
-GStrv pmon_split_short_options(char *const *argv)
+/* By its long name; or with a @length of 0, by its letter. */
+static const GOptionEntry *find_option(const GOptionEntry *const *tables, const char *name,
+                                       gsize length)
 {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    for (gboolean is_value = FALSE; *argv; argv++) {
-        const char *word = *argv;
-        gboolean takes_value =
-            !is_value && word[0] == '-' && word[1] && strchr("eFGIinoCpt", word[1]);
-        is_value = takes_value && !word[2];
-        if (takes_value && word[2])
-            g_strv_builder_add_many(words, (char[]){'-', word[1], '\0'}, word + 2, NULL);
-        else
-            g_strv_builder_add(words, word);
+    for (; *tables; tables++) {
+        for (const GOptionEntry *entry = *tables; entry->long_name; entry++) {
+            if (length ? !strncmp(entry->long_name, name, length) && !entry->long_name[length]
+                       : entry->short_name == *name)
+                return entry;
+        }
     }
-    return g_strv_builder_end(words);
+    return NULL;
 }
 
-GStrv pmon_split_spec_lists(const PmonHost *host, GStrv specs)
+static gboolean takes_value(const GOptionEntry *entry)
 {
-    g_auto(GStrv) lists = specs;
-    g_autoptr(GStrvBuilder) split = g_strv_builder_new();
-    for (char **list = lists; list && *list; list++) {
-        char *start = *list;
-        /* A formula's commas are its own, and so are those between a PMU's slashes. */
-        gboolean is_formula = strchr(start, '{') != NULL, in_terms = FALSE, in_name = FALSE;
-        for (char *at = start; *at && !is_formula; at++) {
-            if (*at == '@' && !in_terms && !in_name) {
-                in_name = TRUE;
-                at += pmon_device_name_length(host, at + 1, ',');
-                continue;
-            }
-            in_terms ^= *at == '/' && !in_name;
-            if (*at == ',' && !in_terms) {
-                *at = '\0';
-                g_strv_builder_add(split, start);
-                start = at + 1;
-                in_name = FALSE;
-            }
+    return entry && entry->arg != G_OPTION_ARG_NONE && !(entry->flags & G_OPTION_FLAG_NO_ARG);
+}
+
+/* Returns whether the next word is the value of the last letter. */
+static gboolean add_letters(GStrvBuilder *words, const GOptionEntry *const *tables,
+                            const char *word)
+{
+    for (const char *letter = word + 1; *letter; letter++) {
+        const GOptionEntry *entry = find_option(tables, letter, 0);
+        if (!entry && letter == word + 1) {
+            g_strv_builder_add(words, word);
+            break;
         }
-        g_strv_builder_add(split, start);
+        g_strv_builder_add(words, (char[]){'-', *letter, '\0'});
+        if (takes_value(entry) && letter[1])
+            g_strv_builder_add(words, letter + 1);
+        if (takes_value(entry))
+            return !letter[1];
     }
-    return lists ? g_strv_builder_end(split) : NULL;
+    return FALSE;
+}
+
+GStrv pmon_split_options(char **argv, const GOptionEntry *const *tables, PmonCommandPlace place,
+                         char ***command)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add(words, *argv++);
+    *command = NULL;
+    for (gboolean is_value = FALSE; *argv && !*command; argv++) {
+        const char *word = *argv;
+        gboolean is_option = !is_value && word[0] == '-' && word[1];
+        if (place != PMON_NO_COMMAND && g_str_equal(word, "--")) {
+            *command = argv + 1;
+        } else if (place == PMON_COMMAND_AFTER_OPTIONS && !is_value && !is_option) {
+            *command = argv;
+        } else if (is_option && word[1] != '-') {
+            is_value = add_letters(words, tables, word);
+        } else {
+            g_strv_builder_add(words, word);
+            /* After "--", the rest are plain words. */
+            if (is_option && !word[2]) {
+                g_strv_builder_addv(words, (const char **)argv + 1);
+                break;
+            }
+            is_value = is_option && takes_value(find_option(tables, word + 2, strlen(word + 2)));
+        }
+    }
+    return g_strv_builder_end(words);
 }

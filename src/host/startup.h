@@ -7,8 +7,6 @@
  * threads move. */
 void pmon_startup(void);
 
-/* Cuts @argv at "--", and returns what follows, or NULL. */
-char **pmon_take_command(char **argv);
 /* Reads an option's value, if it was given. A wrong one is a usage error that names the option. */
 gboolean pmon_option_number(const char *option, const char *text, int min, int max, int *number,
                             GError **error);
@@ -17,8 +15,14 @@ gboolean pmon_option_ids(const char *option, const char *text, GArray **ids, GEr
 /* The same for seconds, which may have a fraction. Unless @may_be_zero, they must be more. */
 gboolean pmon_option_seconds(const char *option, const char *text, gboolean may_be_zero,
                              gint64 *length_ns, GError **error);
-/* A copy of @argv in which "-I100", as perf takes it, has become "-I" "100". */
-GStrv pmon_split_short_options(char *const *argv);
-/* Splits lists such as "cycles,instructions" among @specs, which it takes. NULL stays NULL. A
- * comma in the name of one of @host's devices stays. */
-GStrv pmon_split_spec_lists(const PmonHost *host, GStrv specs);
+
+typedef enum {
+    PMON_NO_COMMAND,
+    PMON_COMMAND_AFTER_DASHES,  /* "--" */
+    PMON_COMMAND_AFTER_OPTIONS, /* also from the first word that is no option */
+} PmonCommandPlace;
+
+/* A copy of @argv without its @command, which is NULL if there is none. In it "-aI100", as perf
+ * takes it, has become "-a" "-I" "100". NULL ends @tables. */
+GStrv pmon_split_options(char **argv, const GOptionEntry *const *tables, PmonCommandPlace place,
+                         char ***command);

@@ -17,7 +17,8 @@ typedef struct {
     gboolean exclude_user, exclude_kernel;
     gboolean kernel_only; /* happens in kernel mode, so user mode alone would read a false 0 */
     gboolean needs_slots; /* opens only in a group that Intel's top-down slots event leads */
-    guint precise; /* for its samples: perf's precise_ip, or as near to it as the processor gets */
+    guint precise;  /* for its samples: perf's precise_ip, or as near to it as the processor gets */
+    guint64 period; /* events between its samples; 0 leaves that to the sampler */
     const PmonCpus *domains; /* one CPU for each domain of an uncore PMU, else NULL; borrowed */
 } PmonCode;
 

@@ -13,6 +13,10 @@ REASON(IOWAIT_REVISED, "iowait-revised", OK, 0,
        N_("The kernel moved earlier time between idling and waiting for I/O."))
 REASON(LINK_SLOW, "link-slow", OK, 0,
        N_("The link to %s was too slow, so this period was not sent."))
+REASON(NOT_COUNTED_BY_PERF, "not-counted-by-perf", OK, 0,
+       N_("perf did not count this then: the program did not run, or no counter was free."))
+REASON(NOT_SUPPORTED_BY_PERF, "not-supported-by-perf", OK, 0,
+       N_("perf could not count this on that machine."))
 REASON(NOT_FOLLOWED, "not-followed", OK, 0, N_("Not counted then: another branch was followed."))
 REASON(NOT_RECORDED, "not-recorded", OK, 0,
        N_("The recording does not say why this value is missing."))
@@ -192,6 +196,10 @@ REASON(MODULE_NOT_LOADED, "module-not-loaded", UNSUPPORTED, 0,
           "provides it: try “sudo modprobe %s”."))
 REASON(NEEDS_CGROUP, "needs-cgroup", UNSUPPORTED, 0,
        N_("This is a cgroup's own counter. Watch a container or a service (-G)."))
+REASON(
+    NEEDS_CPUS, "needs-cpus", UNSUPPORTED, 0,
+    N_("This is known for CPUs, and in “pmon stat” for a command's whole run. Use task-clock for "
+       "a program, or os.cgroup.user-time and os.cgroup.system-time for a cgroup."))
 REASON(NEEDS_LISTED_EVENT, "needs-listed-event", UNSUPPORTED, 0,
        N_("It needs the event %s, which no list here has. Add the vendor's event lists too."))
 REASON(NEEDS_RETIRE_LATENCY, "needs-retire-latency", UNSUPPORTED, 0,

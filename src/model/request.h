@@ -10,6 +10,8 @@
 #define PMON_DEFAULT_INTERVAL_MS 100
 #define PMON_MAX_COLUMNS 256
 #define PMON_MAX_TASKS 4096 /* in a list of processes or threads */
+#define PMON_USER_TIME "user_time"
+#define PMON_SYSTEM_TIME "system_time"
 #define PMON_GRAPHS 4
 
 #define PMON_NS_PER_MS G_GINT64_CONSTANT(1000000)

@@ -9,6 +9,8 @@ char *pmon_text_load(const char *path, gsize size_limit, GError **error);
 char *pmon_text_load_fd(int fd, const char *path, gsize size_limit, GError **error);
 /* A regular file's bytes, whatever they are. */
 GString *pmon_text_load_raw(const char *path, gsize size_limit, GError **error);
+#define PMON_WILDCARDS "*?[" /* of shell patterns */
+
 /* Splits at LF, CRLF or CR. */
 GStrv pmon_text_lines(const char *text);
 gboolean pmon_text_equal(const char *left, const char *right); /* in any letter case */

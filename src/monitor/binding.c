@@ -186,6 +186,10 @@ static void add_event(const Builder *builder, guint index)
         part->verdict = pmon_verdict(PMON_REASON_NEEDS_CGROUP);
         return;
     }
+    if (event->needs_whole_cpus && (cgroup || pmon_plan_follows_program(builder->plan))) {
+        part->verdict = pmon_verdict(PMON_REASON_NEEDS_CPUS);
+        return;
+    }
     if (pmon_event_is_cgroups_own(event))
         add_input(builder, index, NULL, PMON_AT_CGROUP(cgroup), TRUE);
     else if (code && pmon_plan_follows_program(builder->plan) && pmon_event_follows_programs(event))

@@ -149,6 +149,25 @@ PmonCell pmon_meter_cell(const PmonMeter *meter, guint entity, guint column,
     return pmon_plan_unless_escaped(plan, binding, cell, from->time_ns, to->time_ns);
 }
 
+double pmon_meter_running_ns(const PmonMeter *meter, guint entity, guint column,
+                             const PmonSnapshot *from, const PmonSnapshot *to)
+{
+    const PmonBinding *binding = pmon_plan_binding(meter->plan, entity, column);
+    double sum = 0;
+    for (const PmonPart *part = binding->parts; part < binding->parts + binding->n_parts; part++) {
+        for (guint i = 0; i < part->inputs->len; i++) {
+            const PmonInput *input = pmon_part_input(part, i);
+            const PmonStream *stream = input->counter->stream;
+            if (!stream || input->event || (input->is_common && part != binding->parts))
+                continue;
+            sum += stream->group ? (double)(reading_in(to, stream)->running_ns -
+                                            reading_in(from, stream)->running_ns)
+                                 : (double)(to->time_ns - from->time_ns);
+        }
+    }
+    return sum;
+}
+
 PmonFrame pmon_meter_frame(const PmonMeter *meter, const PmonSnapshot *from, const PmonSnapshot *to,
                            PmonCell *cells)
 {

@@ -40,6 +40,9 @@ void pmon_meter_take_snapshot(const PmonMeter *meter, PmonSnapshot *snapshot);
 /* A count is given as its rate. */
 PmonCell pmon_meter_cell(const PmonMeter *meter, guint entity, guint column,
                          const PmonSnapshot *from, const PmonSnapshot *to);
+/* For how long the cell's first event was counted, added over its CPUs or threads. */
+double pmon_meter_running_ns(const PmonMeter *meter, guint entity, guint column,
+                             const PmonSnapshot *from, const PmonSnapshot *to);
 /* Fills in @cells, which has room for every entity and column, and gives a frame of them. */
 PmonFrame pmon_meter_frame(const PmonMeter *meter, const PmonSnapshot *from, const PmonSnapshot *to,
                            PmonCell *cells);

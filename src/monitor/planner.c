@@ -54,9 +54,10 @@ static void resolve_column(PmonPlan *plan, PmonCatalog *catalog, guint column, c
     gboolean is_part_of_machine = pmon_plan_follows_program(plan) || plan->target.cgroup;
     for (guint i = 0; is_part_of_machine && i < measure->events->len; i++) {
         const PmonEvent *event = measure->events->pdata[i];
-        plan->columns[column].not_own |= !pmon_event_follows_programs(event) &&
-                                         event->source != PMON_SOURCE_PUBLISHED &&
-                                         !pmon_event_is_cgroups_own(event);
+        plan->columns[column].not_own |=
+            !pmon_event_follows_programs(event) && event->source != PMON_SOURCE_PUBLISHED &&
+            event->source != PMON_SOURCE_CLOCK && !event->needs_whole_cpus &&
+            !pmon_event_is_cgroups_own(event);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "profile/sample_setup.h"
 
 /* A prime, so as not to keep step with loops. */
+#define SHORTEST_PERIOD_NS 100000
 #define FAULT_PERIOD 31
 
 static gboolean is_software(const PmonCode *code, guint64 one, guint64 other)
@@ -17,8 +18,11 @@ static struct perf_event_attr sampling_attr(const PmonCode *code, guint hertz)
 {
     struct perf_event_attr attr = pmon_perf_attr(code);
     if (is_clock(code)) {
-        attr.sample_period = PMON_NS_PER_S / hertz;
+        attr.sample_period =
+            code->period ? MAX(code->period, SHORTEST_PERIOD_NS) : PMON_NS_PER_S / hertz;
         attr.exclude_idle = 1;
+    } else if (code->period && code->type != PERF_TYPE_TRACEPOINT) {
+        attr.sample_period = code->period;
     } else if (is_software(code, PERF_COUNT_SW_PAGE_FAULTS, PERF_COUNT_SW_PAGE_FAULTS_MIN)) {
         /* Software events come in bursts. Asked for a frequency, the kernel stretches the period
          * in one burst and sleeps through the next. Asked to report a period, it takes them all. */

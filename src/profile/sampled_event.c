@@ -23,12 +23,16 @@ static PmonMeasure *resolve_sampled(PmonCatalog *catalog, const PmonCoreType *ty
                                     const char *spec)
 {
     g_autoptr(PmonMeasure) measure = pmon_catalog_resolve(catalog, type, spec);
-    if (measure->verdict.status != PMON_STATUS_OK || !measure->sample_spec)
-        return g_steal_pointer(&measure);
-    PmonMeasure *sampled = pmon_catalog_resolve(catalog, type, measure->sample_spec);
     /* A node's samples are to end at the line of code. */
-    if (measure->is_node && only_code(sampled))
-        pmon_event_code(sampled->events->pdata[0], 0)->precise = PMON_MOST_PRECISE;
+    guint precise = measure->is_node ? PMON_MOST_PRECISE : measure->precise;
+    PmonMeasure *sampled = measure->verdict.status == PMON_STATUS_OK && measure->sample_spec
+                               ? pmon_catalog_resolve(catalog, type, measure->sample_spec)
+                               : g_steal_pointer(&measure);
+    if (only_code(sampled)) {
+        PmonCode *code = pmon_event_code(sampled->events->pdata[0], 0);
+        code->precise = MAX(precise, sampled->precise);
+        code->period = sampled->period;
+    }
     return sampled;
 }
 

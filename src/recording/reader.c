@@ -9,6 +9,9 @@
 #include "model/printable.h"
 #include "recording/json_header.h"
 #include "recording/json_rows.h"
+#include "recording/pcm_rows.h"
+#include "recording/perf_line.h"
+#include "recording/perf_rows.h"
 #include "recording/table_rows.h"
 
 #define READ_SIZE 65536
@@ -19,10 +22,15 @@ struct PmonReader {
     PmonSink *sink;
     PmonLines *lines;
     guint64 first_line; /* the first that is not blank; 0 until there is one */
-    /* After the header: the rows, and one of the two formats. */
+    char *above;        /* the last that is not blank, while there is no header */
+    char *started;      /* perf's line with the date, or NULL */
+    const char *advice; /* for a kind of file that is known, and cannot be read */
+    /* After the header: the rows, and one of the formats. */
     PmonRows *rows;
     PmonTableRows *table;
     PmonJsonRows *json;
+    PmonPerfRows *perf; /* before the rows, which its first interval makes */
+    PmonPcmRows *pcm;
 };
 
 static gboolean is_standard_input(const char *path)
@@ -43,6 +51,10 @@ void pmon_reader_free(PmonReader *reader)
 {
     g_clear_pointer(&reader->table, pmon_table_rows_free);
     g_clear_pointer(&reader->json, pmon_json_rows_free);
+    g_clear_pointer(&reader->perf, pmon_perf_rows_free);
+    g_clear_pointer(&reader->pcm, pmon_pcm_rows_free);
+    g_free(reader->above);
+    g_free(reader->started);
     g_clear_pointer(&reader->rows, pmon_rows_free);
     pmon_lines_free(reader->lines);
     g_free(reader->path);
@@ -54,6 +66,8 @@ static gboolean fail_without_header(PmonReader *reader, GError **error)
     if (!reader->first_line)
         return pmon_fail(error, _("%s is empty, so it is not a recording."), reader->lines->name);
     reader->lines->number = reader->first_line;
+    if (reader->advice)
+        return pmon_lines_fail(reader->lines, error, "%s", reader->advice);
     return pmon_lines_fail(reader->lines, error,
                            _("This is not a recording: there is no header with an elapsed_s "
                              "column, here or in the first %d lines."),
@@ -80,6 +94,41 @@ static gboolean begin_table(PmonReader *reader, char separator, GError **error)
     return TRUE;
 }
 
+static const char *advise(const char *line)
+{
+    if (strstr(line, "Performance counter stats") || strstr(line, "counts unit events"))
+        return _("This is perf's table for people. Have perf write intervals as fields: perf stat "
+                 "-I 1000 -x, -o FILE.");
+    if (strstr(line, "\"counter-value\""))
+        return _("This has perf's totals, and no intervals. Give perf -I.");
+    return strstr(line, "\"elapsed_s\" :")
+               ? _("This is a result of “pmon stat”, which has no rows. “pmon compare” takes two.")
+               : NULL;
+}
+
+static gboolean seek_other_tools(PmonReader *reader, GError **error)
+{
+    PmonLines *lines = reader->lines;
+    char perfs = pmon_perf_line_separator(lines->text), pcms = pmon_pcm_separator(lines->text);
+    if (perfs) {
+        reader->perf = pmon_perf_rows_new(lines, reader->sink, perfs, reader->started);
+        return pmon_perf_rows_read(reader->perf, &reader->rows, error);
+    }
+    if (pcms) {
+        reader->pcm =
+            pmon_pcm_rows_new(lines, reader->sink, pcms, reader->above, &reader->rows, error);
+        return reader->pcm != NULL;
+    }
+    reader->advice = reader->advice ? reader->advice : advise(lines->text);
+    if (!reader->started && strcasestr(lines->text, "# started on"))
+        reader->started = g_strdup(lines->text);
+    if (lines->text[strspn(lines->text, " \t,;|\"")]) {
+        g_free(reader->above);
+        reader->above = g_strdup(lines->text);
+    }
+    return TRUE;
+}
+
 static gboolean seek_header(PmonReader *reader, GError **error)
 {
     PmonLines *lines = reader->lines;
@@ -91,13 +140,15 @@ static gboolean seek_header(PmonReader *reader, GError **error)
     if (!first)
         return TRUE;
     reader->first_line = reader->first_line ? reader->first_line : lines->number;
-    if (first == '{' && lines->number == reader->first_line)
+    gboolean is_others_json =
+        strcasestr(lines->text, "\"counter-value\"") || g_str_equal(lines->text, "{");
+    if (first == '{' && lines->number == reader->first_line && !is_others_json)
         return begin_json(reader, error);
     if (lines->number > HEADER_LINES)
         return fail_without_header(reader, error);
     char separator = pmon_table_header_separator(lines->text);
     if (!separator)
-        return TRUE;
+        return seek_other_tools(reader, error);
     if (pmon_lines_can_peek(lines))
         return begin_table(reader, separator, error);
     pmon_lines_put_back(lines);
@@ -113,6 +164,8 @@ static gboolean read_lines(PmonReader *reader, GError **error)
             break;
         gboolean is_read = reader->table  ? pmon_table_rows_read(reader->table, reader->rows, error)
                            : reader->json ? pmon_json_rows_read(reader->json, reader->rows, error)
+                           : reader->perf ? pmon_perf_rows_read(reader->perf, &reader->rows, error)
+                           : reader->pcm  ? pmon_pcm_rows_read(reader->pcm, reader->rows, error)
                                           : seek_header(reader, error);
         if (!is_read)
             return FALSE;
@@ -125,7 +178,8 @@ gboolean pmon_reader_add(PmonReader *reader, const char *bytes, gsize length, Pm
 {
     reader->lines->more = more;
     gboolean is_read =
-        pmon_lines_add(reader->lines, bytes, length, error) && read_lines(reader, error);
+        pmon_lines_add(reader->lines, bytes, length, error) && read_lines(reader, error) &&
+        (!reader->perf || pmon_perf_rows_catch_up(reader->perf, &reader->rows, error));
     /* The rows before a damaged one are sound. */
     if (reader->rows)
         pmon_rows_catch_up(reader->rows, is_read ? more : PMON_MORE_NEVER);

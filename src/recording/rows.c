@@ -13,7 +13,7 @@ struct PmonRows {
     PmonLines *lines;
     PmonSink *sink;
     PmonSchema *header; /* with what the rows have added to it */
-    gboolean is_schema_sent;
+    gboolean is_schema_sent, has_amounts;
     gboolean tells_interval; /* the header does, so the pace need not */
 
     GArray *entities; /* those of the first frame, in the file's order */
@@ -92,6 +92,8 @@ static void send_frame(PmonRows *rows, gint64 end_ns, gint64 wall_us, GArray *ce
         PmonCell gap = missing_cell(rows);
         g_array_append_val(cells, gap);
     }
+    for (guint i = 0; rows->has_amounts && i < cells->len; i++)
+        g_array_index(cells, PmonCell, i).value *= 1e9 / (double)(end_ns - rows->sent_ns);
     send_schema(rows);
     PmonFrame frame = {
         .start_ns = rows->sent_ns,
@@ -296,6 +298,11 @@ gboolean pmon_rows_add(PmonRows *rows, const PmonRow *row, GError **error)
     rows->n_rows++;
     rows->n_given++;
     return TRUE;
+}
+
+void pmon_rows_take_amounts(PmonRows *rows)
+{
+    rows->has_amounts = TRUE;
 }
 
 void pmon_rows_set_unit(PmonRows *rows, guint column, const char *unit)

@@ -22,6 +22,8 @@ PmonRows *pmon_rows_new(PmonLines *lines, const PmonSchema *header, PmonSink *si
 void pmon_rows_free(PmonRows *rows);
 
 gboolean pmon_rows_add(PmonRows *rows, const PmonRow *row, GError **error);
+/* The cells hold what was counted in their row, and are to become rates. */
+void pmon_rows_take_amounts(PmonRows *rows);
 /* Holds from the next row on. */
 void pmon_rows_set_unit(PmonRows *rows, guint column, const char *unit);
 /* The rows lack what the header promised: no column's mean can go by weights. */

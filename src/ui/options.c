@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "config.h"
+#include "host/spec_lists.h"
 #include "host/startup.h"
 #include "model/error.h"
 #include "model/request.h"
@@ -90,13 +91,13 @@ gboolean pmon_options_parse(PmonOptions *options, char **argv, GError **error)
     g_autoptr(GOptionContext) context = g_option_context_new("[FILE | -] [-- CMD...]");
     g_option_context_set_summary(context, _("Live graphs of what a CPU core is doing"));
     g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
-    options->command = pmon_take_command(argv);
-    g_auto(GStrv) own = pmon_split_short_options(argv);
+    g_auto(GStrv) own = pmon_split_options(argv, (const GOptionEntry *[]){entries, NULL},
+                                           PMON_COMMAND_AFTER_DASHES, &options->command);
     g_autoptr(GError) wrong = NULL;
     if (!g_option_context_parse_strv(context, &own, &wrong))
         return pmon_fail_usage(error, _("%s. See “perfmonitor --help”."), wrong->message);
     g_autoptr(PmonHost) host = pmon_host_new(options->host ? NULL : options->sysroot, NULL);
-    options->specs = pmon_split_spec_lists(host, options->specs);
+    options->specs = pmon_split_spec_lists(host, options->specs, NULL);
     return check_choices(options, error) &&
            pmon_option_number("--core", options->core_text, 0, PMON_MAX_CPUS, &options->core,
                               error) &&

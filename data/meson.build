@@ -26,6 +26,17 @@ install_data('systemd/90-perfmonitor.preset', install_dir: units + '-preset')
 install_data('prometheus/perfmonitor.rules.yml', 'prometheus/perfmonitor.dashboard.json',
   install_dir: get_option('datadir') / 'perfmonitor')
 
+# Bash and fish load a completion by the command's name.
+foreach program : get_option('gui') ? ['pmon', 'perfmonitor'] : ['pmon']
+  install_data('completion/pmon.bash', rename: program,
+    install_dir: get_option('datadir') / 'bash-completion' / 'completions')
+  install_data('completion/pmon.fish', rename: program + '.fish',
+    install_dir: get_option('datadir') / 'fish' / 'vendor_completions.d')
+endforeach
+# Debian's zsh looks for site-functions only under /usr/local.
+zsh_folder = prefix == '/usr' and import('fs').exists('/etc/debian_version') ? 'vendor-completions' : 'site-functions'
+install_data('completion/_pmon', install_dir: get_option('datadir') / 'zsh' / zsh_folder)
+
 install_man('pmon.1')
 if get_option('gui')
   install_man('perfmonitor.1')

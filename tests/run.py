@@ -64,7 +64,7 @@ class Run:
 
     def style(self):
         for command in (["clang-format", "--dry-run", "--Werror", *files("*.c", "*.h")],
-                        ["shellcheck", "dev", ".ci/run", *files("*.sh")],
+                        ["shellcheck", "dev", ".ci/run", *files("*.sh", "*.bash")],
                         ["flake8", *files("*.py")]):
             self.tally.add(command[0], quietly(*command))
 

@@ -108,7 +108,10 @@ static gboolean draw_strip(const Sheet *sheet, const PmonPicturePlot *plot, cons
     if (!stats.rows)
         return FALSE;
     PmonValueAxis axis = plot->axis;
-    pmon_value_axis_fit(&axis, column->axis, stats.min, stats.max, area->height);
+    PmonOverlay overlay =
+        pmon_baseline_overlay(sheet->picture->baseline, &sheet->timeline, dataset, plot->column);
+    pmon_value_axis_fit(&axis, column->axis, fmin(stats.min, overlay.min),
+                        fmax(stats.max, overlay.max), area->height);
     PmonTick ticks[PMON_MAX_TICKS];
     guint n_ticks = pmon_value_axis_ticks(&axis, column->unit, area->height, ticks);
     for (guint i = 0; i < n_ticks; i++) {
@@ -118,6 +121,7 @@ static gboolean draw_strip(const Sheet *sheet, const PmonPicturePlot *plot, cons
     }
     pmon_ticks_draw(ticks, n_ticks, area->cr, area->height, style);
     pmon_outline_draw(area, history, series, view, &axis, style);
+    pmon_overlay_draw(&overlay, area, &axis, style);
     return TRUE;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "chart/axis.h"
+#include "chart/baseline.h"
 #include "chart/picture_file.h"
 #include "chart/timeline.h"
 
@@ -15,10 +16,11 @@ typedef struct {
     const PmonDataset *dataset;
     const PmonPicturePlot *plots;
     guint n_plots;
-    PmonTimeline timeline; /* its view and its selection */
-    PmonStyle style;       /* its colour and grey are set for each plot */
-    int width, height;     /* in logical pixels; raised to what the plots need */
-    double scale;          /* of a PNG; lowered to what cairo can hold */
+    const PmonBaseline *baseline; /* or NULL */
+    PmonTimeline timeline;        /* its view and its selection */
+    PmonStyle style;              /* its colour and grey are set for each plot */
+    int width, height;            /* in logical pixels; raised to what the plots need */
+    double scale;                 /* of a PNG; lowered to what cairo can hold */
 } PmonPicture;
 
 /* Replaces the file at @path atomically. */

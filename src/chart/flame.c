@@ -2,6 +2,7 @@
 
 #include "catalog/entry.h"
 #include "chart/flame_words.h"
+#include "dataset/function_changes.h"
 #include "model/text.h"
 
 /* Shares of the width. */
@@ -9,7 +10,9 @@
 #define NOTABLE_WIDTH 0.05
 
 struct PmonFlame {
-    PmonRanking *ranking;
+    PmonRanking *ranking, *other;
+    gboolean other_is_after;
+    double scale;
     gboolean is_inverted;
     GStrv zoom_path; /* NULL for the root */
     const PmonCallNode *zoomed;
@@ -38,12 +41,14 @@ PmonFlame *pmon_flame_copy(const PmonFlame *flame)
     copy->zoom_path = g_strdupv(flame->zoom_path);
     copy->search = g_strdup(flame->search);
     pmon_flame_set_ranking(copy, flame->ranking);
+    pmon_flame_set_other(copy, flame->other, flame->other_is_after, flame->scale);
     return copy;
 }
 
 void pmon_flame_free(PmonFlame *flame)
 {
     g_clear_pointer(&flame->ranking, pmon_ranking_free);
+    g_clear_pointer(&flame->other, pmon_ranking_free);
     g_strfreev(flame->zoom_path);
     g_free(flame->search);
     g_free(flame->matches);
@@ -122,6 +127,27 @@ void pmon_flame_set_ranking(PmonFlame *flame, PmonRanking *ranking)
 PmonRanking *pmon_flame_ranking(const PmonFlame *flame)
 {
     return flame->ranking;
+}
+
+void pmon_flame_set_other(PmonFlame *flame, PmonRanking *other, gboolean other_is_after,
+                          double scale)
+{
+    g_autoptr(PmonRanking) before G_GNUC_UNUSED = flame->other;
+    flame->other = other ? pmon_ranking_ref(other) : NULL;
+    flame->other_is_after = other_is_after;
+    flame->scale = scale;
+}
+
+gboolean pmon_flame_change_of(const PmonFlame *flame, const PmonCallNode *node, PmonAmount *before,
+                              PmonAmount *after)
+{
+    if (!flame->other)
+        return FALSE;
+    const PmonCallNode *twin = pmon_call_node_counterpart(node, flame->other, flame->is_inverted);
+    *(flame->other_is_after ? before : after) = node->amount;
+    *(flame->other_is_after ? after : before) = twin ? twin->amount : (PmonAmount){0};
+    before->weight *= flame->scale;
+    return TRUE;
 }
 
 void pmon_flame_set_inverted(PmonFlame *flame, gboolean inverted)

@@ -28,6 +28,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonFlame, pmon_flame_free)
 /* Keeps @ranking, which may be NULL. Nodes last as long as theirs. */
 void pmon_flame_set_ranking(PmonFlame *flame, PmonRanking *ranking);
 PmonRanking *pmon_flame_ranking(const PmonFlame *flame);
+/* Makes it differential: frames keep their widths, and are coloured by how they differ from those
+ * of @other, which it keeps and which may be NULL. Weights before are multiplied by @scale. */
+void pmon_flame_set_other(PmonFlame *flame, PmonRanking *other, gboolean other_is_after,
+                          double scale);
+/* FALSE unless it is differential. */
+gboolean pmon_flame_change_of(const PmonFlame *flame, const PmonCallNode *node, PmonAmount *before,
+                              PmonAmount *after);
 /* It starts from the innermost frames, and hangs from the top. A change ends the zoom. */
 void pmon_flame_set_inverted(PmonFlame *flame, gboolean inverted);
 gboolean pmon_flame_is_inverted(const PmonFlame *flame);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "chart/flame_words.h"
+#include "dataset/function_changes.h"
 
 #define HATCH_STEP 7
 #define NARROWEST_LETTER 0.25 /* of the text's size */
@@ -50,6 +51,20 @@ static const guint32 *shades_of(const PmonFlame *flame, const PmonFlameBox *box)
     return function && function->kind == PMON_FUNCTION_PREEMPTED ? preempted : neutral;
 }
 
+/* The stronger, the greater the change for the frame's size. */
+static PmonColour colour_of_change(PmonAmount before, PmonAmount after, gboolean dark)
+{
+    static Shades more = {0xef7b6d, 0xb03a2e}, less = {0x6fa8e6, 0x2465ad};
+    PmonColour from = pmon_colour_of(neutral[!!dark], 1),
+               to = pmon_colour_of((after.weight > before.weight ? more : less)[!!dark], 1);
+    double part = pmon_amounts_differ(before, after)
+                      ? sqrt(fabs(after.weight - before.weight) / MAX(after.weight, before.weight))
+                      : 0;
+    return (PmonColour){from.red + part * (to.red - from.red),
+                        from.green + part * (to.green - from.green),
+                        from.blue + part * (to.blue - from.blue), 1};
+}
+
 PmonFrameLook pmon_flame_look(const PmonFlame *flame, const PmonFlameBox *box, gboolean dark)
 {
     const PmonFunction *function = box->is_crowd ? NULL : box->node->function;
@@ -65,7 +80,10 @@ PmonFrameLook pmon_flame_look(const PmonFlame *flame, const PmonFlameBox *box, g
     };
     if (is_strong)
         return look;
-    if (look.is_italic)
+    PmonAmount before, after;
+    if (!box->is_crowd && pmon_flame_change_of(flame, box->node, &before, &after))
+        look.fill = colour_of_change(before, after, dark);
+    else if (look.is_italic)
         look.fill.alpha = 0.62;
     /* What leads to the zoomed frame is wider than it is shown. */
     if (box->node->depth < pmon_flame_zoomed(flame)->depth) {

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "dataset/function_changes.h"
 #include "model/request.h"
-#include "model/unit.h"
 #include "recording/table_titles.h"
 
 char *pmon_format_share(double share)
@@ -57,12 +57,9 @@ const char *pmon_frame_name(const PmonCallNode *node)
 
 static char *describe_weight(const PmonRanking *ranking, double weight)
 {
-    if (ranking->of_waits || ranking->by_cpu_time)
-        return weight < PMON_NS_PER_S ? pmon_format_value(weight, "ns")
-                                      : g_strdup_printf("%.2f s", weight / PMON_NS_PER_S);
-    g_autofree char *count =
-        weight < 1000 ? g_strdup_printf("%.0f", weight) : pmon_format_value(weight, "");
-    return g_strjoin(" ", count, ranking->event, NULL);
+    g_autofree char *amount = pmon_ranking_format_weight(ranking, weight, FALSE);
+    return g_strjoin(" ", amount, ranking->of_waits || ranking->by_cpu_time ? NULL : ranking->event,
+                     NULL);
 }
 
 static char *describe_count(const PmonRanking *ranking, gulong count)
@@ -94,6 +91,18 @@ char *pmon_frame_describe(const PmonRanking *ranking, const PmonCallNode *node,
     g_autofree char *figures = g_strjoin(" · ", share, count, weight, NULL);
     return line ? g_strjoin(separator, figures, line, origin, NULL)
                 : g_strjoin(separator, figures, origin, NULL);
+}
+
+char *pmon_change_describe(const PmonRanking *ranking, PmonAmount before, PmonAmount after)
+{
+    g_autofree char *from = pmon_ranking_format_weight(ranking, before.weight, FALSE);
+    g_autofree char *to = pmon_ranking_format_weight(ranking, after.weight, FALSE);
+    g_autofree char *change =
+        pmon_ranking_format_weight(ranking, after.weight - before.weight, TRUE);
+    return g_strdup_printf(pmon_amounts_differ(before, after)
+                               ? _("%s, from %s to %s")
+                               : _("%s, from %s to %s: within the sampling error"),
+                           change, from, to);
 }
 
 char *pmon_frame_describe_stack(const PmonRanking *ranking, const PmonCallNode *node)

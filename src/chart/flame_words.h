@@ -16,6 +16,8 @@ const char *pmon_frame_name(const PmonCallNode *node);
 /* Its share, time and samples, its hottest line and its origin, joined by @separator. */
 char *pmon_frame_describe(const PmonRanking *ranking, const PmonCallNode *node,
                           const char *separator);
+/* "+1.2 s", with what it was and what it is. */
+char *pmon_change_describe(const PmonRanking *ranking, PmonAmount before, PmonAmount after);
 /* A line for each frame from @node to the root. */
 char *pmon_frame_describe_stack(const PmonRanking *ranking, const PmonCallNode *node);
 /* With its loader and the vDSO. */

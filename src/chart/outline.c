@@ -50,15 +50,45 @@ static void follow_ranges(const Path *path)
     }
 }
 
+/* Fills @points. */
+static Path trace(const PmonPlotArea *area, const PmonHistory *history, guint series,
+                  const PmonView *view, const PmonValueAxis *axis, GArray *points)
+{
+    double pixel_ns = view->span_ns / (area->width * area->detail);
+    double left = (view->end_ns - view->span_ns) / pixel_ns;
+    pmon_trace(history, series, pixel_ns, area->detail, floor(left) - 4,
+               ceil(view->end_ns / pixel_ns) + 4, points);
+    return (Path){area, points, axis, left};
+}
+
+void pmon_outline_draw_baseline(const PmonPlotArea *area, const PmonHistory *history, guint series,
+                                const PmonView *view, const PmonValueAxis *axis,
+                                const PmonStyle *style)
+{
+    cairo_t *cr = area->cr;
+    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(PmonPoint));
+    Path path = trace(area, history, series, view, axis, points);
+    PmonColour ink = pmon_style_colour(style, PMON_INK_TEXT);
+    cairo_save(cr);
+    cairo_rectangle(cr, 0, 0, area->width, area->height);
+    cairo_clip(cr);
+    cairo_set_line_width(cr, 1);
+    cairo_set_line_join(cr, CAIRO_LINE_JOIN_BEVEL);
+    follow_ranges(&path);
+    cairo_set_source_rgba(cr, ink.red, ink.green, ink.blue, PMON_BAND_OPACITY / 2);
+    cairo_stroke(cr);
+    follow_line(&path, FALSE);
+    cairo_set_source_rgba(cr, ink.red, ink.green, ink.blue, PMON_BASELINE_OPACITY);
+    cairo_stroke(cr);
+    cairo_restore(cr);
+}
+
 void pmon_outline_draw(const PmonPlotArea *area, const PmonHistory *history, guint series,
                        const PmonView *view, const PmonValueAxis *axis, const PmonStyle *style)
 {
     cairo_t *cr = area->cr;
-    double pixel_ns = view->span_ns / (area->width * area->detail);
-    double left = (view->end_ns - view->span_ns) / pixel_ns;
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(PmonPoint));
-    pmon_trace(history, series, pixel_ns, area->detail, floor(left) - 4,
-               ceil(view->end_ns / pixel_ns) + 4, points);
+    Path path = trace(area, history, series, view, axis, points);
 
     double height = area->height, base_y = pmon_fill_base(axis, height);
     double stops[] = {0, base_y, height};
@@ -70,7 +100,6 @@ void pmon_outline_draw(const PmonPlotArea *area, const PmonHistory *history, gui
     cairo_save(cr);
     cairo_rectangle(cr, 0, 0, area->width, height);
     cairo_clip(cr);
-    Path path = {area, points, axis, left};
     follow_line(&path, TRUE);
     cairo_set_source(cr, fade);
     cairo_fill(cr);

@@ -13,3 +13,10 @@ typedef struct {
 
 void pmon_outline_draw(const PmonPlotArea *area, const PmonHistory *history, guint series,
                        const PmonView *view, const PmonValueAxis *axis, const PmonStyle *style);
+
+#define PMON_BASELINE_OPACITY 0.8
+
+/* What is compared with: a thin line in the text's colour, without a fill. */
+void pmon_outline_draw_baseline(const PmonPlotArea *area, const PmonHistory *history, guint series,
+                                const PmonView *view, const PmonValueAxis *axis,
+                                const PmonStyle *style);

@@ -7,7 +7,7 @@ struct PmonStrip {
     char *unit;
     PmonAxis kind;
     PmonValueAxis axis;
-    double included;
+    double least, most;
     PmonTick ticks[PMON_MAX_TICKS];
     guint n_ticks;
     PmonCanvas canvas;
@@ -31,7 +31,7 @@ PmonStrip *pmon_strip_new(void)
 {
     PmonStrip *strip = g_new0(PmonStrip, 1);
     strip->unit = g_strdup("");
-    strip->included = NAN;
+    strip->least = strip->most = NAN;
     strip->points = g_array_new(FALSE, FALSE, sizeof(PmonPoint));
     return strip;
 }
@@ -56,9 +56,10 @@ void pmon_strip_describe(PmonStrip *strip, const PmonColumn *column)
     pmon_backdrop_clear(&strip->backdrop);
 }
 
-void pmon_strip_include(PmonStrip *strip, double value)
+void pmon_strip_include(PmonStrip *strip, double least, double most)
 {
-    strip->included = value;
+    strip->least = least;
+    strip->most = most;
 }
 
 PmonValueAxis *pmon_strip_axis(PmonStrip *strip)
@@ -107,9 +108,8 @@ PmonChanges pmon_strip_update(PmonStrip *strip, const PmonHistory *history, guin
     double plot_height = canvas->height / scale;
     PmonStats seen =
         pmon_history_stats(history, series, view->end_ns - view->span_ns, view->end_ns);
-    gboolean refitted =
-        pmon_value_axis_fit(&strip->axis, strip->kind, fmin(seen.min, strip->included),
-                            fmax(seen.max, strip->included), plot_height);
+    gboolean refitted = pmon_value_axis_fit(&strip->axis, strip->kind, fmin(seen.min, strip->least),
+                                            fmax(seen.max, strip->most), plot_height);
 
     if (resized || refitted || !strip->backdrop.empty || !pmon_style_equal(style, &strip->style)) {
         pmon_style_copy(&strip->style, style);

@@ -17,8 +17,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonStrip, pmon_strip_free)
 
 /* Takes the unit and the kind of axis, and starts the axis afresh, unlocked. */
 void pmon_strip_describe(PmonStrip *strip, const PmonColumn *column);
-/* Makes the axis reach @value too; NAN for none. */
-void pmon_strip_include(PmonStrip *strip, double value);
+/* Makes the axis reach these too; NAN for none. */
+void pmon_strip_include(PmonStrip *strip, double least, double most);
 /* The caller may lock it. */
 PmonValueAxis *pmon_strip_axis(PmonStrip *strip);
 

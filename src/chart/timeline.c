@@ -13,6 +13,18 @@ static gint64 last_ns(const PmonDataset *dataset)
     return pmon_history_last_ns(pmon_dataset_history(dataset));
 }
 
+static gint64 view_first_ns(const PmonTimeline *timeline, const PmonDataset *dataset)
+{
+    const gint64 *reach_ns = timeline->reach_ns;
+    return reach_ns[0] < reach_ns[1] ? MIN(reach_ns[0], first_ns(dataset)) : first_ns(dataset);
+}
+
+static gint64 view_last_ns(const PmonTimeline *timeline, const PmonDataset *dataset)
+{
+    const gint64 *reach_ns = timeline->reach_ns;
+    return reach_ns[0] < reach_ns[1] ? MAX(reach_ns[1], last_ns(dataset)) : last_ns(dataset);
+}
+
 static gint64 within_history(const PmonDataset *dataset, gint64 time_ns)
 {
     return CLAMP(time_ns, first_ns(dataset), last_ns(dataset));
@@ -27,12 +39,14 @@ void pmon_timeline_follow(PmonTimeline *timeline, const PmonDataset *dataset)
             PMON_NS_PER_MS * MIN(pmon_dataset_interval_ms(dataset), PMON_MAX_INTERVAL_MS) *
                 MIN_ROWS_IN_LIVE_VIEW);
     if (!timeline->is_placed)
-        timeline->view = (PmonView){.span_ns = is_all_there ? last_ns(dataset) - first_ns(dataset)
+        timeline->view = (PmonView){.span_ns = is_all_there ? view_last_ns(timeline, dataset) -
+                                                                  view_first_ns(timeline, dataset)
                                                             : live_span_ns,
                                     .live = TRUE};
     else if (!timeline->view.live)
         timeline->view.end_ns = timeline->placed_end_ns;
-    pmon_view_clamp(&timeline->view, first_ns(dataset), last_ns(dataset));
+    pmon_view_clamp(&timeline->view, view_first_ns(timeline, dataset),
+                    view_last_ns(timeline, dataset));
 }
 
 void pmon_timeline_go_home(PmonTimeline *timeline, const PmonDataset *dataset)
@@ -44,7 +58,8 @@ void pmon_timeline_go_home(PmonTimeline *timeline, const PmonDataset *dataset)
 void pmon_timeline_show_all(PmonTimeline *timeline, const PmonDataset *dataset)
 {
     timeline->is_placed = TRUE;
-    pmon_view_fit(&timeline->view, first_ns(dataset), last_ns(dataset));
+    pmon_view_fit(&timeline->view, view_first_ns(timeline, dataset),
+                  view_last_ns(timeline, dataset));
 }
 
 void pmon_timeline_zoom(PmonTimeline *timeline, const PmonDataset *dataset, double factor,
@@ -56,14 +71,16 @@ void pmon_timeline_zoom(PmonTimeline *timeline, const PmonDataset *dataset, doub
     else if (anchor < 0)
         anchor = timeline->view.live && pmon_dataset_flow(dataset) != PMON_FLOW_STILL ? 1 : 0.5;
     timeline->is_placed = TRUE;
-    pmon_view_zoom(&timeline->view, factor, anchor, first_ns(dataset), last_ns(dataset));
+    pmon_view_zoom(&timeline->view, factor, anchor, view_first_ns(timeline, dataset),
+                   view_last_ns(timeline, dataset));
     timeline->placed_end_ns = timeline->view.end_ns;
 }
 
 void pmon_timeline_pan(PmonTimeline *timeline, const PmonDataset *dataset, double share)
 {
     timeline->is_placed = TRUE;
-    pmon_view_pan(&timeline->view, share, first_ns(dataset), last_ns(dataset));
+    pmon_view_pan(&timeline->view, share, view_first_ns(timeline, dataset),
+                  view_last_ns(timeline, dataset));
     timeline->placed_end_ns = timeline->view.end_ns;
 }
 
@@ -78,7 +95,7 @@ PmonTimeBase pmon_timeline_base(const PmonTimeline *timeline, const PmonDataset 
     const PmonView *view = &timeline->view;
     gint64 row;
     if ((view->live && pmon_dataset_flow(dataset) == PMON_FLOW_RUNNING) ||
-        !pmon_history_row_at(history, view->end_ns, &row))
+        !pmon_history_row_at(history, within_history(dataset, view->end_ns), &row))
         return (PmonTimeBase){PMON_TIME_AGO, view->end_ns};
     const PmonSchema *schema = pmon_dataset_schema(dataset);
     if (!schema->has_wall_time)

@@ -9,7 +9,8 @@ typedef struct {
     PmonView view;
     gint64 anchor_ns, cursor_ns; /* where the selection was begun and ended; equal for none */
     gint64 placed_end_ns;        /* where the user left the view, which another dataset may lack */
-    double hover;                /* a share of the plots' width; negative when there is none */
+    gint64 reach_ns[2]; /* what else the view may show, such as a longer run; equal for nothing */
+    double hover;       /* a share of the plots' width; negative when there is none */
     gboolean is_dragging;
     gboolean is_placed; /* by the user, so the view is no longer chosen for them */
 } PmonTimeline;

@@ -59,6 +59,14 @@ PmonFigure *pmon_side_add_elapsed(PmonSide *side)
     return figure;
 }
 
+void pmon_side_keep_only_values(PmonSide *side)
+{
+    for (guint i = side->figures->len; i-- > 0;) {
+        if (((const PmonFigure *)side->figures->pdata[i])->kind != PMON_FIGURE_VALUE)
+            g_ptr_array_remove_index(side->figures, i);
+    }
+}
+
 void pmon_side_set_target(PmonSide *side, const char *command, const char *cgroup,
                           const PmonCpus *cpus)
 {

@@ -35,6 +35,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonSide, pmon_side_free)
 /* With printable copies of the texts, and no values yet. */
 PmonFigure *pmon_side_add(PmonSide *side, PmonFigureKind kind, const char *name, const char *unit);
 PmonFigure *pmon_side_add_elapsed(PmonSide *side);
+void pmon_side_keep_only_values(PmonSide *side);
 /* Any of them may be NULL. */
 void pmon_side_set_target(PmonSide *side, const char *command, const char *cgroup,
                           const PmonCpus *cpus);

@@ -254,6 +254,15 @@ gboolean pmon_channel_save(PmonChannel *channel, const char *path, gint64 from_n
     return pmon_recording_save(channel->dataset, from_ns, to_ns, path, error);
 }
 
+PmonDataset *pmon_channel_copy(PmonChannel *channel, gint64 from_ns, gint64 to_ns)
+{
+    PmonDataset *copy = pmon_dataset_new(FALSE);
+    pmon_samples_set_limits(pmon_dataset_samples(copy), PMON_FILE_SAMPLE_LIMITS);
+    pmon_feed_settle_now(channel->feed);
+    pmon_dataset_replay(channel->dataset, from_ns, to_ns, pmon_dataset_sink(copy), NULL);
+    return copy;
+}
+
 PmonTrigger *pmon_channel_trigger(const PmonChannel *channel)
 {
     return channel->trigger;

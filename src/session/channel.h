@@ -55,6 +55,9 @@ gboolean pmon_channel_is_recording(const PmonChannel *channel);
 gboolean pmon_channel_save(PmonChannel *channel, const char *path, gint64 from_ns, gint64 to_ns,
                            GError **error);
 
+/* Likewise, a dataset of its own. */
+PmonDataset *pmon_channel_copy(PmonChannel *channel, gint64 from_ns, gint64 to_ns);
+
 /* The same one for the channel's life. The user is told of each catch. */
 PmonTrigger *pmon_channel_trigger(const PmonChannel *channel);
 

@@ -1,5 +1,6 @@
 #include "ui/actions.h"
 
+#include "ui/baselines.h"
 #include "ui/browser.h"
 #include "ui/connect_dialog.h"
 #include "ui/dialogs.h"
@@ -176,6 +177,21 @@ ACTION(open_recording)
     pmon_open_recording(actions->window, actions->scene);
 }
 
+ACTION(choose_baseline)
+{
+    pmon_choose_baseline(actions->window, actions->scene);
+}
+
+ACTION(keep_baseline)
+{
+    pmon_scene_keep_selection(actions->scene);
+}
+
+ACTION(end_comparison)
+{
+    pmon_scene_set_baseline(actions->scene, NULL);
+}
+
 ACTION(save_history)
 {
     pmon_save_recording(actions->window, actions->scene, FALSE);
@@ -224,6 +240,9 @@ static const GActionEntry entries[] = {
     {"live", go_live},
     {"clear-selection", clear_selection},
     {"open", open_recording},
+    {"compare", choose_baseline},
+    {"keep-baseline", keep_baseline},
+    {"end-comparison", end_comparison},
     {"save", save},
     {"save-selection", save},
     {"save-history", save_history},
@@ -270,6 +289,9 @@ static const struct {
     {"win.settings-menu", {"Menu", "<Shift>F10"}},
     {"win.browse", {"<Control>f"}},
     {"win.open", {"<Control>o"}},
+    {"win.compare", {"<Control><Shift>o"}},
+    {"win.keep-baseline", {"<Control>m"}},
+    {"win.end-comparison", {"<Control><Shift>m"}},
     {"win.save", {"<Control>s"}},
     {"win.export", {"<Control>e"}},
     {"win.new-window", {"<Control>n"}},
@@ -332,6 +354,8 @@ static void refresh(Actions *actions)
     show_action(actions, "save", plot != NULL, NULL);
     show_action(actions, "save-history", plot != NULL, NULL);
     show_action(actions, "export", plot != NULL, NULL);
+    show_action(actions, "compare", plot != NULL, NULL);
+    show_action(actions, "end-comparison", pmon_scene_baseline(actions->scene) != NULL, NULL);
     if (actions->controls)
         refresh_controls(actions);
 }
@@ -341,6 +365,7 @@ static void on_moved(Actions *actions)
 {
     PmonPlot *plot = pmon_plots_current(actions->plots);
     show_action(actions, "save-selection", pmon_scene_selection(actions->scene, NULL, NULL), NULL);
+    show_action(actions, "keep-baseline", pmon_scene_selection(actions->scene, NULL, NULL), NULL);
     show_action(actions, "lock-axis", plot && !pmon_scene_tree(actions->scene),
                 g_variant_new_boolean(plot && pmon_plot_axis(plot)->locked));
 }

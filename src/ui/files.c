@@ -4,12 +4,14 @@
 
 #include "chart/export.h"
 #include "session/titles.h"
+#include "ui/baselines.h"
 #include "ui/dialogs.h"
 #include "ui/launch.h"
 #include "ui/paint.h"
 #include "ui/stack_view.h"
 
-static const char *const recording_patterns[] = {"*.txt", "*.tsv", "*.csv", "*.jsonl", NULL};
+static const char *const recording_patterns[] = {"*.txt",   "*.tsv",  "*.csv",
+                                                 "*.jsonl", "*.json", NULL};
 
 static void open_file(const char *path, gpointer scene)
 {
@@ -22,6 +24,22 @@ void pmon_open_recording(GtkWindow *window, PmonScene *scene)
                       &(PmonFileQuestion){.title = _("Open Recording"),
                                           .patterns = recording_patterns,
                                           .chosen = open_file,
+                                          .data = scene});
+}
+
+static void compare_with(const char *path, gpointer scene)
+{
+    GError *error = NULL;
+    pmon_scene_compare_with(scene, path, &error);
+    pmon_session_tell_error(pmon_scene_session(scene), error);
+}
+
+void pmon_choose_baseline(GtkWindow *window, PmonScene *scene)
+{
+    pmon_ask_for_file(window, pmon_scene_session(scene),
+                      &(PmonFileQuestion){.title = _("Compare With"),
+                                          .patterns = recording_patterns,
+                                          .chosen = compare_with,
                                           .data = scene});
 }
 
@@ -93,13 +111,17 @@ static void export(const char *path, gpointer data)
         unstack(PMON_STACK_VIEW(first), plots);
     g_autofree char *subtitle = pmon_session_subtitle(session);
     g_autofree char *pace = pmon_session_pace(session);
-    g_autofree char *subheading = g_strjoin(" · ", subtitle, pace, NULL);
+    const PmonBaseline *baseline = pmon_scene_baseline(exporting->scene);
+    g_autofree char *legend = baseline ? g_strdup_printf(_("thin line: %s"), baseline->name) : NULL;
+    g_autofree char *setting = g_strjoin(" · ", subtitle, pace, NULL);
+    g_autofree char *subheading = g_strjoin(" · ", setting, legend, NULL);
     PmonPicture picture = {
         .heading = gtk_window_get_title(exporting->window),
         .subheading = subheading,
         .dataset = pmon_scene_dataset(exporting->scene),
         .plots = (PmonPicturePlot *)plots->data,
         .n_plots = plots->len,
+        .baseline = baseline,
         .timeline = exporting->timeline,
         .style = pmon_widget_style(GTK_WIDGET(exporting->plots), 0),
         .width = gtk_widget_get_width(GTK_WIDGET(exporting->window)),

@@ -57,8 +57,11 @@ static char *describe(PmonFlameView *self, const PmonFlameBox *box, const char *
 {
     if (box->is_crowd)
         return g_strdup(_("Frames that are too narrow to show. Click to zoom in on their parent."));
-    g_autofree char *figures =
-        pmon_frame_describe(pmon_flame_ranking(self->flame), box->node, separator);
+    const PmonRanking *ranking = pmon_flame_ranking(self->flame);
+    PmonAmount before, after;
+    g_autofree char *figures = pmon_flame_change_of(self->flame, box->node, &before, &after)
+                                   ? pmon_change_describe(ranking, before, after)
+                                   : pmon_frame_describe(ranking, box->node, separator);
     return g_strjoin(separator, pmon_frame_name(box->node), figures, NULL);
 }
 
@@ -139,6 +142,13 @@ void pmon_flame_view_set_ranking(PmonFlameView *self, PmonRanking *ranking)
     if (ranking == pmon_flame_ranking(self->flame))
         return;
     pmon_flame_set_ranking(self->flame, ranking);
+    renew(self);
+}
+
+void pmon_flame_view_set_other(PmonFlameView *self, PmonRanking *other, gboolean other_is_after,
+                               double scale)
+{
+    pmon_flame_set_other(self->flame, other, other_is_after, scale);
     renew(self);
 }
 

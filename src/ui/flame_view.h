@@ -13,6 +13,8 @@ G_DECLARE_FINAL_TYPE(PmonFlameView, pmon_flame_view, PMON, FLAME_VIEW, GtkWidget
 const PmonFlame *pmon_flame_view_flame(PmonFlameView *self);
 /* As the flame's own functions. */
 void pmon_flame_view_set_ranking(PmonFlameView *self, PmonRanking *ranking);
+void pmon_flame_view_set_other(PmonFlameView *self, PmonRanking *other, gboolean other_is_after,
+                               double scale);
 void pmon_flame_view_set_inverted(PmonFlameView *self, gboolean inverted);
 void pmon_flame_view_search(PmonFlameView *self, const char *text);
 void pmon_flame_view_zoom(PmonFlameView *self, const PmonCallNode *node);

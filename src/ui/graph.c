@@ -28,13 +28,27 @@ static void draw_axis(PmonGraph *self, int height, const PmonStyle *style)
                       pmon_node_of_ticks(GTK_WIDGET(self), ticks, n_ticks, height, style));
 }
 
+static void paint_overlay(PmonGraph *self, GtkSnapshot *snapshot, const PmonOverlay *overlay,
+                          const GdkRectangle *area, const PmonStyle *style)
+{
+    cairo_t *cr = pmon_sketch_begin(GTK_WIDGET(self), area->width, area->height);
+    PmonPlotArea room = {cr, area->width, area->height,
+                         gtk_widget_get_scale_factor(GTK_WIDGET(self))};
+    pmon_overlay_draw(overlay, &room, pmon_strip_axis(self->strip), style);
+    g_autoptr(GskRenderNode) node = pmon_sketch_end(cr, area->width, area->height);
+    pmon_paint_node(snapshot, node, area->x, area->y);
+}
+
 static void paint(PmonPlot *plot, GtkSnapshot *snapshot, const GdkRectangle *area,
                   const PmonStyle *style)
 {
     PmonGraph *self = PMON_GRAPH(plot);
     PmonScene *scene = pmon_plot_scene(plot);
     const PmonDataset *dataset = pmon_scene_dataset(scene);
-    pmon_strip_include(self->strip, pmon_threshold_of(plot));
+    PmonOverlay overlay = pmon_baseline_overlay(
+        pmon_scene_baseline(scene), pmon_scene_timeline(scene), dataset, pmon_plot_column(plot));
+    pmon_strip_include(self->strip, fmin(pmon_threshold_of(plot), overlay.min),
+                       fmax(pmon_threshold_of(plot), overlay.max));
     PmonChanges changes = pmon_strip_update(
         self->strip, pmon_dataset_history(dataset),
         pmon_dataset_series(dataset, 0, pmon_plot_column(plot)), &pmon_scene_timeline(scene)->view,
@@ -48,6 +62,8 @@ static void paint(PmonPlot *plot, GtkSnapshot *snapshot, const GdkRectangle *are
         draw_axis(self, area->height, style);
     pmon_paint_node(snapshot, self->axis, 0, area->y - PMON_TICK_OVERHANG);
     pmon_paint_node(snapshot, self->picture, area->x, area->y);
+    if (!isnan(overlay.min))
+        paint_overlay(self, snapshot, &overlay, area, style);
     pmon_threshold_paint(self->threshold, snapshot, area, style);
 }
 

@@ -11,6 +11,7 @@
 #include "model/printable.h"
 #include "session/playback.h"
 #include "ui/application.h"
+#include "ui/baselines.h"
 #include "ui/connect_dialog.h"
 #include "ui/launch.h"
 #include "ui/login_prompt.h"
@@ -94,7 +95,9 @@ static void select_catch(PmonScene *scene)
     pmon_scene_moved(scene);
 }
 
-static void run_window(PmonSession *session, PmonControls *controls, const PmonOptions *options)
+/* Takes @baseline, which may be NULL. */
+static void run_window(PmonSession *session, PmonControls *controls, const PmonOptions *options,
+                       PmonBaseline *baseline)
 {
     g_autoptr(GtkApplication) application = pmon_application_new();
     g_application_register(G_APPLICATION(application), NULL, NULL);
@@ -106,6 +109,8 @@ static void run_window(PmonSession *session, PmonControls *controls, const PmonO
         pmon_scene_show_bottleneck(scene, TRUE);
     if (options->profile)
         pmon_scene_show_what_ran(scene, TRUE);
+    if (baseline)
+        pmon_scene_set_baseline(scene, baseline);
     GtkWindow *window = pmon_window_new(application, scene);
     select_catch(scene);
     GError *error = NULL;
@@ -179,9 +184,14 @@ int main(int argc, char **argv)
     /* A command is let go as soon as it is watched. */
     if (controls && options.profile)
         pmon_session_set_sampling(session, TRUE);
-    if (options.files ? !pmon_session_play(session, options.files[0], &error)
+    gboolean compares = options.files && options.files[1];
+    if (options.files ? !pmon_session_play(session, options.files[compares], &error)
                       : !start_watching(controls, &options, &error))
         return fail(error, !options.command && !options.ids);
-    run_window(session, controls, &options);
+    PmonBaseline *baseline =
+        compares ? pmon_load_baseline(session, options.files[0], PMON_BASELINE_RUN, &error) : NULL;
+    if (error)
+        return fail(error, TRUE);
+    run_window(session, controls, &options, baseline);
     return controls ? pmon_controls_exit_status(controls) : EXIT_SUCCESS;
 }

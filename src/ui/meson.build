@@ -19,6 +19,7 @@ ui_lib = static_library('ui', ui_resources,
   'what_ran.c', 'what_ran_actions.c', 'what_ran_export.c', 'what_ran_footer.c', 'what_ran_offer.c',
   'what_ran_words.c',
   'node_row.c', 'stack_view.c', 'tree_panel.c',
+  'baselines.c', 'change_tables.c', 'compare_panel.c', 'offset_track.c', 'ranking_pair.c',
   dependencies: ui_needs)
 ui_dep = declare_dependency(link_with: ui_lib, dependencies: ui_needs)
 ui_main = files('main.c')

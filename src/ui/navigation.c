@@ -8,6 +8,7 @@
 #define KEY_ZOOM 2.0
 #define PAN_STEP 0.1
 #define SELECT_STEP 0.025
+#define SHIFT_STEPS 200        /* of a baseline, across the view */
 #define NOTCHES_PER_PIXEL 0.04 /* a touchpad reports pixels, and a wheel notches */
 
 typedef struct {
@@ -164,7 +165,10 @@ static gboolean on_axis_key(PmonScene *scene, guint key, guint code, GdkModifier
     PmonTimeline *timeline = pmon_scene_timeline(scene);
     const PmonDataset *dataset = pmon_scene_dataset(scene);
     int direction = key == GDK_KEY_Left ? -1 : key == GDK_KEY_Right;
-    if (direction && state & (GDK_SHIFT_MASK | GDK_CONTROL_MASK))
+    if (direction && state & GDK_ALT_MASK && pmon_scene_baseline(scene))
+        pmon_scene_baseline(scene)->shift_ns +=
+            direction * MAX(timeline->view.span_ns / SHIFT_STEPS, PMON_NS_PER_MS);
+    else if (direction && state & (GDK_SHIFT_MASK | GDK_CONTROL_MASK))
         pmon_timeline_nudge(timeline, dataset, direction * SELECT_STEP, !(state & GDK_SHIFT_MASK));
     else if (direction)
         pmon_timeline_pan(timeline, dataset, direction * PAN_STEP);

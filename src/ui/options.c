@@ -27,10 +27,11 @@ static gboolean check_choices(const PmonOptions *options, GError **error)
     gboolean is_program = options->pid_text || options->tid_text || options->command;
     guint targets = !!options->core_text + options->machine + !!options->pid_text +
                     !!options->tid_text + !!options->cgroup + !!options->command +
-                    (options->files ? g_strv_length(options->files) : 0);
+                    (options->files ? MAX(g_strv_length(options->files), 2) - 1 : 0);
     if (targets > 1 || (options->command && !*options->command))
-        return pmon_fail_usage(error, _("Give one of --core, --machine, -p, -t, -G, a recording, "
-                                        "and -- with a command."));
+        return pmon_fail_usage(
+            error, _("Give one of --core, --machine, -p, -t, -G, one or two recordings, "
+                     "and -- with a command."));
     if (options->children && !options->pid_text)
         return pmon_fail_usage(error, _("--children goes with -p."));
     if (options->per_thread && (!is_program || options->all_cpus))
@@ -88,7 +89,8 @@ gboolean pmon_options_parse(PmonOptions *options, char **argv, GError **error)
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->files},
         {NULL},
     };
-    g_autoptr(GOptionContext) context = g_option_context_new("[FILE | -] [-- CMD...]");
+    g_autoptr(GOptionContext) context =
+        g_option_context_new("[FILE | - | BEFORE AFTER] [-- CMD...]");
     g_option_context_set_summary(context, _("Live graphs of what a CPU core is doing"));
     g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
     g_auto(GStrv) own = pmon_split_options(argv, (const GOptionEntry *[]){entries, NULL},

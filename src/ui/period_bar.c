@@ -5,7 +5,7 @@
 struct _PmonPeriodBar {
     GtkBox parent;
     GtkLabel *label;
-    GtkWidget *live_button, *save_button, *clear_button;
+    GtkWidget *live_button, *keep_button, *save_button, *clear_button;
     PmonScene *scene;
 };
 
@@ -36,6 +36,7 @@ static void refresh(PmonPeriodBar *self)
                                 : g_strdup(looks_back ? _("Looking back") : "");
     gtk_label_set_text(self->label, text);
     gtk_widget_set_visible(self->live_button, looks_back);
+    gtk_widget_set_visible(self->keep_button, is_selected);
     gtk_widget_set_visible(self->save_button, is_selected);
     gtk_widget_set_visible(self->clear_button, is_selected);
     gtk_widget_set_visible(GTK_WIDGET(self), is_selected || looks_back || timeline->is_dragging);
@@ -48,6 +49,7 @@ static void pmon_period_bar_class_init(PmonPeriodBarClass *klass)
                                                 "/org/perfmonitor/PerfMonitor/period_bar.ui");
     gtk_widget_class_bind_template_child(widget_class, PmonPeriodBar, label);
     gtk_widget_class_bind_template_child(widget_class, PmonPeriodBar, live_button);
+    gtk_widget_class_bind_template_child(widget_class, PmonPeriodBar, keep_button);
     gtk_widget_class_bind_template_child(widget_class, PmonPeriodBar, save_button);
     gtk_widget_class_bind_template_child(widget_class, PmonPeriodBar, clear_button);
 }

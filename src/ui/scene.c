@@ -25,7 +25,9 @@ struct _PmonScene {
     guint figures_timer;
     PmonTree *recorded_tree; /* while a recording is shown as one */
     int recorded_pin;
+    PmonBaseline *baseline;
     gboolean is_unseen, is_closed, shows_what_ran;
+    gboolean hides_what_ran; /* until the comparison ends */
 };
 
 G_DEFINE_FINAL_TYPE(PmonScene, pmon_scene, G_TYPE_OBJECT)
@@ -37,12 +39,30 @@ static void note_figures(PmonScene *self)
     g_clear_handle_id(&self->figures_timer, g_source_remove);
 }
 
+/* A run that took longer is seen to its end. */
+static void follow_dataset(PmonScene *self)
+{
+    const PmonDataset *dataset = pmon_scene_dataset(self);
+    const PmonBaseline *baseline = self->baseline;
+    PmonTimeline *timeline = &self->timeline;
+    if (!baseline || baseline->kind != PMON_BASELINE_RUN ||
+        pmon_dataset_flow(dataset) == PMON_FLOW_RUNNING) {
+        timeline->reach_ns[0] = timeline->reach_ns[1] = 0;
+    } else if (!timeline->is_dragging) {
+        const PmonHistory *history = pmon_dataset_history(baseline->dataset);
+        gint64 offset_ns = pmon_baseline_offset(baseline, timeline, dataset);
+        timeline->reach_ns[0] = pmon_history_first_ns(history) + offset_ns;
+        timeline->reach_ns[1] = pmon_history_last_ns(history) + offset_ns;
+    }
+    pmon_timeline_follow(timeline, dataset);
+}
+
 void pmon_scene_moved(PmonScene *self)
 {
     if (self->is_closed)
         return;
     note_figures(self);
-    pmon_timeline_follow(&self->timeline, pmon_scene_dataset(self));
+    follow_dataset(self);
     if (!pmon_scene_selection(self, &self->selected_ns[0], &self->selected_ns[1]))
         self->selected_ns[0] = self->selected_ns[1] = 0;
     g_signal_emit(self, signals[MOVED], 0);
@@ -74,7 +94,7 @@ static void show_rows(PmonScene *self)
         note_figures(self);
     else if (!self->figures_timer)
         self->figures_timer = g_timeout_add_once(FIGURES_OVERDUE_MS, on_figures_overdue, self);
-    pmon_timeline_follow(&self->timeline, pmon_scene_dataset(self));
+    follow_dataset(self);
     g_signal_emit(self, signals[ROWS], 0, with_figures);
 }
 
@@ -90,7 +110,7 @@ static void on_session_change(PmonSessionChange change, gpointer data)
         self->timeline = PMON_TIMELINE_INIT;
         g_signal_emit(self, signals[RESTARTED], 0);
     }
-    pmon_timeline_follow(&self->timeline, pmon_scene_dataset(self));
+    follow_dataset(self);
     g_signal_emit(self, signals[CHANGED], 0);
     pmon_scene_moved(self);
 }
@@ -98,6 +118,7 @@ static void on_session_change(PmonSessionChange change, gpointer data)
 static void pmon_scene_finalize(GObject *object)
 {
     g_clear_pointer(&PMON_SCENE(object)->recorded_tree, pmon_tree_free);
+    g_clear_pointer(&PMON_SCENE(object)->baseline, pmon_baseline_free);
     G_OBJECT_CLASS(pmon_scene_parent_class)->finalize(object);
 }
 
@@ -122,7 +143,7 @@ PmonScene *pmon_scene_new(PmonSession *session, PmonControls *controls, char *co
     self->session = session;
     self->controls = controls;
     self->options = options;
-    pmon_timeline_follow(&self->timeline, pmon_scene_dataset(self));
+    follow_dataset(self);
     pmon_session_add_listener(session, on_session_change, self);
     return self;
 }
@@ -200,13 +221,14 @@ static gboolean can_sample_on(PmonScene *self)
 
 gboolean pmon_scene_samples_for_what_ran(PmonScene *self)
 {
-    return can_sample_on(self) && !pmon_session_keeps_sampling(self->session);
+    return can_sample_on(self) && !pmon_session_keeps_sampling(self->session) && !self->baseline;
 }
 
 void pmon_scene_show_what_ran(PmonScene *self, gboolean shown)
 {
     self->shows_what_ran = shown;
-    if (shown ? can_sample_on(self) : pmon_session_is_sampling(self->session))
+    self->hides_what_ran = !shown && self->baseline && pmon_session_is_sampling(self->session);
+    if (shown ? can_sample_on(self) : !self->baseline && pmon_session_is_sampling(self->session))
         pmon_session_set_sampling(self->session, shown);
     else
         pmon_session_announce(self->session, PMON_SESSION_STATE);
@@ -280,6 +302,21 @@ void pmon_scene_pin(PmonScene *self, int node)
 int pmon_scene_pinned(PmonScene *self)
 {
     return self->controls ? pmon_controls_pinned(self->controls) : self->recorded_pin;
+}
+
+PmonBaseline *pmon_scene_baseline(PmonScene *self)
+{
+    return self->baseline;
+}
+
+void pmon_scene_set_baseline(PmonScene *self, PmonBaseline *baseline)
+{
+    g_clear_pointer(&self->baseline, pmon_baseline_free);
+    self->baseline = baseline;
+    gboolean wants_what_ran = self->shows_what_ran || self->hides_what_ran;
+    self->shows_what_ran = wants_what_ran && !baseline;
+    self->hides_what_ran = wants_what_ran && baseline;
+    pmon_session_announce(self->session, PMON_SESSION_STATE);
 }
 
 void pmon_scene_follow(PmonScene *self, const char *signal, GCallback func, gpointer view)

@@ -3,7 +3,7 @@
 
 #include <gtk/gtk.h>
 
-#include "chart/timeline.h"
+#include "chart/baseline.h"
 #include "dataset/diagnosis.h"
 #include "session/controls.h"
 
@@ -54,6 +54,12 @@ PmonDiagnosis pmon_scene_diagnose(PmonScene *self);
 /* The node whose branch the user has opened, or PMON_NO_NODE. */
 void pmon_scene_pin(PmonScene *self, int node);
 int pmon_scene_pinned(PmonScene *self);
+
+/* What is compared with, or NULL. Whoever shifts it calls pmon_scene_moved(). */
+PmonBaseline *pmon_scene_baseline(PmonScene *self);
+/* Takes @baseline; NULL ends the comparison. Its panel takes the place of What Ran, whose sampling
+ * goes on. */
+void pmon_scene_set_baseline(PmonScene *self, PmonBaseline *baseline);
 
 /* Calls @func with @view now, and at each @signal while @view lives. */
 void pmon_scene_follow(PmonScene *self, const char *signal, GCallback func, gpointer view);

@@ -137,6 +137,7 @@ GMenuModel *pmon_settings_menu_new(PmonScene *scene, guint column)
     pmon_menu_add(how, _("Lock Axis"), "win.lock-axis", NULL);
     if (controls && pmon_permission_would_help(pmon_controls_permission(controls)))
         pmon_menu_add(how, _("Unlock Counters…"), "win.unlock", NULL);
+    pmon_menu_add(rest, _("Compare With…"), "win.compare", NULL);
     pmon_menu_add_submenu(rest, _("File"), file_menu());
     pmon_menu_add(rest, _("Shortcuts"), "win.shortcuts", NULL);
     pmon_menu_add(rest, _("About"), "win.about", NULL);

@@ -17,6 +17,7 @@ static const struct {
     [PMON_TABLE_SHARE] = {7, TRUE, {1, .opacity = 1}},
     [PMON_TABLE_COUNT] = {9, TRUE, {1, .opacity = 0.7}},
     [PMON_TABLE_ID] = {8, TRUE, {1, .opacity = 0.7}},
+    [PMON_TABLE_FIGURE] = {10, TRUE, {1, .opacity = 1}},
 };
 
 /* A list keeps some two hundred rows, so a cell lays out no text in order to be measured. */

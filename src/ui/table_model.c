@@ -80,7 +80,7 @@ static const PmonTableValue *value_at(const PmonTableModel *self, guint index, g
 
 static char *format(const PmonTableValue *value, PmonTableKind kind)
 {
-    if (kind < PMON_TABLE_PLACE || isnan(value->number))
+    if (kind < PMON_TABLE_PLACE || kind == PMON_TABLE_FIGURE || isnan(value->number))
         return g_strdup(value->text);
     if (kind == PMON_TABLE_PLACE)
         return g_strdup_printf("%s:%.0f", value->text, value->number);
@@ -90,7 +90,7 @@ static char *format(const PmonTableValue *value, PmonTableKind kind)
 
 gboolean pmon_table_kind_falls(PmonTableKind kind)
 {
-    return kind == PMON_TABLE_SHARE || kind == PMON_TABLE_COUNT;
+    return kind == PMON_TABLE_SHARE || kind == PMON_TABLE_COUNT || kind == PMON_TABLE_FIGURE;
 }
 
 static gboolean matches(const PmonTableModel *self, guint index, char *const *words)

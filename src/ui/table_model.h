@@ -14,6 +14,7 @@ typedef enum {
     PMON_TABLE_SHARE, /* per cent, with a bar */
     PMON_TABLE_COUNT,
     PMON_TABLE_ID,
+    PMON_TABLE_FIGURE, /* its text is shown */
 } PmonTableKind;
 
 typedef struct {

@@ -5,6 +5,7 @@
     <file>notice_bar.ui</file>
     <file>node_row.ui</file>
     <file>tree_panel.ui</file>
+    <file>compare_panel.ui</file>
     <file>period_bar.ui</file>
     <file>spec_editor.ui</file>
     <file>style.css</file>

@@ -19,8 +19,9 @@ static void refresh(PmonWhatRanOffer *self)
         return;
     PmonSession *session = pmon_scene_session(self->scene);
     gboolean has_samples = pmon_channel_sampling(pmon_session_shown(session)).started_ns != 0;
-    gboolean is_wanted =
-        pmon_scene_selection(self->scene, NULL, NULL) && !pmon_scene_shows_what_ran(self->scene);
+    gboolean is_wanted = pmon_scene_selection(self->scene, NULL, NULL) &&
+                         !pmon_scene_shows_what_ran(self->scene) &&
+                         !pmon_scene_baseline(self->scene);
     self->was_shown |= pmon_scene_shows_what_ran(self->scene);
     if (is_wanted && has_samples && !self->was_shown) {
         pmon_scene_show_what_ran(self->scene, TRUE);

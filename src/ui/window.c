@@ -5,12 +5,14 @@
 #include "session/titles.h"
 #include "ui/actions.h"
 #include "ui/catch_bar.h"
+#include "ui/compare_panel.h"
 #include "ui/event_menu.h"
 #include "ui/jumps.h"
 #include "ui/keys.h"
 #include "ui/launch.h"
 #include "ui/menu_items.h"
 #include "ui/notice_bar.h"
+#include "ui/offset_track.h"
 #include "ui/period_bar.h"
 #include "ui/ruler.h"
 #include "ui/screen.h"
@@ -21,7 +23,7 @@
 #include "ui/what_ran.h"
 #include "ui/what_ran_offer.h"
 
-/* Of the What Ran panel as it opens. */
+/* Of a panel as it opens. */
 #define PANEL_SHARE 0.5
 #define PANEL_HEIGHT 230
 #define GRAPHS_HEIGHT 316 /* four of the lowest, with the ruler and the selection's bar */
@@ -101,14 +103,20 @@ static int usual_position(int height)
     return MAX(height - panel_height, 0);
 }
 
-static void show_what_ran(PmonWindow *self, gboolean shown)
+static void show_panel(PmonWindow *self)
 {
     GtkWidget *panel = gtk_paned_get_end_child(self->paned);
-    if (shown == (panel != NULL))
+    GType wanted = pmon_scene_shows_what_ran(self->scene) ? PMON_TYPE_WHAT_RAN
+                   : pmon_scene_baseline(self->scene)     ? PMON_TYPE_COMPARE_PANEL
+                                                          : G_TYPE_NONE;
+    if (wanted == (panel ? G_OBJECT_TYPE(panel) : G_TYPE_NONE))
         return;
     if (panel && gtk_widget_get_focus_child(panel))
         pmon_plots_focus_current(self->plots);
-    gtk_paned_set_end_child(self->paned, shown ? pmon_what_ran_new(self->scene) : NULL);
+    gtk_paned_set_end_child(self->paned, wanted == G_TYPE_NONE ? NULL
+                                         : wanted == PMON_TYPE_WHAT_RAN
+                                             ? pmon_what_ran_new(self->scene)
+                                             : pmon_compare_panel_new(self->scene));
     int height = gtk_widget_get_height(GTK_WIDGET(self->paned));
     if (!height)
         height = default_height(self);
@@ -124,7 +132,7 @@ static void refresh(PmonWindow *self)
     gtk_widget_set_visible(self->record_button, pmon_session_can_record(session));
     gtk_label_set_text(self->record_label,
                        pmon_session_is_recording(session) ? _("Stop") : _("Record"));
-    show_what_ran(self, pmon_scene_shows_what_ran(self->scene));
+    show_panel(self);
 }
 
 static void pmon_window_size_allocate(GtkWidget *widget, int width, int height, int baseline)
@@ -172,7 +180,7 @@ static void pmon_window_realize(GtkWidget *widget)
 static void show_flame_graph(GtkWidget *widget, const char *action, GVariant *value)
 {
     GtkWidget *panel = gtk_paned_get_end_child(PMON_WINDOW(widget)->paned);
-    if (panel)
+    if (panel && PMON_IS_WHAT_RAN(panel))
         pmon_what_ran_show_running_flame(PMON_WHAT_RAN(panel));
 }
 
@@ -226,6 +234,7 @@ GtkWindow *pmon_window_new(GtkApplication *application, PmonScene *scene)
     gtk_menu_button_set_create_popup_func(self->menu_button, fill_menu_button, self, NULL);
     gtk_box_append(self->timeline_views, GTK_WIDGET(self->plots));
     gtk_box_append(self->timeline_views, pmon_ruler_new(scene));
+    gtk_box_append(self->timeline_views, pmon_offset_track_new(scene));
     gtk_box_append(self->timeline_views, pmon_period_bar_new(scene));
     gtk_box_append(self->timeline_views, pmon_tree_panel_new(scene));
     gtk_box_append(self->timeline_views, pmon_what_ran_offer_new(scene));

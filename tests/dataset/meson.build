@@ -4,7 +4,7 @@ test('peaks',
   env: test_env, protocol: 'tap')
 
 # The history's tests have one thread, and would take ThreadSanitizer half a minute.
-foreach name : get_option('b_sanitize') == 'thread' ? ['dataset'] : ['history', 'dataset']
+foreach name : get_option('b_sanitize') == 'thread' ? ['dataset'] : ['history', 'dataset', 'runs']
   test(name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: engine_dep,
       include_directories: test_includes),

@@ -2,6 +2,7 @@
 fuzz_targets = {
   'agent': files('conversation.c'),
   'client': files('conversation.c'),
+  'comparison': [],
   'condition': [],
   'cpus': [],
   'helper': helper_request_sources,

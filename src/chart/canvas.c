@@ -15,8 +15,7 @@ static void scroll(PmonCanvas *canvas, gint64 left)
     memmove(pixels + MAX(-shift, 0), pixels + MAX(shift, 0), count * sizeof *pixels);
 }
 
-gboolean pmon_canvas_place(PmonCanvas *canvas, const PmonView *view, int width, int height,
-                           double scale)
+gboolean pmon_canvas_resize(PmonCanvas *canvas, int width, int height, double scale)
 {
     width = CLAMP(lround(width * scale), 1, MAX_SIDE);
     height = CLAMP(lround(height * scale), 1, MAX_SIDE);
@@ -27,12 +26,19 @@ gboolean pmon_canvas_place(PmonCanvas *canvas, const PmonView *view, int width, 
                                width, height, scale};
         cairo_surface_set_device_scale(canvas->surface, scale, scale);
     }
+    return resized;
+}
+
+gboolean pmon_canvas_place(PmonCanvas *canvas, const PmonView *view, int width, int height,
+                           double scale)
+{
+    gboolean resized = pmon_canvas_resize(canvas, width, height, scale);
     if (view->span_ns != canvas->span_ns)
         pmon_canvas_keep(canvas, 0, 0);
     canvas->span_ns = view->span_ns;
-    canvas->pixel_ns = (double)MAX(view->span_ns, PMON_VIEW_MIN_SPAN_NS) / width;
+    canvas->pixel_ns = (double)MAX(view->span_ns, PMON_VIEW_MIN_SPAN_NS) / canvas->width;
     cairo_surface_flush(canvas->surface);
-    scroll(canvas, pmon_canvas_column_at(canvas, view->end_ns - 1) + 1 - width);
+    scroll(canvas, pmon_canvas_column_at(canvas, view->end_ns - 1) + 1 - canvas->width);
     return resized;
 }
 

@@ -19,7 +19,9 @@ typedef struct {
 
 typedef void (*PmonPaintFunc)(gint64 from, gint64 end, gpointer data);
 
-/* Sizes and scrolls the image. TRUE if its size or scale changed. */
+/* TRUE if the image's size or scale changed. */
+gboolean pmon_canvas_resize(PmonCanvas *canvas, int width, int height, double scale);
+/* The same, and scrolls it. */
 gboolean pmon_canvas_place(PmonCanvas *canvas, const PmonView *view, int width, int height,
                            double scale);
 /* The columns outside these need drawing again. */

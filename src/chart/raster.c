@@ -45,10 +45,10 @@ void pmon_backdrop_init(PmonBackdrop *backdrop, const PmonCanvas *canvas, const 
         .opacity = g_new(float, height),
         .base_y = pmon_fill_base(axis, height / canvas->scale) * canvas->scale,
     };
-    guint32 panel = pmon_pixel_over(0, pmon_style_colour(style, PMON_INK_PANEL), 1);
+    guint32 panel = pmon_pixel_over(style->ground, pmon_style_colour(style, PMON_INK_PANEL), 1);
     int panel_top = MIN(thickness, height), panel_end = height - thickness;
     for (int y = 0; y < height; y++)
-        backdrop->empty[y] = y >= panel_top && y < panel_end ? panel : 0;
+        backdrop->empty[y] = y >= panel_top && y < panel_end ? panel : style->ground;
     for (guint i = 0; i < n_ticks; i++) {
         PmonColour ink = pmon_style_colour(style, pmon_grid_ink(axis, &ticks[i]));
         int top = lround(ticks[i].y * canvas->scale - thickness / 2.0);

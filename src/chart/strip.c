@@ -19,6 +19,7 @@ struct PmonStrip {
     guint generation;
     gint64 first_row, end_row;
     gint64 settled_end;
+    gboolean is_blank;
 };
 
 typedef struct {
@@ -97,6 +98,15 @@ static void follow_history(PmonStrip *strip, const PmonHistory *history, guint s
     strip->settled_end = pmon_trace_settled_end(history, canvas->pixel_ns);
 }
 
+/* Whether no line reaches into the view, not even the edge of one that has left it. */
+static gboolean is_blank(const PmonHistory *history, guint series, const PmonView *view, int width)
+{
+    gint64 margin_ns = view->span_ns / MAX(width, 1) * 4;
+    return isnan(pmon_history_stats(history, series, view->end_ns - view->span_ns - margin_ns,
+                                    view->end_ns + margin_ns)
+                     .max);
+}
+
 PmonChanges pmon_strip_update(PmonStrip *strip, const PmonHistory *history, guint series,
                               const PmonView *view, int width, int height, double scale,
                               const PmonStyle *style)
@@ -104,7 +114,7 @@ PmonChanges pmon_strip_update(PmonStrip *strip, const PmonHistory *history, guin
     g_return_val_if_fail(series < pmon_history_n_series(history) && scale > 0, 0);
     PmonCanvas *canvas = &strip->canvas;
     PmonChanges changes = 0;
-    gboolean resized = pmon_canvas_place(canvas, view, width, height, scale);
+    gboolean resized = pmon_canvas_resize(canvas, width, height, scale);
     double plot_height = canvas->height / scale;
     PmonStats seen =
         pmon_history_stats(history, series, view->end_ns - view->span_ns, view->end_ns);
@@ -121,6 +131,11 @@ PmonChanges pmon_strip_update(PmonStrip *strip, const PmonHistory *history, guin
         pmon_canvas_keep(canvas, 0, 0);
         changes |= PMON_CHANGED_AXIS;
     }
+    gboolean was_blank = strip->is_blank;
+    strip->is_blank = isnan(seen.max) && is_blank(history, series, view, width);
+    if (was_blank && strip->is_blank && !changes)
+        return 0;
+    pmon_canvas_place(canvas, view, width, height, scale);
     follow_history(strip, history, series);
     if (pmon_canvas_paint(canvas, paint, &(Job){strip, history, series}))
         changes |= PMON_CHANGED_PIXELS;

@@ -26,8 +26,9 @@ PmonValueAxis *pmon_strip_axis(PmonStrip *strip);
 PmonChanges pmon_strip_update(PmonStrip *strip, const PmonHistory *history, guint series,
                               const PmonView *view, int width, int height, double scale,
                               const PmonStyle *style);
-/* CAIRO_FORMAT_ARGB32 (GDK_MEMORY_DEFAULT), translucent, with its device scale set. The next
- * update changes or replaces it, so a texture needs a copy of the pixels. */
+/* CAIRO_FORMAT_ARGB32 (GDK_MEMORY_DEFAULT), translucent unless the style has a ground, with its
+ * device scale set. The next update changes or replaces it, so a texture needs a copy of the
+ * pixels. */
 cairo_surface_t *pmon_strip_surface(const PmonStrip *strip);
 /* None until the graph has had a value. Draw them with pmon_ticks_draw(). */
 const PmonTick *pmon_strip_ticks(const PmonStrip *strip, guint *n_ticks);

@@ -85,7 +85,8 @@ void pmon_style_draw_label(const PmonStyle *style, cairo_t *cr, const char *text
 gboolean pmon_style_equal(const PmonStyle *left, const PmonStyle *right)
 {
     return !left->dark == !right->dark && left->colour == right->colour &&
-           !left->grey == !right->grey && g_strcmp0(left->font, right->font) == 0;
+           !left->grey == !right->grey && left->ground == right->ground &&
+           g_strcmp0(left->font, right->font) == 0;
 }
 
 void pmon_style_copy(PmonStyle *to, const PmonStyle *from)

@@ -15,6 +15,7 @@ typedef struct {
     guint colour;     /* the graph's number; colours repeat after PMON_COLOURS */
     gboolean grey;    /* the graph is not counting */
     const char *font; /* a family, or NULL for the default; borrowed for the call */
+    guint32 ground;   /* the opaque pixel that a strip is drawn on, or 0 to leave it clear */
 } PmonStyle;
 
 typedef struct {

@@ -9,6 +9,7 @@ struct _PmonGraph {
     PmonStrip *strip;
     PmonThreshold *threshold;
     GskRenderNode *picture, *axis;
+    PmonChanges changes; /* of the strip, which those nodes lack */
 };
 
 G_DEFINE_FINAL_TYPE(PmonGraph, pmon_graph, PMON_TYPE_PLOT)
@@ -32,34 +33,60 @@ static void paint_overlay(PmonGraph *self, GtkSnapshot *snapshot, const PmonOver
                           const GdkRectangle *area, const PmonStyle *style)
 {
     cairo_t *cr = pmon_sketch_begin(GTK_WIDGET(self), area->width, area->height);
-    PmonPlotArea room = {cr, area->width, area->height,
-                         gtk_widget_get_scale_factor(GTK_WIDGET(self))};
+    PmonPlotArea room = {cr, area->width, area->height, pmon_widget_scale(GTK_WIDGET(self))};
     pmon_overlay_draw(overlay, &room, pmon_strip_axis(self->strip), style);
     g_autoptr(GskRenderNode) node = pmon_sketch_end(cr, area->width, area->height);
     pmon_paint_node(snapshot, node, area->x, area->y);
+}
+
+static PmonOverlay overlay_of(PmonPlot *plot)
+{
+    PmonScene *scene = pmon_plot_scene(plot);
+    return pmon_baseline_overlay(pmon_scene_baseline(scene), pmon_scene_timeline(scene),
+                                 pmon_scene_dataset(scene), pmon_plot_column(plot));
+}
+
+static PmonChanges update_strip(PmonPlot *plot, const PmonOverlay *overlay,
+                                const GdkRectangle *area, const PmonStyle *style)
+{
+    PmonGraph *self = PMON_GRAPH(plot);
+    PmonScene *scene = pmon_plot_scene(plot);
+    const PmonDataset *dataset = pmon_scene_dataset(scene);
+    pmon_strip_include(self->strip, fmin(pmon_threshold_of(plot), overlay->min),
+                       fmax(pmon_threshold_of(plot), overlay->max));
+    PmonChanges changes = pmon_strip_update(
+        self->strip, pmon_dataset_history(dataset),
+        pmon_dataset_series(dataset, 0, pmon_plot_column(plot)), &pmon_scene_timeline(scene)->view,
+        area->width, area->height, pmon_widget_scale(GTK_WIDGET(plot)), style);
+    self->changes |= changes;
+    return changes;
+}
+
+static PmonRedraw advance(PmonPlot *plot, const GdkRectangle *area, const PmonStyle *style,
+                          cairo_surface_t **picture)
+{
+    if (pmon_scene_baseline(pmon_plot_scene(plot)))
+        return PMON_REDRAW_ALL;
+    PmonOverlay none = overlay_of(plot);
+    PmonChanges changes = update_strip(plot, &none, area, style);
+    *picture = pmon_strip_surface(PMON_GRAPH(plot)->strip);
+    return !changes                                                         ? PMON_REDRAW_NOTHING
+           : changes & PMON_CHANGED_AXIS || !isnan(pmon_threshold_of(plot)) ? PMON_REDRAW_ALL
+                                                                            : PMON_REDRAW_PICTURE;
 }
 
 static void paint(PmonPlot *plot, GtkSnapshot *snapshot, const GdkRectangle *area,
                   const PmonStyle *style)
 {
     PmonGraph *self = PMON_GRAPH(plot);
-    PmonScene *scene = pmon_plot_scene(plot);
-    const PmonDataset *dataset = pmon_scene_dataset(scene);
-    PmonOverlay overlay = pmon_baseline_overlay(
-        pmon_scene_baseline(scene), pmon_scene_timeline(scene), dataset, pmon_plot_column(plot));
-    pmon_strip_include(self->strip, fmin(pmon_threshold_of(plot), overlay.min),
-                       fmax(pmon_threshold_of(plot), overlay.max));
-    PmonChanges changes = pmon_strip_update(
-        self->strip, pmon_dataset_history(dataset),
-        pmon_dataset_series(dataset, 0, pmon_plot_column(plot)), &pmon_scene_timeline(scene)->view,
-        area->width, area->height, gtk_widget_get_scale_factor(GTK_WIDGET(plot)), style);
-    if (changes & PMON_CHANGED_PIXELS) {
-        g_clear_pointer(&self->picture, gsk_render_node_unref);
-        self->picture =
-            pmon_node_from_surface(pmon_strip_surface(self->strip), area->width, area->height);
-    }
-    if (changes & PMON_CHANGED_AXIS)
+    PmonOverlay overlay = overlay_of(plot);
+    update_strip(plot, &overlay, area, style);
+    if (self->changes & PMON_CHANGED_PIXELS)
+        pmon_node_replace(&self->picture, pmon_node_from_surface(pmon_strip_surface(self->strip),
+                                                                 area->width, area->height));
+    if (self->changes & PMON_CHANGED_AXIS)
         draw_axis(self, area->height, style);
+    self->changes = 0;
     pmon_paint_node(snapshot, self->axis, 0, area->y - PMON_TICK_OVERHANG);
     pmon_paint_node(snapshot, self->picture, area->x, area->y);
     if (!isnan(overlay.min))
@@ -89,6 +116,7 @@ static void pmon_graph_class_init(PmonGraphClass *klass)
     plot_class->describe = describe;
     plot_class->paint = paint;
     plot_class->axis = axis;
+    plot_class->advance = advance;
 }
 
 static void pmon_graph_init(PmonGraph *self)

@@ -73,9 +73,9 @@ static void paint(PmonPlot *plot, GtkSnapshot *snapshot, const GdkRectangle *are
 {
     PmonHeatView *self = PMON_HEAT_VIEW(plot);
     PmonScene *scene = pmon_plot_scene(plot);
-    PmonChanges changes = pmon_heatmap_update(
-        self->map, pmon_scene_dataset(scene), &pmon_scene_timeline(scene)->view, area->width,
-        area->height, gtk_widget_get_scale_factor(GTK_WIDGET(plot)), style);
+    PmonChanges changes =
+        pmon_heatmap_update(self->map, pmon_scene_dataset(scene), &pmon_scene_timeline(scene)->view,
+                            area->width, area->height, pmon_widget_scale(GTK_WIDGET(plot)), style);
     if (changes & PMON_CHANGED_AXIS)
         draw_surround(self, area, style);
     if (changes & PMON_CHANGED_PIXELS)

@@ -5,7 +5,8 @@ ui_resources = gnome.compile_resources('ui-resources', 'ui.gresource.xml',
   source_dir: [meson.current_source_dir(), meson.project_source_root() / 'data'],
   extra_args: ['--manual-register', '--internal'])
 
-ui_needs = [engine_dep, chart_dep, gtk_dep, dependency('x11', required: false)]
+ui_needs = [engine_dep, chart_dep, gtk_dep, dependency('x11', required: false),
+  dependency('wayland-client', required: false, include_type: 'system')]
 ui_lib = static_library('ui', ui_resources,
   'cgroup_list.c', 'connect_dialog.c', 'follow_dialog.c', 'login_prompt.c', 'options.c',
   'process_list.c',
@@ -18,6 +19,7 @@ ui_lib = static_library('ui', ui_resources,
   'inquiry.c', 'sampled_chooser.c', 'table.c', 'table_cell.c', 'table_model.c', 'thread_view.c',
   'what_ran.c', 'what_ran_actions.c', 'what_ran_export.c', 'what_ran_footer.c', 'what_ran_offer.c',
   'what_ran_words.c',
+  'pane.c', 'pane_wayland.c', 'pane_x11.c', 'presence.c',
   'node_row.c', 'stack_view.c', 'tree_panel.c',
   'baselines.c', 'change_tables.c', 'compare_panel.c', 'offset_track.c', 'ranking_pair.c',
   dependencies: ui_needs)

@@ -53,8 +53,11 @@ static void refresh(PmonOffsetTrack *self)
 {
     const PmonBaseline *baseline = pmon_scene_baseline(self->scene);
     gtk_widget_set_visible(GTK_WIDGET(self), baseline != NULL);
-    if (!baseline)
+    if (!baseline) {
+        pmon_label_set(&self->label, g_strdup(""));
+        gtk_accessible_reset_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL);
         return;
+    }
     char *text = baseline->shift_ns ? g_strdup_printf(_("%s, shifted by %+.3f s"), baseline->name,
                                                       (double)baseline->shift_ns / 1e9)
                                     : g_strdup_printf(_("%s: drag to shift"), baseline->name);

@@ -1,5 +1,7 @@
 #include "ui/paint.h"
 
+#include "chart/canvas.h"
+
 gboolean pmon_label_set(PmonLabel *label, char *text)
 {
     gboolean differs = g_strcmp0(label->text, text) != 0;
@@ -80,6 +82,9 @@ GskRenderNode *pmon_node_from_surface(cairo_surface_t *surface, int width, int h
     GskRenderNode *node = gsk_cairo_node_new(&GRAPHENE_RECT_INIT(0, 0, width, height));
     cairo_t *cr = gsk_cairo_node_get_draw_context(node);
     cairo_set_source_surface(cr, surface, 0, 0);
+    /* At a fractional scale it may start between two pixels, and must not be smeared over both. */
+    cairo_pattern_set_filter(cairo_get_source(cr), CAIRO_FILTER_NEAREST);
+    cairo_pattern_set_extend(cairo_get_source(cr), CAIRO_EXTEND_PAD);
     cairo_set_operator(cr, CAIRO_OPERATOR_SOURCE);
     cairo_paint(cr);
     cairo_destroy(cr);
@@ -88,9 +93,9 @@ GskRenderNode *pmon_node_from_surface(cairo_surface_t *surface, int width, int h
 
 cairo_t *pmon_sketch_begin(GtkWidget *widget, int width, int height)
 {
-    int scale = gtk_widget_get_scale_factor(widget);
-    cairo_surface_t *surface =
-        cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width * scale, height * scale);
+    double scale = pmon_widget_scale(widget);
+    cairo_surface_t *surface = cairo_image_surface_create(
+        CAIRO_FORMAT_ARGB32, (int)lround(width * scale), (int)lround(height * scale));
     cairo_surface_set_device_scale(surface, scale, scale);
     cairo_t *cr = cairo_create(surface);
     cairo_surface_destroy(surface);
@@ -102,6 +107,31 @@ GskRenderNode *pmon_sketch_end(cairo_t *cr, int width, int height)
     GskRenderNode *node = pmon_node_from_surface(cairo_get_target(cr), width, height);
     cairo_destroy(cr);
     return node;
+}
+
+double pmon_widget_scale(GtkWidget *widget)
+{
+#if GTK_CHECK_VERSION(4, 12, 0)
+    GtkNative *native = gtk_widget_get_native(widget);
+    GdkSurface *surface = native ? gtk_native_get_surface(native) : NULL;
+    /* By its property, since the build is held to the functions of the oldest GTK. */
+    double scale;
+    if (surface) {
+        g_object_get(surface, "scale", &scale, NULL);
+        return scale;
+    }
+#endif
+    return gtk_widget_get_scale_factor(widget);
+}
+
+guint32 pmon_widget_ground(GtkWidget *widget)
+{
+    GdkRGBA base;
+    if (!gtk_style_context_lookup_color(gtk_widget_get_style_context(widget), "theme_base_color",
+                                        &base) ||
+        !gdk_rgba_is_opaque(&base))
+        return 0;
+    return pmon_pixel_over(0, (PmonColour){base.red, base.green, base.blue, 1}, 1);
 }
 
 GtkRequisition pmon_widget_letter(GtkWidget *widget)

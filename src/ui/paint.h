@@ -48,6 +48,10 @@ GskRenderNode *pmon_node_of_ticks(GtkWidget *widget, const PmonTick *ticks, guin
 cairo_t *pmon_sketch_begin(GtkWidget *widget, int width, int height);
 GskRenderNode *pmon_sketch_end(cairo_t *cr, int width, int height);
 
+/* Device pixels to a logical one, with a fraction where GTK and the compositor offer that. */
+double pmon_widget_scale(GtkWidget *widget);
+/* The window's background as a pixel, or 0 if that is not opaque. */
+guint32 pmon_widget_ground(GtkWidget *widget);
 /* The size of a digit in the widget's font. */
 GtkRequisition pmon_widget_letter(GtkWidget *widget);
 GdkRGBA pmon_widget_colour(GtkWidget *widget);

@@ -4,6 +4,7 @@
 
 #include "chart/readout.h"
 #include "ui/paint.h"
+#include "ui/pane.h"
 
 #define PADDING 4
 #define SWATCH_LEFT 12
@@ -31,6 +32,11 @@ typedef struct {
     guint described_column;
     PmonLabel labels[N_LABELS];
     GdkRectangle area;
+    PmonStyle style;
+    gboolean is_drawn; /* with that area and style */
+    PmonRedraw due;
+    cairo_surface_t *picture; /* borrowed, while that is due */
+    PmonPane *pane;           /* may be NULL */
 } PmonPlotPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(PmonPlot, pmon_plot, GTK_TYPE_WIDGET)
@@ -115,16 +121,24 @@ static void pmon_plot_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     PmonPlot *self = PMON_PLOT(widget);
     PmonPlotPrivate *plot = own(self);
-    if (plot->schema != pmon_scene_schema(plot->scene) || is_scrolled_away(widget))
+    plot->is_drawn = plot->schema == pmon_scene_schema(plot->scene) && !is_scrolled_away(widget);
+    if (!plot->is_drawn) {
+        if (plot->pane)
+            pmon_pane_place(plot->pane, &(GdkRectangle){0});
         return;
+    }
     PmonStyle style = pmon_widget_style(widget, plot->number);
     style.grey = plot->labels[REASON].text != NULL;
+    style.ground = pmon_widget_ground(widget);
+    pmon_style_copy(&plot->style, &style);
     int top = paint_header(self, snapshot, &style) + PMON_PLOT_GET_CLASS(self)->legend_height;
     GdkRectangle *area = &plot->area;
     *area = (GdkRectangle){.x = PMON_PLOT_LEFT,
                            .y = top,
                            .width = pmon_plot_width(widget),
                            .height = MAX(1, gtk_widget_get_height(widget) - top - 2)};
+    if (plot->pane)
+        pmon_pane_place(plot->pane, area);
     PMON_PLOT_GET_CLASS(self)->paint(self, snapshot, area, &style);
     paint_marks(self, snapshot, area);
     if (style.grey) {
@@ -171,16 +185,16 @@ static void tell_screen_reader(PmonPlot *self, const PmonReadout *readout, const
                                    GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, description, -1);
 }
 
-void pmon_plot_refresh(PmonPlot *self, gboolean with_figures)
+/* TRUE if any changed. */
+static gboolean update_labels(PmonPlot *self, gboolean with_figures)
 {
     PmonPlotPrivate *plot = own(self);
-    gtk_widget_queue_draw(GTK_WIDGET(self));
     guint (*choose_column)(PmonPlot *) = PMON_PLOT_GET_CLASS(self)->choose_column;
     if (choose_column && (with_figures || plot->schema != pmon_scene_schema(plot->scene)))
         plot->column = choose_column(self);
     gboolean changed = follow_schema(self);
     if (!with_figures && !changed)
-        return;
+        return FALSE;
     guint (*entity_of)(PmonPlot *) = PMON_PLOT_GET_CLASS(self)->entity;
     guint entity = entity_of ? entity_of(self) : 0;
     g_auto(PmonReadout) readout = pmon_readout(
@@ -204,6 +218,58 @@ void pmon_plot_refresh(PmonPlot *self, gboolean with_figures)
         changed |= pmon_label_set(&plot->labels[i], texts[i]);
     if (changed)
         tell_screen_reader(self, &readout, entity_title);
+    return changed;
+}
+
+void pmon_plot_refresh(PmonPlot *self, gboolean with_figures)
+{
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+    update_labels(self, with_figures);
+}
+
+PmonRedraw pmon_plot_take_rows(PmonPlot *self, gboolean with_figures)
+{
+    PmonPlotPrivate *plot = own(self);
+    const PmonPlotClass *kind = PMON_PLOT_GET_CLASS(self);
+    if (update_labels(self, with_figures) || !kind->advance || !plot->is_drawn ||
+        pmon_scene_selection(plot->scene, NULL, NULL))
+        return plot->due = PMON_REDRAW_ALL;
+    plot->due = kind->advance(self, &plot->area, &plot->style, &plot->picture);
+    /* A pane would hide what is drawn over the picture. */
+    if (plot->due && (plot->style.grey || !plot->style.ground || !plot->pane ||
+                      pmon_scene_timeline(plot->scene)->hover >= 0))
+        plot->due = PMON_REDRAW_ALL;
+    return plot->due;
+}
+
+gboolean pmon_plot_show_rows(PmonPlot *self, gboolean in_frame)
+{
+    PmonPlotPrivate *plot = own(self);
+    if (!plot->due || (!in_frame && plot->due == PMON_REDRAW_PICTURE &&
+                       pmon_pane_show(plot->pane, plot->picture)))
+        return TRUE;
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+    return FALSE;
+}
+
+void pmon_plot_join_frame(PmonPlot *self)
+{
+    if (pmon_pane_is_shown(own(self)->pane))
+        gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void pmon_plot_map(GtkWidget *widget)
+{
+    GTK_WIDGET_CLASS(pmon_plot_parent_class)->map(widget);
+    if (PMON_PLOT_GET_CLASS(widget)->advance && own(widget)->number < PMON_GRAPHS)
+        own(widget)->pane = pmon_pane_new(widget);
+}
+
+static void pmon_plot_unmap(GtkWidget *widget)
+{
+    own(widget)->is_drawn = FALSE;
+    g_clear_pointer(&own(widget)->pane, pmon_pane_free);
+    GTK_WIDGET_CLASS(pmon_plot_parent_class)->unmap(widget);
 }
 
 static gboolean pmon_plot_query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard,
@@ -252,6 +318,8 @@ static void pmon_plot_class_init(PmonPlotClass *klass)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->finalize = pmon_plot_finalize;
     widget_class->snapshot = pmon_plot_snapshot;
+    widget_class->map = pmon_plot_map;
+    widget_class->unmap = pmon_plot_unmap;
     widget_class->measure = pmon_plot_measure;
     widget_class->query_tooltip = pmon_plot_query_tooltip;
     widget_class->css_changed = pmon_plot_css_changed;

@@ -4,6 +4,7 @@
 
 #include "ui/graph.h"
 #include "ui/heat_view.h"
+#include "ui/presence.h"
 #include "ui/stack_view.h"
 
 /* Not a whole share of the usual window, so that a cut-off graph shows that there are more. */
@@ -25,7 +26,8 @@ struct _PmonPlots {
     PmonMenuOpener opener;
     GtkWidget *placeholder;
     Page pages[N_PAGES];
-    Page *shown; /* NULL until there is a schema */
+    Page *shown;            /* NULL until there is a schema */
+    PmonPresence *presence; /* while realized */
 };
 
 static guint current_changed_signal;
@@ -60,6 +62,24 @@ static void refresh(PmonPlots *self, gboolean with_figures)
 {
     for (guint i = 0; pmon_plots_at(self, i); i++)
         pmon_plot_refresh(pmon_plots_at(self, i), with_figures);
+}
+
+static void on_rows(PmonPlots *self, gboolean with_figures)
+{
+    gboolean in_frame = !self->presence || pmon_presence_awaits_frame(self->presence);
+    for (guint i = 0; pmon_plots_at(self, i); i++)
+        in_frame |= pmon_plot_take_rows(pmon_plots_at(self, i), with_figures) == PMON_REDRAW_ALL;
+    gboolean is_shown = TRUE;
+    for (guint i = 0; pmon_plots_at(self, i); i++)
+        is_shown &= pmon_plot_show_rows(pmon_plots_at(self, i), in_frame);
+    if (!is_shown && self->presence)
+        pmon_presence_expect_frame(self->presence);
+}
+
+static void before_frame(PmonPlots *self)
+{
+    for (guint i = 0; pmon_plots_at(self, i); i++)
+        pmon_plot_join_frame(pmon_plots_at(self, i));
 }
 
 static void on_moved(PmonPlots *self)
@@ -181,6 +201,23 @@ void pmon_plots_pop_up(PmonPlots *self, PmonPlot *plot, PmonMenuKind kind)
         pmon_navigation_pop_up(plot, kind, &self->opener);
 }
 
+static void pmon_plots_realize(GtkWidget *widget)
+{
+    PmonPlots *self = PMON_PLOTS(widget);
+    GTK_WIDGET_CLASS(pmon_plots_parent_class)->realize(widget);
+    self->presence =
+        pmon_presence_new(self->scene, gtk_native_get_surface(gtk_widget_get_native(widget)));
+    g_signal_connect_swapped(gtk_widget_get_frame_clock(widget), "before-paint",
+                             G_CALLBACK(before_frame), self);
+}
+
+static void pmon_plots_unrealize(GtkWidget *widget)
+{
+    g_signal_handlers_disconnect_by_data(gtk_widget_get_frame_clock(widget), widget);
+    g_clear_pointer(&PMON_PLOTS(widget)->presence, pmon_presence_free);
+    GTK_WIDGET_CLASS(pmon_plots_parent_class)->unrealize(widget);
+}
+
 static void pmon_plots_dispose(GObject *object)
 {
     PmonPlots *self = PMON_PLOTS(object);
@@ -193,6 +230,8 @@ static void pmon_plots_dispose(GObject *object)
 static void pmon_plots_class_init(PmonPlotsClass *klass)
 {
     G_OBJECT_CLASS(klass)->dispose = pmon_plots_dispose;
+    GTK_WIDGET_CLASS(klass)->realize = pmon_plots_realize;
+    GTK_WIDGET_CLASS(klass)->unrealize = pmon_plots_unrealize;
     current_changed_signal = g_signal_new("current-changed", PMON_TYPE_PLOTS, G_SIGNAL_RUN_LAST, 0,
                                           NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
@@ -212,7 +251,7 @@ PmonPlots *pmon_plots_new(PmonScene *scene, const PmonMenuOpener *opener)
     PmonPlots *self = g_object_new(PMON_TYPE_PLOTS, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
     self->scene = scene;
     self->opener = *opener;
-    g_signal_connect_object(scene, "rows", G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(scene, "rows", G_CALLBACK(on_rows), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(scene, "moved", G_CALLBACK(on_moved), self, G_CONNECT_SWAPPED);
     pmon_scene_follow(scene, "restarted", G_CALLBACK(on_restarted), self);
     pmon_scene_follow(scene, "changed", G_CALLBACK(on_changed), self);

@@ -40,7 +40,7 @@ static void paint(PmonPlot *plot, GtkSnapshot *snapshot, const GdkRectangle *are
     PmonChanges changes =
         pmon_stack_update(self->stack, pmon_dataset_history(pmon_scene_dataset(scene)),
                           &pmon_scene_timeline(scene)->view, area->width, area->height,
-                          gtk_widget_get_scale_factor(GTK_WIDGET(plot)), style);
+                          pmon_widget_scale(GTK_WIDGET(plot)), style);
     if (changes & PMON_CHANGED_PIXELS)
         pmon_node_replace(&self->picture, pmon_node_from_surface(pmon_stack_surface(self->stack),
                                                                  area->width, area->height));

@@ -159,12 +159,6 @@ static void pmon_window_size_allocate(GtkWidget *widget, int width, int height, 
         gtk_popover_present(GTK_POPOVER(self->popover));
 }
 
-static void on_surface_state(PmonWindow *self, GParamSpec *property, GdkToplevel *surface)
-{
-    pmon_scene_set_unseen(self->scene,
-                          (gdk_toplevel_get_state(surface) & GDK_TOPLEVEL_STATE_MINIMIZED) != 0);
-}
-
 static void pmon_window_realize(GtkWidget *widget)
 {
     GTK_WIDGET_CLASS(pmon_window_parent_class)->realize(widget);
@@ -173,8 +167,6 @@ static void pmon_window_realize(GtkWidget *widget)
         gdk_texture_new_from_resource("/org/perfmonitor/PerfMonitor/window-icon.png");
     gdk_toplevel_set_icon_list(GDK_TOPLEVEL(gtk_native_get_surface(GTK_NATIVE(widget))),
                                &(GList){icon});
-    g_signal_connect_object(gtk_native_get_surface(GTK_NATIVE(widget)), "notify::state",
-                            G_CALLBACK(on_surface_state), widget, G_CONNECT_SWAPPED);
 }
 
 static void show_flame_graph(GtkWidget *widget, const char *action, GVariant *value)

@@ -89,5 +89,11 @@ class Desktop:
         return tuple(int(facts[key]) for key in
                      ("Absolute upper-left X", "Absolute upper-left Y", "Width", "Height"))
 
+    def resize(self, window, width, height):
+        self.xdotool("windowsize", window, width, height)
+
+    def hide(self, window):
+        self.xdotool("windowminimize", "--sync", window)
+
     def screenshot(self, path, window="root"):
         self.run("import", "-window", window, path)

@@ -1,7 +1,7 @@
 /* What perf lets users add to an event: modifiers, and terms that are no PMU's own. */
 #pragma once
 
-#include "catalog/resolver.h"
+#include "catalog/measure.h"
 
 /* Where the last group of perf's modifiers begins in @spec, if it has others than u and k. */
 const char *pmon_perf_modifiers_find(const char *spec);

@@ -65,10 +65,6 @@ static gboolean add_run(PmonCompareInput *input, const char *path, GError **erro
         return pmon_fail(
             error, _("%s: a folder must hold recordings or results of “pmon stat”, and not both."),
             path);
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    pmon_sides_describe_differences(input->side, run.side, notes);
-    for (guint i = 0; i < notes->len; i++)
-        pmon_cli_say("%s: %s", path, (char *)notes->pdata[i]);
     pmon_side_append(input->side, run.side);
     return TRUE;
 }

@@ -51,15 +51,21 @@ GArray *pmon_limits_parse(char *const *texts, GError **error)
 }
 
 /* How well @name fits: by the figure's own name, by its spec or without ":u", or not at all. */
-static int fit_of(const PmonFigure *figure, const char *name)
+static int fit_of(const PmonFigure *figure, const char *name, const char *ending)
 {
-    const char *ending = figure->kind == PMON_FIGURE_TOTAL ? " total" : "";
     g_autofree char *own = g_strconcat(figure->name, ending, NULL);
     g_autofree char *spec = g_strconcat(figure->spec, ending, NULL);
     int length = (int)strlen(figure->name) - (g_str_has_suffix(figure->name, ":u") ? 2 : 0);
     g_autofree char *bare = g_strdup_printf("%.*s%s", length, figure->name, ending);
     return pmon_text_equal(own, name) ? 2
                                       : pmon_text_equal(spec, name) || pmon_text_equal(bare, name);
+}
+
+static void leave_undecided(PmonLimit *limit, const char *why)
+{
+    g_free(limit->finding);
+    limit->result = PMON_LIMIT_UNDECIDED;
+    limit->finding = g_strdup_printf(_("undecided: %s"), why);
 }
 
 static void check_pair(PmonLimit *limit, const PmonPair *pair)
@@ -82,19 +88,38 @@ static void check_pair(PmonLimit *limit, const PmonPair *pair)
 }
 
 /* A name may stand for several figures, such as one for each CPU, and then holds for all. */
-static void check_limit(PmonLimit *limit, const GArray *pairs)
+static gboolean check_figures(PmonLimit *limit, const GArray *pairs, gboolean are_totals,
+                              const char *ending)
 {
     for (int fit = 2; fit > 0 && !limit->finding; fit--) {
         for (guint i = 0; i < pairs->len; i++) {
             const PmonPair *pair = &g_array_index(pairs, PmonPair, i);
-            if (fit_of(pmon_pair_figure(pair), limit->name) == fit)
+            const PmonFigure *figure = pmon_pair_figure(pair);
+            if ((figure->kind == PMON_FIGURE_TOTAL) == are_totals &&
+                fit_of(figure, limit->name, ending) == fit)
                 check_pair(limit, pair);
         }
     }
-    if (limit->finding)
-        return;
-    limit->result = PMON_LIMIT_UNDECIDED;
-    limit->finding = g_strdup_printf(_("undecided: %s"), _("neither side has this column"));
+    return limit->finding != NULL;
+}
+
+static void check_limit(PmonLimit *limit, const PmonComparison *comparison)
+{
+    const GArray *pairs = comparison->pairs;
+    PmonLimit of_total = *limit;
+    if (check_figures(limit, pairs, FALSE, "")) {
+        /* A slower program does more in all, and less in each second. */
+        if (check_figures(&of_total, pairs, TRUE, "") && of_total.result != limit->result &&
+            limit->result != PMON_LIMIT_UNDECIDED)
+            leave_undecided(limit, _("the rate and the total disagree; add “total” or “rate” to "
+                                     "the column's name"));
+        g_free(of_total.finding);
+    } else if (!check_figures(limit, pairs, TRUE, " total") &&
+               !check_figures(limit, pairs, FALSE, " rate")) {
+        leave_undecided(limit, _("neither side has this column"));
+    }
+    if (limit->result == PMON_LIMIT_KEPT && comparison->has_broken_run)
+        leave_undecided(limit, _("the command failed"));
 }
 
 PmonLimitResult pmon_limits_check(GArray *limits, const PmonComparison *comparison)
@@ -102,7 +127,7 @@ PmonLimitResult pmon_limits_check(GArray *limits, const PmonComparison *comparis
     PmonLimitResult gravest = PMON_LIMIT_KEPT;
     for (guint i = 0; i < limits->len; i++) {
         PmonLimit *limit = &g_array_index(limits, PmonLimit, i);
-        check_limit(limit, comparison->pairs);
+        check_limit(limit, comparison);
         gravest = MAX(gravest, limit->result);
     }
     return gravest;

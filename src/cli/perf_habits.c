@@ -18,6 +18,7 @@ const PmonPerfHabit pmon_perf_stat_habits[] = {
     {"big-num", 'B', N_("Digits are never grouped. Leave it out.")},
     {"verbose", 'v', ENCODE},
     {"quiet", 'q', N_("Use -o /dev/null for the report, and 2>/dev/null for messages.")},
+    {"filter", 0, N_("Tracepoints are counted unfiltered. Narrow the target with -p, -t or -G.")},
     {"table", 0, N_("With -r, --json has each run.")},
     {"group", 'g', N_("Without --share, all events count all the time. Leave it out.")},
     {"for-each-cgroup", 0, N_("Run one “pmon stat -G” for each cgroup.")},

@@ -4,7 +4,6 @@
 #include <glib/gi18n-lib.h>
 
 #include "feed/questions.h"
-#include "host/spec_lists.h"
 #include "model/error.h"
 #include "model/text.h"
 
@@ -67,7 +66,8 @@ GStrv pmon_cli_specs(PmonCli *cli, PmonTarget watched, const PmonCliSpecs *wante
         return first_run(cli, watched);
     g_autoptr(PmonHost) here = pmon_host_new(cli->context ? cli->sysroot : NULL, NULL);
     gboolean has_group = FALSE;
-    g_auto(GStrv) listed = pmon_split_spec_lists(here, g_strdupv(wanted->given), &has_group);
+    g_auto(GStrv) listed =
+        pmon_computer_split_specs(cli->computer, here, wanted->given, &has_group);
     g_auto(GStrv) specs = expand_patterns(cli, watched, listed);
     int limit = wanted->limit ? (int)wanted->limit : PMON_MAX_COLUMNS;
     if (g_strv_length(specs) > (guint)limit) {

@@ -123,15 +123,18 @@ static int count(Stat *stat, PmonMeter *meter, GError **error)
     pmon_meter_look_at_program(meter);
     int status = pmon_cli_target_status(stat->target);
     pmon_meter_take_snapshot(meter, to);
+    const PmonSnapshot *from = pmon_stat_pace_from(pace);
+    if (!from) {
+        pmon_fail(error, _("The run ended before the delay of -D did, so nothing was counted."));
+        return status ? status : PMON_EXIT_FAILURE;
+    }
     if (options->interval_ms) {
         pmon_stat_pace_finish(pace, to, error);
     } else if (stat->results->seconds->len && pmon_ending_was_asked()) {
         pmon_cli_say(_("Run %u was interrupted, and is left out."),
                      stat->results->seconds->len + 1);
     } else {
-        const PmonSnapshot *from = pmon_stat_pace_from(pace);
-        fill_in_times(stat, pmon_stat_results_add(stat->results, meter, from ? from : to, to),
-                      &usage);
+        fill_in_times(stat, pmon_stat_results_add(stat->results, meter, from, to), &usage);
         note_status(stat, status);
     }
     return status;

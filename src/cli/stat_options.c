@@ -14,7 +14,7 @@
 /* As they were typed. */
 typedef struct {
     char *runs, *log_fd, *interval, *n_intervals, *delay, *timeout;
-    gboolean per_cpu, per_core, is_null, is_usual;
+    gboolean per_cpu, per_core, is_null, is_usual, json;
 } Typed;
 
 static int detail; /* GOption gives a callback no data */
@@ -89,9 +89,10 @@ static const char *find_clash(const PmonStatOptions *options, const PmonCli *cli
     return NULL;
 }
 
-static gboolean settle(PmonStatOptions *options, const Typed *typed, const PmonCli *cli,
+static gboolean settle(PmonStatOptions *options, const Typed *typed, PmonCli *cli,
                        PmonCliTarget *target, GError **error)
 {
+    cli->json |= typed->json;
     options->is_repeated = typed->runs != NULL;
     options->split = typed->per_cpu    ? PMON_SPLIT_PER_CPU
                      : typed->per_core ? PMON_SPLIT_PER_CORE
@@ -153,6 +154,7 @@ PmonCli *pmon_stat_options_parse(PmonStatOptions *options, PmonCliTarget *target
         {"metrics", 'M', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME_ARRAY, &options->specs},
         {"pfm-events", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME_ARRAY, &options->specs},
         {"null", 'n', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &typed.is_null},
+        {"json-output", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &typed.json},
         {"no-aggr", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &typed.per_cpu},
         {"timeout", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &typed.timeout},
         {"sync", 'S', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options->syncs},

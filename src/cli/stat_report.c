@@ -4,6 +4,7 @@
 
 #include "model/printable.h"
 #include "model/unit.h"
+#include "recording/perf_line.h"
 
 static gboolean is_whole(double value)
 {
@@ -125,6 +126,8 @@ static void append_line(GString *text, const PmonStatLine *line)
         g_string_append_printf(text, "  (%s)", pmon_reason_text(line->verdict.reason));
     else if (column->not_own)
         g_string_append_printf(text, "  (%s)", pmon_column_scope_note(column));
+    if (!is_absent && strchr(column->spec, '{') && column->averaging != PMON_AVERAGE_BY_WEIGHT)
+        g_string_append_printf(text, "  (%s)", _("a formula takes counts per second"));
     g_autofree char *note = pmon_column_counted_note(column, line->counted);
     if (note)
         g_string_append_printf(text, "  (%s)", note);
@@ -160,7 +163,7 @@ static void append_place(GString *text, const PmonEntity *entity, const PmonStat
             entity->id, separator, entity->cpus->len, separator);
 }
 
-/* perf's last two fields, a derived figure and its unit, stay empty: a metric has its own line. */
+/* perf's last two fields are a derived figure and its unit. They mark what is no count. */
 static void append_fields(GString *text, const PmonStatLine *line, const PmonStatStyle *style,
                           gboolean is_repeated)
 {
@@ -188,8 +191,12 @@ static void append_fields(GString *text, const PmonStatLine *line, const PmonSta
         g_string_append_printf(text, "%.2f%%",
                                runs->mean ? 100 * runs->deviation / sqrt(runs->n) / fabs(runs->mean)
                                           : 0);
-    g_string_append_printf(text, "%s%.0f%s%.2f%s%s", separator, line->running_ns, separator,
-                           isnan(runs->mean) ? 0 : 100 * line->counted, separator, separator);
+    g_string_append_printf(text, "%s%.0f%s%.2f%s", separator, line->running_ns, separator,
+                           isnan(runs->mean) ? 0 : 100 * line->counted, separator);
+    gboolean is_count = pmon_column_shows_total(line->column);
+    if (!is_count && !isnan(runs->mean))
+        append_value(text, runs->mean);
+    append_field(text, separator, is_count ? "" : PMON_PERF_NO_COUNT);
 }
 
 /* Takes @text. */

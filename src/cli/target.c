@@ -99,7 +99,7 @@ static gboolean check_choices(const PmonCliTarget *target, const PmonCli *cli, G
     int n_task_choices = !!target->pids + !!target->tids;
     if (n_cpu_choices + n_task_choices > 1 || (n_task_choices && cli->command))
         return pmon_fail_usage(error, _("Give one of --core, -C, -a, -p and -t. A command goes "
-                                        "with the first three, or alone."));
+                                        "with the first three, or alone; --duration ends any."));
     if (n_task_choices && target->cgroup_name)
         return pmon_fail_usage(error, _("-G does not go with -p or -t."));
     return !target->children || target->pids ||

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #define COUNTED_MARGIN 0.01
+#define KILLED_BY_SIGNAL 128
 #define LENGTH_MARGIN 5 /* per cent */
 
 static PmonRuns runs_of(const PmonFigure *figure)
@@ -61,11 +62,16 @@ PmonComparison pmon_compare(const PmonSide *before, const PmonSide *after)
     PmonComparison comparison = {.pairs = g_array_new(FALSE, FALSE, sizeof(PmonPair)),
                                  .warnings = g_ptr_array_new_with_free_func(g_free)};
     pmon_sides_describe_differences(before, after, comparison.warnings);
-    if (before->has_failed_run || after->has_failed_run)
+    if (before->exit_status || after->exit_status)
         g_ptr_array_add(comparison.warnings,
-                        g_strdup(after->has_failed_run
-                                     ? _("In a run after, the command failed.")
-                                     : _("In a run before, the command failed.")));
+                        g_strdup(after->exit_status ? _("In a run after, the command failed.")
+                                                    : _("In a run before, the command failed.")));
+    if (before->is_mixed || after->is_mixed)
+        g_ptr_array_add(comparison.warnings,
+                        g_strdup(_("The runs of one side are not all of one machine and target.")));
+    /* Some commands always end with a status, such as diff. */
+    comparison.has_broken_run =
+        before->exit_status != after->exit_status || after->exit_status > KILLED_BY_SIGNAL;
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < before->figures->len; i++)
         add_pair(&comparison, before->figures->pdata[i],

@@ -11,8 +11,9 @@ typedef struct {
 } PmonPair;
 
 typedef struct {
-    GArray *pairs;       /* in the order of the side before, and then the rest */
-    GPtrArray *warnings; /* sentences */
+    GArray *pairs;           /* in the order of the side before, and then the rest */
+    GPtrArray *warnings;     /* sentences */
+    gboolean has_broken_run; /* so that a side may not have done all of its work */
 } PmonComparison;
 
 /* Borrows the figures. */

@@ -183,7 +183,10 @@ void pmon_side_append(PmonSide *side, const PmonSide *more)
         figure->reason = figure->reason ? figure->reason : g_strdup(added->reason);
     }
     side->n_runs += more->n_runs;
-    side->has_failed_run |= more->has_failed_run;
+    side->exit_status = MAX(side->exit_status, more->exit_status);
+    g_autoptr(GPtrArray) differences = g_ptr_array_new_with_free_func(g_free);
+    pmon_sides_describe_differences(side, more, differences);
+    side->is_mixed |= more->is_mixed || differences->len;
     for (guint i = 0; i < side->figures->len; i++)
         pad(side->figures->pdata[i], side->n_runs);
 }

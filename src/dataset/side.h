@@ -23,7 +23,8 @@ typedef struct {
     GPtrArray *figures;
     guint n_runs;
     char *processor, *host, *target; /* NULL where a file does not tell; the host may be empty */
-    gboolean has_failed_run;
+    int exit_status;                 /* the highest of any run */
+    gboolean is_mixed;               /* its runs are of several machines or targets */
 } PmonSide;
 
 PmonSide *pmon_side_new(guint n_runs);

@@ -68,12 +68,9 @@ static void add_list(const PmonHost *host, const char *list, const char *modifie
     }
 }
 
-GStrv pmon_split_spec_lists(const PmonHost *host, GStrv specs, gboolean *has_group)
+GStrv pmon_split_spec_list(const PmonHost *host, const char *list, gboolean *has_group)
 {
-    g_auto(GStrv) lists = specs;
     g_autoptr(GStrvBuilder) split = g_strv_builder_new();
-    gboolean unwanted;
-    for (char **list = lists; list && *list; list++)
-        add_list(host, *list, "", split, has_group ? has_group : &unwanted);
-    return lists ? g_strv_builder_end(split) : NULL;
+    add_list(host, list, "", split, has_group);
+    return g_strv_builder_end(split);
 }

@@ -3,7 +3,6 @@
 
 #include "host/host.h"
 
-/* Splits lists such as "cycles,{cs,faults}:u" among @specs, which it takes. NULL stays NULL. A
- * comma within a formula, a PMU's slashes or the name of one of @host's devices stays. Sets
- * @has_group, which may be NULL, if there was a group. */
-GStrv pmon_split_spec_lists(const PmonHost *host, GStrv specs, gboolean *has_group);
+/* Splits a list such as "cycles,{cs,faults}:u". A comma within a formula, a PMU's slashes or the
+ * name of one of @host's devices stays. Sets @has_group if there was a group. */
+GStrv pmon_split_spec_list(const PmonHost *host, const char *list, gboolean *has_group);

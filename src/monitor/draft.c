@@ -27,6 +27,9 @@ static PmonStream *stream_new(const PmonPlan *plan, const PmonCounter *counter)
     stream->may_pause = pmon_attach_follows_program(counter->at) || !counter->is_pinned;
     stream->group = pmon_perf_group_new(plan->machine->host, counter->at,
                                         counter->is_pinned && !plan->evicts_nobody);
+    if (plan->target.kind == PMON_TARGET_THREAD && !plan->target.pid &&
+        counter->at.kind == PMON_ATTACH_THREAD)
+        pmon_perf_group_count_caller(stream->group, plan->machine->types->len > 1);
     stream->source = pmon_perf_group_source(stream->group);
     return stream;
 }

@@ -264,7 +264,9 @@ static void schedule_poll(PmonMonitor *monitor)
     gint64 deadline_ns = now - (now - monitor->origin_ns) % step_ns;
     gint64 next_ns = deadline_ns + POLL_DELAY_NS > now ? deadline_ns + POLL_DELAY_NS
                                                        : deadline_ns + step_ns + POLL_DELAY_NS;
-    if (next_ns - now > RETRY_NS * 11 / 10)
+    /* While nothing is counted, the rows are all gaps, and can wait for the next try. */
+    if (next_ns - now > RETRY_NS * 11 / 10 ||
+        (!monitor->plan->streams->len && !monitor->plan->target.cgroup))
         next_ns = now + RETRY_NS;
     g_source_set_ready_time(monitor->timer, g_get_monotonic_time() + (next_ns - now) / 1000 + 1);
 }

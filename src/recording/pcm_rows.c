@@ -191,8 +191,11 @@ static gboolean read_value(PmonPcmRows *pcm, guint place, PmonCell *cell, GError
     PmonNumberResult result = pmon_text_find((char **)unknown, text)
                                   ? PMON_NUMBER_OK
                                   : pmon_cell_number(pmon_cell_trim(text), &pcm->mark, &value);
-    if (result == PMON_NUMBER_AMBIGUOUS && !strchr(text, ','))
-        result = pmon_cell_number(text, &(char){'.'}, &value);
+    /* PCM itself writes a point, and groups no digits. */
+    if (result == PMON_NUMBER_AMBIGUOUS && !strchr(text, ',')) {
+        pcm->mark = '.';
+        result = pmon_cell_number(text, &pcm->mark, &value);
+    }
     *cell = value >= 0 ? (PmonCell){.value = value, .counted = 1}
                        : pmon_cell_gap(PMON_REASON_NOT_RECORDED);
     if (result == PMON_NUMBER_AMBIGUOUS)
@@ -237,6 +240,10 @@ gboolean pmon_pcm_rows_read(PmonPcmRows *pcm, PmonRows *rows, GError **error)
                                  "it; a number with a comma needs quotes in a CSV file."),
                                count_filled(pcm->cells));
     g_autofree char *time = g_strjoin(" ", date, cell_at(pcm->cells, pcm->time_place), NULL);
+    for (guint i = 0; !pcm->mark && i < pcm->cells->len; i++)
+        pmon_cell_number(pcm->cells->pdata[i], &pcm->mark, &(double){0});
+    if (!pcm->mark && strchr(cell_at(pcm->cells, pcm->time_place), ','))
+        pcm->mark = ',';
     PmonRow row = {.time = time, .elapsed_text = "", .cells = pcm->values};
     for (guint i = 0; i < pcm->places->len; i++) {
         if (!read_value(pcm, g_array_index(pcm->places, guint, i), &pcm->values[i], error))

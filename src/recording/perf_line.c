@@ -106,6 +106,11 @@ static PmonPerfLineKind parse_fields(Fields *fields, PmonPerfLine *line)
     fields->at++;
     if (!read_time(time, &line->time_s))
         return PMON_PERF_BAD;
+    /* That settles which is the decimal mark, but for a point: perf has one in every locale. */
+    if (strchr(time, ','))
+        *fields->mark = ',';
+    else if (fields->separator == ',')
+        *fields->mark = '.';
     const char *place = peek(fields, 0);
     if (*place && *place != '<' && !is_number(place)) {
         line->place = g_strdup(place);
@@ -126,6 +131,7 @@ static PmonPerfLineKind parse_fields(Fields *fields, PmonPerfLine *line)
         !take_number(fields, &line->counted))
         return PMON_PERF_BAD;
     line->counted = MIN(line->counted / 100, 1);
+    line->is_no_count = pmon_text_equal(peek(fields, 1), PMON_PERF_NO_COUNT);
     return PMON_PERF_COUNT;
 }
 

@@ -9,7 +9,8 @@ typedef struct {
     char *event, *unit;
     double count; /* NAN for what perf has not counted */
     gboolean is_unsupported;
-    double counted; /* from 0 to 1 */
+    gboolean is_no_count; /* but a ratio, a rate or a level */
+    double counted;       /* from 0 to 1 */
 } PmonPerfLine;
 
 void pmon_perf_line_clear(PmonPerfLine *line);
@@ -21,6 +22,8 @@ typedef enum {
     PMON_PERF_BAD,
 } PmonPerfLineKind;
 
+/* The last field of such a line, where “pmon stat” wrote it. */
+#define PMON_PERF_NO_COUNT "value"
 #define PMON_PERF_JSON '{' /* in place of a separator */
 
 /* 0 unless @text is such a line, with a count. */

@@ -16,6 +16,7 @@ struct PmonPerfRows {
     GDateTime *started; /* or NULL */
     PmonSchema *header;
     GPtrArray *keys; /* for each column, its name */
+    gboolean is_count[PMON_MAX_COLUMNS];
     PmonEntityKind kind;
     GHashTable *cores; /* their indexes, from 1, by perf's names */
     GArray *interval;  /* of PmonPerfLine */
@@ -132,12 +133,14 @@ static gboolean add_column(PmonPerfRows *perf, const char *name, const PmonPerfL
                            GError **error)
 {
     g_autofree char *given = pmon_printable(line->unit);
-    g_autofree char *unit = g_strconcat(is_in_milliseconds(line) ? "ns"
-                                        : *given                 ? given
-                                                                 : "1",
-                                        "/s", NULL);
+    g_autofree char *unit = line->is_no_count ? g_strdup(given)
+                                              : g_strconcat(is_in_milliseconds(line) ? "ns"
+                                                            : *given                 ? given
+                                                                                     : "1",
+                                                            "/s", NULL);
     if (!pmon_header_add_column(perf->header, name, unit, perf->lines, error))
         return FALSE;
+    perf->is_count[perf->keys->len] = !line->is_no_count;
     g_ptr_array_add(perf->keys, g_strdup(name));
     return TRUE;
 }
@@ -233,7 +236,7 @@ static gboolean send_interval(PmonPerfRows *perf, PmonRows **rows, GError **erro
     if (is_sent && !*rows) {
         pmon_titles_fill_in(perf->header->columns, perf->header->n_columns);
         *rows = pmon_rows_new(perf->lines, perf->header, perf->sink);
-        pmon_rows_take_amounts(*rows);
+        pmon_rows_take_amounts(*rows, perf->is_count);
     }
     perf->sent_s = line_at(perf, 0)->time_s;
     for (guint i = 0; is_sent && i < all->len; i++)

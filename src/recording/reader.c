@@ -99,8 +99,12 @@ static const char *advise(const char *line)
     if (strstr(line, "Performance counter stats") || strstr(line, "counts unit events"))
         return _("This is perf's table for people. Have perf write intervals as fields: perf stat "
                  "-I 1000 -x, -o FILE.");
-    if (strstr(line, "\"counter-value\""))
-        return _("This has perf's totals, and no intervals. Give perf -I.");
+    if (strstr(line, "\"counter-value\"") ||
+        g_regex_match_simple("^[\\d.,]+([,;|\\t])\\w*\\1[a-zA-Z][^\\s,;|]*\\1([\\d.,]+%\\1)?\\d+"
+                             "\\1\\d+[.,]\\d\\d\\1",
+                             line, G_REGEX_RAW, 0))
+        return _("This has perf's totals, and no intervals. Give perf -I; or to compare runs, use "
+                 "“pmon stat -r 5 --json”.");
     return strstr(line, "\"elapsed_s\" :")
                ? _("This is a result of “pmon stat”, which has no rows. “pmon compare” takes two.")
                : NULL;

@@ -13,7 +13,8 @@ struct PmonRows {
     PmonLines *lines;
     PmonSink *sink;
     PmonSchema *header; /* with what the rows have added to it */
-    gboolean is_schema_sent, has_amounts;
+    gboolean is_schema_sent;
+    gboolean *is_amount;     /* by column; NULL for none */
     gboolean tells_interval; /* the header does, so the pace need not */
 
     GArray *entities; /* those of the first frame, in the file's order */
@@ -55,6 +56,7 @@ void pmon_rows_free(PmonRows *rows)
     g_array_unref(rows->given);
     g_array_unref(rows->cells);
     g_clear_pointer(&rows->held, g_ptr_array_unref);
+    g_free(rows->is_amount);
     g_free(rows);
 }
 
@@ -92,8 +94,10 @@ static void send_frame(PmonRows *rows, gint64 end_ns, gint64 wall_us, GArray *ce
         PmonCell gap = missing_cell(rows);
         g_array_append_val(cells, gap);
     }
-    for (guint i = 0; rows->has_amounts && i < cells->len; i++)
-        g_array_index(cells, PmonCell, i).value *= 1e9 / (double)(end_ns - rows->sent_ns);
+    for (guint i = 0; rows->is_amount && i < cells->len; i++) {
+        if (rows->is_amount[i % rows->header->n_columns])
+            g_array_index(cells, PmonCell, i).value *= 1e9 / (double)(end_ns - rows->sent_ns);
+    }
     send_schema(rows);
     PmonFrame frame = {
         .start_ns = rows->sent_ns,
@@ -300,9 +304,9 @@ gboolean pmon_rows_add(PmonRows *rows, const PmonRow *row, GError **error)
     return TRUE;
 }
 
-void pmon_rows_take_amounts(PmonRows *rows)
+void pmon_rows_take_amounts(PmonRows *rows, const gboolean is_amount[PMON_MAX_COLUMNS])
 {
-    rows->has_amounts = TRUE;
+    rows->is_amount = g_memdup2(is_amount, PMON_MAX_COLUMNS * sizeof *is_amount);
 }
 
 void pmon_rows_set_unit(PmonRows *rows, guint column, const char *unit)

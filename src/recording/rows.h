@@ -1,6 +1,7 @@
 /* Gathers the rows of a file, whatever its format, into schemas and frames for a sink. */
 #pragma once
 
+#include "model/request.h"
 #include "model/sink.h"
 #include "recording/lines.h"
 
@@ -22,8 +23,8 @@ PmonRows *pmon_rows_new(PmonLines *lines, const PmonSchema *header, PmonSink *si
 void pmon_rows_free(PmonRows *rows);
 
 gboolean pmon_rows_add(PmonRows *rows, const PmonRow *row, GError **error);
-/* The cells hold what was counted in their row, and are to become rates. */
-void pmon_rows_take_amounts(PmonRows *rows);
+/* These columns hold what was counted in their row, and are to become rates. */
+void pmon_rows_take_amounts(PmonRows *rows, const gboolean is_amount[PMON_MAX_COLUMNS]);
 /* Holds from the next row on. */
 void pmon_rows_set_unit(PmonRows *rows, guint column, const char *unit);
 /* The rows lack what the header promised: no column's mean can go by weights. */

@@ -74,7 +74,7 @@ static void read_setting(PmonSide *side, JsonObject *root)
     const char *host = pmon_json_string(root, "host");
     side->processor = pmon_printable(pmon_json_string(root, "processor"));
     side->host = member(root, "host") ? pmon_printable(host ? host : "") : NULL;
-    side->has_failed_run = pmon_json_as_index(member(root, "exit_status"), G_MAXINT) > 0;
+    side->exit_status = MAX(pmon_json_as_index(member(root, "exit_status"), G_MAXINT), 0);
     pmon_side_set_target(side, pmon_json_string(root, "command"), pmon_json_string(root, "cgroup"),
                          cpus);
 }
@@ -117,8 +117,10 @@ PmonSide *pmon_stat_file_parse(const char *name, const char *text, GError **erro
 {
     g_autoptr(GError) wrong = NULL;
     text += g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
-    g_autoptr(PmonSide) side = parse_one(name, text, &wrong);
     g_autoptr(GRegex) start = g_regex_new("\\{\\r?\\n\\s*\"elapsed_s\"", G_REGEX_RAW, 0, NULL);
+    /* The parser would take the first of several results for the whole. */
+    g_auto(GStrv) pieces = g_regex_split(start, text, 0);
+    g_autoptr(PmonSide) side = g_strv_length(pieces) > 2 ? NULL : parse_one(name, text, &wrong);
     g_autoptr(GMatchInfo) match = NULL;
     int from = 0;
     for (gboolean goes_on = !side && !wrong && g_regex_match(start, text, 0, &match); goes_on;

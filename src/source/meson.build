@@ -1,3 +1,3 @@
 engine_sources += files(
-  'clock_source.c', 'cpu_time.c', 'os_cpus.c', 'os_source.c', 'os_total.c', 'perf_group.c', 'perf_timer.c', 'polled.c',
+  'clock_source.c', 'cpu_time.c', 'os_cpus.c', 'os_source.c', 'os_total.c', 'perf_group.c', 'perf_timer.c', 'user_reads.c', 'polled.c',
   'published_source.c')

@@ -7,6 +7,7 @@
 #include "host/cgroup.h"
 #include "host/perf.h"
 #include "source/perf_timer.h"
+#include "source/user_reads.h"
 
 #define READ_FORMAT                                                                                \
     (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
@@ -26,6 +27,8 @@ struct PmonPerfGroup {
     PmonReading *spare;
     PmonPerfTimer *timer;
     guint32 epoch;
+    gboolean counts_caller, is_hybrid;
+    PmonUserReads *user_reads; /* may be NULL */
     struct {
         int folder;  /* -1 unless it has started on a cgroup */
         int witness; /* a last member that counts nothing, so that the group can fall apart */
@@ -44,6 +47,7 @@ static int fd_at(const PmonPerfGroup *group, guint index)
 
 static void close_from(PmonPerfGroup *group, guint first)
 {
+    g_clear_pointer(&group->user_reads, pmon_user_reads_free);
     for (guint i = group->fds->len; i-- > first;)
         group->host->kernel->close(group->host->kernel, fd_at(group, i));
     g_array_set_size(group->fds, first);
@@ -66,6 +70,8 @@ static int open_member(PmonPerfGroup *group, const PmonCode *code, PmonAttachPoi
     attr.disabled = leader < 0;
     attr.pinned = leader < 0 && group->is_pinned;
     attr.enable_on_exec = leader < 0 && group->waits_for_exec;
+    if (group->counts_caller)
+        pmon_user_reads_request(code, &attr);
     int fd =
         at.kind == PMON_ATTACH_CGROUP_ON_CPU
             ? pmon_perf_open_in_cgroup(group->host, &attr, group->cgroup.folder, at.cpu, leader)
@@ -163,6 +169,11 @@ static gboolean outlives_cgroup(PmonPerfGroup *group)
 static void group_read(PmonSource *source, PmonReading *reading)
 {
     PmonPerfGroup *group = (PmonPerfGroup *)source;
+    if (group->user_reads && pmon_user_reads_take(group->user_reads, reading)) {
+        reading->state = PMON_READING_OK;
+        reading->epoch = group->epoch;
+        return;
+    }
     read_leader(group, 0, reading);
     if (group->cgroup.folder >= 0 && outlives_cgroup(group))
         reading->state = PMON_READING_REMOVED;
@@ -332,6 +343,10 @@ int pmon_perf_group_start(PmonPerfGroup *group, const PmonTarget *target)
     }
     if (!error && !group->waits_for_exec)
         set_enabled(group, TRUE);
+    if (!error && group->counts_caller)
+        group->user_reads =
+            pmon_user_reads_new((const int *)group->fds->data, (const PmonCode *)group->codes->data,
+                                group->codes->len, group->is_hybrid);
     return error;
 }
 
@@ -398,6 +413,12 @@ PmonPerfGroup *pmon_perf_group_new(const PmonHost *host, PmonAttachPoint at, gbo
     return group;
 }
 
+void pmon_perf_group_count_caller(PmonPerfGroup *group, gboolean is_hybrid)
+{
+    group->counts_caller = group->host->kernel == pmon_kernel_real();
+    group->is_hybrid = is_hybrid;
+}
+
 PmonSource *pmon_perf_group_source(PmonPerfGroup *group)
 {
     return &group->base;
@@ -406,7 +427,7 @@ PmonSource *pmon_perf_group_source(PmonPerfGroup *group)
 int pmon_perf_group_lone_fd(const PmonSource *source)
 {
     const PmonPerfGroup *group = (const PmonPerfGroup *)source;
-    gboolean is_lone =
-        source->ops->read == group_read && group->fds->len == source->n_slots && !group->at.cgroup;
+    gboolean is_lone = source->ops->read == group_read && group->fds->len == source->n_slots &&
+                       !group->at.cgroup && !group->user_reads;
     return is_lone && group->host->kernel == pmon_kernel_real() ? fd_at(group, 0) : -1;
 }

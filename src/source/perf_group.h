@@ -11,6 +11,8 @@ PmonPerfGroup *pmon_perf_group_new(const PmonHost *host, PmonAttachPoint at, gbo
 void pmon_perf_group_free(PmonPerfGroup *group);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonPerfGroup, pmon_perf_group_free)
 
+/* For a new group that counts the calling thread: it is read in user mode where that is allowed. */
+void pmon_perf_group_count_caller(PmonPerfGroup *group, gboolean is_hybrid);
 /* The counter's slot, or -errno. An event that needs the top-down slots leader brings it along. */
 int pmon_perf_group_add(PmonPerfGroup *group, const PmonCode *code);
 /* Turns the group on, and tells by reading it whether it got its counters. */

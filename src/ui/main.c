@@ -3,6 +3,7 @@
 
 #include "config.h"
 #include "feed/local_computer.h"
+#include "feed/questions.h"
 #include "host/own_threads.h"
 #include "host/resources.h"
 #include "host/signals.h"
@@ -46,7 +47,12 @@ static PmonControls *make_controls(PmonSession *session, const PmonOptions *opti
     PmonComputer *computer = reach_computer(options, error);
     g_autoptr(PmonControls) controls =
         computer ? pmon_controls_new(session, computer, options->settings_dir) : NULL;
-    return controls && pmon_controls_override(controls, options->specs, options->interval_ms, error)
+    g_autoptr(PmonHost) host = pmon_host_new(options->host ? NULL : options->sysroot, NULL);
+    g_auto(GStrv) specs =
+        controls && options->specs
+            ? pmon_computer_split_specs(computer, host, options->specs, &(gboolean){FALSE})
+            : NULL;
+    return controls && pmon_controls_override(controls, specs, options->interval_ms, error)
                ? g_steal_pointer(&controls)
                : NULL;
 }

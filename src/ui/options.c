@@ -3,7 +3,6 @@
 #include <glib/gi18n-lib.h>
 
 #include "config.h"
-#include "host/spec_lists.h"
 #include "host/startup.h"
 #include "model/error.h"
 #include "model/request.h"
@@ -98,8 +97,6 @@ gboolean pmon_options_parse(PmonOptions *options, char **argv, GError **error)
     g_autoptr(GError) wrong = NULL;
     if (!g_option_context_parse_strv(context, &own, &wrong))
         return pmon_fail_usage(error, _("%s. See “perfmonitor --help”."), wrong->message);
-    g_autoptr(PmonHost) host = pmon_host_new(options->host ? NULL : options->sysroot, NULL);
-    options->specs = pmon_split_spec_lists(host, options->specs, NULL);
     return check_choices(options, error) &&
            pmon_option_number("--core", options->core_text, 0, PMON_MAX_CPUS, &options->core,
                               error) &&

@@ -19,8 +19,10 @@ def recording(tool, interval_ms, path):
     """perf starts on another CPU, as a careful user would have it."""
     command = ([PMON, "record"] if tool == "pmon"
                else ["taskset", "-c", OTHER, "perf", "stat", "-x", "\t"])
-    with running(*command, *OPTIONS, "-C", WATCHED, "-I", interval_ms, "-o", path) as process:
+    command += [*OPTIONS, "-C", WATCHED, "-I", interval_ms, "-o", path]
+    with running(*([PROGRAMS / "bare_sampler", WATCHED] if tool == "bare" else command)) as process:
         time.sleep(SETTLE_S)
+        assert process.poll() is None, f"{tool} ended"
         yield process
 
 
@@ -47,15 +49,16 @@ def disturbance(report, folder, options):
                 "switches": int(done.stderr.split(",")[0]) / options.seconds}
 
     result = take_turns(options.rounds, none=lambda: under(None), pmon=lambda: under("pmon"),
-                        perf=lambda: under("perf"))
+                        perf=lambda: under("perf"), bare=lambda: under("bare"))
 
     def added(tool, figure):
         return [own - base for own, base in zip(result[tool][figure], result["none"][figure])]
 
     report.bound("context switches added to the watched CPU at 1 ms", added("pmon", "switches"),
                  "/s", at_most=20, peer="perf", theirs=added("perf", "switches"))
-    report.ratio("time lost by a busy program at 1 ms, above no monitor", added("pmon", "lost"),
-                 "perf", added("perf", "lost"), "%", 1)
+    what = "time lost by a busy program at 1 ms, above no monitor"
+    report.ratio(what, added("pmon", "lost"), "a bare sampler", added("bare", "lost"), "%", 1.15)
+    report.ratio(what, added("pmon", "lost"), "perf", added("perf", "lost"), "%", 1)
 
 
 def per_row(report, folder, options):

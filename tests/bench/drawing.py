@@ -1,14 +1,18 @@
 """The window, beside GNOME System Monitor's Resources tab."""
 import ctypes
 import json
+import tempfile
 import time
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
-from bench.measure import (MACHINES, PERFMONITOR, PROGRAMS, WORKLOADS, cpu_share, memory_mib,
-                           output, running, take_turns)
+from bench.measure import (MACHINES, PERFMONITOR, PROGRAMS, WORKLOADS, cpu_seconds, cpu_share,
+                           memory_mib, output, running, take_turns)
 from support.desktop import Desktop, wait_for
+from support.wayland import Sway
 
 WINDOWS = {"ours": [PERFMONITOR], "theirs": ["gnome-system-monitor", "--show-resources-tab"]}
+DESKTOPS = {"X11": Desktop, "Wayland": Sway, "Wayland at 200%": partial(Sway, scale=2)}
 SIZE = (630, 600)
 # The time that System Monitor's graphs span; ours span half of it.
 FILL_S = 60
@@ -54,7 +58,7 @@ def window_of(desktop, screen, *argv):
             time.sleep(0.003)
         first_frame_ms = 1e3 * (time.perf_counter() - start)
         window = wait_for(desktop.windows, "the window")[0][0]
-        desktop.xdotool("windowsize", window, *SIZE)
+        desktop.resize(window, *SIZE)
         time.sleep(1.5)
         yield process, window, first_frame_ms
 
@@ -74,29 +78,87 @@ def launch(report, folder, options):
                      unit, 0.7)
 
 
-def window(report, folder, options):
-    """Both at once, each on an X server of its own, once their graphs are full."""
-    def compare(what, limit):
-        shares = take_turns(options.rounds, **{
-            name: lambda pids=pids: {"%": 100 * cpu_share(pids, options.seconds)}
-            for name, (_, _, pids) in shown.items()})
-        report.ratio(what, shares["ours"]["%"], "System Monitor", shares["theirs"]["%"], "%", limit)
+def open_window(stack, folder, kind, argv):
+    """On a desktop of its own. Returns that, the window, and the processes to measure."""
+    desktop = stack.enter_context(kind(tempfile.mkdtemp(dir=folder)))
+    if kind is Desktop:
+        desktop.xdotool("mousemove", 0, 0)
+    process = stack.enter_context(running(*argv, env=private(desktop)))
+    window = wait_for(desktop.windows, "the window")[0][0]
+    desktop.resize(window, *SIZE)
+    return desktop, window, [process.pid, desktop.server.pid]
 
+
+def shares_of(shown, rounds, seconds):
+    """Each one's per cent of a CPU in each round, all over the same seconds."""
+    result = {name: [] for name in shown}
+    for _ in range(rounds):
+        before = {name: sum(map(cpu_seconds, pids)) for name, (_, _, pids) in shown.items()}
+        start = time.monotonic()
+        time.sleep(seconds)
+        for name, (_, _, pids) in shown.items():
+            used = sum(map(cpu_seconds, pids)) - before[name]
+            result[name].append(100 * used / (time.monotonic() - start))
+    return result
+
+
+@contextmanager
+def under_load():
     with ExitStack() as stack:
         stack.enter_context(running("bash", "-c", LOAD, WORKLOADS / "touch_pages"))
-        shown = {}
-        for name, argv in WINDOWS.items():
-            (folder / name).mkdir()
-            desktop = stack.enter_context(Desktop(folder / name))
-            desktop.xdotool("mousemove", 0, 0)
-            process, xid, _ = stack.enter_context(window_of(desktop, Screen(desktop), *argv))
-            shown[name] = desktop, xid, [process.pid, desktop.server.pid]
+        yield stack
+
+
+def window(report, folder, options):
+    """All at once, each with a display server of its own, once their graphs are full."""
+    def compare(what, limit, seconds):
+        shares = shares_of(shown, options.rounds, seconds)
+        for name in DESKTOPS:
+            report.ratio(f"{what}, {name}", shares[name, "ours"], "System Monitor",
+                         shares[name, "theirs"], "%", limit)
+
+    with under_load() as stack:
+        shown = {(name, whose): open_window(stack, folder, kind, argv)
+                 for name, kind in DESKTOPS.items() for whose, argv in WINDOWS.items()}
         time.sleep(FILL_S)
-        compare("window at 100 ms, process and X server", 0.9)
-        for desktop, xid, _ in shown.values():
-            desktop.xdotool("windowminimize", "--sync", xid)
-        time.sleep(1)
-        compare("window minimised", 0.5)
+        compare("window and display server", 0.6, options.seconds)
+        for desktop, each, _ in shown.values():
+            desktop.hide(each)
+        time.sleep(4)
+        compare("window hidden", 0.5, options.seconds)
+
+
+def first_seconds(report, folder, options):
+    def measure(argv):
+        with under_load() as stack:
+            _, _, pids = open_window(stack, folder, Desktop, argv)
+            time.sleep(2)
+            return {"%": 100 * cpu_share(pids, 4)}
+
+    result = take_turns(options.rounds, ours=lambda: measure(WINDOWS["ours"]),
+                        theirs=lambda: measure(WINDOWS["theirs"]))
+    report.ratio("window and X server, seconds 2 to 6", result["ours"]["%"], "System Monitor",
+                 result["theirs"]["%"], "%", 0.9)
+
+
+def states(report, folder, options):
+    """Beside the plain, live window."""
+    grey = [word for mask in ("DD", "DB", "DI", "BD")
+            for word in ("-e", f"netburst::TC_deliver_mode:{mask}")]
+    cases = {"all graphs grey": (grey, 0.1), "paused": ([], 0.1),
+             "a finished program": (["--", "sleep", 1], 0.1),
+             "stacks and the flame graph": (["--profile"], 2), "live": ([], None)}
+    with under_load() as stack:
+        shown = {name: open_window(stack, folder, Desktop, [PERFMONITOR, *arguments])
+                 for name, (arguments, _) in cases.items()}
+        time.sleep(FILL_S / 2)
+        desktop, _, _ = shown["paused"]
+        desktop.xdotool("key", "ctrl+p")
+        time.sleep(2)
+        shares = shares_of(shown, options.rounds, 2 * options.seconds)
+    for name, (_, limit) in cases.items():
+        if limit:
+            report.ratio(f"window with {name}", shares[name], "live", shares["live"], "%", limit)
 
 
 def browser(report, folder, options):

@@ -25,3 +25,4 @@ papi_dep = dependency('papi', required: false)
 if papi_dep.found()
   executable('snapshot_cost', 'snapshot_cost.c', dependencies: [api_dep, papi_dep])
 endif
+executable('bare_sampler', 'bare_sampler.c')

@@ -9,6 +9,7 @@ from pathlib import Path
 PARTS = {
     "disturbance": "counting", "per_row": "counting", "start_up": "counting",
     "snapshot": "counting", "launch": "drawing", "window": "drawing", "browser": "drawing",
+    "first_seconds": "drawing", "states": "drawing",
     "recordings": "reopening", "samples_file": "reopening", "stacks": "unwinding",
     "samples": "ranking", "scale": "scaling", "link": "servers", "scrape": "servers",
 }

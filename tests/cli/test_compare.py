@@ -142,3 +142,31 @@ def test_the_functions_that_changed_most(tmp_path):
     assert functions[0]["after"] == approx(3 * functions[0]["before"], rel=0.3)
     assert functions[0]["beyond_sampling_error"]
     assert "major_work  renamed\n" in pmon("compare", "a", "b", cwd=tmp_path).stdout
+
+
+def test_appended_results_are_runs(tmp_path):
+    for _ in range(3):
+        pmon("stat", "--json-output", "--append", "-o", tmp_path / "a", "-n", "true")
+    assert compare(tmp_path / "a", tmp_path / "a")["runs_before"] == 3
+
+
+@pytest.mark.parametrize("before, after, status", [(0, 139, 4), (139, 139, 4), (0, 1, 4), (1, 1, 0)])
+def test_a_broken_run_keeps_no_limit(before, after, status, tmp_path):
+    compare(write_result(tmp_path / "a", {"exit_status": before}, x=[900, 901, 902]),
+            write_result(tmp_path / "b", {"exit_status": after}, x=[90, 91, 92]),
+            "--fail-if", "x>+2%", status=status)
+
+
+@pytest.mark.parametrize("name, status", [("x", 4), ("x total", 3), ("x rate", 0)])
+def test_a_slower_recording_does_not_hide_its_total(name, status, tmp_path):
+    for side, rate, rows in ("a", 1000, 2), ("b", 500, 6):
+        (tmp_path / side).mkdir()
+        for run in range(3):
+            (tmp_path / side / str(run)).write_text("elapsed_s\tx [1/s]\n" + "".join(
+                f"{row + 1}\t{rate + run}\n" for row in range(rows)))
+    compare(tmp_path / "a", tmp_path / "b", "--fail-if", f"{name}>+2%", status=status)
+
+
+def test_a_run_that_ends_in_the_delay_has_no_result():
+    done = pmon("stat", "-n", "-D", 60_000, "--json", "true", status=1)
+    assert "delay" in done.stderr and not done.stdout

@@ -33,8 +33,8 @@ def steps(number):
 
 
 @pytest.mark.parametrize("attempt, limit, words", [
-    (lambda n: ["stat", *events(*(f"x{i}={EVENT}" for i in range(n))), "--", "true"], 256,
-     "at most 256 events"),
+    (lambda n: ["stat", *events(*(f"x{i}={EVENT}" for i in range(n))), "--", "true"], 1024,
+     "at most 1024 events"),
     (lambda n: count(f"={EVENT}".rjust(n, "x")), 1024, "at most 1024 bytes"),
     (lambda n: count(f"x={'(' * n}{EVENT}{')' * n}"), 32, "more than 32 deep"),
     (lambda n: count(f"x={steps(n)}"), 512, "the limit is 512"),

@@ -107,3 +107,25 @@ def test_pcm_of_a_large_machine(tmp_path):
         "System,System," + "".join(f"Core{core}," for core in range(300))
         + "\nDate,Time," + "IPC," * 300 + "\n2026-01-05,10:00:00.000," + "1," * 300 + "\n")
     assert "44 are left out" in pmon("summary", tmp_path / "pcm.csv").stderr
+
+
+def test_our_own_intervals_keep_their_ratios(tmp_path):
+    pmon("stat", "-I", 20, "--interval-count", 3, "-x,", "-o", tmp_path / "a", "-e",
+         "half={os.memory.total}/{os.memory.total}/2", "--duration", 30, "-a")
+    [column] = json.loads(pmon("summary", "--json", tmp_path / "a").stdout)["columns"]
+    assert (column["min"], column["max"], column["total"]) == (0.5, 0.5, None)
+
+
+@pytest.mark.parametrize("text", [
+    "1,000000;1.234;;f;2.410.539;100;;\n2,000000;1.500;;f;2.500.000;100;;\n",
+    '1.000000,"1,234",,f,"2,410,539",100,,\n2.000000,"1,500",,f,"2,500,000",100,,\n',
+    "Date;Time;INST;IPC\n05.01.2026;10:00:00;0;1,5\n"
+    "05.01.2026;10:00:01;1.234;1\n05.01.2026;10:00:02;1.500;1\n"], ids=["points", "commas", "pcm"])
+def test_grouped_digits(text, tmp_path):
+    (tmp_path / "a").write_text(text)
+    assert json.loads(pmon("summary", "--json", tmp_path / "a").stdout)["columns"][0]["max"] == 1500
+
+
+def test_perfs_totals_are_named(tmp_path):
+    (tmp_path / "a").write_text("# started on\n\n49,,page-faults,676498,100.00,,\n")
+    assert "perf's totals" in pmon("summary", tmp_path / "a", status=1).stderr

@@ -19,7 +19,7 @@ ABSENT = "os.net.rx-bytes@no-such-device"
     ("record -a -C 0", "one of"), ("record -p 1 -- true", "one of"), ("record --", "Usage"),
     ("record --per-cpu -- true", "--per-cpu"), ("record -e page-fualts", "page-faults"),
     ("record -e a={cycles", "a={cycles"), ("record" + " -e cs" * 257, "at most 256"),
-    ("stat", "Usage"), ("stat true", "Usage"), ("profile -e page-fualts -- true", "page-faults"),
+    ("stat", "Usage"), ("profile -e page-fualts -- true", "page-faults"),
 ], ids=lambda value: value[:30])
 def test_wrong_call(args, words):
     done = pmon(*args.split(), status=2)
@@ -62,7 +62,8 @@ def test_columns_stay_in_place(locale, ending, delimiter, request, tmp_path):
     assert [row["values"][:3] for row in rows.rows] == [[None, 1.5, None]] * 3
     assert min(rows.column(LEVEL)) > 1e6 and min(rows.steps()) > 0
     assert datetime.fromisoformat(rows.rows[0]["time"]).tzinfo
-    assert [line.split(": ")[1:3] for line in done.stderr.splitlines()] == [
+    assert "“a” is no event" in done.stderr.splitlines()[0]
+    assert [line.split(": ")[1:3] for line in done.stderr.splitlines()[1:]] == [
         [ABSENT, "offline"], [ABSENT + "2", "offline"]]
 
 

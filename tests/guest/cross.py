@@ -8,7 +8,7 @@ from support.paths import SOURCE
 
 TRIPLET = "aarch64-linux-gnu"
 PROGRAM_FOLDERS = ("src", "tests/workloads", "tests/guest")
-OTHER_PROGRAMS = ("unlock_client", "measure", "publisher")
+OTHER_PROGRAMS = ("unlock_client", "measure", "publisher", "user_reads")
 
 
 def _cross_file(sysroot):

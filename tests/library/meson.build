@@ -1,5 +1,6 @@
 executable('publisher', 'publisher.c', dependencies: [publish_dep, thread_dep])
 executable('measure', 'measure.c', dependencies: api_dep)
+executable('user_reads', 'user_reads.c', dependencies: [api_dep, thread_dep])
 
 # GLib's slices pass between threads under a lock that ThreadSanitizer cannot see.
 test('library',

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from guest import bed
+from support.user_reads import assert_only_its_own_thread_reads_registers, ways
 
 
 def results(text):
@@ -16,6 +17,10 @@ def test_a_loop_of_known_length_beside_a_busy_neighbour():
         measure thread loop instructions:u context-switches >/out/thread
         measure process loop instructions:u context-switches >/out/process
         as_user measure thread loop instructions:u >/out/denied
+        user_reads instructions:u >/out/forbidden
+        echo 1 >/proc/sys/kernel/perf_user_access
+        user_reads instructions:u >/out/allowed
+        measure thread loop instructions:u cycles >/out/registers
     """, shift=3)
     assert (done.returncode, done.stderr) == (0, "")
     for target in ("thread", "process"):
@@ -23,6 +28,10 @@ def test_a_loop_of_known_length_beside_a_busy_neighbour():
         assert instructions == ("ok", pytest.approx(20_000_000, rel=0.001))
         assert switches[1] > 0
     assert done.files["denied"] == b"denied nan\n"
+    assert results(done.files["registers"])[0] == ("ok", pytest.approx(20_000_000, rel=0.001))
+    for name, calls in ("forbidden", 1), ("allowed", 0):
+        assert_only_its_own_thread_reads_registers(
+            ways(done.files[name].decode()), pytest.approx(2_000_000, rel=0.02), calls)
 
 
 def test_offline_cpus_and_other_users():

@@ -341,12 +341,14 @@ int pmon_perf_group_start(PmonPerfGroup *group, const PmonTarget *target)
     } else {
         error = group->at.cgroup ? attach_cgroup(group) : reopen(group);
     }
-    if (!error && !group->waits_for_exec)
-        set_enabled(group, TRUE);
-    if (!error && group->counts_caller)
+    if (!error && group->counts_caller) {
+        set_enabled(group, FALSE);
         group->user_reads =
             pmon_user_reads_new((const int *)group->fds->data, (const PmonCode *)group->codes->data,
                                 group->codes->len, group->is_hybrid);
+    }
+    if (!error && !group->waits_for_exec)
+        set_enabled(group, TRUE);
     return error;
 }
 

@@ -94,7 +94,7 @@ static gboolean read_count(const PmonUserReads *reads, Page *page, guint64 *coun
         return FALSE;
     /* The register is negative: it counts up to its overflow. */
     *count = page->offset + ((gint64)(pmon_register_read(index - 1) << unused_bits) >> unused_bits);
-    return page->lock == version;
+    return page->lock == version && (gint64)*count >= 0;
 }
 
 static guint64 ns_since_update(Page *page)

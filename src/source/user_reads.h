@@ -10,7 +10,8 @@ typedef struct PmonUserReads PmonUserReads;
 
 /* Asks for the permission, where a processor's driver wants that. */
 void pmon_user_reads_request(const PmonCode *code, struct perf_event_attr *attr);
-/* For events that count the calling thread. NULL if the kernel does not allow it for all. */
+/* For events that count the calling thread. NULL if the kernel does not allow it for all.
+ * They must be off: the page of a running event that was read starts a register's range too low. */
 PmonUserReads *pmon_user_reads_new(const int *fds, const PmonCode *codes, guint count,
                                    gboolean is_hybrid);
 void pmon_user_reads_free(PmonUserReads *reads);

@@ -59,6 +59,8 @@ void pmon_application_load_style(void)
     gtk_style_context_add_provider_for_display(gdk_display_get_default(), GTK_STYLE_PROVIDER(css),
                                                GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
     watch_colour_scheme();
+    /* A scroll bar that fades in with each new ranking costs more than the sampling does. */
+    g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
 }
 
 GtkApplication *pmon_application_new(void)

@@ -1,8 +1,9 @@
-#include "ui/pane_backend.h"
+#include "ui/pane.h"
 
 #include <math.h>
 
 #include "ui/paint.h"
+#include "ui/pane_backend.h"
 
 PmonPane *pmon_pane_new(GtkWidget *widget)
 {

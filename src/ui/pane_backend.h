@@ -1,7 +1,9 @@
 /* What each kind of display does for a pane. */
 #pragma once
 
-#include "ui/pane.h"
+#include <gtk/gtk.h>
+
+typedef struct PmonPane PmonPane;
 
 typedef struct {
     void (*hide)(PmonPane *pane);

@@ -4,10 +4,10 @@
 
 #include "catalog/metric_tree.h"
 
-/* Figures that change faster than this cannot be read. */
-#define FIGURES_PERIOD_US (450 * G_TIME_SPAN_MILLISECOND)
+/* Figures that change much faster cannot be read, and each change takes one of GTK's frames. */
+#define FIGURES_PERIOD_US (650 * G_TIME_SPAN_MILLISECOND)
 /* For when no later row comes to bring them along. */
-#define FIGURES_OVERDUE_MS 700
+#define FIGURES_OVERDUE_MS 900
 
 #define DIAGNOSED_NS PMON_NS_PER_S
 

@@ -111,8 +111,8 @@ def under_load():
 
 def window(report, folder, options):
     """All at once, each with a display server of its own, once their graphs are full."""
-    def compare(what, limit, seconds):
-        shares = shares_of(shown, options.rounds, seconds)
+    def compare(what, limit):
+        shares = shares_of(shown, options.rounds, options.seconds)
         for name in DESKTOPS:
             report.ratio(f"{what}, {name}", shares[name, "ours"], "System Monitor",
                          shares[name, "theirs"], "%", limit)
@@ -121,11 +121,13 @@ def window(report, folder, options):
         shown = {(name, whose): open_window(stack, folder, kind, argv)
                  for name, kind in DESKTOPS.items() for whose, argv in WINDOWS.items()}
         time.sleep(FILL_S)
-        compare("window and display server", 0.6, options.seconds)
-        for desktop, each, _ in shown.values():
+        compare("window and display server", 0.6)
+        for desktop, each, pids in shown.values():
             desktop.hide(each)
+            # An idle sway uses more than either program.
+            pids.remove(desktop.server.pid)
         time.sleep(4)
-        compare("window hidden", 0.5, options.seconds)
+        compare("hidden window alone", 0.5)
 
 
 def first_seconds(report, folder, options):
@@ -158,7 +160,7 @@ def states(report, folder, options):
         shares = shares_of(shown, options.rounds, 2 * options.seconds)
     for name, (_, limit) in cases.items():
         if limit:
-            report.ratio(f"window with {name}", shares[name], "live", shares["live"], "%", limit)
+            report.ratio(f"window, {name}", shares[name], "live", shares["live"], "%", limit)
 
 
 def browser(report, folder, options):

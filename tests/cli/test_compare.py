@@ -122,7 +122,7 @@ def test_a_recording_is_one_run_and_a_folder_several(tmp_path):
     assert rate["change"] == approx(100, abs=1) and total["change"] == approx(0, abs=1)
     assert (rate["low"], rate["high"], rate["result"]) == (None, None, "one-run")
     assert "The lengths differ" in report["warnings"][0]
-    pmon("compare", "a", "b", "--fail-if", "faults>+2%", status=3, cwd=tmp_path)
+    pmon("compare", "a", "b", "--fail-if", "faults rate>+2%", status=3, cwd=tmp_path)
     pmon("compare", "a", "b", "--fail-if", "faults total>+2%", cwd=tmp_path)
     gaps = write_recording(tmp_path / "gaps", [1000, None])
     assert compare(gaps, gaps)["totals"][0]["before"] is None

@@ -1,4 +1,5 @@
-/* soak SECONDS FOLDER: the real window at 1 ms, recording, while its actions are used without rest.
+/* soak SECONDS FOLDER [causes]: the real window at 1 ms, recording, while its actions are used
+ * without rest. With "causes" it also samples, catches spikes, compares and shows the heat map.
  * Ten times along the way it prints the descriptors, threads and memory in use, as JSON Lines. */
 #include <unistd.h>
 
@@ -69,9 +70,32 @@ static void step(GtkWindow *window, PmonControls *controls, GRand *random, guint
     run_for(STEP_MS);
 }
 
+static void look_for_causes(GtkWindow *window, PmonScene *scene, guint number)
+{
+    PmonSession *session = pmon_scene_session(scene);
+    PmonTriggerSettings settings = {.condition = {.threshold = 1e18},
+                                    .before_ns = PMON_NS_PER_S / 10,
+                                    .after_ns = PMON_NS_PER_S / 10,
+                                    .count = 1};
+    set_switch(window, "sample", TRUE);
+    if (pmon_session_catch(session, &settings, NULL))
+        pmon_trigger_fire(pmon_session_trigger(session));
+    run_for(2 * STEP_MS);
+    gint64 end_ns = pmon_scene_timeline(scene)->view.end_ns;
+    pmon_timeline_select(pmon_scene_timeline(scene), end_ns - PMON_NS_PER_S / 2, end_ns);
+    pmon_scene_moved(scene);
+    g_action_group_activate_action(G_ACTION_GROUP(window), "keep-baseline", NULL);
+    run_for(STEP_MS / 3);
+    g_action_group_activate_action(G_ACTION_GROUP(window), "end-comparison", NULL);
+    pmon_trigger_disarm(pmon_session_trigger(session));
+    set_switch(window, "all-cpus", number % 2);
+    run_for(STEP_MS / 3);
+    set_switch(window, "all-cpus", FALSE);
+}
+
 int main(int argc, char **argv)
 {
-    g_assert_cmpint(argc, ==, 3);
+    g_assert_cmpint(argc, >=, 3);
     pmon_startup();
     pmon_application_choose_renderer();
     gtk_init();
@@ -84,21 +108,25 @@ int main(int argc, char **argv)
     pmon_application_load_style();
     g_autoptr(GtkApplication) application = pmon_application_new();
     g_application_register(G_APPLICATION(application), NULL, NULL);
-    GtkWindow *window = pmon_window_new(application, pmon_scene_new(session, controls, NULL));
+    PmonScene *scene = pmon_scene_new(session, controls, NULL);
+    GtkWindow *window = pmon_window_new(application, scene);
     gtk_window_present(window);
 
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     gint64 start_us = g_get_monotonic_time(),
            span_us = g_ascii_strtoll(argv[1], NULL, 10) * G_USEC_PER_SEC;
     for (guint checkpoint = 1, steps = 0; checkpoint <= CHECKPOINTS; checkpoint++) {
-        do
+        do {
             step(window, controls, random, steps++);
-        while (g_get_monotonic_time() < start_us + span_us * checkpoint / CHECKPOINTS);
+            if (argc > 3)
+                look_for_causes(window, scene, steps);
+        } while (g_get_monotonic_time() < start_us + span_us * checkpoint / CHECKPOINTS);
         /* Compare like with like: the same events, and no counters open. */
         pmon_controls_set_events(controls, specs);
         set_switch(window, "record", FALSE);
+        set_switch(window, "sample", FALSE);
         set_switch(window, "pause", TRUE);
-        run_for(50);
+        run_for(argc > 3 ? 1000 : 50);
         report(session, steps);
         set_switch(window, "pause", FALSE);
     }

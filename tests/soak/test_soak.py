@@ -9,11 +9,11 @@ from support.desktop import Desktop
 from support.paths import BUILD, RELEASE
 
 
-def soak(build, seconds, folder):
+def soak(build, seconds, folder, *mode):
     with Desktop(folder) as desktop:
         env = {**os.environ, **desktop.env, "XDG_RUNTIME_DIR": str(folder), "HOME": str(folder),
                "ASAN_OPTIONS": "detect_leaks=0"}
-        done = subprocess.run([build / "tests/soak/soak", str(seconds), folder], env=env,
+        done = subprocess.run([build / "tests/soak/soak", str(seconds), folder, *mode], env=env,
                               capture_output=True, text=True, timeout=seconds + 120)
     print(done.stdout)
     assert done.returncode == 0 and "CRITICAL" not in done.stderr, done.stderr
@@ -41,3 +41,13 @@ def test_ten_minutes(tmp_path):
     assert checkpoints[-1]["steps"] >= 1000
     resident = [point["resident"] for point in checkpoints if point["is_full"]]
     assert len(resident) >= 2 and resident[-1] - resident[0] < 2 << 20
+
+
+@pytest.mark.full
+def test_five_minutes_of_looking_for_causes(tmp_path):
+    if os.geteuid():
+        pytest.skip("sampling a whole CPU needs root")
+    checkpoints = soak(RELEASE, 300, tmp_path, "causes")
+    assert len(list(tmp_path.glob("catch_*.samples"))) >= checkpoints[-1]["steps"] // 4
+    # The history, which is not full yet, grows by 2 MB in each half minute.
+    assert checkpoints[-1]["resident"] - checkpoints[4]["resident"] < 24 << 20

@@ -10,4 +10,4 @@ def ways(text):
 def assert_only_its_own_thread_reads_registers(found, value, own_calls=0):
     assert found.pop("child")[:2] == (0, "invalid")
     assert found == {"own": (own_calls, "ok", value), "other-thread": (1, "ok", value),
-                     "unnoticed-child": (1, "ok", value), "heir": (1, "ok", value)}
+                     "unnoticed-child": (1, "ok", value), "heir": (1, "ok", value)}, found

@@ -45,7 +45,8 @@ class User:
                                **options)
         self._cleanup.callback(window.end_children)
         self._cleanup.callback(window.close)
-        self._cleanup.callback(window.point_away)
+        if "DISPLAY" in self.desktop.env:
+            self._cleanup.callback(window.point_away)
         return window
 
     def launch(self, *arguments, **options):

@@ -19,6 +19,7 @@ typedef enum {
     PMON_SOURCE_PERF,
     PMON_SOURCE_OS,
     PMON_SOURCE_PUBLISHED,
+    PMON_SOURCE_PROCESS,
     PMON_SOURCE_CLOCK
 } PmonSourceKind;
 

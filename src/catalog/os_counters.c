@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "host/device_names.h"
+#include "host/process_counts.h"
 #include "model/text.h"
 
 #define F(field) (1U << (field))
@@ -36,6 +37,10 @@
         "some"
 #define CGROUP_LEVEL(unit, file)                                                                   \
     unit, 1, PMON_OS_OF_CGROUP | LEVEL | MENU, file, PMON_OS_NUMBER, F(0)
+#define PROCESS(unit, scale, flags, file, key)                                                     \
+    unit, scale, PMON_OS_OF_PROCESS | flags, file, PMON_OS_KEYED, F(1), key
+#define PROCESS_MEMORY(flags, key) PROCESS("B", 1024, LEVEL | flags, "status", key)
+#define PROCESS_IO(unit, flags, key) PROCESS(unit, 1, flags, "io", key)
 
 /* clang-format off */
 const PmonOsCounter pmon_os_counters[] = {
@@ -136,6 +141,20 @@ const PmonOsCounter pmon_os_counters[] = {
     {"os.cgroup.oom-kills", N_("Processes killed for want of memory"),
      CGROUP("1/s", 1, 0, "memory.events", "oom_kill")},
     {"os.cgroup.tasks", N_("Threads in the cgroup"), CGROUP_LEVEL("", "pids.current")},
+
+    {"os.process.memory", N_("Resident memory of the process"), PROCESS_MEMORY(MENU, "VmRSS")},
+    {"os.process.anonymous", N_("Anonymous memory of the process"), PROCESS_MEMORY(0, "RssAnon")},
+    {"os.process.swap", N_("Swap of the process"), PROCESS_MEMORY(0, "VmSwap")},
+    {"os.process.threads", N_("Threads of the process"),
+     PROCESS("", 1, LEVEL | MENU, "status", "Threads")},
+    {"os.process.read-bytes", N_("Read by the process"), PROCESS_IO("B/s", MENU, "rchar")},
+    {"os.process.write-bytes", N_("Written by the process"), PROCESS_IO("B/s", MENU, "wchar")},
+    {"os.process.disk-read-bytes", N_("Read from disk by the process"),
+     PROCESS_IO("B/s", MENU, "read_bytes")},
+    {"os.process.disk-write-bytes", N_("Written to disk by the process"),
+     PROCESS_IO("B/s", MENU, "write_bytes")},
+    {"os.process.cpu-wait", N_("The process's wait for a CPU"),
+     PROCESS("ns/s", 1, PMON_OS_COARSE | MENU, PMON_PROCESS_WAITS, NULL)},
     {NULL},
 };
 /* clang-format on */
@@ -180,6 +199,7 @@ const char *pmon_os_counter_family(const PmonOsCounter *counter)
         {"os.memory.", N_("Memory")},       {"os.paging.", N_("Memory")},
         {"os.swap.", N_("Memory")},         {"os.disk.", N_("Disk")},
         {"os.ipc.", N_("Synchronisation")}, {"os.cgroup.", N_("Container or service")},
+        {"os.process.", N_("Process")},
     };
     for (guint i = 0; i < G_N_ELEMENTS(families); i++) {
         if (g_str_has_prefix(counter->name, families[i][0]))

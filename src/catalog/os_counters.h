@@ -42,8 +42,9 @@ enum {
     PMON_OS_LEVEL = 1,
     PMON_OS_COARSE = 2, /* moves in ticks of PMON_OS_TICK_MS */
     PMON_OS_FEATURED = 4,
-    PMON_OS_IOWAIT = 8,     /* the kernel may move time between this and idle time */
-    PMON_OS_OF_CGROUP = 16, /* its file is in the watched cgroup's folder */
+    PMON_OS_IOWAIT = 8,      /* the kernel may move time between this and idle time */
+    PMON_OS_OF_CGROUP = 16,  /* its file is in the watched cgroup's folder */
+    PMON_OS_OF_PROCESS = 32, /* or in the watched process's */
 };
 
 typedef struct {

@@ -11,7 +11,8 @@ static gboolean has_devices(const PmonOsCounter *counter)
 
 static PmonScope scope_of(const PmonOsCounter *counter)
 {
-    return pmon_os_counter_is_per_cpu(counter) || counter->flags & PMON_OS_OF_CGROUP
+    return pmon_os_counter_is_per_cpu(counter) ||
+                   counter->flags & (PMON_OS_OF_CGROUP | PMON_OS_OF_PROCESS)
                ? PMON_SCOPE_THREAD
                : PMON_SCOPE_SYSTEM;
 }
@@ -20,6 +21,9 @@ static char *explanation_of(const PmonOsCounter *counter)
 {
     return g_strdup_printf(counter->flags & PMON_OS_OF_CGROUP
                                ? _("Counted by the kernel in the cgroup's %s.")
+                           : counter->flags & PMON_OS_OF_PROCESS
+                               ? _("Counted by the kernel in the process's file %s, without its "
+                                   "running children.")
                                : _("Counted by the kernel in %s."),
                            counter->file);
 }
@@ -37,7 +41,8 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
         return pmon_resolver_blame(resolver, measure, spec, at + 1,
                                    _("the device's name is missing."));
 
-    PmonEvent *event = pmon_measure_add_event(measure, PMON_SOURCE_OS);
+    PmonEvent *event = pmon_measure_add_event(
+        measure, counter->flags & PMON_OS_OF_PROCESS ? PMON_SOURCE_PROCESS : PMON_SOURCE_OS);
     event->os = counter;
     event->instance = at ? pmon_device_name_unescape(at + 1) : NULL;
     event->scope = scope_of(counter);

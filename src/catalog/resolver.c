@@ -136,6 +136,19 @@ static void resolve_formula(const PmonResolver *resolver, const char *spec, Pmon
     pmon_resolve_expression(&inner, equals + 1, measure);
 }
 
+static void suggest_braces(const char *spec, PmonMeasure *measure)
+{
+    g_autoptr(GRegex) names = g_regex_new(
+        "(?<![\\w#.])(?!(min|max|if|else|and|or)(?![\\w.:-]))[A-Za-z][\\w.:@-]*", 0, 0, NULL);
+    const char *expression = strchr(spec, '=') + 1;
+    g_autofree char *braced = g_regex_replace(names, expression, -1, 0, "{\\0}", 0, NULL);
+    pmon_measure_refuse(
+        measure, strchr(braced, '{')
+                     ? pmon_verdict_invalid(_("In a formula, each event stands in braces: %.*s%s"),
+                                            (int)(expression - spec), spec, braced)
+                     : pmon_verdict_invalid(_("A formula needs an event, in braces.")));
+}
+
 static gboolean check_text(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
 {
     if (!*spec)
@@ -180,6 +193,8 @@ PmonMeasure *pmon_resolve(const PmonResolver *resolver, const char *text)
         return measure;
     if (strchr(spec, '{')) {
         resolve_formula(resolver, spec, measure);
+    } else if (pmon_spec_is_formula(spec)) {
+        suggest_braces(spec, measure);
     } else {
         pmon_measure_free(measure);
         measure = resolve_with_modifiers(resolver, spec);

@@ -96,6 +96,14 @@ static void list(const PmonResolver *resolver, GPtrArray *entries)
     PmonVerdict verdict;
     const char *folder = pmon_perf_find_tracefs(resolver->machine->host, &verdict);
     g_auto(GStrv) specs = list_all(resolver->machine->host, folder);
+    /* So that a search for one finds out why there is none. */
+    if (!folder) {
+        g_autofree char *text =
+            g_strdup_printf(_("Tracepoints, such as syscalls:, sched: and block:. %s"),
+                            pmon_reason_text(verdict.reason));
+        pmon_entries_add(entries, g_strdup("syscalls:*"), _("Tracepoints"), "tracepoint", text)
+            ->verdict = verdict;
+    }
     for (char **spec = specs; *spec; spec++) {
         PmonEntry *entry =
             pmon_entries_add(entries, g_strdup(*spec), _("Tracepoints"), "tracepoint", NULL);

@@ -83,7 +83,7 @@ guint pmon_value_axis_ticks(const PmonValueAxis *axis, const char *unit, double 
         PmonTick *tick = &ticks[count++];
         tick->value = (round(axis->low / axis->step) + i) * axis->step;
         tick->y = pmon_value_axis_y(axis, tick->value, height);
-        g_autofree char *label = pmon_format_tick(tick->value, unit);
+        g_autofree char *label = pmon_format_tick(tick->value, fmax(-axis->low, axis->high), unit);
         g_strlcpy(tick->label, label, sizeof tick->label);
     }
     return count;

@@ -121,8 +121,9 @@ static int count(Stat *stat, PmonMeter *meter, GError **error)
     pmon_meter_attach(meter);
     pmon_cli_target_run(stat->target, NULL);
     pmon_meter_look_at_program(meter);
-    int status = pmon_cli_target_status(stat->target);
+    /* Before a command is reaped, which takes its own OS counters with it. */
     pmon_meter_take_snapshot(meter, to);
+    int status = pmon_cli_target_status(stat->target);
     const PmonSnapshot *from = pmon_stat_pace_from(pace);
     if (!from) {
         pmon_fail(error, _("The run ended before the delay of -D did, so nothing was counted."));

@@ -1,7 +1,9 @@
 #include "host/process.h"
 
 #include <errno.h>
+#include <math.h>
 #include <poll.h>
+#include <pwd.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -252,6 +254,7 @@ static void listed_process_clear(gpointer data)
     PmonListedProcess *process = data;
     g_free(process->name);
     g_free(process->command);
+    g_free(process->user);
 }
 
 GArray *pmon_listed_processes_new(void)
@@ -261,8 +264,39 @@ GArray *pmon_listed_processes_new(void)
     return processes;
 }
 
+static char *user_name(uid_t user)
+{
+    struct passwd entry, *found = NULL;
+    char strings[4096];
+    getpwuid_r(user, &entry, strings, sizeof strings, &found);
+    return found ? pmon_printable(found->pw_name) : g_strdup_printf("%u", user);
+}
+
+static double cpu_seconds(pid_t pid)
+{
+    clockid_t clock;
+    struct timespec used;
+    return clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &used)
+               ? NAN
+               : (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+/* A name may take a directory server to find, so each is asked for once. */
+static char *name_user(pid_t pid, GHashTable *names)
+{
+    g_autofree char *status = read_entry(pmon_proc_folder_of(pid), "status", NULL);
+    const char *line = status ? strstr(status, "\nUid:") : NULL;
+    if (!line)
+        return g_strdup("?");
+    uid_t user = g_ascii_strtoull(line + strlen("\nUid:"), NULL, 10);
+    if (!g_hash_table_contains(names, GUINT_TO_POINTER(user)))
+        g_hash_table_insert(names, GUINT_TO_POINTER(user), user_name(user));
+    return g_strdup(g_hash_table_lookup(names, GUINT_TO_POINTER(user)));
+}
+
 GArray *pmon_list_processes(void)
 {
+    g_autoptr(GHashTable) users = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     GArray *processes = pmon_listed_processes_new();
     g_autoptr(GArray) pids = pmon_process_ids();
     for (guint i = pids->len; i-- > 0;) {
@@ -274,8 +308,11 @@ GArray *pmon_list_processes(void)
         char *command = name ? read_command(pid) : NULL;
         if (!command)
             continue;
-        PmonListedProcess process = {
-            .pid = pid, .name = pmon_printable(g_strstrip(name)), .command = command};
+        PmonListedProcess process = {.pid = pid,
+                                     .name = pmon_printable(g_strstrip(name)),
+                                     .command = command,
+                                     .user = name_user(pid, users),
+                                     .cpu_s = cpu_seconds(pid)};
         g_array_append_val(processes, process);
     }
     return processes;

@@ -70,6 +70,8 @@ typedef struct {
     pid_t pid;
     char *name;    /* valid UTF-8 */
     char *command; /* the same, on one line, and cut at 300 bytes */
+    char *user;    /* a name, or else a number */
+    double cpu_s;  /* all that it has used; NAN where that is not known */
 } PmonListedProcess;
 
 /* An empty array of PmonListedProcess. */

@@ -54,6 +54,12 @@ void pmon_column_copy(PmonColumn *to, const PmonColumn *from);
 void pmon_column_init_bare(PmonColumn *column, const char *spec);
 void pmon_column_clear(PmonColumn *column);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PmonColumn, pmon_column_clear)
+/* Also one that lacks its braces: its = comes before anything that a term or a modifier follows. */
+static inline gboolean pmon_spec_is_formula(const char *spec)
+{
+    return strchr(spec, '{') || strcspn(spec, "=") < strcspn(spec, "/:@");
+}
+
 /* Whether the values of both belong on one line. */
 gboolean pmon_column_continues(const PmonColumn *column, const PmonColumn *earlier);
 /* Whether an axis that was made for @earlier serves it too. */

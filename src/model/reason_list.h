@@ -194,6 +194,8 @@ REASON(METRIC_LACKS_EVENT, "metric-lacks-event", UNSUPPORTED, 0,
 REASON(MODULE_NOT_LOADED, "module-not-loaded", UNSUPPORTED, 0,
        N_("This machine has no PMU “%s”. Where the processor has one, the kernel's %s module "
           "provides it: try “sudo modprobe %s”."))
+REASON(NEEDS_PROCESS, "needs-process", UNSUPPORTED, 0,
+       N_("This is a process's own counter. Follow a whole process (-p) or a command."))
 REASON(NEEDS_CGROUP, "needs-cgroup", UNSUPPORTED, 0,
        N_("This is a cgroup's own counter. Watch a container or a service (-G)."))
 REASON(

@@ -39,9 +39,18 @@ char *pmon_format_value(double value, const char *unit)
     return g_strdup_printf("%.*f%s%s%s", decimals, value, space, prefix, unit);
 }
 
-char *pmon_format_tick(double value, const char *unit)
+char *pmon_format_tick(double value, double largest, const char *unit)
 {
+    static const char *const small_prefixes[] = {"µ", "n", "p", "f"};
+    in_milliseconds(&largest, unit);
     const char *prefix = in_milliseconds(&value, unit) ? "" : take_prefix(&value, unit);
+    if (value && largest < 1e-3) {
+        int index = (int)ceil(-log10(largest) / 3 - 1e-9) - 2;
+        if (index >= (int)G_N_ELEMENTS(small_prefixes))
+            return g_strdup_printf("%.1e", value);
+        prefix = small_prefixes[MAX(index, 0)];
+        value *= pow(1000, MAX(index, 0) + 2);
+    }
     return g_strdup_printf("%.5g%s%s", value, *prefix ? " " : "", prefix);
 }
 

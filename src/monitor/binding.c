@@ -175,6 +175,20 @@ static void add_on_programs(const Builder *builder, guint index, const PmonCode 
     }
 }
 
+static void add_on_processes(const Builder *builder, guint index)
+{
+    const PmonTarget *target = &builder->plan->target;
+    if (target->kind == PMON_TARGET_CPUS || target->kind == PMON_TARGET_THREAD ||
+        pmon_target_is_threads(target)) {
+        builder->part->verdict = pmon_verdict(PMON_REASON_NEEDS_PROCESS);
+        return;
+    }
+    for (guint i = 0; i < (target->tasks ? target->tasks->len : 1); i++) {
+        pid_t pid = target->tasks ? g_array_index(target->tasks, PmonTask, i).pid : target->pid;
+        add_input(builder, index, NULL, PMON_AT_PROCESS(pid), TRUE);
+    }
+}
+
 static void add_event(const Builder *builder, guint index)
 {
     PmonPart *part = builder->part;
@@ -184,6 +198,10 @@ static void add_event(const Builder *builder, guint index)
     const char *cgroup = builder->plan->target.cgroup;
     if (pmon_event_is_cgroups_own(event) && !cgroup) {
         part->verdict = pmon_verdict(PMON_REASON_NEEDS_CGROUP);
+        return;
+    }
+    if (event->source == PMON_SOURCE_PROCESS) {
+        add_on_processes(builder, index);
         return;
     }
     if (event->needs_whole_cpus && (cgroup || pmon_plan_follows_program(builder->plan))) {

@@ -56,8 +56,8 @@ static void resolve_column(PmonPlan *plan, PmonCatalog *catalog, guint column, c
         const PmonEvent *event = measure->events->pdata[i];
         plan->columns[column].not_own |=
             !pmon_event_follows_programs(event) && event->source != PMON_SOURCE_PUBLISHED &&
-            event->source != PMON_SOURCE_CLOCK && !event->needs_whole_cpus &&
-            !pmon_event_is_cgroups_own(event);
+            event->source != PMON_SOURCE_CLOCK && event->source != PMON_SOURCE_PROCESS &&
+            !event->needs_whole_cpus && !pmon_event_is_cgroups_own(event);
     }
 }
 

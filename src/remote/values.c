@@ -295,6 +295,9 @@ void pmon_code_processes(PmonCoder *coder, GArray *processes)
         PMON_CODE(coder, process->pid, G_MAXINT);
         pmon_code_text(coder, &process->name, PMON_TEXT_NAME);
         pmon_code_text(coder, &process->command, PMON_TEXT_NAME);
+        pmon_code_text(coder, &process->user, PMON_TEXT_NAME);
+        process->cpu_s = pmon_code_double(coder, process->cpu_s);
+        pmon_coder_require(coder, !(process->cpu_s < 0 || process->cpu_s > 1e15));
     }
 }
 

@@ -11,7 +11,9 @@ typedef struct {
     PmonScene *scene;
     guint column;
     GtkWindow *dialog;
-    GPtrArray *own;       /* this machine's entries */
+    GPtrArray *own;   /* this machine's entries */
+    GPtrArray *shown; /* those of the chosen family, the countable ones first; borrowed */
+    GtkDropDown *families;
     GPtrArray *qualified; /* another processor's, while the search starts with its name */
     PmonSearchList *list;
     PmonSpecEditor *editor;
@@ -19,7 +21,7 @@ typedef struct {
 
 static GPtrArray *entries_of(const Browser *browser)
 {
-    return browser->qualified ? browser->qualified : browser->own;
+    return browser->qualified ? browser->qualified : browser->shown;
 }
 
 static const PmonEntry *entry_at(gpointer browser, guint item)
@@ -98,14 +100,59 @@ static void accept_spec(Browser *browser)
 
 static void on_activated(int item, gpointer browser)
 {
-    accept_spec(browser);
+    if (!pmon_spec_editor_insert(((Browser *)browser)->editor))
+        accept_spec(browser);
+}
+
+static void on_completing(Browser *browser, const char *name)
+{
+    gtk_editable_set_text(pmon_search_list_field(browser->list), name);
+}
+
+static void choose_entries(Browser *browser)
+{
+    enum { COUNTABLE, LOCKED, UNAVAILABLE, N_RANKS };
+    const char *family =
+        gtk_drop_down_get_selected(browser->families)
+            ? gtk_string_object_get_string(gtk_drop_down_get_selected_item(browser->families))
+            : NULL;
+    g_ptr_array_set_size(browser->shown, 0);
+    for (int rank = COUNTABLE; rank < N_RANKS; rank++) {
+        for (guint i = 0; i < browser->own->len; i++) {
+            PmonEntry *entry = browser->own->pdata[i];
+            if (family && !g_str_equal(family, entry->family))
+                continue;
+            PmonVerdict verdict = pmon_offer_check_entry(pmon_scene_offer(browser->scene), entry);
+            if (rank == (verdict.status == PMON_STATUS_OK ? COUNTABLE
+                         : verdict.unlockable             ? LOCKED
+                                                          : UNAVAILABLE))
+                g_ptr_array_add(browser->shown, entry);
+        }
+    }
+    pmon_search_list_reset(browser->list, entries_of(browser)->len);
+}
+
+static void list_families(Browser *browser)
+{
+    g_autoptr(GtkStringList) names = gtk_string_list_new((const char *[]){_("All families"), NULL});
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < browser->own->len; i++) {
+        const PmonEntry *entry = browser->own->pdata[i];
+        if (g_hash_table_add(seen, (gpointer)entry->family))
+            gtk_string_list_append(names, entry->family);
+    }
+    g_signal_handlers_disconnect_by_data(browser->families, browser);
+    gtk_drop_down_set_model(browser->families, G_LIST_MODEL(names));
+    g_signal_connect_swapped(browser->families, "notify::selected", G_CALLBACK(choose_entries),
+                             browser);
 }
 
 static void reload(Browser *browser)
 {
     g_autoptr(GPtrArray) before = browser->own;
     browser->own = pmon_offer_list(pmon_scene_offer(browser->scene), FALSE);
-    pmon_search_list_reset(browser->list, entries_of(browser)->len);
+    list_families(browser);
+    choose_entries(browser);
     pmon_controls_tell_problems(pmon_scene_controls(browser->scene));
 }
 
@@ -131,6 +178,7 @@ static void on_import_wanted(Browser *browser)
 static void browser_free(gpointer data)
 {
     Browser *browser = data;
+    g_ptr_array_unref(browser->shown);
     g_clear_pointer(&browser->own, g_ptr_array_unref);
     g_clear_pointer(&browser->qualified, g_ptr_array_unref);
     g_free(browser);
@@ -144,7 +192,14 @@ GtkWindow *pmon_browser_show(GtkWindow *parent, PmonScene *scene, guint column)
     browser->scene = scene;
     browser->column = column;
     browser->list = pmon_search_list_new(_("Search events"), &source, browser);
+    browser->shown = g_ptr_array_new();
+    browser->families = GTK_DROP_DOWN(gtk_drop_down_new(NULL, NULL));
+    gtk_widget_set_tooltip_text(GTK_WIDGET(browser->families), _("Show one family of events"));
+    pmon_search_list_add_beside_field(browser->list, GTK_WIDGET(browser->families));
     browser->editor = pmon_spec_editor_new(scene);
+    g_signal_connect_swapped(browser->editor, "completing", G_CALLBACK(on_completing), browser);
+    g_signal_connect_swapped(browser->editor, "stepping", G_CALLBACK(pmon_search_list_step),
+                             browser->list);
     g_signal_connect_swapped(browser->editor, "accepted", G_CALLBACK(accept_spec), browser);
     g_signal_connect_swapped(browser->editor, "import-wanted", G_CALLBACK(on_import_wanted),
                              browser);

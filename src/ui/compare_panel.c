@@ -5,7 +5,6 @@
 #include "ui/change_tables.h"
 #include "ui/flame_input.h"
 #include "ui/folding_bar.h"
-#include "ui/navigation.h"
 
 struct _PmonComparePanel {
     GtkBox parent;
@@ -222,7 +221,6 @@ GtkWidget *pmon_compare_panel_new(PmonScene *scene)
 {
     PmonComparePanel *self = g_object_new(PMON_TYPE_COMPARE_PANEL, NULL);
     self->scene = scene;
-    pmon_navigation_add_keys_to_view(GTK_WIDGET(self), scene);
     g_signal_connect_object(scene, "rows", G_CALLBACK(on_rows), self, G_CONNECT_SWAPPED);
     pmon_scene_follow(scene, "moved", G_CALLBACK(show_figures), self);
     return GTK_WIDGET(self);

@@ -45,7 +45,8 @@ static GMenu *families_section(PmonOffer *offer)
     for (guint i = 0; i < entries->len; i++) {
         const PmonEntry *entry = entries->pdata[i];
         PmonVerdict verdict = pmon_offer_check_entry(offer, entry);
-        if (verdict.reason && verdict.reason->code == PMON_REASON_NEEDS_CGROUP)
+        if (verdict.reason && (verdict.reason->code == PMON_REASON_NEEDS_CGROUP ||
+                               verdict.reason->code == PMON_REASON_NEEDS_PROCESS))
             continue;
         GMenu *family = g_hash_table_lookup(families, entry->family);
         if (!family && g_hash_table_size(families) < ITEMS_PER_MENU) {

@@ -5,7 +5,7 @@
 
 #define NOTICE_SECONDS 20
 #define MAX_LINES 4
-#define CATCH_LINES 3
+#define BRIEF_LINES 3
 
 struct _PmonNoticeBar {
     GtkGrid parent;
@@ -47,13 +47,14 @@ static void show(PmonNoticeBar *self, const PmonNotice *notice)
     gtk_widget_set_visible(self->open_button, notice->recording != NULL);
     gtk_widget_set_visible(GTK_WIDGET(self), TRUE);
     self->shows_error = notice->is_error || follows_error;
-    /* A catch comes unasked, and its mark stays. */
-    gboolean is_brief = notice->is_catch && !self->shows_error;
-    gtk_label_set_ellipsize(self->label, is_brief ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE);
-    gtk_label_set_lines(self->label, is_brief ? CATCH_LINES : -1);
+    /* The tooltip has the rest. A file's name is at the end of its path. */
+    gtk_label_set_ellipsize(self->label, self->shows_error  ? PANGO_ELLIPSIZE_NONE
+                                         : notice->is_catch ? PANGO_ELLIPSIZE_END
+                                                            : PANGO_ELLIPSIZE_MIDDLE);
+    gtk_label_set_lines(self->label, self->shows_error ? -1 : BRIEF_LINES);
     if (self->shows_error)
         gtk_widget_add_css_class(GTK_WIDGET(self), "failure");
-    else if (is_brief || !notice->recording)
+    else
         self->timer = g_timeout_add_once(NOTICE_SECONDS * 1000, hide, self);
 }
 

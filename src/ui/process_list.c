@@ -1,14 +1,21 @@
 #include "ui/process_list.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
 #include "ui/launch.h"
 
 typedef struct {
     PmonScene *scene;
     PmonSearchList *list;
-    GArray *processes;
+    GArray *processes; /* as they are shown */
+    GHashTable *uses;  /* a Use for each ID in the latest listing */
+    gint64 listed_us;
 } Chooser;
+
+typedef struct {
+    double cpu_s, load; /* per cent of a CPU since the listing before, or NAN */
+} Use;
 
 static const PmonListedProcess *process_at(gpointer chooser, guint item)
 {
@@ -23,16 +30,79 @@ static const char *process_name(guint item, gpointer chooser)
 static char *process_haystack(guint item, gpointer chooser)
 {
     const PmonListedProcess *process = process_at(chooser, item);
-    g_autofree char *text =
-        g_strdup_printf("%s %d %s", process->name, process->pid, process->command);
+    g_autofree char *text = g_strdup_printf("%s %d %s %s", process->name, process->pid,
+                                            process->user, process->command);
     return g_utf8_strdown(text, -1);
+}
+
+static const Use *use_of(const Chooser *chooser, const PmonListedProcess *process)
+{
+    return g_hash_table_lookup(chooser->uses, GINT_TO_POINTER(process->pid));
 }
 
 static PmonRowText describe_process(guint item, gpointer chooser)
 {
     const PmonListedProcess *process = process_at(chooser, item);
-    return (PmonRowText){g_strdup(process->name), g_strdup_printf("%d", process->pid),
-                         g_strdup(process->command)};
+    const Use *use = use_of(chooser, process);
+    g_autofree char *load = !use               ? g_strdup(_("Ended"))
+                            : isnan(use->load) ? g_strdup(_("load unknown"))
+                                               : g_strdup_printf(_("%.0f %% of a CPU"), use->load);
+    return (PmonRowText){g_strdup(process->name),
+                         g_strdup_printf("%d · %s · %s", process->pid, process->user, load),
+                         g_strdup(process->command), !use};
+}
+
+static GHashTable *new_uses(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, g_free);
+}
+
+static void measure_uses(Chooser *chooser, const GArray *latest)
+{
+    GHashTable *uses = new_uses();
+    gint64 passed_us = g_get_monotonic_time() - chooser->listed_us;
+    for (guint i = 0; i < latest->len; i++) {
+        const PmonListedProcess *process = &g_array_index(latest, PmonListedProcess, i);
+        const Use *before = use_of(chooser, process);
+        Use use = {process->cpu_s, before && before->cpu_s <= process->cpu_s
+                                       ? 1e8 * (process->cpu_s - before->cpu_s) / (double)passed_us
+                                       : NAN};
+        g_hash_table_insert(uses, GINT_TO_POINTER(process->pid), g_memdup2(&use, sizeof use));
+    }
+    g_hash_table_unref(chooser->uses);
+    chooser->uses = uses;
+    chooser->listed_us += passed_us;
+}
+
+/* Among equals, the newest. */
+static int busiest_first(gconstpointer left, gconstpointer right, gpointer chooser)
+{
+    const PmonListedProcess *one = left, *other = right;
+    double more =
+        round(fmax(use_of(chooser, other)->load, 0)) - round(fmax(use_of(chooser, one)->load, 0));
+    return more ? (more > 0) - (more < 0) : other->pid - one->pid;
+}
+
+static GArray *list_processes(PmonScene *scene, GError **error)
+{
+    PmonComputer *computer = pmon_controls_computer(pmon_scene_controls(scene));
+    return computer->ops->list_processes(computer, error);
+}
+
+static void renew(gboolean may_move, gpointer data)
+{
+    Chooser *chooser = data;
+    g_autoptr(GArray) latest = list_processes(chooser->scene, NULL);
+    if (latest)
+        measure_uses(chooser, latest);
+    if (!latest || !may_move) {
+        pmon_search_list_redraw(chooser->list);
+        return;
+    }
+    g_array_sort_with_data(latest, busiest_first, chooser);
+    g_array_unref(chooser->processes);
+    chooser->processes = g_array_ref(latest);
+    pmon_search_list_reset(chooser->list, latest->len);
 }
 
 static void follow(int item, gpointer data)
@@ -47,22 +117,23 @@ static void follow(int item, gpointer data)
 static void chooser_free(gpointer chooser)
 {
     g_array_unref(((Chooser *)chooser)->processes);
+    g_hash_table_unref(((Chooser *)chooser)->uses);
     g_free(chooser);
 }
 
 PmonSearchList *pmon_process_list_new(PmonScene *scene, GError **error)
 {
     static const PmonSearchSource source = {process_name, process_haystack, describe_process,
-                                            .activated = follow};
-    PmonComputer *computer = pmon_controls_computer(pmon_scene_controls(scene));
-    GArray *processes = computer->ops->list_processes(computer, error);
+                                            .activated = follow, .renew = renew};
+    GArray *processes = list_processes(scene, error);
     if (!processes)
         return NULL;
     Chooser *chooser = g_new(Chooser, 1);
     *chooser =
         (Chooser){.scene = scene,
                   .list = pmon_search_list_new(_("Search by name or number"), &source, chooser),
-                  .processes = processes};
+                  .processes = processes,
+                  .uses = new_uses()};
     g_object_set_data_full(G_OBJECT(chooser->list), "chooser", chooser, chooser_free);
     pmon_search_list_reset(chooser->list, processes->len);
     return chooser->list;

@@ -7,6 +7,8 @@
 
 #define SMALL_TEXT 0.85
 #define DIM_TEXT 0.65
+#define FIRST_RENEWAL_MS 400
+#define RENEWAL_MS 1000
 
 /* The model has a blank object for each match. A search changes what the rows show and keeps their
  * widgets, which take longer to make than the search itself. */
@@ -69,6 +71,7 @@ struct _PmonSearchList {
     GHashTable *rows;     /* the GtkListItems that are bound */
     GPtrArray *haystacks; /* filled by the first search */
     gboolean is_searching;
+    guint n_renewals, timer;
 };
 
 G_DEFINE_FINAL_TYPE(PmonSearchList, pmon_search_list, GTK_TYPE_BOX)
@@ -183,6 +186,11 @@ void pmon_search_list_reset(PmonSearchList *self, guint count)
     search(self);
 }
 
+void pmon_search_list_add_beside_field(PmonSearchList *self, GtkWidget *widget)
+{
+    gtk_box_append(GTK_BOX(gtk_widget_get_parent(self->field)), widget);
+}
+
 GtkEditable *pmon_search_list_field(PmonSearchList *self)
 {
     return GTK_EDITABLE(self->field);
@@ -193,12 +201,36 @@ void pmon_search_list_activate(PmonSearchList *self)
     self->source->activated(pmon_search_list_marked(self), self->data);
 }
 
+void pmon_search_list_step(PmonSearchList *self, int rows)
+{
+    mark(self, gtk_single_selection_get_selected(self->selection) + rows);
+}
+
+/* A load takes two listings. After that, rows stay put while the user may be choosing one. */
+static void renew(gpointer data)
+{
+    PmonSearchList *self = data;
+    gboolean is_in_use =
+        gtk_widget_get_state_flags(self->view) & GTK_STATE_FLAG_PRELIGHT ||
+        gtk_adjustment_get_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view))) > 0;
+    self->source->renew(pmon_search_list_marked(self) < 0 && (self->n_renewals < 2 || !is_in_use),
+                        self->data);
+    self->timer =
+        g_timeout_add_once(self->n_renewals++ ? RENEWAL_MS : FIRST_RENEWAL_MS, renew, self);
+}
+
+static void stop_renewing(PmonSearchList *self)
+{
+    g_clear_handle_id(&self->timer, g_source_remove);
+    self->n_renewals = 0;
+}
+
 /* The arrows move through the list while the user stays in the field. */
 static gboolean on_field_key(PmonSearchList *self, guint key)
 {
     if (key != GDK_KEY_Up && key != GDK_KEY_Down)
         return GDK_EVENT_PROPAGATE;
-    mark(self, gtk_single_selection_get_selected(self->selection) + (key == GDK_KEY_Up ? -1 : 1));
+    pmon_search_list_step(self, key == GDK_KEY_Up ? -1 : 1);
     return GDK_EVENT_STOP;
 }
 
@@ -253,7 +285,10 @@ static void pmon_search_list_init(PmonSearchList *self)
     g_signal_connect_swapped(self->field, "activate", G_CALLBACK(pmon_search_list_activate), self);
     g_signal_connect_swapped(self->view, "activate", G_CALLBACK(pmon_search_list_activate), self);
     g_signal_connect_swapped(self->selection, "notify::selected", G_CALLBACK(on_marked), self);
-    gtk_box_append(GTK_BOX(self), self->field);
+    GtkWidget *top = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8);
+    gtk_widget_set_hexpand(self->field, TRUE);
+    gtk_box_append(GTK_BOX(top), self->field);
+    gtk_box_append(GTK_BOX(self), top);
     gtk_box_append(GTK_BOX(self),
                    g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "vexpand", TRUE,
                                 "has-frame", TRUE, "hscrollbar-policy", GTK_POLICY_NEVER,
@@ -267,6 +302,10 @@ PmonSearchList *pmon_search_list_new(const char *placeholder, const PmonSearchSo
                                         GTK_ORIENTATION_VERTICAL, "spacing", 8, NULL);
     self->source = source;
     self->data = data;
+    if (source->renew) {
+        g_signal_connect(self, "map", G_CALLBACK(renew), NULL);
+        g_signal_connect(self, "unmap", G_CALLBACK(stop_renewing), NULL);
+    }
     g_object_set(self->field, "placeholder-text", placeholder, NULL);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self->field), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    placeholder, -1);

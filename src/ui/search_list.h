@@ -21,15 +21,20 @@ typedef struct {
     void (*searching)(const char *text, gpointer data);
     void (*marked)(int item, gpointer data);
     void (*activated)(int item, gpointer data);
+    /* Optional: each second while it is shown. Items must keep their places unless @may_move. */
+    void (*renew)(gboolean may_move, gpointer data);
 } PmonSearchSource;
 
 /* Borrows @source. */
 PmonSearchList *pmon_search_list_new(const char *placeholder, const PmonSearchSource *source,
                                      gpointer data);
+void pmon_search_list_add_beside_field(PmonSearchList *self, GtkWidget *widget);
 /* The items are new, and there are @count of them. */
 void pmon_search_list_reset(PmonSearchList *self, guint count);
 /* The same items have something new to say. */
 void pmon_search_list_redraw(PmonSearchList *self);
+/* As ↑ and ↓ do. */
+void pmon_search_list_step(PmonSearchList *self, int rows);
 /* As Enter does. */
 void pmon_search_list_activate(PmonSearchList *self);
 GtkEditable *pmon_search_list_field(PmonSearchList *self);

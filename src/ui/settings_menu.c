@@ -84,14 +84,46 @@ static GMenu *interval_menu(guint present_ms)
     return menu;
 }
 
-static GMenu *file_menu(void)
+static GMenu *file_menu(gboolean counts)
 {
     GMenu *menu = g_menu_new();
     pmon_menu_add(menu, _("New Window"), "win.new-window", NULL);
+    if (counts)
+        pmon_menu_add(menu, _("Connect…"), "win.connect", NULL);
     pmon_menu_add(menu, _("Open Recording…"), "win.open", NULL);
     pmon_menu_add(menu, _("Save Selection…"), "win.save-selection", NULL);
     pmon_menu_add(menu, _("Save History…"), "win.save-history", NULL);
     pmon_menu_add(menu, _("Export Picture…"), "win.export", NULL);
+    return menu;
+}
+
+static GMenu *causes_menu(PmonScene *scene)
+{
+    PmonControls *controls = pmon_scene_controls(scene);
+    GMenu *menu = g_menu_new();
+    pmon_menu_add(menu, _("What Ran"), "win.sample", NULL);
+    if (pmon_scene_has_bottleneck(scene))
+        pmon_menu_add(menu, _("Bottleneck"), "win.bottleneck", NULL);
+    if (controls)
+        pmon_menu_add(menu, _("All CPUs"), "win.all-cpus", NULL);
+    if (controls && pmon_controls_has_threads(controls))
+        pmon_menu_add(menu, _("Each Thread"), "win.threads", NULL);
+    if (pmon_session_can_catch(pmon_scene_session(scene)))
+        pmon_menu_add(menu, _("Catch When…"), "win.catch-when", NULL);
+    pmon_menu_add(menu, _("Compare With…"), "win.compare", NULL);
+    return menu;
+}
+
+static GMenu *more_menu(gboolean counts)
+{
+    GMenu *menu = g_menu_new();
+    if (counts) {
+        pmon_menu_add(menu, _("Pause"), "win.pause", NULL);
+        pmon_menu_add(menu, _("Share Counters"), "win.share", NULL);
+    }
+    pmon_menu_add(menu, _("Lock Axis"), "win.lock-axis", NULL);
+    pmon_menu_add(menu, _("Shortcuts"), "win.shortcuts", NULL);
+    pmon_menu_add(menu, _("About"), "win.about", NULL);
     return menu;
 }
 
@@ -108,7 +140,6 @@ static void add_what_to_count(GMenu *menu, PmonScene *scene)
     if (shows_graphs)
         pmon_menu_add_submenu(menu, _("Presets"), pmon_presets_menu_new(scene));
     pmon_menu_add(menu, _("Follow a Process or Container…"), "win.choose-process", NULL);
-    pmon_menu_add(menu, _("Connect…"), "win.connect", NULL);
 }
 
 GMenuModel *pmon_settings_menu_new(PmonScene *scene, guint column)
@@ -119,28 +150,13 @@ GMenuModel *pmon_settings_menu_new(PmonScene *scene, guint column)
         pmon_menu_add_submenu(what, _("Event"), pmon_event_menu_new(scene, column));
     if (controls || pmon_session_can_record(pmon_scene_session(scene)))
         pmon_menu_add(how, _("Record"), "win.record", NULL);
-    if (controls) {
+    if (controls)
         add_what_to_count(what, scene);
-        pmon_menu_add(how, _("Pause"), "win.pause", NULL);
-    }
-    pmon_menu_add(how, _("What Ran"), "win.sample", NULL);
-    if (pmon_scene_has_bottleneck(scene))
-        pmon_menu_add(how, _("Bottleneck"), "win.bottleneck", NULL);
-    if (controls) {
-        pmon_menu_add(how, _("All CPUs"), "win.all-cpus", NULL);
-        if (pmon_controls_has_threads(controls))
-            pmon_menu_add(how, _("Each Thread"), "win.threads", NULL);
-        pmon_menu_add(how, _("Share Counters"), "win.share", NULL);
-    }
-    if (pmon_session_can_catch(pmon_scene_session(scene)))
-        pmon_menu_add(how, _("Catch When…"), "win.catch-when", NULL);
-    pmon_menu_add(how, _("Lock Axis"), "win.lock-axis", NULL);
+    pmon_menu_add_submenu(how, _("Find the Cause"), causes_menu(scene));
     if (controls && pmon_permission_would_help(pmon_controls_permission(controls)))
         pmon_menu_add(how, _("Unlock Counters…"), "win.unlock", NULL);
-    pmon_menu_add(rest, _("Compare With…"), "win.compare", NULL);
-    pmon_menu_add_submenu(rest, _("File"), file_menu());
-    pmon_menu_add(rest, _("Shortcuts"), "win.shortcuts", NULL);
-    pmon_menu_add(rest, _("About"), "win.about", NULL);
+    pmon_menu_add_submenu(rest, _("File"), file_menu(controls != NULL));
+    pmon_menu_add_submenu(rest, _("More"), more_menu(controls != NULL));
     pmon_menu_add_section(menu, NULL, what);
     pmon_menu_add_section(menu, NULL, how);
     pmon_menu_add_section(menu, NULL, rest);

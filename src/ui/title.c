@@ -2,6 +2,9 @@
 
 #include "session/titles.h"
 
+/* Of the window. Below this the product's name would be cut off. */
+#define ROOMY_WIDTH 480
+
 struct _PmonTitle {
     GtkBox parent;
     GtkLabel *name, *description, *pace;
@@ -41,7 +44,10 @@ static void refresh(PmonTitle *self)
     g_autofree char *whole = g_strconcat("PerfMonitor – ", title, NULL);
     g_autofree char *description = pmon_session_subtitle(session);
     /* The header has room for the product's name only beside a short one. */
-    gboolean is_plain = controls && pmon_controls_watched(controls)->cpus &&
+    int width = 0;
+    if (gtk_widget_get_root(GTK_WIDGET(self)))
+        g_object_get(gtk_widget_get_root(GTK_WIDGET(self)), "default-width", &width, NULL);
+    gboolean is_plain = width >= ROOMY_WIDTH && controls && pmon_controls_watched(controls)->cpus &&
                         !pmon_controls_watched(controls)->cgroup &&
                         !pmon_controls_computer(controls)->host &&
                         g_str_equal(title, pmon_session_name(session));
@@ -57,9 +63,18 @@ static void on_rows(PmonTitle *self, gboolean with_figures)
         refresh(self);
 }
 
+static void pmon_title_root(GtkWidget *widget)
+{
+    GTK_WIDGET_CLASS(pmon_title_parent_class)->root(widget);
+    g_signal_connect_object(gtk_widget_get_root(widget), "notify::default-width",
+                            G_CALLBACK(refresh), widget, G_CONNECT_SWAPPED);
+    refresh(PMON_TITLE(widget));
+}
+
 static void pmon_title_class_init(PmonTitleClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+    widget_class->root = pmon_title_root;
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 "/org/perfmonitor/PerfMonitor/title.ui");
     gtk_widget_class_bind_template_child(widget_class, PmonTitle, name);

@@ -5,7 +5,6 @@
 #include "ui/flame_input.h"
 #include "ui/folding_bar.h"
 #include "ui/keys.h"
-#include "ui/navigation.h"
 #include "ui/thread_view.h"
 #include "ui/what_ran_actions.h"
 #include "ui/what_ran_footer.h"
@@ -232,7 +231,6 @@ GtkWidget *pmon_what_ran_new(PmonScene *scene)
     g_signal_connect_swapped(self->threads, "activated", G_CALLBACK(show_flame), self);
     g_signal_connect_object(self->inquiry, "changed", G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
     gtk_box_append(GTK_BOX(self), pmon_what_ran_footer_new(self->inquiry, self->flame));
-    pmon_navigation_add_keys_to_view(GTK_WIDGET(self), scene);
     pmon_pass_on_record_key(GTK_WIDGET(self));
     pmon_scene_follow(scene, "changed", G_CALLBACK(name_close_button), self);
     refresh(self);

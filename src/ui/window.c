@@ -236,8 +236,13 @@ GtkWindow *pmon_window_new(GtkApplication *application, PmonScene *scene)
         gtk_box_prepend(self->content, pmon_unlock_bar_new(scene));
         gtk_box_append(self->content, pmon_obstacle_line_new(scene));
     }
-    pmon_navigation_add_keys(GTK_WIDGET(self->timeline_views), scene);
-    pmon_jumps_add_keys(GTK_WIDGET(self->paned), self->plots);
+    /* A panel keeps the arrows and Home for itself. */
+    pmon_navigation_add_keys_to_view(GTK_WIDGET(self), scene);
+    for (GtkWidget *part = gtk_widget_get_first_child(GTK_WIDGET(self->content)); part;
+         part = gtk_widget_get_next_sibling(part))
+        pmon_navigation_add_keys(
+            part == GTK_WIDGET(self->paned) ? GTK_WIDGET(self->timeline_views) : part, scene);
+    pmon_jumps_add_keys(GTK_WIDGET(self->content), self->plots);
     pmon_launch_accept_drops(scene, GTK_WIDGET(self->content));
     pmon_scene_follow(scene, "changed", G_CALLBACK(refresh), self);
     gtk_window_set_focus(GTK_WINDOW(self), GTK_WIDGET(pmon_plots_current(self->plots)));

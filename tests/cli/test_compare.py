@@ -150,7 +150,8 @@ def test_appended_results_are_runs(tmp_path):
     assert compare(tmp_path / "a", tmp_path / "a")["runs_before"] == 3
 
 
-@pytest.mark.parametrize("before, after, status", [(0, 139, 4), (139, 139, 4), (0, 1, 4), (1, 1, 0)])
+@pytest.mark.parametrize("before, after, status",
+                         [(0, 139, 4), (139, 139, 4), (0, 1, 4), (1, 1, 0)])
 def test_a_broken_run_keeps_no_limit(before, after, status, tmp_path):
     compare(write_result(tmp_path / "a", {"exit_status": before}, x=[900, 901, 902]),
             write_result(tmp_path / "b", {"exit_status": after}, x=[90, 91, 92]),

@@ -50,7 +50,7 @@ def test_compare_with_from_the_menu_and_perfs_file(user):
                      "2.0,300,,faults,9,100.00,,\n2.0,1,,cs,9,100.00,,\n")
     window = user.launch(perfs)
     window.wait_node("^Context switches")
-    window.setting("Compare With")
+    window.setting("Find the Cause", "Compare With")
     window.answer_file("Compare With", write_recording(user.home / "ours.txt", [200, 200]))
     wait_change(window, "Page faults", "200 /s", "300 /s", "+50.00%")
     wait_change(window, "Context switches: only after", "–", "1.00 /s", "–")

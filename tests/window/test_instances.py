@@ -68,7 +68,7 @@ def test_settings_come_back(user):
     assert saved["Graph3.Event"] == LACKING
     assert stat.S_IMODE(user.ini().stat().st_mode) == 0o600
     window.setting("Interval", "^200 ms")
-    window.setting("Share Counters")
+    window.setting("^More", "Share Counters")
     user.wait_setting("General.ShareCounters", "true")
     assert window.close() == 0
 
@@ -76,7 +76,10 @@ def test_settings_come_back(user):
     window.wait_graph(1, "os.memory.available")
     assert "os.sched.forks" not in window.wait_graph(0).name
     window.open_settings()
+    window.enter("^More")
     assert window.wait_node("Share Counters", "menu item").has("CHECKED")
+    window.leave_menu()
+    window.open_settings()
     window.enter("Interval")
     assert window.wait_node("^200 ms", "menu item").has("CHECKED")
 

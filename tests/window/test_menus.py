@@ -35,23 +35,23 @@ def test_first_run_and_the_menus(user):
     window.wait_graph(1, names[1])
 
     window.click(3, button=3)
-    window.wait_node("About", "menu item")
-    assert {"Event", "HT Affinity", "Core", "Interval", "Record", "Pause", "Shortcuts",
-            "About"} <= {item.name for item in window.menu_items()}
+    window.wait_node("^More$", "menu item")
+    items = {item.name for item in window.menu_items()} - {"Unlock Counters…"}
+    assert {"Event", "HT Affinity", "Core", "Interval", "Record"} <= items and len(items) <= 10
     window.enter("^Event$")
     window.wait_node("More Events", "menu item")
     assert names[3].startswith(checked(window)[0])
     window.leave_menu()
 
     window.click_node("Settings menu")
-    window.click_item("Shortcuts")
+    window.choose("^More$", "Shortcuts")
     window.wait_dialog("Shortcuts")
     window.wait_node("Start or stop recording")
     window.keys("Escape")
     window.wait_closed("Shortcuts")
     window.point_away()
     window.press("F10")
-    window.choose("About")
+    window.choose("^More$", "About")
     window.wait_dialog("About PerfMonitor")
     window.keys("Escape")
     window.wait_closed("About PerfMonitor")
@@ -74,7 +74,7 @@ def test_pause_releases_the_counters(user, may_count):
     held = window.counters()
     assert held >= 2
     window.click(0, button=3)
-    window.click_item("Pause")
+    window.choose("^More$", "Pause")
     window.point_away()
     window.wait_title("PerfMonitor – CPU 0 – Paused")
     assert window.counters() == 0
@@ -139,7 +139,20 @@ def test_menus_of_what_is_off_the_screen(user):
     for left, top, keys in (100, 600, ["alt+4"]), (-300, 50, ["Menu"]), (1000, 50, ["F10"]):
         user.desktop.xdotool("windowmove", "--sync", window.id, left, top)
         window.press(*keys)
-        window.wait_node("More Events|About", "menu item")
+        window.wait_node("^More", "menu item")
         window.keys("Escape")
         window.wait_gone("", "menu item")
     assert "CRITICAL" not in window.errors()
+
+
+def test_the_smallest_window_keeps_its_size(user, may_count):
+    window = user.launch()
+    window.wait_live()
+    user.desktop.resize(window.id, 360, 420)
+    window.wait_node("^CPU 0$", "label")
+    window.press("F5")
+    wait_for(user.recordings, "the recording")
+    window.press("F5", "ctrl+r")
+    window.wait_node("^The recording is saved")
+    window.wait_node("Flame Graph")
+    assert user.desktop.geometry(window.id)[2:] == (360, 420)

@@ -64,7 +64,7 @@ def test_connect_asks_for_the_host_key_and_the_password(user, far):
     far.want_password()
     far.known_hosts.write_text("")
     here = user.launch(env=far.env)
-    here.setting("^Connect")
+    here.setting("^File", "^Connect")
     here.wait_dialog("Connect")
     here.type("far")
     here.keys("Return")

@@ -15,7 +15,7 @@ def test_threads_come_and_go_and_a_click_graphs_one(user):
     with Crew() as crew:
         early = crew.order("start", "early")
         window = user.launch("-p", crew.pid, *events("task-clock"))
-        window.setting("Each Thread")
+        window.setting("Find the Cause", "Each Thread")
         window.wait_graph(0, "Each thread: ")
         window.point_at(0, share=0.99, depth=0.9)
         window.wait_graph(0, description=rf"^early \({early}\): ")

@@ -65,7 +65,8 @@ def zen4(rate):
     backend = rate(0x100001ea0) / slots
     return {**_tree(rate(0x1000001a0) / slots, bad, retiring, backend,
                     6 * rate(0x1060001a0) / slots, bad * rate(0xc3) / (rate(0xc3) + rate(0x96)),
-                    retiring * rate(0x1000000c2) / rate(0xc1), backend * rate(0xa2d6) / rate(0x2d6)),
+                    retiring * rate(0x1000000c2) / rate(0xc1),
+                    backend * rate(0xa2d6) / rate(0x2d6)),
             "smt": rate(0x1000060a0) / slots}
 
 

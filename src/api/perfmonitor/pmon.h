@@ -43,7 +43,7 @@ typedef enum pmon_status {
 #define PMON_EVENT_SOME_CORES 8U    /* counts only on some of a hybrid's core types */
 #define PMON_EVENT_SOME_THREADS 16U /* may lack threads that started during pmon_open() */
 
-/* The library's release, such as "0.1.0". */
+/* The library's release, such as "0.2.0". */
 const char *pmon_version(void);
 /* A sentence on this thread's latest failure, valid until its next; empty before the first. */
 const char *pmon_last_error(void);

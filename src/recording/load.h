@@ -5,5 +5,5 @@
 
 /* @content is NULL, or else all of the file, which is then not opened. Adds to @warnings what was
  * left out. Fails without rows. */
-PmonDataset *pmon_recording_load(const char *path, const GString *content, GPtrArray *warnings,
+PmonDataset *pmon_recording_load(const char *given, const GString *content, GPtrArray *warnings,
                                  GError **error);

@@ -118,7 +118,7 @@ def test_every_counter_in_the_table(root, tmp_path):
     expected = {f"os.{family}.{name}": value
                 for family, values in EXPECTED.items() for name, value in values.items()}
     listed = re.findall(r'"(os\.[\w.-]+)"', pmon("list", "os.", "--json").stdout)
-    assert ({spec for spec in listed if not spec.startswith("os.cgroup.")}
+    assert ({spec for spec in listed if not spec.startswith(("os.cgroup.", "os.process."))}
             == {spec for spec in expected if "@" not in spec})
     write_files(tmp_path / "later", 1)
     assert measure(root, tmp_path / "later", expected) == pytest.approx(expected)

@@ -15,6 +15,7 @@ from support.polkit import PolkitBed
 pytestmark = [pytest.mark.full,
               pytest.mark.skipif(not shutil.which("dpkg-buildpackage"), reason="needs dpkg-dev")]
 
+FIRST_RELEASE = "fd3b2fd"
 ENTRY = "/usr/share/applications/org.perfmonitor.PerfMonitor.desktop"
 # $1 gets what dpkg added to /usr. The overlays' changes vanish with the namespace.
 INSTALL = """
@@ -25,6 +26,7 @@ INSTALL = """
         mount -t overlay -o lowerdir=/$folder,upperdir=/run/$folder,workdir=/run/$folder-work \
             overlay /$folder
     done
+    [ -z "$EARLIER" ] || dpkg --install "$EARLIER"/*.deb
     dpkg --install "$@"
     cp -a /run/usr "$tree"
 """
@@ -74,13 +76,13 @@ class BedWithoutCheckout(PolkitBed):
         self._cover(SOURCE)
 
 
-def install(packages, tree, rule="none"):
+def install(packages, tree, rule="none", earlier=""):
     """With "allow", the window unlocks by itself, and that change of events ends a recording."""
     if os.geteuid() != 0 or subprocess.run(["unshare", "--mount", "true"]).returncode:
         pytest.skip("installing needs root and a mount namespace")
     tree.mkdir()
     output("unshare", "--mount", "--propagation=private", "sh", "-ec", INSTALL, "sh", tree,
-           *packages)
+           *packages, env={**os.environ, "EARLIER": str(earlier)})
     return BedWithoutCheckout(rule, tree)
 
 
@@ -154,11 +156,21 @@ def test_window_launches_from_its_desktop_entry(packages, tmp_path, display):
                         "perfmonitor-publish"]).returncode == 0
 
 
-def test_packages_from_a_clone(tmp_path, display):
-    clone = tmp_path / "a clone"
+def build_from_a_clone(commit, folder):
+    clone = folder.with_name("a clone")
     output("git", "clone", SOURCE.as_uri(), clone)
+    if subprocess.run(["git", "-C", clone, "checkout", "--quiet", commit]).returncode:
+        pytest.skip(f"this checkout's history lacks {commit}")
     output(clone / "dev", "package")
-    built = (clone / "build" / "package").rename(tmp_path / "packages")
+    (clone / "build" / "package").rename(folder)
     shutil.rmtree(clone)
-    with install(by_name(built).values(), tmp_path / "tree") as bed:
+    return folder
+
+
+def test_packages_from_a_clone_install_over_the_first_release(tmp_path, display):
+    earlier = build_from_a_clone(FIRST_RELEASE, tmp_path / "earlier")
+    built = by_name(build_from_a_clone("HEAD", tmp_path / "packages"))
+    with install(built.values(), tmp_path / "tree", earlier=earlier) as bed:
+        version = built["perfmonitor"].name.split("_")[1]
+        assert bed.run(["pmon", "--version"]).stdout.split()[1] == version != "0.1.0"
         launch_and_record(bed, display)

@@ -194,3 +194,9 @@ gboolean pmon_cell_time(const char *cell, gint64 *wall_us)
         *wall_us = g_date_time_to_unix(time) * G_USEC_PER_SEC + g_date_time_get_microsecond(time);
     return time != NULL;
 }
+
+void pmon_cells_find_mark(const GPtrArray *cells, guint first, char *mark)
+{
+    for (guint i = first; !*mark && i < cells->len; i++)
+        pmon_cell_number(cells->pdata[i], mark, &(double){0});
+}

@@ -15,5 +15,7 @@ char *pmon_cell_trim(char *cell);
 gboolean pmon_cells_split(char *line, char separator, GPtrArray *cells);
 /* @mark is the file's decimal mark, or 0 until a cell that can be read only one way sets it. */
 PmonNumberResult pmon_cell_number(const char *cell, char *mark, double *value);
+/* Sets @mark, if it is 0, from the first of @cells, from @first on, that tells. */
+void pmon_cells_find_mark(const GPtrArray *cells, guint first, char *mark);
 /* Microseconds since the Unix epoch. FALSE if it is no date, or day and month could be swapped. */
 gboolean pmon_cell_time(const char *cell, gint64 *wall_us);

@@ -25,6 +25,7 @@ struct PmonPcmRows {
     double day_s; /* its midnight, from the first row on */
     double last_s;
     PmonCell values[PMON_MAX_COLUMNS];
+    gboolean has_numbers[PMON_MAX_COLUMNS], has_notes[PMON_MAX_COLUMNS];
 };
 
 static const char *cell_at(const GPtrArray *cells, guint place)
@@ -181,8 +182,10 @@ static gboolean read_elapsed(PmonPcmRows *pcm, double *elapsed_s, GError **error
 }
 
 /* PCM has no negative figures, and writes -1 for one that it lacks. */
-static gboolean read_value(PmonPcmRows *pcm, guint place, PmonCell *cell, GError **error)
+static gboolean read_value(PmonPcmRows *pcm, guint column, GError **error)
 {
+    guint place = g_array_index(pcm->places, guint, column);
+    PmonCell *cell = &pcm->values[column];
     static const char *const unknown[] = {"-nan", "inf", "-inf", "-nan(ind)", NULL};
     g_autofree char *text = g_strdup(cell_at(pcm->cells, place));
     if (g_str_has_suffix(text, "%"))
@@ -203,6 +206,13 @@ static gboolean read_value(PmonPcmRows *pcm, guint place, PmonCell *cell, GError
                                _("“%.40s” in column %u could have decimals or thousands. Save the "
                                  "file with all decimals and without grouping."),
                                text, place + 1);
+    pcm->has_numbers[column] |= value >= 0;
+    if (result != PMON_NUMBER_OK && !pcm->has_numbers[column]) {
+        if (!pcm->has_notes[column])
+            pmon_lines_warn(pcm->lines, _("Column %u holds text, which is left out."), place + 1);
+        pcm->has_notes[column] = TRUE;
+        return TRUE;
+    }
     return result == PMON_NUMBER_OK ||
            pmon_lines_fail(
                pcm->lines, error,
@@ -240,13 +250,12 @@ gboolean pmon_pcm_rows_read(PmonPcmRows *pcm, PmonRows *rows, GError **error)
                                  "it; a number with a comma needs quotes in a CSV file."),
                                count_filled(pcm->cells));
     g_autofree char *time = g_strjoin(" ", date, cell_at(pcm->cells, pcm->time_place), NULL);
-    for (guint i = 0; !pcm->mark && i < pcm->cells->len; i++)
-        pmon_cell_number(pcm->cells->pdata[i], &pcm->mark, &(double){0});
+    pmon_cells_find_mark(pcm->cells, MAX(pcm->date_place, pcm->time_place) + 1, &pcm->mark);
     if (!pcm->mark && strchr(cell_at(pcm->cells, pcm->time_place), ','))
         pcm->mark = ',';
     PmonRow row = {.time = time, .elapsed_text = "", .cells = pcm->values};
     for (guint i = 0; i < pcm->places->len; i++) {
-        if (!read_value(pcm, g_array_index(pcm->places, guint, i), &pcm->values[i], error))
+        if (!read_value(pcm, i, error))
             return FALSE;
     }
     return read_elapsed(pcm, &row.elapsed_s, error) && pmon_rows_add(rows, &row, error);

@@ -111,6 +111,7 @@ static PmonPerfLineKind parse_fields(Fields *fields, PmonPerfLine *line)
         *fields->mark = ',';
     else if (fields->separator == ',')
         *fields->mark = '.';
+    pmon_cells_find_mark(fields->cells, fields->at, fields->mark);
     const char *place = peek(fields, 0);
     if (*place && *place != '<' && !is_number(place)) {
         line->place = g_strdup(place);

@@ -119,8 +119,10 @@ def test_our_own_intervals_keep_their_ratios(tmp_path):
 @pytest.mark.parametrize("text", [
     "1,000000;1.234;;f;2.410.539;100;;\n2,000000;1.500;;f;2.500.000;100;;\n",
     '1.000000,"1,234",,f,"2,410,539",100,,\n2.000000,"1,500",,f,"2,500,000",100,,\n',
-    "Date;Time;INST;IPC\n05.01.2026;10:00:00;0;1,5\n"
-    "05.01.2026;10:00:01;1.234;1\n05.01.2026;10:00:02;1.500;1\n"], ids=["points", "commas", "pcm"])
+    "1.000000;1.234;;f;2.410.539;100,00;;\n2.000000;1.500;;f;2.500.000;100,00;;\n",
+    "Date;Time;INST;IPC;Note\n05.01.2026;10:00:00;0;1,5;checked\n"
+    "05.01.2026;10:00:01;1.234;1\n05.01.2026;10:00:02;1.500;1\n"],
+    ids=["points", "commas", "time as perf wrote it", "pcm"])
 def test_grouped_digits(text, tmp_path):
     (tmp_path / "a").write_text(text)
     assert json.loads(pmon("summary", "--json", tmp_path / "a").stdout)["columns"][0]["max"] == 1500

@@ -209,7 +209,7 @@ static gboolean read_value(PmonPcmRows *pcm, guint column, GError **error)
     pcm->has_numbers[column] |= value >= 0;
     if (result != PMON_NUMBER_OK && !pcm->has_numbers[column]) {
         if (!pcm->has_notes[column])
-            pmon_lines_warn(pcm->lines, _("Column %u holds text, which is left out."), place + 1);
+            pmon_lines_warn(pcm->lines, _("Column %u holds text, and was left out."), place + 1);
         pcm->has_notes[column] = TRUE;
         return TRUE;
     }

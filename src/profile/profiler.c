@@ -2,6 +2,7 @@
 
 #include <glib-unix.h>
 #include <glib/gi18n-lib.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -73,6 +74,8 @@ void pmon_profiler_free(PmonProfiler *profiler)
     close(profiler->parts.settled);
     pmon_target_clear(&profiler->target);
     g_free(profiler);
+    /* Symbols took tens of megabytes, which the C library would otherwise keep. */
+    malloc_trim(0);
 }
 
 void pmon_profiler_pause(PmonProfiler *profiler)

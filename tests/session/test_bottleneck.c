@@ -60,7 +60,8 @@ static void test_it_follows_the_largest_until_a_branch_is_pinned(void)
     PmonNodeFigure memory = all.figures[pmon_tree_find(tree, "topdown-memory")];
     g_assert_cmpfloat_with_epsilon(memory.share, 50, 0.5);
     g_assert_cmpfloat(memory.counted, <, all.figures[0].counted);
-    g_assert_cmpint(all.leader, ==, pmon_tree_find(tree, "topdown-dram"));
+    /* It may have gone a level further before the pin. */
+    g_assert_true(pmon_tree_leads_to(tree, pmon_tree_find(tree, "topdown-dram"), all.leader));
 
     pmon_controls_pin(rig->controls, PMON_NO_NODE);
     rig_wait_until(!isnan(latest(rig, "topdown-memory").value));

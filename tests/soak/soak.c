@@ -1,6 +1,7 @@
 /* soak SECONDS FOLDER [causes]: the real window at 1 ms, recording, while its actions are used
  * without rest. With "causes" it also samples, catches spikes, compares and shows the heat map.
  * Ten times along the way it prints the descriptors, threads and memory in use, as JSON Lines. */
+#include <malloc.h>
 #include <unistd.h>
 
 #include "feed/local_computer.h"
@@ -43,8 +44,9 @@ static void report(const PmonSession *session, guint steps)
     gint64 resident = g_ascii_strtoll(strchr(statm, ' '), NULL, 10) * sysconf(_SC_PAGESIZE);
     const PmonDataset *dataset = pmon_channel_dataset(pmon_session_shown(session));
     printf("{\"steps\": %u, \"descriptors\": %u, \"threads\": %u, \"resident\": %" G_GINT64_FORMAT
-           ", \"is_full\": %s}\n",
+           ", \"allocated\": %zu, \"is_full\": %s}\n",
            steps, count_names("/proc/self/fd"), count_names("/proc/self/task"), resident,
+           mallinfo2().uordblks + mallinfo2().hblkhd,
            pmon_history_first_row(pmon_dataset_history(dataset)) > 0 ? "true" : "false");
     fflush(stdout);
 }

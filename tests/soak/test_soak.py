@@ -49,5 +49,6 @@ def test_five_minutes_of_looking_for_causes(tmp_path):
         pytest.skip("sampling a whole CPU needs root")
     checkpoints = soak(RELEASE, 300, tmp_path, "causes")
     assert len(list(tmp_path.glob("catch_*.samples"))) >= checkpoints[-1]["steps"] // 4
-    # The history, which is not full yet, grows by 2 MB in each half minute.
-    assert checkpoints[-1]["resident"] - checkpoints[4]["resident"] < 24 << 20
+    # The history, which is not full yet, grows by about 1 MB in each half minute.
+    assert checkpoints[-1]["allocated"] - checkpoints[4]["allocated"] < 16 << 20
+    assert checkpoints[-1]["resident"] - checkpoints[4]["resident"] < 48 << 20

@@ -95,10 +95,11 @@ def test_top_graphs_run_and_a_lower_one_takes_what_a_pair_cannot_use(guest):
         "ok", "ok", "no-counter", "ok"]
 
 
-@pytest.mark.parametrize("name", ["large", "shared"])
-def test_metric_larger_than_the_pmu_says_so(guest, name):
-    assert statuses(guest["order"].rows(f"{name}.jsonl")) == ["no-counter", "ok"]
-    assert "more counters at once than the processor has" in guest["order"].text(f"{name}.txt")
+def test_metric_larger_than_the_pmu_says_so_or_takes_turns(guest):
+    assert statuses(guest["order"].rows("large.jsonl")) == ["no-counter", "ok"]
+    assert "more counters at once than the processor has" in guest["order"].text("large.txt")
+    shared = guest["order"].rows("shared.jsonl")
+    assert statuses(shared) == ["ok", "ok"] and shared.rows[-1]["counted"][0] < 100
 
 
 def test_graphs_with_the_same_event_share_a_counter(guest):

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from support.desktop import stop
+from support.desktop import stop, wait_for
 from support.paths import PERFMONITOR, WORKLOADS
 from window.panel import Panel, share_in
 from window.user import events, machine
@@ -90,3 +90,22 @@ def test_pid_and_the_chooser(user):
         finally:
             stop(sleeper)
     follower.wait_title(f"{title} – Ended")
+
+
+def test_the_chooser_puts_the_busy_process_above_a_newer_one(user):
+    with subprocess.Popen(["sh", "-c", "while :; do :; done", "spinner"]) as spinner, \
+            subprocess.Popen(["sleep", "7654"]) as sleeper:
+        try:
+            window = user.launch()
+            window.setting("Follow a Process")
+            window.wait_dialog("Follow a Process or Container")
+            window.wait_node(rf"^sh +{spinner.pid} · \S+ · [1-9]\d* % of a CPU")
+
+            def order():
+                found = (re.match(r"\S+ +(\d+) · ", node.name) for node in window.nodes())
+                pids = [int(row[1]) for row in found if row]
+                return [pid for pid in pids if pid in (spinner.pid, sleeper.pid)]
+            wait_for(lambda: order()[:1] == [spinner.pid], order)
+        finally:
+            stop(spinner)
+            stop(sleeper)

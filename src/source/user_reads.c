@@ -6,7 +6,9 @@
 
 #include "source/counter_registers.h"
 
-#define ARM_USER_ACCESS (1 << 1) /* in config1 */
+/* In config1. Older processors cannot give both, and would refuse the event. */
+#define ARM_LONG_COUNTER (1 << 0)
+#define ARM_USER_ACCESS (1 << 1)
 #define MAX_TRIES 3
 
 typedef const volatile struct perf_event_mmap_page Page;
@@ -30,7 +32,8 @@ static guint64 number_of_this_thread(void)
 
 void pmon_user_reads_request(const PmonCode *code, struct perf_event_attr *attr)
 {
-    if (code->pmu_class == PMON_PMU_CORE && code->pmu && g_str_has_prefix(code->pmu, "armv"))
+    if (code->pmu_class == PMON_PMU_CORE && code->pmu && g_str_has_prefix(code->pmu, "armv") &&
+        !(attr->config1 & ARM_LONG_COUNTER))
         attr->config1 |= ARM_USER_ACCESS;
 }
 

@@ -49,9 +49,9 @@ gboolean pmon_unlock_find_silent_finish(GAsyncResult *result, PmonUnlockKind *ki
 /* The same, and blocks. */
 gboolean pmon_unlock_find_silent(PmonUnlockKind most, PmonUnlockKind *kind);
 
-/* With @in_terminal, the password may be asked for there. @cancellable withdraws the prompt, and
- * the error is then G_IO_ERROR_CANCELLED. */
-void pmon_unlock_start_async(PmonUnlockKind kind, gboolean in_terminal, GCancellable *cancellable,
+/* Never asks in the terminal. @cancellable withdraws the prompt, and the error is then
+ * G_IO_ERROR_CANCELLED. */
+void pmon_unlock_start_async(PmonUnlockKind kind, GCancellable *cancellable,
                              GAsyncReadyCallback callback, gpointer data);
 PmonUnlock *pmon_unlock_start_finish(GAsyncResult *result, GError **error);
 /* Blocks, and may ask in the terminal. */

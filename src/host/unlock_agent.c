@@ -10,7 +10,7 @@ static void die_with_parent(gpointer unused)
     prctl(PR_SET_PDEATHSIG, (long)SIGTERM);
 }
 
-GSubprocess *pmon_unlock_agent_start(GCancellable *cancellable)
+GSubprocess *pmon_unlock_agent_start(void)
 {
     int ready[2];
     if (!g_unix_open_pipe(ready, FD_CLOEXEC, NULL))
@@ -25,7 +25,7 @@ GSubprocess *pmon_unlock_agent_start(GCancellable *cancellable)
     g_object_unref(launcher);
     /* The agent closes its end once it has registered, or failed to. */
     if (agent)
-        pmon_unlock_wait_for_input(ready[0], cancellable, NULL);
+        pmon_unlock_wait_for_input(ready[0], NULL, NULL);
     close(ready[0]);
     return agent;
 }

@@ -5,7 +5,7 @@
 #include <gio/gio.h>
 
 /* May return NULL: pkexec then reports the lack of an agent, if it needs one. */
-GSubprocess *pmon_unlock_agent_start(GCancellable *cancellable);
+GSubprocess *pmon_unlock_agent_start(void);
 void pmon_unlock_agent_stop(GSubprocess *agent);
 
 /* Waits with no time limit, since somebody may be typing. FALSE if cancelled. */

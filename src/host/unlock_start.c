@@ -179,15 +179,14 @@ static PmonUnlock *run_pkexec(PmonUnlockKind kind, gboolean in_terminal, GCancel
 
 /* A desktop's agent comes first. pkttyagent --fallback would say the same, but polkit ignores such
  * an agent outside a login session. */
-static PmonUnlock *start(PmonUnlockKind kind, gboolean in_terminal, GCancellable *cancellable,
-                         GError **error)
+PmonUnlock *pmon_unlock_start(PmonUnlockKind kind, GError **error)
 {
     GError *failure = NULL;
-    PmonUnlock *unlock = run_pkexec(kind, in_terminal, cancellable, &failure);
-    if (in_terminal && g_error_matches(failure, PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_NO_AGENT)) {
+    PmonUnlock *unlock = run_pkexec(kind, TRUE, NULL, &failure);
+    if (g_error_matches(failure, PMON_UNLOCK_ERROR, PMON_UNLOCK_ERROR_NO_AGENT)) {
         g_clear_error(&failure);
-        GSubprocess *agent = pmon_unlock_agent_start(cancellable);
-        unlock = run_pkexec(kind, in_terminal, cancellable, &failure);
+        GSubprocess *agent = pmon_unlock_agent_start();
+        unlock = run_pkexec(kind, TRUE, NULL, &failure);
         g_clear_pointer(&agent, pmon_unlock_agent_stop);
     }
     if (failure)
@@ -195,14 +194,9 @@ static PmonUnlock *start(PmonUnlockKind kind, gboolean in_terminal, GCancellable
     return unlock;
 }
 
-PmonUnlock *pmon_unlock_start(PmonUnlockKind kind, GError **error)
-{
-    return start(kind, TRUE, NULL, error);
-}
-
 PmonUnlock *pmon_unlock_start_unattended(PmonUnlockKind kind, GError **error)
 {
-    return start(kind, FALSE, NULL, error);
+    return run_pkexec(kind, FALSE, NULL, error);
 }
 
 PmonUnlock *pmon_unlock_connect(const char *path, GError **error)
@@ -227,28 +221,21 @@ PmonUnlock *pmon_unlock_connect(const char *path, GError **error)
     return g_steal_pointer(&unlock);
 }
 
-typedef struct {
-    PmonUnlockKind kind;
-    gboolean in_terminal;
-} Start;
-
-static void start_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static void start_in_thread(GTask *task, gpointer source, gpointer kind, GCancellable *cancellable)
 {
-    const Start *how = data;
     GError *error = NULL;
-    PmonUnlock *unlock = start(how->kind, how->in_terminal, cancellable, &error);
+    PmonUnlock *unlock = run_pkexec(GPOINTER_TO_INT(kind), FALSE, cancellable, &error);
     if (unlock)
         g_task_return_pointer(task, unlock, (GDestroyNotify)pmon_unlock_free);
     else
         g_task_return_error(task, error);
 }
 
-void pmon_unlock_start_async(PmonUnlockKind kind, gboolean in_terminal, GCancellable *cancellable,
+void pmon_unlock_start_async(PmonUnlockKind kind, GCancellable *cancellable,
                              GAsyncReadyCallback callback, gpointer data)
 {
     g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
-    Start how = {kind, in_terminal};
-    g_task_set_task_data(task, g_memdup2(&how, sizeof how), g_free);
+    g_task_set_task_data(task, GINT_TO_POINTER(kind), NULL);
     GError *error = NULL;
     if (pmon_threads_check(TASK_THREADS, &error))
         g_task_run_in_thread(task, start_in_thread);

@@ -199,7 +199,7 @@ static void ask_for(PmonPermission *permission, PmonUnlockKind kind)
         return;
     permission->is_pending = TRUE;
     permission->asked_kind = kind;
-    pmon_unlock_start_async(kind, FALSE, permission->lifetime, on_unlocked, permission);
+    pmon_unlock_start_async(kind, permission->lifetime, on_unlocked, permission);
     pmon_session_announce(permission->session, PMON_SESSION_STATE);
 }
 

@@ -55,7 +55,7 @@ static gint64 start_with(GCancellable *cancellable)
 {
     GError *error = NULL;
     g_autoptr(GAsyncResult) result = NULL;
-    pmon_unlock_start_async(kind, FALSE, cancellable, keep_result, &result);
+    pmon_unlock_start_async(kind, cancellable, keep_result, &result);
     unlock = pmon_unlock_start_finish(await(&result), &error);
     return check_start(error);
 }

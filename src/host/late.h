@@ -4,6 +4,8 @@
 
 #include <dlfcn.h>
 
+#define PMON_LIBDW "libdw.so.1"
+
 /* NULL if the library or the function is missing. The library stays loaded. */
 static inline void *pmon_late_function(const char *soname, const char *name)
 {

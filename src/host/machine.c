@@ -244,6 +244,11 @@ gboolean pmon_machine_has_smt(const PmonMachine *machine, const PmonCoreType *ty
     return FALSE;
 }
 
+gboolean pmon_cpu_is_online(const PmonHost *host, int cpu)
+{
+    return pmon_host_read_number(host, 1, CPU_DIR "/cpu%d/online", cpu) != 0;
+}
+
 const char *pmon_core_pmu_name(const PmonCoreType *type)
 {
     return type->pmu ? type->pmu->name : g_intern_static_string("cpu");

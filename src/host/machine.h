@@ -50,6 +50,8 @@ const PmonCore *pmon_machine_core_of(const PmonMachine *machine, int cpu);
 /* NULL, with a usage error that lists the choices, when there is no such core. */
 const PmonCore *pmon_core_among(const GPtrArray *cores, int index, GError **error);
 gboolean pmon_machine_has_smt(const PmonMachine *machine, const PmonCoreType *type);
+/* At this moment. A CPU that cannot go offline has no file that tells. */
+gboolean pmon_cpu_is_online(const PmonHost *host, int cpu);
 
 /* The name of the core's PMU, "cpu" if the kernel has none. Interned. */
 const char *pmon_core_pmu_name(const PmonCoreType *type);

@@ -95,8 +95,7 @@ PmonVerdict pmon_perf_explain(const PmonMachine *machine, const PmonCode *code, 
     /* The kernel checks permission first, but no permission conjures up a PMU. */
     if (code->pmu_class == PMON_PMU_CORE && !has_core_pmu(machine))
         return pmon_verdict(PMON_REASON_NO_HARDWARE);
-    if (pmon_attach_has_cpu(at) &&
-        !pmon_host_read_number(host, 1, "/sys/devices/system/cpu/cpu%d/online", at.cpu))
+    if (pmon_attach_has_cpu(at) && !pmon_cpu_is_online(host, at.cpu))
         return pmon_verdict(PMON_REASON_CPU_OFFLINE, PMON_DECIMAL(at.cpu));
     if (at.cgroup && (error == ENOENT || error == EINVAL || error == EBADF) &&
         opens(host, *code, at) && !counts_cgroups(host, at))

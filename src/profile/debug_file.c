@@ -10,7 +10,6 @@
 #include "host/late.h"
 #include "host/resources.h"
 
-#define LIBDW "libdw.so.1"
 #define DEBUG_DIR "/usr/lib/debug"
 #define MAX_CHECKSUM_BYTES (G_GINT64_CONSTANT(4) << 30)
 
@@ -32,7 +31,7 @@ static char *format_build_id(const guint8 *bytes, gssize size)
 static char *read_build_id(Elf *elf)
 {
     const void *bytes = NULL;
-    typeof(dwelf_elf_gnu_build_id) *find = pmon_late_function(LIBDW, "dwelf_elf_gnu_build_id");
+    typeof(dwelf_elf_gnu_build_id) *find = pmon_late_function(PMON_LIBDW, "dwelf_elf_gnu_build_id");
     ssize_t size = find ? find(elf, &bytes) : 0;
     return format_build_id(bytes, size);
 }
@@ -99,7 +98,8 @@ int pmon_open_separate_debug_file(Elf *elf, const PmonFileOrigin *origin)
     g_autofree char *build_id = read_build_id(elf);
     Identity sought = {build_id};
     g_autoptr(GPtrArray) places = places_by_build_id(build_id);
-    typeof(dwelf_elf_gnu_debuglink) *find = pmon_late_function(LIBDW, "dwelf_elf_gnu_debuglink");
+    typeof(dwelf_elf_gnu_debuglink) *find =
+        pmon_late_function(PMON_LIBDW, "dwelf_elf_gnu_debuglink");
     const char *link = find ? find(elf, &sought.checksum) : NULL;
     if (link && origin->path && !strchr(link, '/')) {
         g_autofree char *folder = g_path_get_dirname(origin->path);

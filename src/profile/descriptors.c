@@ -180,6 +180,19 @@ PmonVerdict pmon_descriptors_open(PmonDescriptors *descriptors, PmonEventRole ro
     return refusal;
 }
 
+PmonVerdict pmon_descriptors_open_alike(PmonDescriptors *descriptors, PmonEventRole role,
+                                        const PmonCode *code, const struct perf_event_attr *attr)
+{
+    guint n_types = descriptors->machine->types->len;
+    g_autofree PmonCode *codes = g_new(PmonCode, n_types);
+    g_autofree struct perf_event_attr *attrs = g_new(struct perf_event_attr, n_types);
+    for (guint i = 0; i < n_types; i++) {
+        codes[i] = *code;
+        attrs[i] = *attr;
+    }
+    return pmon_descriptors_open(descriptors, role, codes, attrs);
+}
+
 static gboolean trackers_see_more(const PmonDescriptors *descriptors)
 {
     return descriptors->target->cgroup || pmon_target_is_threads(descriptors->target);
@@ -187,42 +200,29 @@ static gboolean trackers_see_more(const PmonDescriptors *descriptors)
 
 static PmonVerdict open_switches(PmonDescriptors *descriptors)
 {
-    guint n_types = descriptors->machine->types->len;
-    g_autofree PmonCode *codes = g_new(PmonCode, n_types);
-    g_autofree struct perf_event_attr *attrs = g_new(struct perf_event_attr, n_types);
-    for (guint i = 0; i < n_types; i++) {
-        codes[i] = tracker_code;
-        attrs[i] = pmon_perf_attr(&codes[i]);
-        attrs[i].context_switch = 1;
-    }
+    struct perf_event_attr attr = pmon_perf_attr(&tracker_code);
+    attr.context_switch = 1;
     descriptors->on[PMON_ROLE_SWITCHES] = TRUE;
-    return pmon_descriptors_open(descriptors, PMON_ROLE_SWITCHES, codes, attrs);
+    return pmon_descriptors_open_alike(descriptors, PMON_ROLE_SWITCHES, &tracker_code, &attr);
 }
 
 static PmonVerdict open_trackers(PmonDescriptors *descriptors)
 {
-    guint n_types = descriptors->machine->types->len;
-    g_autofree PmonCode *codes = g_new(PmonCode, n_types);
-    g_autofree struct perf_event_attr *attrs = g_new(struct perf_event_attr, n_types);
-    for (guint i = 0; i < n_types; i++) {
-        codes[i] = tracker_code;
-        /* No build IDs: many kernels then garble the records of other profilers that run. */
-        attrs[i] = pmon_perf_attr(&codes[i]);
-        attrs[i].mmap = attrs[i].mmap2 = attrs[i].comm = attrs[i].comm_exec = attrs[i].task = 1;
-        attrs[i].context_switch = descriptors->plan.has_waits && !trackers_see_more(descriptors);
-    }
+    /* No build IDs: many kernels then garble the records of other profilers that run. */
+    struct perf_event_attr attr = pmon_perf_attr(&tracker_code);
+    attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 1;
+    attr.context_switch = descriptors->plan.has_waits && !trackers_see_more(descriptors);
     descriptors->on[PMON_ROLE_TRACKER] = TRUE;
     /* To switch between relatives faster, the kernel swaps their events, and a short child then
      * ends with its parent's way to the next sample. From Linux 6.12 on, this field stops that;
      * older kernels refuse it. */
-    for (guint i = 0; i < n_types && !watches_cpus(descriptors); i++)
-        attrs[i].sample_type = PERF_SAMPLE_READ;
-    PmonVerdict verdict = pmon_descriptors_open(descriptors, PMON_ROLE_TRACKER, codes, attrs);
+    attr.sample_type = watches_cpus(descriptors) ? 0 : PERF_SAMPLE_READ;
+    PmonVerdict verdict =
+        pmon_descriptors_open_alike(descriptors, PMON_ROLE_TRACKER, &tracker_code, &attr);
     if (verdict.status == PMON_STATUS_OK || watches_cpus(descriptors))
         return verdict;
-    for (guint i = 0; i < n_types; i++)
-        attrs[i].sample_type = 0;
-    return pmon_descriptors_open(descriptors, PMON_ROLE_TRACKER, codes, attrs);
+    attr.sample_type = 0;
+    return pmon_descriptors_open_alike(descriptors, PMON_ROLE_TRACKER, &tracker_code, &attr);
 }
 
 static void add_site(PmonDescriptors *descriptors, int cpu)
@@ -459,14 +459,14 @@ void pmon_descriptors_revive(PmonDescriptors *descriptors, GArray *records)
         }
         drain_site(descriptors, site, records);
         close_site(descriptors, site);
-        if (!pmon_host_read_number(host, 1, "/sys/devices/system/cpu/cpu%d/online", site->cpu))
+        if (!pmon_cpu_is_online(host, site->cpu))
             continue;
         int result = 0;
         for (int role = 0; role < PMON_N_ROLES && result == 0; role++)
             result = descriptors->attrs[role] ? open_role(descriptors, site, role) : 0;
         if (result < 0)
             close_site(descriptors, site);
-        pmon_records_add_loss(records, site->alive_ns, pmon_host_now(host), 0);
+        pmon_records_add_loss(records, site->alive_ns, pmon_host_now(host));
         site->alive_ns = descriptors->revived_ns;
     }
 }

@@ -39,6 +39,9 @@ void pmon_descriptors_free(PmonDescriptors *descriptors);
  * are copied. */
 PmonVerdict pmon_descriptors_open(PmonDescriptors *descriptors, PmonEventRole role,
                                   const PmonCode *codes, const struct perf_event_attr *attrs);
+/* The same with one event for all types of core. */
+PmonVerdict pmon_descriptors_open_alike(PmonDescriptors *descriptors, PmonEventRole role,
+                                        const PmonCode *code, const struct perf_event_attr *attr);
 /* So far a running process has the events on one thread. Opens them on all. @attachment gets no
  * descriptors. */
 PmonVerdict pmon_descriptors_attach(PmonDescriptors *descriptors, PmonAttachment *attachment);

@@ -8,7 +8,7 @@ gboolean pmon_dwarf_load(void)
 {
     gboolean has_all = TRUE;
 #define LOAD(name)                                                                                 \
-    has_all &= (pmon_dw.name = pmon_late_function("libdw.so.1", "dwarf_" #name)) != NULL;
+    has_all &= (pmon_dw.name = pmon_late_function(PMON_LIBDW, "dwarf_" #name)) != NULL;
     PMON_DWARF_CALLS(LOAD)
     return has_all;
 }

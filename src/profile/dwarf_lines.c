@@ -168,6 +168,7 @@ PmonDwarfLines *pmon_dwarf_lines_open(int fd, int alternate_fd)
         .paths = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
     g_array_set_clear_func(dwarf->units, unit_clear);
+    /* The child runs in a constructor, perhaps before the one that starts libelf. */
     elf_version(EV_CURRENT);
     gboolean is_open = pmon_dwarf_load() && open_file(&dwarf->main) &&
                        (alternate_fd < 0 || open_file(&dwarf->alternate));

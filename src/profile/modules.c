@@ -186,7 +186,7 @@ PmonModule *pmon_modules_kernel(PmonModules *modules)
     if (!modules->kernel) {
         modules->kernel_layout = pmon_kernel_layout();
         g_autofree char *key = g_strdup_printf("kernel %u", modules->kernel_layout);
-        if (obtain(modules, key, PMON_CODE_KERNEL, "[kernel]", &modules->kernel))
+        if (obtain(modules, key, PMON_CODE_KERNEL, PMON_KERNEL_MODULE, &modules->kernel))
             request(modules->kernel,
                     (PmonSymbolSource){.fd = pmon_open_kernel_symbols(), .root = -1});
     }

@@ -242,9 +242,9 @@ void pmon_records_parse(GArray *records, const struct perf_event_header *raw,
         clear_record(&record);
 }
 
-void pmon_records_add_loss(GArray *records, gint64 from_ns, gint64 to_ns, guint64 lost)
+void pmon_records_add_loss(GArray *records, gint64 from_ns, gint64 to_ns)
 {
-    PmonRecord record = {PMON_RECORD_LOSS, .time_ns = from_ns, .missing = {to_ns, lost}};
+    PmonRecord record = {PMON_RECORD_LOSS, .time_ns = from_ns, .missing.end_ns = to_ns};
     g_array_append_val(records, record);
 }
 

@@ -76,7 +76,8 @@ GArray *pmon_records_new(void);
  */
 void pmon_records_parse(GArray *records, const struct perf_event_header *raw,
                         const PmonSampleLayout *layout, PmonRingCursor *cursor);
-void pmon_records_add_loss(GArray *records, gint64 from_ns, gint64 to_ns, guint64 lost);
+/* Of an unknown number of records. */
+void pmon_records_add_loss(GArray *records, gint64 from_ns, gint64 to_ns);
 /* Moves all of @from to the end of @records. */
 void pmon_records_move(GArray *records, GArray *from);
 void pmon_records_sort(GArray *records);

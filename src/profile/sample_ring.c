@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <sys/epoll.h>
-#include <unistd.h>
 
 #define MIN_RING_BYTES (16 << 10)
 /* The size of samples goes by the one that was wanted, and one at least must fit. */
@@ -16,7 +15,6 @@ static int map(PmonSampleRing *ring, const PmonHost *host, int fd, gsize wanted,
         if (!ring->buffer)
             continue;
         ring->owner = fd;
-        ring->size = MAX(size, (gsize)sysconf(_SC_PAGESIZE));
         ring->cursor.last_ns = pmon_host_now(host);
         /* By edge, since the descriptor of a thread that has ended stays ready. */
         epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &(struct epoll_event){EPOLLIN | EPOLLET});
@@ -70,5 +68,5 @@ void pmon_sample_ring_drain(PmonSampleRing *ring, const PmonHost *host,
     gsize room = pmon_perf_ring_drain(ring->buffer, take_record, &drain);
     /* The kernel reports a loss only with its next record, which may never come. */
     if (room < drain.largest && layout->kind == PMON_RECORD_SAMPLE)
-        pmon_records_add_loss(records, ring->cursor.last_ns, pmon_host_now(host), 0);
+        pmon_records_add_loss(records, ring->cursor.last_ns, pmon_host_now(host));
 }

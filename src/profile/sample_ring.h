@@ -7,9 +7,8 @@
 /* It starts as all zero, but for cursor.is_watched. */
 typedef struct {
     PmonPerfRing *buffer; /* NULL until the first event has joined */
-    gsize size;
-    int owner;       /* that event */
-    gboolean is_own; /* it has been retired, and is closed with the ring */
+    int owner;            /* that event */
+    gboolean is_own;      /* it has been retired, and is closed with the ring */
     PmonRingCursor cursor;
 } PmonSampleRing;
 

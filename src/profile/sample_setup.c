@@ -1,7 +1,7 @@
 #include "profile/sample_setup.h"
 
-/* A prime, so as not to keep step with loops. */
 #define SHORTEST_PERIOD_NS 100000
+/* A prime, so as not to keep step with loops. */
 #define FAULT_PERIOD 31
 
 static gboolean is_software(const PmonCode *code, guint64 one, guint64 other)
@@ -140,16 +140,10 @@ static PmonVerdict open_switches(PmonSampleSetup *setup, PmonEventRole role, gui
                                       .type = PERF_TYPE_SOFTWARE,
                                       .config = {PERF_COUNT_SW_CONTEXT_SWITCHES},
                                       .kernel_only = TRUE};
-    guint n_types = setup->machine->types->len;
-    g_autofree PmonCode *codes = g_new(PmonCode, n_types);
-    g_autofree struct perf_event_attr *attrs = g_new(struct perf_event_attr, n_types);
-    for (guint i = 0; i < n_types; i++) {
-        codes[i] = switches;
-        attrs[i] = pmon_perf_attr(&switches);
-        attrs[i].sample_period = period;
-        pmon_sample_plan_extend(&setup->plan, setup->plan.wait_ring_bytes, FALSE, &attrs[i]);
-    }
-    return pmon_descriptors_open(setup->descriptors, role, codes, attrs);
+    struct perf_event_attr attr = pmon_perf_attr(&switches);
+    attr.sample_period = period;
+    pmon_sample_plan_extend(&setup->plan, setup->plan.wait_ring_bytes, FALSE, &attr);
+    return pmon_descriptors_open_alike(setup->descriptors, role, &switches, &attr);
 }
 
 static PmonVerdict open_wait_stacks(PmonSampleSetup *setup)

@@ -9,7 +9,6 @@
 #include "host/late.h"
 #include "profile/elf_sections.h"
 
-#define LIBDW "libdw.so.1"
 #define MAX_CACHED_OFFSETS (1 << 17)
 /* The dynamic loader's and musl's entry code, which has no rules, is shorter than this. */
 #define ENTRY_BYTES 96
@@ -61,16 +60,16 @@ static struct {
 
 static gpointer load_libdw(gpointer data)
 {
-    libdw.open = pmon_late_function(LIBDW, "dwarf_getcfi_elf");
-    libdw.close = pmon_late_function(LIBDW, "dwarf_cfi_end");
-    libdw.find = pmon_late_function(LIBDW, "dwarf_cfi_addrframe");
-    libdw.begin = pmon_late_function(LIBDW, "dwarf_begin_elf");
-    libdw.debug_frame = pmon_late_function(LIBDW, "dwarf_getcfi");
-    libdw.end = pmon_late_function(LIBDW, "dwarf_end");
+    libdw.open = pmon_late_function(PMON_LIBDW, "dwarf_getcfi_elf");
+    libdw.close = pmon_late_function(PMON_LIBDW, "dwarf_cfi_end");
+    libdw.find = pmon_late_function(PMON_LIBDW, "dwarf_cfi_addrframe");
+    libdw.begin = pmon_late_function(PMON_LIBDW, "dwarf_begin_elf");
+    libdw.debug_frame = pmon_late_function(PMON_LIBDW, "dwarf_getcfi");
+    libdw.end = pmon_late_function(PMON_LIBDW, "dwarf_end");
     libdw.frames = (PmonFrameReader){
-        .info = pmon_late_function(LIBDW, "dwarf_frame_info"),
-        .cfa = pmon_late_function(LIBDW, "dwarf_frame_cfa"),
-        .location = pmon_late_function(LIBDW, "dwarf_frame_register"),
+        .info = pmon_late_function(PMON_LIBDW, "dwarf_frame_info"),
+        .cfa = pmon_late_function(PMON_LIBDW, "dwarf_frame_cfa"),
+        .location = pmon_late_function(PMON_LIBDW, "dwarf_frame_register"),
     };
     return NULL;
 }
@@ -105,16 +104,10 @@ static void read_exports(PmonUnwindTable *table, int fd, const GElf_Shdr *header
 /* Returns the size of what libdw will read. */
 static guint64 read_sections(PmonUnwindTable *table, int fd)
 {
-    size_t names;
-    if (elf_getshdrstrndx(table->elf, &names))
-        return 0;
     guint64 bytes = 0;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(table->elf, section));) {
-        GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(table->elf, names, header.sh_name) : NULL;
-        if (!name)
-            continue;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; pmon_elf_next_section(table->elf, &section, &header);) {
+        const char *name = pmon_elf_section_name(table->elf, &header);
         if (g_str_equal(name, ".eh_frame_hdr")) {
             table->index_section = section;
             table->index_address = header.sh_addr;

@@ -178,7 +178,7 @@ static gboolean step_through_python(Walk *walk)
     return TRUE;
 }
 
-static gboolean step_through_generated(Walk *walk, const Frame *frame)
+static gboolean step_through_generated(Walk *walk)
 {
     if (step_through_python(walk))
         return TRUE;
@@ -259,7 +259,7 @@ static gboolean step(Walk *walk, const Frame *frame)
     if (frame->bare == PMON_BARE_SIGNAL_RETURN)
         return step_out_of_signal(walk);
     gboolean has_stepped = frame->rule                     ? step_by_rule(walk, frame)
-                           : is_generated(frame)           ? step_through_generated(walk, frame)
+                           : is_generated(frame)           ? step_through_generated(walk)
                            : frame->bare == PMON_BARE_GO   ? step_through_go(walk, frame)
                            : frame->bare == PMON_BARE_VDSO ? step_out_of_vdso(walk, frame)
                            : frame->bare == PMON_BARE_STUB && walk->is_interrupted

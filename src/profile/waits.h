@@ -12,7 +12,7 @@
 
 typedef struct PmonWaits PmonWaits;
 
-/* Both are borrowed. It counts nothing until a record says that sampling has resumed. */
+/* All is borrowed. It counts nothing until a record says that sampling has resumed. */
 PmonWaits *pmon_waits_new(PmonProcesses *processes, const PmonHost *host, const PmonTarget *target);
 void pmon_waits_free(PmonWaits *waits);
 

@@ -198,7 +198,7 @@ static void on_stopped(const char *why, gboolean is_error, gpointer data)
     if (is_error)
         pmon_fail(&catching->failure, "%s", why);
     else if (!catching->count)
-        pmon_cli_say(_("%s --count sets another."), why);
+        pmon_say(_("%s --count sets another."), why);
 }
 
 static gboolean on_signal(int fd, GIOCondition condition, gpointer data)
@@ -230,9 +230,9 @@ gboolean pmon_catching_start(PmonCatching *catching, PmonFeed *feed, gboolean *i
     catching->signal_source = g_unix_fd_add(catching->signals, G_IO_IN, on_signal, catching);
     g_autofree char *text = pmon_condition_text(condition, schema);
     if (pmon_condition_is_out_of_range(condition, schema))
-        pmon_cli_say(_("No value meets %s, so only SIGUSR2 will fire it."), text);
+        pmon_say(_("No value meets %s, so only SIGUSR2 will fire it."), text);
     else if (isatty(STDERR_FILENO))
-        pmon_cli_say(_("Waiting for %s. “kill -USR2 %d” fires it by hand."), text, getpid());
+        pmon_say(_("Waiting for %s. “kill -USR2 %d” fires it by hand."), text, getpid());
     return TRUE;
 }
 

@@ -22,20 +22,11 @@ const char *pmon_cli_ssh_host(void)
     return ssh_host;
 }
 
-void pmon_cli_say(const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    g_autofree char *message = g_strdup_vprintf(format, args);
-    va_end(args);
-    pmon_say("%s", message);
-}
-
 void pmon_cli_say_problems(PmonCli *cli)
 {
     for (char *problem; (problem = cli->computer->ops->take_problem(cli->computer));
          g_free(problem))
-        pmon_cli_say("%s", problem);
+        pmon_say("%s", problem);
 }
 
 void pmon_cli_free(PmonCli *cli)
@@ -122,7 +113,7 @@ PmonUnlock *pmon_cli_unlock_silently(PmonHost *host, PmonUnlockKind most)
 
 static void on_told(const char *text, gboolean is_error, gpointer unused)
 {
-    pmon_cli_say("%s", text);
+    pmon_say("%s", text);
 }
 
 static gboolean connect_to_host(PmonCli *cli, PmonUnlockKind kind, GError **error)
@@ -232,19 +223,19 @@ static PmonVerdict first_lack(const PmonSchema *schema, guint column)
 void pmon_cli_say_limits(const PmonColumn *column)
 {
     if (column->core_types)
-        pmon_cli_say(_("%s: counted only while the program is on %s cores. %s"), column->name,
-                     column->core_types, pmon_reason_text(column->left_out.reason));
+        pmon_say(_("%s: counted only while the program is on %s cores. %s"), column->name,
+                 column->core_types, pmon_reason_text(column->left_out.reason));
     if (column->user_only && ssh_host) {
         g_autofree char *advice = pmon_advise_on_permission(ssh_host);
-        pmon_cli_say(_("%s: counted in user mode only, as the kernel allows no more. %s"),
-                     column->name, advice);
+        pmon_say(_("%s: counted in user mode only, as the kernel allows no more. %s"), column->name,
+                 advice);
     } else if (column->user_only) {
-        pmon_cli_say(_("%s: counted in user mode only, as the kernel allows no more. Add "
-                       "--unlock for kernel mode."),
-                     column->name);
+        pmon_say(_("%s: counted in user mode only, as the kernel allows no more. Add "
+                   "--unlock for kernel mode."),
+                 column->name);
     }
     if (column->not_own || column->may_lack_threads)
-        pmon_cli_say("%s: %s", column->name, pmon_column_scope_note(column));
+        pmon_say("%s: %s", column->name, pmon_column_scope_note(column));
 }
 
 gboolean pmon_cli_check_schema(PmonCli *cli, const PmonSchema *schema, GError **error)
@@ -266,7 +257,7 @@ gboolean pmon_cli_check_schema(PmonCli *cli, const PmonSchema *schema, GError **
             continue;
         }
         g_autofree char *explanation = pmon_cli_explain(lack);
-        pmon_cli_say("%s: %s: %s", column->name, pmon_status_name(lack.status), explanation);
+        pmon_say("%s: %s: %s", column->name, pmon_status_name(lack.status), explanation);
     }
     return any_counts || pmon_fail(error, _("Nothing can be counted."));
 }
@@ -292,6 +283,13 @@ void pmon_cli_json_number(JsonObject *object, const char *key, double value)
         json_object_set_double_member(object, key, value);
     else
         json_object_set_null_member(object, key);
+}
+
+JsonArray *pmon_cli_json_add_array(JsonObject *object, const char *key)
+{
+    JsonArray *array = json_array_new();
+    json_object_set_array_member(object, key, array);
+    return array;
 }
 
 JsonArray *pmon_cli_json_cpus(const PmonCpus *cpus)

@@ -65,8 +65,6 @@ PmonUnlock *pmon_cli_unlock_silently(PmonHost *host, PmonUnlockKind most);
 /* As the user named the machine that counts; NULL if they are at it. */
 const char *pmon_cli_ssh_host(void);
 
-/* One printable line on standard error. */
-void pmon_cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void pmon_cli_say_problems(PmonCli *cli);
 /* The reason, and where permission is what is missing, the choices. */
 char *pmon_cli_explain(PmonVerdict verdict);
@@ -82,6 +80,8 @@ void pmon_cli_append_padded(GString *text, const char *cell, int width);
 GString *pmon_cli_json_text(JsonObject *object);
 /* Null unless it is finite. */
 void pmon_cli_json_number(JsonObject *object, const char *key, double value);
+/* An empty one, which @object owns. */
+JsonArray *pmon_cli_json_add_array(JsonObject *object, const char *key);
 JsonArray *pmon_cli_json_cpus(const PmonCpus *cpus);
 /* Sets "status", "reason" and "reason_code". */
 void pmon_cli_json_verdict(JsonObject *object, PmonVerdict verdict);

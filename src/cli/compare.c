@@ -5,6 +5,7 @@
 #include "cli/compare_report.h"
 #include "cli/output.h"
 #include "model/error.h"
+#include "model/printable.h"
 
 enum { EXIT_EXCEEDED = 3, EXIT_UNDECIDED };
 
@@ -43,7 +44,7 @@ static int compare(const PmonCli *cli, const PmonCompareInput *before,
     g_autoptr(GArray) functions = compare_functions(earlier, later, comparison.warnings);
     PmonLimitResult result = pmon_limits_check(limits, &comparison);
     for (guint i = 0; i < comparison.warnings->len; i++)
-        pmon_cli_say("%s", (char *)comparison.warnings->pdata[i]);
+        pmon_say("%s", (char *)comparison.warnings->pdata[i]);
     PmonCompareReport report = {.before = before->side,
                                 .after = after->side,
                                 .comparison = &comparison,

@@ -1,9 +1,12 @@
 #include "cli/compare_input.h"
 
+#include <errno.h>
 #include <glib/gi18n-lib.h>
+#include <stdio.h>
 
-#include "cli/cli.h"
+#include "host/host.h"
 #include "model/error.h"
+#include "model/printable.h"
 #include "model/text.h"
 #include "recording/load.h"
 #include "recording/pieces.h"
@@ -44,7 +47,7 @@ static gboolean read_file(PmonCompareInput *input, const char *path, GError **er
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     input->dataset = pmon_recording_load(path, is_stream ? content : NULL, warnings, error);
     for (guint i = 0; i < warnings->len; i++)
-        pmon_cli_say("%s", (char *)warnings->pdata[i]);
+        pmon_say("%s", (char *)warnings->pdata[i]);
     input->is_recorded = input->dataset != NULL;
     input->side =
         input->dataset ? pmon_side_of_period(input->dataset, G_MININT64, G_MAXINT64) : NULL;

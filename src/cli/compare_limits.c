@@ -74,17 +74,16 @@ static void check_pair(PmonLimit *limit, const PmonPair *pair)
         pmon_change_check(pair->runs_before, pair->runs_after, limit->percent, limit->is_upper);
     if (limit->finding && result <= limit->result)
         return;
-    g_autofree char *state = pmon_pair_describe(pair);
+    if (result == PMON_LIMIT_UNDECIDED) {
+        g_autofree char *state = pmon_pair_describe(pair);
+        leave_undecided(limit, pair->change.kind <= PMON_CHANGE_UNTESTED
+                                   ? state
+                                   : _("the limit lies within the noise; more runs may tell"));
+        return;
+    }
     g_free(limit->finding);
     limit->result = result;
-    limit->finding =
-        result == PMON_LIMIT_KEPT ? g_strdup(_("kept"))
-        : result == PMON_LIMIT_EXCEEDED
-            ? g_strdup(_("exceeded"))
-            : g_strdup_printf(_("undecided: %s"),
-                              pair->change.kind <= PMON_CHANGE_UNTESTED
-                                  ? state
-                                  : _("the limit lies within the noise; more runs may tell"));
+    limit->finding = g_strdup(result == PMON_LIMIT_KEPT ? _("kept") : _("exceeded"));
 }
 
 /* A name may stand for several figures, such as one for each CPU, and then holds for all. */

@@ -38,18 +38,12 @@ static JsonObject *pair_to_json(const PmonPair *pair)
     return object;
 }
 
-static JsonArray *add_array(JsonObject *object, const char *name)
-{
-    JsonArray *array = json_array_new();
-    json_object_set_array_member(object, name, array);
-    return array;
-}
-
 static void add_pairs(JsonObject *root, const PmonCompareReport *report)
 {
-    JsonArray *events = add_array(root, "events"), *totals = add_array(root, "totals"),
-              *only_before = add_array(root, "only_before"),
-              *only_after = add_array(root, "only_after");
+    JsonArray *events = pmon_cli_json_add_array(root, "events"),
+              *totals = pmon_cli_json_add_array(root, "totals"),
+              *only_before = pmon_cli_json_add_array(root, "only_before"),
+              *only_after = pmon_cli_json_add_array(root, "only_after");
     const PmonPair *pair;
     for (guint i = 0; (pair = pair_at(report, i)); i++) {
         const PmonFigure *figure = pmon_pair_figure(pair);
@@ -89,7 +83,8 @@ GString *pmon_compare_report_json(const PmonCompareReport *report)
     json_object_set_int_member(root, "runs_before", report->before->n_runs);
     json_object_set_int_member(root, "runs_after", report->after->n_runs);
     add_pairs(root, report);
-    JsonArray *warnings = add_array(root, "warnings"), *limits = add_array(root, "limits");
+    JsonArray *warnings = pmon_cli_json_add_array(root, "warnings"),
+              *limits = pmon_cli_json_add_array(root, "limits");
     for (guint i = 0; i < report->comparison->warnings->len; i++)
         json_array_add_string_element(warnings, report->comparison->warnings->pdata[i]);
     for (guint i = 0; i < report->limits->len; i++) {
@@ -100,7 +95,7 @@ GString *pmon_compare_report_json(const PmonCompareReport *report)
         json_array_add_object_element(limits, object);
     }
     if (report->functions)
-        add_functions(add_array(root, "functions"), report->functions);
+        add_functions(pmon_cli_json_add_array(root, "functions"), report->functions);
     return pmon_cli_json_text(root);
 }
 

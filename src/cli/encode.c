@@ -4,6 +4,7 @@
 #include "cli/elsewhere.h"
 #include "cli/output.h"
 #include "model/error.h"
+#include "model/printable.h"
 
 /* One line of the answer: a counter or an OS file, and everywhere that it would be opened. */
 typedef struct {
@@ -172,7 +173,7 @@ int pmon_command_encode(char **argv, GError **error)
                         measure);
         if (measure->verdict.status != PMON_STATUS_OK &&
             measure->verdict.status != PMON_STATUS_INVALID)
-            pmon_cli_say("%s: %s", measure->column.name, pmon_reason_text(measure->verdict.reason));
+            pmon_say("%s: %s", measure->column.name, pmon_reason_text(measure->verdict.reason));
     }
     return pmon_cli_print((cli->json ? to_json : to_text)(&best->column, counters), error);
 }

@@ -92,9 +92,9 @@ static GString *to_json(const PmonMachine *machine, const Findings *findings)
 /* Takes @value. */
 static void append_fact(GString *text, const char *label, char *value)
 {
-    int padding = MAX(0, 20 - (int)g_utf8_strlen(label, -1));
     pmon_make_printable(&value);
-    g_string_append_printf(text, "%s%*s %s\n", label, padding, "", value);
+    pmon_cli_append_padded(text, label, -20);
+    g_string_append_printf(text, " %s\n", value);
     g_free(value);
 }
 

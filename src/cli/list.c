@@ -4,6 +4,7 @@
 #include "cli/elsewhere.h"
 #include "cli/output.h"
 #include "cli/perf_habits.h"
+#include "model/printable.h"
 #include "monitor/probe.h"
 
 typedef struct {
@@ -128,8 +129,8 @@ static void list_presets(PmonCli *cli, const PmonCoreType *type, PmonProber *pro
         json_array_add_object_element(listing->json_presets,
                                       preset_to_json(preset, type, &fit, verdict));
         g_autofree char *specs = g_strjoinv(",", fit.specs);
-        g_string_append_printf(listing->presets, "  %s%*s %-11s %-7s %-10s %s\n", preset->name,
-                               (int)MAX(0, 34 - g_utf8_strlen(preset->name, -1)), "",
+        pmon_cli_append_padded(g_string_append(listing->presets, "  "), preset->name, -34);
+        g_string_append_printf(listing->presets, " %-11s %-7s %-10s %s\n",
                                pmon_status_name(verdict.status), "", pmon_core_pmu_name(type),
                                specs);
         if (listing->is_detailed && fit.shortage)
@@ -205,7 +206,6 @@ int pmon_command_list(char **argv, GError **error)
     g_autoptr(JsonArray) json_presets = json_array_new();
     g_autoptr(GString) presets = g_string_new(NULL);
     Listing listing = {.words = words,
-
                        .is_detailed = is_detailed || *pattern,
                        .is_bare = is_bare && !cli->json,
                        .seen = seen,
@@ -218,7 +218,7 @@ int pmon_command_list(char **argv, GError **error)
     if (presets->len)
         g_string_append_printf(text, "%s%s\n%s", text->len ? "\n" : "", _("Presets"), presets->str);
     else if (!g_hash_table_size(seen))
-        pmon_cli_say(_("Nothing matches “%s”."), pattern);
+        pmon_say(_("Nothing matches “%s”."), pattern);
     if (!cli->json)
         return pmon_cli_print(g_steal_pointer(&text), error);
     JsonObject *root = json_object_new();

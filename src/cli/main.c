@@ -5,6 +5,7 @@
 #include "config.h"
 #include "host/startup.h"
 #include "model/error.h"
+#include "model/printable.h"
 
 static const struct {
     const char *name;
@@ -69,7 +70,7 @@ int main(int argc, char **argv)
     int status = run(argv + 1, &error);
     if (!error)
         return status;
-    pmon_cli_say("%s", error->message);
+    pmon_say("%s", error->message);
     return g_error_matches(error, PMON_ERROR, PMON_ERROR_USAGE) ? PMON_EXIT_USAGE
                                                                 : MAX(status, PMON_EXIT_FAILURE);
 }

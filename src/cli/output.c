@@ -41,7 +41,7 @@ static int wait_for_reader(const char *path)
 {
     struct stat status;
     if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
-        pmon_cli_say(_("Waiting for a program to read %s."), path);
+        pmon_say(_("Waiting for a program to read %s."), path);
     return open(path, OPEN_FLAGS);
 }
 

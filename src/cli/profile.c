@@ -7,6 +7,7 @@
 #include "cli/target.h"
 #include "host/startup.h"
 #include "model/error.h"
+#include "model/printable.h"
 #include "profile/profiler.h"
 
 /* Beyond this, a virtual machine's timer misses periods without a word. */
@@ -58,10 +59,10 @@ static gboolean check_sampling(PmonSampling sampling, int hertz, GError **error)
         return refuse(sampling.no_waits, error);
     if (sampling.no_stacks.reason) {
         g_autofree char *explanation = pmon_cli_explain(sampling.no_stacks);
-        pmon_cli_say(_("Stacks are left out. %s"), explanation);
+        pmon_say(_("Stacks are left out. %s"), explanation);
     }
     if (hertz && !sampling.hertz)
-        pmon_cli_say(_("-F has no effect on %s, whose rate follows the workload."), sampling.event);
+        pmon_say(_("-F has no effect on %s, whose rate follows the workload."), sampling.event);
     return TRUE;
 }
 
@@ -80,7 +81,7 @@ static int sample_and_report(const PmonCli *cli, PmonCliTarget *target, PmonProf
     if (!pmon_cli_target_start(target, error))
         return pmon_cli_target_status(target);
     if (!cli->command && isatty(STDERR_FILENO))
-        pmon_cli_say(_("Sampling. Press Ctrl+C for the ranking."));
+        pmon_say(_("Sampling. Press Ctrl+C for the ranking."));
     guint timer = g_timeout_add(PMON_PROFILER_TAKE_MS, transfer_samples, &transfer);
     pmon_cli_target_run(target, NULL);
     g_source_remove(timer);
@@ -98,8 +99,7 @@ static int sample_and_report(const PmonCli *cli, PmonCliTarget *target, PmonProf
 static gboolean prepare_target(PmonCliTarget *target, PmonCli *cli, const PmonProfileReport *report,
                                GError **error)
 {
-    gboolean is_export =
-        report->format == PMON_PROFILE_FOLDED || report->format == PMON_PROFILE_PPROF;
+    gboolean is_export = pmon_profile_is_export(report->format);
     gboolean is_to_stdout = !report->path || g_str_equal(report->path, "-");
     int own = is_export && is_to_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : -1;
     if (own >= 0)
@@ -119,7 +119,7 @@ static int run_elsewhere(PmonCli *cli, PmonProfileReport *report, GError **error
     if (!pmon_profile_report_open(report, error))
         return PMON_EXIT_FAILURE;
     if (!cli->command && isatty(STDERR_FILENO))
-        pmon_cli_say(_("Sampling. Press Ctrl+C for the ranking."));
+        pmon_say(_("Sampling. Press Ctrl+C for the ranking."));
     return pmon_cli_run_elsewhere(cli, report->output,
                                   is_pprof ? PMON_RESULT_BYTES : PMON_RESULT_TEXT, error);
 }

@@ -5,6 +5,7 @@
 
 #include "host/startup.h"
 #include "model/error.h"
+#include "model/printable.h"
 #include "recording/pieces.h"
 #include "recording/reader.h"
 #include "recording/sample_reader.h"
@@ -58,7 +59,7 @@ static gboolean read_rows(Rows *rows, const char *recording, GError **error)
         return FALSE;
     g_autofree char *warnings = pmon_reader_take_warnings(reader);
     if (warnings)
-        pmon_cli_say("%s", warnings);
+        pmon_say("%s", warnings);
     return rows->to_ns || pmon_fail(error, _("%s has no rows."), recording);
 }
 
@@ -69,7 +70,7 @@ static gboolean read_samples(PmonSampleReader *reader, const char *event, GError
     const char *name = pmon_sample_reader_name(reader);
     if (pmon_sample_reader_has_samples(reader)) {
         if (warnings)
-            pmon_cli_say("%s", warnings);
+            pmon_say("%s", warnings);
         return TRUE;
     }
     if (!warnings)
@@ -91,7 +92,7 @@ static gboolean fit_period(const Rows *rows, gint64 *from_ns, gint64 *to_ns, GEr
                                  "to %.3f s."),
                                (double)rows->from_ns / 1e9, (double)rows->to_ns / 1e9);
     if (*to_ns > rows->to_ns && *to_ns != PMON_SAMPLES_END)
-        pmon_cli_say(_("The recording ends at %.3f s."), (double)rows->to_ns / 1e9);
+        pmon_say(_("The recording ends at %.3f s."), (double)rows->to_ns / 1e9);
     *from_ns = MAX(*from_ns, rows->from_ns);
     *to_ns = MIN(*to_ns, rows->to_ns);
     return TRUE;
@@ -106,10 +107,10 @@ static gboolean check_detail(PmonSampling sampling, const PmonProfileReport *rep
                                     pmon_reason_text(no_waits))
                         : pmon_fail(error, _("%s was recorded without waits."), name);
     if (report->stacks && no_stacks)
-        pmon_cli_say(_("%s has no stacks. When it was recorded: %s"), name,
-                     pmon_reason_text(no_stacks));
+        pmon_say(_("%s has no stacks. When it was recorded: %s"), name,
+                 pmon_reason_text(no_stacks));
     else if (report->stacks && sampling.stacks == PMON_STACKS_NONE)
-        pmon_cli_say(_("%s was recorded without stacks."), name);
+        pmon_say(_("%s was recorded without stacks."), name);
     return TRUE;
 }
 

@@ -16,13 +16,6 @@ static JsonObject *add_object(JsonArray *array, const char *name)
     return object;
 }
 
-static JsonArray *add_array(JsonObject *object, const char *key)
-{
-    JsonArray *array = json_array_new();
-    json_object_set_array_member(object, key, array);
-    return array;
-}
-
 static void set_share(JsonObject *object, const char *key, const PmonRanking *ranking,
                       double weight)
 {
@@ -32,7 +25,7 @@ static void set_share(JsonObject *object, const char *key, const PmonRanking *ra
 /* A total is of the whole ranking, so a group's functions have none. */
 static void add_symbols(JsonObject *owner, const PmonRanking *ranking, const GPtrArray *symbols)
 {
-    JsonArray *array = add_array(owner, "functions");
+    JsonArray *array = pmon_cli_json_add_array(owner, "functions");
     for (guint i = 0; i < symbols->len; i++) {
         const PmonRankedFunction *symbol = symbols->pdata[i];
         JsonObject *object = add_object(array, symbol->name);
@@ -61,7 +54,7 @@ static void add_groups(JsonObject *root, const PmonRanking *ranking, PmonGroupin
                                        [PMON_BY_PROCESS] = "processes",
                                        [PMON_BY_THREAD] = "threads",
                                        [PMON_BY_MODULE] = "modules"};
-    JsonArray *array = add_array(root, keys[by]);
+    JsonArray *array = pmon_cli_json_add_array(root, keys[by]);
     const GPtrArray *groups = pmon_ranking_groups(ranking, by);
     for (guint i = 0; i < groups->len; i++) {
         const PmonRankedGroup *group = groups->pdata[i];
@@ -90,7 +83,7 @@ static JsonObject *add_frame(JsonArray *array, const PmonFunction *function)
 
 static void add_callers(JsonObject *owner, const PmonRanking *ranking, const PmonFunction *function)
 {
-    JsonArray *array = add_array(owner, "callers");
+    JsonArray *array = pmon_cli_json_add_array(owner, "callers");
     const GArray *callers = pmon_call_graph_callers(ranking->graph, function);
     for (guint i = 0; i < callers->len; i++) {
         const PmonRelative *caller = &g_array_index(callers, PmonRelative, i);
@@ -101,7 +94,7 @@ static void add_callers(JsonObject *owner, const PmonRanking *ranking, const Pmo
 
 static void add_lines(JsonObject *owner, const PmonRanking *ranking, const PmonFunction *function)
 {
-    JsonArray *array = add_array(owner, "lines");
+    JsonArray *array = pmon_cli_json_add_array(owner, "lines");
     const GArray *lines = pmon_call_graph_lines(ranking->graph, function);
     for (guint i = 0; i < lines->len; i++) {
         const PmonHotLine *line = &g_array_index(lines, PmonHotLine, i);
@@ -131,7 +124,7 @@ static void add_call_graph(JsonObject *root, const PmonRanking *ranking)
     }
     g_ptr_array_sort(functions, compare_totals);
     pmon_call_graph_find_all_relatives(ranking->graph);
-    JsonArray *array = add_array(root, "call_graph");
+    JsonArray *array = pmon_cli_json_add_array(root, "call_graph");
     for (guint i = 0; i < functions->len; i++) {
         const PmonFunction *function = functions->pdata[i];
         JsonObject *object = add_frame(array, function);
@@ -148,7 +141,7 @@ static void add_cuts(JsonObject *root, const PmonRanking *ranking)
         json_object_set_double_member(root, "cut_share", ranking->cut_share);
     else
         json_object_set_null_member(root, "cut_share");
-    JsonArray *array = add_array(root, "cuts");
+    JsonArray *array = pmon_cli_json_add_array(root, "cuts");
     for (PmonStackEnd end = 0; end < PMON_N_STACK_ENDS; end++) {
         if (!ranking->cut_shares[end])
             continue;
@@ -173,7 +166,7 @@ GString *pmon_profile_json(const PmonRanking *ranking, PmonGrouping by)
     json_object_set_string_member(root, "stacks", stack_kinds[ranking->sampling.stacks]);
     if (has_stacks(ranking))
         add_cuts(root, ranking);
-    JsonArray *notes = add_array(root, "notes");
+    JsonArray *notes = pmon_cli_json_add_array(root, "notes");
     for (guint i = 0; i < ranking->notes->len; i++)
         json_array_add_string_element(notes, ranking->notes->pdata[i]);
 

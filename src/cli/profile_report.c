@@ -7,6 +7,7 @@
 #include "cli/profile_table.h"
 #include "dataset/sample_export.h"
 #include "model/error.h"
+#include "model/printable.h"
 
 PmonProfileReport *pmon_profile_report_new(void)
 {
@@ -61,8 +62,8 @@ gboolean pmon_profile_report_prepare(PmonProfileReport *report, const PmonCli *c
     report->by = by;
     report->format = cli->json ? PMON_PROFILE_JSON : format;
     report->stacks |= report->waits || report->format == PMON_PROFILE_FOLDED;
-    if (by != PMON_BY_PROGRAM && (format == PMON_PROFILE_FOLDED || format == PMON_PROFILE_PPROF))
-        pmon_cli_say(_("--by has no effect on the %s format."), formats[format]);
+    if (by != PMON_BY_PROGRAM && pmon_profile_is_export(format))
+        pmon_say(_("--by has no effect on the %s format."), formats[format]);
     return TRUE;
 }
 
@@ -82,24 +83,23 @@ static void say_notes(const PmonProfileReport *report, const PmonRanking *rankin
     for (guint i = 0; i < ranking->notes->len; i++) {
         const char *note = ranking->notes->pdata[i];
         if (g_strcmp0(note, pmon_reason_text(ranking->sampling.no_stacks.reason)))
-            pmon_cli_say("%s", note);
+            pmon_say("%s", note);
     }
     if (!ranking->weight && ranking->by_cpu_time && !ranking->of_waits && !ranking->incomplete)
-        pmon_cli_say(_("Nothing ran for long enough to be sampled. --waits shows what waited."));
-    if (report->format != PMON_PROFILE_FOLDED && report->format != PMON_PROFILE_PPROF)
+        pmon_say(_("Nothing ran for long enough to be sampled. --waits shows what waited."));
+    if (!pmon_profile_is_export(report->format))
         return;
     g_autofree char *cuts = ranking->cut_share > 0 ? pmon_ranking_describe_cuts(ranking) : NULL;
     if (cuts)
-        pmon_cli_say("%s", cuts);
+        pmon_say("%s", cuts);
     if (report->format == PMON_PROFILE_FOLDED && !ranking->weight)
-        pmon_cli_say(_("There are no samples, so nothing is written."));
+        pmon_say(_("There are no samples, so nothing is written."));
 }
 
 gboolean pmon_profile_report_write(PmonProfileReport *report, PmonSamples *samples, gint64 from_ns,
                                    gint64 to_ns, GError **error)
 {
-    gboolean is_export =
-        report->format == PMON_PROFILE_FOLDED || report->format == PMON_PROFILE_PPROF;
+    gboolean is_export = pmon_profile_is_export(report->format);
     PmonSampleQuery query = {
         .from_ns = from_ns, .to_ns = to_ns, .waits = report->waits, .lists_functions = !is_export};
     g_autoptr(PmonRanking) ranking = pmon_samples_query(samples, &query);

@@ -12,6 +12,11 @@ typedef enum {
     PMON_PROFILE_PPROF,
 } PmonProfileFormat;
 
+static inline gboolean pmon_profile_is_export(PmonProfileFormat format)
+{
+    return format == PMON_PROFILE_FOLDED || format == PMON_PROFILE_PPROF;
+}
+
 typedef struct {
     GOptionEntry options[6];
     char *path, *by_name, *format_name;

@@ -9,6 +9,7 @@
 #include "cli/target.h"
 #include "host/startup.h"
 #include "model/error.h"
+#include "model/printable.h"
 #include "recording/header.h"
 #include "recording/sample_writer.h"
 
@@ -63,8 +64,8 @@ static void report_changes(Recording *recording, const PmonFrame *frame)
         gboolean is_link = verdict.reason && verdict.reason->code == PMON_REASON_LINK_DOWN;
         if (verdict.status != PMON_STATUS_OK && verdict.status != recording->statuses[i] &&
             !is_link) {
-            pmon_cli_say("%s: %s: %s", recording->schema->columns[i].name,
-                         pmon_status_name(verdict.status), pmon_reason_text(verdict.reason));
+            pmon_say("%s: %s: %s", recording->schema->columns[i].name,
+                     pmon_status_name(verdict.status), pmon_reason_text(verdict.reason));
             recording->statuses[i] = verdict.status;
         }
     }
@@ -79,9 +80,8 @@ static void report_lost_counts(Recording *recording, const PmonFrame *frame)
             (reason->code == PMON_REASON_COUNTS_LOST || reason->code == PMON_REASON_SUSPENDED ||
              reason->code == PMON_REASON_COUNTER_RESET || reason->code == PMON_REASON_LINK_SLOW) &&
             g_hash_table_add(recording->told_gaps, (gpointer)reason))
-            pmon_cli_say("%s: %s: %s", recording->schema->columns[i % frame->n_columns].name,
-                         pmon_verdict_status_name(frame->cells[i].verdict),
-                         pmon_reason_text(reason));
+            pmon_say("%s: %s: %s", recording->schema->columns[i % frame->n_columns].name,
+                     pmon_verdict_status_name(frame->cells[i].verdict), pmon_reason_text(reason));
     }
 }
 
@@ -94,12 +94,12 @@ static void warn_of_size(Recording *recording, const PmonSchema *schema)
     for (guint i = 0; i < schema->n_entities; i++)
         g_hash_table_add(recording->entities, GINT_TO_POINTER(schema->entities[i].id));
     if (g_hash_table_size(recording->entities) > most)
-        pmon_cli_say(pmon_schema_has_threads(schema)
-                         ? _("Events times threads are more than %d, so only other programs will "
-                             "open this recording.")
-                         : _("Events times CPUs are more than %d, so only other programs will open "
-                             "this recording."),
-                     PMON_MAX_FILE_CELLS);
+        pmon_say(pmon_schema_has_threads(schema)
+                     ? _("Events times threads are more than %d, so only other programs will "
+                         "open this recording.")
+                     : _("Events times CPUs are more than %d, so only other programs will open "
+                         "this recording."),
+                 PMON_MAX_FILE_CELLS);
 }
 
 static void take_schema(PmonSink *sink, const PmonSchema *schema)
@@ -153,7 +153,7 @@ static void on_delivered(PmonFeed *feed, gpointer recording)
 
 static void on_told(PmonFeed *feed, const char *text, gboolean is_error, gpointer recording)
 {
-    pmon_cli_say("%s", text);
+    pmon_say("%s", text);
 }
 
 static gboolean names_file(const char *output)
@@ -201,9 +201,9 @@ static void write_rows(Recording *recording, PmonFeed *feed, PmonCliTarget *targ
     if (recording->is_output_over)
         return;
     if (pmon_feed_merged_readings(feed))
-        pmon_cli_say(_("The output was too slow, so %u readings were merged into longer rows. No "
-                       "counts were lost."),
-                     pmon_feed_merged_readings(feed));
+        pmon_say(_("The output was too slow, so %u readings were merged into longer rows. No "
+                   "counts were lost."),
+                 pmon_feed_merged_readings(feed));
     if (recording->catching)
         pmon_catching_finish(recording->catching, &recording->error);
     if (recording->samples) {
@@ -227,7 +227,7 @@ static int run_target(Recording *recording, PmonFeed *feed, PmonCliTarget *targe
     write_rows(recording, feed, target);
     /* A server would keep the news of a failure back until the morning. */
     if (*error && pmon_cli_target_runs_on(target))
-        pmon_cli_say(_("%s The command runs on without being recorded."), (*error)->message);
+        pmon_say(_("%s The command runs on without being recorded."), (*error)->message);
     return pmon_cli_target_status(target);
 }
 

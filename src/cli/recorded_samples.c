@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "feed/questions.h"
 #include "model/error.h"
+#include "model/printable.h"
 #include "model/sample.h"
 
 struct PmonRecordedSamples {
@@ -26,8 +27,8 @@ static void say_lack(PmonRecordedSamples *samples, const char *what, PmonVerdict
     g_autofree char *advice = schema->host ? pmon_advise_on_permission(schema->host)
                                            : g_strdup(_("Add --unlock to ask for it."));
     if (is_news(samples, why.reason))
-        pmon_cli_say("%s %s%s%s", what, pmon_reason_text(why.reason), why.unlockable ? " " : "",
-                     why.unlockable ? advice : "");
+        pmon_say("%s %s%s%s", what, pmon_reason_text(why.reason), why.unlockable ? " " : "",
+                 why.unlockable ? advice : "");
 }
 
 static void take_samples(PmonSink *sink, const PmonSampleBatch *batch)
@@ -36,9 +37,9 @@ static void take_samples(PmonSink *sink, const PmonSampleBatch *batch)
     const PmonSampling *sampling = &batch->sampling;
     samples->refusal = sampling->verdict;
     if (sampling->user_only && !samples->has_told_user_only)
-        pmon_cli_say(_("Only user mode is sampled, since the kernel allows no more."));
+        pmon_say(_("Only user mode is sampled, since the kernel allows no more."));
     if (sampling->slowed && !samples->has_told_slowed)
-        pmon_cli_say("%s", pmon_reason_text(sampling->slowed));
+        pmon_say("%s", pmon_reason_text(sampling->slowed));
     samples->has_told_user_only |= sampling->user_only;
     samples->has_told_slowed |= sampling->slowed != NULL;
     say_lack(samples, _("The samples lack stacks."), sampling->no_stacks);
@@ -47,7 +48,7 @@ static void take_samples(PmonSink *sink, const PmonSampleBatch *batch)
     for (guint i = 0; i < batch->threads->len; i++) {
         const PmonReason *advice = g_array_index(batch->threads, PmonSampledThread, i).advice;
         if (is_news(samples, advice))
-            pmon_cli_say("%s", pmon_reason_text(advice));
+            pmon_say("%s", pmon_reason_text(advice));
     }
 }
 

@@ -6,6 +6,7 @@
 #include "feed/questions.h"
 #include "model/error.h"
 #include "model/flag.h"
+#include "model/printable.h"
 #include "sink/prometheus.h"
 
 #define DEFAULT_ADDRESS "127.0.0.1:9739"
@@ -82,9 +83,9 @@ static int serve(PmonCli *cli, PmonCliTarget *target, const PmonRequest *request
         return PMON_EXIT_FAILURE;
     if (!pmon_cli_target_start(target, error))
         return pmon_cli_target_status(target);
-    pmon_cli_say(_("Serving http://%s/metrics"), pmon_http_address(http));
+    pmon_say(_("Serving http://%s/metrics"), pmon_http_address(http));
     if (!pmon_http_is_loopback(http))
-        pmon_cli_say(_("Anybody who can reach that address can read the counts."));
+        pmon_say(_("Anybody who can reach that address can read the counts."));
     pmon_cli_target_run(target, has_lost_helper);
     /* Without it no CPU or cgroup could come back, and a service is started again. */
     if (*has_lost_helper)

@@ -5,6 +5,7 @@
 
 #include "feed/questions.h"
 #include "model/error.h"
+#include "model/printable.h"
 #include "model/text.h"
 
 static gboolean is_tracepoint_pattern(const char *spec)
@@ -55,7 +56,7 @@ static GStrv first_run(PmonCli *cli, PmonTarget watched)
     GStrv specs = pmon_offer_first_run(offer, &hardware);
     if (hardware.status != PMON_STATUS_OK) {
         g_autofree char *explanation = pmon_cli_explain(hardware);
-        pmon_cli_say(_("Hardware events are left out. %s"), explanation);
+        pmon_say(_("Hardware events are left out. %s"), explanation);
     }
     return specs;
 }
@@ -75,7 +76,7 @@ GStrv pmon_cli_specs(PmonCli *cli, PmonTarget watched, const PmonCliSpecs *wante
         return NULL;
     }
     if (has_group && wanted->share)
-        pmon_cli_say(_("While counters are shared, a group's events may take turns. Those of one "
-                       "formula stay together if they fit."));
+        pmon_say(_("While counters are shared, a group's events may take turns. Those of one "
+                   "formula stay together if they fit."));
     return g_steal_pointer(&specs);
 }

@@ -7,6 +7,7 @@
 #include "cli/stat_options.h"
 #include "cli/stat_pace.h"
 #include "model/error.h"
+#include "model/printable.h"
 #include "model/text.h"
 
 typedef struct {
@@ -95,7 +96,7 @@ static void note_status(Stat *stat, int status)
 {
     PmonStatResults *results = stat->results;
     if (status && !results->exit_status && results->is_repeated)
-        pmon_cli_say(_("Run %u ended with the status %d."), results->seconds->len, status);
+        pmon_say(_("Run %u ended with the status %d."), results->seconds->len, status);
     results->exit_status = results->exit_status ? results->exit_status : status;
 }
 
@@ -132,8 +133,7 @@ static int count(Stat *stat, PmonMeter *meter, GError **error)
     if (options->interval_ms) {
         pmon_stat_pace_finish(pace, to, error);
     } else if (stat->results->seconds->len && pmon_ending_was_asked()) {
-        pmon_cli_say(_("Run %u was interrupted, and is left out."),
-                     stat->results->seconds->len + 1);
+        pmon_say(_("Run %u was interrupted, and is left out."), stat->results->seconds->len + 1);
     } else {
         fill_in_times(stat, pmon_stat_results_add(stat->results, meter, from, to), &usage);
         note_status(stat, status);

@@ -6,6 +6,7 @@
 #include "cli/specs.h"
 #include "host/startup.h"
 #include "model/error.h"
+#include "model/printable.h"
 #include "model/text.h"
 
 /* A pattern such as syscalls:* matches some 700 tracepoints. */
@@ -191,8 +192,7 @@ static void add_in_modes(GStrvBuilder *specs, const PmonStatOptions *options, Pm
               : NULL;
     gboolean has_modes = measure && measure->verdict.status != PMON_STATUS_INVALID;
     if (modes && !has_modes)
-        pmon_cli_say(_("%s: counted as it is. A formula takes %s on each of its events."), spec,
-                     modes);
+        pmon_say(_("%s: counted as it is. A formula takes %s on each of its events."), spec, modes);
     g_strv_builder_add(specs, has_modes ? narrowed : spec);
 }
 

@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "dataset/dataset.h"
+#include "model/printable.h"
 #include "model/text.h"
 #include "model/unit.h"
 #include "recording/reader.h"
@@ -90,7 +91,7 @@ static GString *to_json(const Summary *summary)
 
 static void append_cell(GString *text, const char *cell)
 {
-    g_string_append_printf(text, "%*s%s", (int)MAX(14 - g_utf8_strlen(cell, -1), 1), "", cell);
+    pmon_cli_append_padded(g_string_append_c(text, ' '), cell, 13);
 }
 
 static void append_figure(GString *text, double value)
@@ -162,7 +163,7 @@ int pmon_command_summary(char **argv, GError **error)
         return PMON_EXIT_FAILURE;
     g_autofree char *warnings = pmon_reader_take_warnings(reader);
     if (warnings)
-        pmon_cli_say("%s", warnings);
+        pmon_say("%s", warnings);
     const PmonHistory *history = pmon_dataset_history(dataset);
     g_autoptr(GArray) series = list_series(dataset);
     Summary summary = {

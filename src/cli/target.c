@@ -10,6 +10,7 @@
 #include "host/startup.h"
 #include "model/error.h"
 #include "model/flag.h"
+#include "model/printable.h"
 
 PmonCliTarget *pmon_cli_target_new(void)
 {
@@ -134,7 +135,7 @@ gboolean pmon_cli_target_prepare(PmonCliTarget *target, PmonCli *cli, GError **e
     target->program->on_end = pmon_set_flag;
     target->program->data = &target->has_ended;
     if (target->program->left_out)
-        pmon_cli_say("%s", target->program->left_out);
+        pmon_say("%s", target->program->left_out);
     return TRUE;
 }
 

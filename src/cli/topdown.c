@@ -6,6 +6,7 @@
 #include "feed/topdown.h"
 #include "host/startup.h"
 #include "model/error.h"
+#include "model/printable.h"
 
 #define LABEL_WIDTH 34
 
@@ -105,15 +106,15 @@ static gboolean check_top(const PmonTree *tree, const PmonSchema *schema, guint 
     all.name = (char *)PMON_TREE_TOP;
     pmon_cli_say_limits(&all);
     if (deepest < level)
-        pmon_cli_say(_("The tree ends at level %u here. A vendor's metric file may have more: see "
-                       "--event-list."),
-                     deepest);
+        pmon_say(_("The tree ends at level %u here. A vendor's metric file may have more: see "
+                   "--event-list."),
+                 deepest);
     return TRUE;
 }
 
 static void on_told(PmonFeed *feed, const char *text, gboolean is_error, gpointer unused)
 {
-    pmon_cli_say("%s", text);
+    pmon_say("%s", text);
 }
 
 static int run(PmonCli *cli, PmonCliTarget *target, guint level, const char *path, GError **error)

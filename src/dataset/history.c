@@ -55,12 +55,6 @@ void pmon_history_free(PmonHistory *history)
     g_free(history);
 }
 
-void pmon_history_clear_series(PmonHistory *history, guint series)
-{
-    pmon_series_clear(&history->series[series]);
-    history->series[series] = empty_series(history);
-}
-
 void pmon_history_weigh(PmonHistory *history, guint series, gboolean is_percentage)
 {
     history->series[series].is_weighted = TRUE;

@@ -54,7 +54,6 @@ void pmon_history_forget_before(PmonHistory *history, gint64 time_ns);
 /* Takes a cell for each series; those that @frame lacks are absent. A frame that starts after the
  * last one ended gets a gap before it, and one that ends no later than the last is ignored. */
 void pmon_history_append(PmonHistory *history, const PmonFrame *frame);
-void pmon_history_clear_series(PmonHistory *history, guint series);
 /* From now on, the series' mean goes by its cells' weights. */
 void pmon_history_weigh(PmonHistory *history, guint series, gboolean is_percentage);
 /* Series i becomes the one that was @sources[i], or an empty one for PMON_NO_SERIES. */

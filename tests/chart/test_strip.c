@@ -52,7 +52,7 @@ static void test_scrolling_equals_redraw(void)
                 pmon_view_pan(&view, g_test_rand_double_range(-0.2, 0.2), 0,
                               pmon_history_last_ns(history));
             if (step == 80)
-                pmon_history_clear_series(history, 0);
+                pmon_history_arrange(history, (guint[]){PMON_NO_SERIES}, 1);
             update(strip, history, &view, scale, &light);
             if (step % 10 == 0)
                 assert_equals_redraw(strip, history, &view, scale);

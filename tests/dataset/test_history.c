@@ -69,6 +69,11 @@ static void test_replay(void)
     g_assert_cmpint(row, ==, 3);
 }
 
+static void clear_second_series(PmonHistory *history)
+{
+    pmon_history_arrange(history, (guint[]){0, PMON_NO_SERIES, 2, 3}, 4);
+}
+
 static void test_any_period_equals_a_plain_sum(void)
 {
     enum { ROWS = 9000, CLEARED = 777 };
@@ -76,7 +81,7 @@ static void test_any_period_equals_a_plain_sum(void)
     g_autofree double *values = g_new0(double, ROWS);
     for (int i = 0; i < ROWS; i++) {
         if (i == CLEARED)
-            pmon_history_clear_series(history, 1);
+            clear_second_series(history);
         values[i] = g_test_rand_int_range(0, 9) ? g_test_rand_double_range(-1, 9) : NAN;
         add(history, i * MS, (i + 1) * MS, values[i], 1);
     }
@@ -201,7 +206,7 @@ static void test_merged_rows_keep_their_figures(void)
         double value = g_test_rand_int_range(0, 9) ? g_test_rand_double_range(-1, 9) : NAN;
         for (int twice = 0; twice < 2; twice++) {
             if (i == ROWS - 9999)
-                pmon_history_clear_series(twice ? whole : merged, 1);
+                clear_second_series(twice ? whole : merged);
             add(twice ? whole : merged, i * MS, (i + 1) * MS, value, 1);
         }
         g_assert_cmpuint(pmon_history_bytes(merged), <=, BUDGET);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/text.h"
+
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define MAX_DIGITS 64
 
@@ -51,6 +53,22 @@ gboolean pmon_cells_split(char *line, char separator, GPtrArray *cells)
         if (!more)
             return TRUE;
     }
+}
+
+guint pmon_cells_find(const GPtrArray *cells, const char *title)
+{
+    guint place = 0;
+    while (place < cells->len && !pmon_text_equal(cells->pdata[place], title))
+        place++;
+    return place;
+}
+
+guint pmon_cells_count_filled(const GPtrArray *cells)
+{
+    guint count = cells->len;
+    while (count && !*(const char *)cells->pdata[count - 1])
+        count--;
+    return count;
 }
 
 static gsize prefix_length(const char *text, const char *const *prefixes)

@@ -13,6 +13,16 @@ typedef enum {
 char *pmon_cell_trim(char *cell);
 /* Cuts @line up in place, without quotes and surrounding space. FALSE if a quote stays open. */
 gboolean pmon_cells_split(char *line, char separator, GPtrArray *cells);
+/* The place of @title in any letter case, or else the number of cells. */
+guint pmon_cells_find(const GPtrArray *cells, const char *title);
+/* How many there are up to the last that is not empty. */
+guint pmon_cells_count_filled(const GPtrArray *cells);
+
+static inline gboolean pmon_cells_have(const GPtrArray *cells, const char *title)
+{
+    return pmon_cells_find(cells, title) < cells->len;
+}
+
 /* @mark is the file's decimal mark, or 0 until a cell that can be read only one way sets it. */
 PmonNumberResult pmon_cell_number(const char *cell, char *mark, double *value);
 /* Sets @mark, if it is 0, from the first of @cells, from @first on, that tells. */

@@ -134,19 +134,6 @@ static PmonVerdict verdict_member(JsonObject *object, const char *name)
                                   pmon_reason_from_json(reason));
 }
 
-/* NULL if it lists none. */
-static PmonCpus *cpus_member(JsonObject *object)
-{
-    JsonArray *list = pmon_json_as_array(json_object_get_member(object, "cpus"));
-    g_autoptr(PmonCpus) cpus = pmon_cpus_new();
-    for (guint i = 0; list && i < json_array_get_length(list); i++) {
-        int cpu = pmon_json_as_index(json_array_get_element(list, i), PMON_MAX_CPUS - 1);
-        if (cpu >= 0)
-            pmon_cpus_add(cpus, cpu);
-    }
-    return cpus->len ? g_steal_pointer(&cpus) : NULL;
-}
-
 static void read_meaning(PmonColumn *column, JsonObject *object)
 {
     take_text(&column->spec, object, "spec");
@@ -231,7 +218,7 @@ static gboolean read_entity(JsonObject *object, PmonEntity *entity)
         .kind = cpu < 0 ? PMON_ENTITY_CORE : PMON_ENTITY_CPU,
         .id = cpu < 0 ? core : cpu,
         .core = core < 0 ? PMON_NO_CORE : core,
-        .cpus = cpus_member(object),
+        .cpus = pmon_json_cpus(object, "cpus"),
     };
     return TRUE;
 }
@@ -298,7 +285,7 @@ PmonSchema *pmon_json_header_read(const PmonLines *lines, GError **error)
     take_text(&schema->host, header, "host");
     for (guint i = 0; i < schema->n_columns; i++)
         schema->columns[i].of_cgroup = schema->cgroup != NULL;
-    schema->cpus = cpus_member(header);
+    schema->cpus = pmon_json_cpus(header, "cpus");
     int interval_ms =
         pmon_json_as_index(json_object_get_member(header, "interval_ms"), PMON_MAX_INTERVAL_MS);
     schema->interval_ms = MAX(interval_ms, 0);

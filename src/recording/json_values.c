@@ -67,3 +67,15 @@ gboolean pmon_json_boolean(JsonObject *object, const char *name, gboolean fallba
     JsonNode *node = json_object_get_member(object, name);
     return holds(node, G_TYPE_BOOLEAN) ? json_node_get_boolean(node) : fallback;
 }
+
+PmonCpus *pmon_json_cpus(JsonObject *object, const char *name)
+{
+    JsonArray *list = pmon_json_as_array(json_object_get_member(object, name));
+    g_autoptr(PmonCpus) cpus = pmon_cpus_new();
+    for (guint i = 0; list && i < json_array_get_length(list); i++) {
+        int cpu = pmon_json_as_index(json_array_get_element(list, i), PMON_MAX_CPUS - 1);
+        if (cpu >= 0)
+            pmon_cpus_add(cpus, cpu);
+    }
+    return cpus->len ? g_steal_pointer(&cpus) : NULL;
+}

@@ -3,6 +3,8 @@
 
 #include <json-glib/json-glib.h>
 
+#include "model/cpus.h"
+
 #define PMON_JSON_MAX_DEPTH 16
 
 /* NULL unless @text is one value, in UTF-8, that nests at most PMON_JSON_MAX_DEPTH deep. */
@@ -22,3 +24,5 @@ int pmon_json_as_index(JsonNode *node, int max);
 
 const char *pmon_json_string(JsonObject *object, const char *name);
 gboolean pmon_json_boolean(JsonObject *object, const char *name, gboolean fallback);
+/* A list of CPU numbers. NULL if it has none. */
+PmonCpus *pmon_json_cpus(JsonObject *object, const char *name);

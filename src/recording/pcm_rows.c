@@ -10,7 +10,6 @@
 
 #define WHOLE_GROUP "System"
 #define SECONDS_PER_DAY 86400
-#define NOWHERE G_MAXUINT
 
 struct PmonPcmRows {
     PmonLines *lines;
@@ -33,22 +32,13 @@ static const char *cell_at(const GPtrArray *cells, guint place)
     return place < cells->len ? cells->pdata[place] : "";
 }
 
-static guint find_title(const GPtrArray *cells, const char *title)
-{
-    for (guint i = 0; i < cells->len; i++) {
-        if (pmon_text_equal(cells->pdata[i], title))
-            return i;
-    }
-    return NOWHERE;
-}
-
 char pmon_pcm_separator(const char *line)
 {
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     for (const char *separator = ",;\t|"; *separator; separator++) {
         g_autofree char *copy = g_strdup(line);
         if (pmon_cells_split(copy, *separator, cells) && cells->len > 2 &&
-            find_title(cells, "Date") != NOWHERE && find_title(cells, "Time") != NOWHERE)
+            pmon_cells_have(cells, "Date") && pmon_cells_have(cells, "Time"))
             return *separator;
     }
     return 0;
@@ -111,8 +101,8 @@ PmonPcmRows *pmon_pcm_rows_new(PmonLines *lines, PmonSink *sink, char separator,
         .last_s = -1,
     };
     pmon_cells_split(lines->text, separator, pcm->cells);
-    pcm->date_place = find_title(pcm->cells, "Date");
-    pcm->time_place = find_title(pcm->cells, "Time");
+    pcm->date_place = pmon_cells_find(pcm->cells, "Date");
+    pcm->time_place = pmon_cells_find(pcm->cells, "Time");
     pcm->n_titles = pcm->cells->len;
     g_autoptr(PmonSchema) header = pmon_schema_new(0, 0);
     if (!read_titles(pcm, header, above, error)) {
@@ -220,35 +210,28 @@ static gboolean read_value(PmonPcmRows *pcm, guint column, GError **error)
                place + 1);
 }
 
-static guint count_filled(const GPtrArray *cells)
-{
-    guint count = cells->len;
-    while (count && !*(const char *)cells->pdata[count - 1])
-        count--;
-    return count;
-}
-
 gboolean pmon_pcm_rows_read(PmonPcmRows *pcm, PmonRows *rows, GError **error)
 {
     PmonLines *lines = pcm->lines;
     gboolean is_closed = pmon_cells_split(lines->text, pcm->separator, pcm->cells);
     const char *date = cell_at(pcm->cells, pcm->date_place);
+    guint n_filled = pmon_cells_count_filled(pcm->cells);
     /* PCM ends a row only as it begins the next. */
     if (!lines->ended && (!is_closed || pcm->cells->len < pcm->n_titles ||
                           (pcm->n_titles == pcm->n_named && lines->more != PMON_MORE_NEVER))) {
-        (count_filled(pcm->cells) ? pmon_lines_put_back_cut_off : pmon_lines_put_back)(lines);
+        (n_filled ? pmon_lines_put_back_cut_off : pmon_lines_put_back)(lines);
         return TRUE;
     }
     if (!is_closed)
         return pmon_lines_fail(lines, error, _("A quote is not closed on this line."));
-    if (!count_filled(pcm->cells) || *cell_at(pcm->cells, 0) == '#' ||
-        pmon_text_equal(date, "Date") || pmon_text_equal(date, WHOLE_GROUP))
+    if (!n_filled || *cell_at(pcm->cells, 0) == '#' || pmon_text_equal(date, "Date") ||
+        pmon_text_equal(date, WHOLE_GROUP))
         return TRUE;
-    if (count_filled(pcm->cells) > pcm->n_named)
+    if (n_filled > pcm->n_named)
         return pmon_lines_fail(lines, error,
                                _("Column %u has a value but no title. Give it one or remove "
                                  "it; a number with a comma needs quotes in a CSV file."),
-                               count_filled(pcm->cells));
+                               n_filled);
     g_autofree char *time = g_strjoin(" ", date, cell_at(pcm->cells, pcm->time_place), NULL);
     pmon_cells_find_mark(pcm->cells, MAX(pcm->date_place, pcm->time_place) + 1, &pcm->mark);
     if (!pcm->mark && strchr(cell_at(pcm->cells, pcm->time_place), ','))

@@ -64,13 +64,7 @@ static gboolean add_event(PmonSide *side, JsonObject *event)
 
 static void read_setting(PmonSide *side, JsonObject *root)
 {
-    JsonArray *list = pmon_json_as_array(member(root, "cpus"));
-    g_autoptr(PmonCpus) cpus = pmon_cpus_new();
-    for (guint i = 0; list && i < MIN(json_array_get_length(list), PMON_MAX_CPUS); i++) {
-        int cpu = pmon_json_as_index(json_array_get_element(list, i), PMON_MAX_CPUS - 1);
-        if (cpu >= 0)
-            pmon_cpus_add(cpus, cpu);
-    }
+    g_autoptr(PmonCpus) cpus = pmon_json_cpus(root, "cpus");
     const char *host = pmon_json_string(root, "host");
     side->processor = pmon_printable(pmon_json_string(root, "processor"));
     side->host = member(root, "host") ? pmon_printable(host ? host : "") : NULL;

@@ -219,15 +219,6 @@ static gboolean place_fields(Titles *titles, const Title *all, guint count, GErr
     return TRUE;
 }
 
-static gboolean has_title(const GPtrArray *cells, const char *title)
-{
-    for (guint i = 0; i < cells->len; i++) {
-        if (pmon_text_equal(cells->pdata[i], title))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 PmonTableHeader *pmon_table_header_read(PmonLines *lines, char separator, GError **error)
 {
     if (!pmon_header_check_text(lines, error))
@@ -245,7 +236,7 @@ PmonTableHeader *pmon_table_header_read(PmonLines *lines, char separator, GError
     pmon_cells_split(lines->text, separator, cells);
     /* One of the two alone is a formula's label. */
     titles.is_of_threads =
-        has_title(cells, PMON_TITLE_TID) && has_title(cells, PMON_TITLE_THREAD_NAME);
+        pmon_cells_have(cells, PMON_TITLE_TID) && pmon_cells_have(cells, PMON_TITLE_THREAD_NAME);
     if (titles.is_of_threads)
         header->kind = PMON_ENTITY_THREAD;
     g_autofree Title *all = g_new(Title, cells->len);

@@ -176,21 +176,13 @@ static gboolean read_cells(PmonTableRows *table, PmonRows *rows, GError **error)
     return pmon_rows_add(rows, &row, error);
 }
 
-static gboolean is_blank(const GPtrArray *cells)
-{
-    for (guint i = 0; i < cells->len; i++)
-        if (*(const char *)cells->pdata[i])
-            return FALSE;
-    return TRUE;
-}
-
 gboolean pmon_table_rows_read(PmonTableRows *table, PmonRows *rows, GError **error)
 {
     PmonLines *lines = table->lines;
     gboolean is_comment = *lines->text == '#' && lines->text[1] != '#';
     gboolean quoted_end = lines->last && g_str_has_suffix(lines->text, "\"");
     gboolean closed = pmon_cells_split(lines->text, table->header->separator, table->cells);
-    if (is_comment || (closed && is_blank(table->cells))) {
+    if (is_comment || (closed && !pmon_cells_count_filled(table->cells))) {
         if (!lines->ended)
             pmon_lines_put_back(lines);
         return TRUE;

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
+#include <string.h>
 
 #include "model/unit.h"
 
@@ -87,11 +88,9 @@ gboolean pmon_amounts_differ(PmonAmount before, PmonAmount after)
 static const PmonCallNode *child_named(const PmonCallNode *node, const PmonFunction *function)
 {
     guint first = 0, end = pmon_call_node_n_children(node), count = end;
-    PmonFunction least = {.name = function->name, .module = ""};
     while (first < end) {
         guint middle = first + (end - first) / 2;
-        const PmonFunction *there = pmon_call_node_child(node, middle)->function;
-        if (!g_str_equal(there->name, least.name) && pmon_function_compare(there, &least) < 0)
+        if (strcmp(pmon_call_node_child(node, middle)->function->name, function->name) < 0)
             first = middle + 1;
         else
             end = middle;

@@ -1,9 +1,7 @@
 #include "source/published_source.h"
 
 #include <errno.h>
-#include <glib/gi18n-lib.h>
 #include <pthread.h>
-#include <unistd.h>
 
 #include "catalog/published_events.h"
 #include "host/resources.h"

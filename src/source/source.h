@@ -1,4 +1,4 @@
-/* Something that gives readings: a perf group, the OS counters, or published counters. */
+/* Something that gives readings: a perf group, or one of the polled sources. */
 #pragma once
 
 #include "catalog/measure.h"

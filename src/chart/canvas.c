@@ -29,17 +29,14 @@ gboolean pmon_canvas_resize(PmonCanvas *canvas, int width, int height, double sc
     return resized;
 }
 
-gboolean pmon_canvas_place(PmonCanvas *canvas, const PmonView *view, int width, int height,
-                           double scale)
+void pmon_canvas_place(PmonCanvas *canvas, const PmonView *view)
 {
-    gboolean resized = pmon_canvas_resize(canvas, width, height, scale);
     if (view->span_ns != canvas->span_ns)
         pmon_canvas_keep(canvas, 0, 0);
     canvas->span_ns = view->span_ns;
     canvas->pixel_ns = (double)MAX(view->span_ns, PMON_VIEW_MIN_SPAN_NS) / canvas->width;
     cairo_surface_flush(canvas->surface);
     scroll(canvas, pmon_canvas_column_at(canvas, view->end_ns - 1) + 1 - canvas->width);
-    return resized;
 }
 
 void pmon_canvas_keep(PmonCanvas *canvas, gint64 from, gint64 end)

@@ -21,9 +21,8 @@ typedef void (*PmonPaintFunc)(gint64 from, gint64 end, gpointer data);
 
 /* TRUE if the image's size or scale changed. */
 gboolean pmon_canvas_resize(PmonCanvas *canvas, int width, int height, double scale);
-/* The same, and scrolls it. */
-gboolean pmon_canvas_place(PmonCanvas *canvas, const PmonView *view, int width, int height,
-                           double scale);
+/* Scrolls it to @view, once it has a size. */
+void pmon_canvas_place(PmonCanvas *canvas, const PmonView *view);
 /* The columns outside these need drawing again. */
 void pmon_canvas_keep(PmonCanvas *canvas, gint64 from, gint64 end);
 /* Calls @paint for the columns that need it. FALSE if none does. */

@@ -176,7 +176,8 @@ PmonChanges pmon_heatmap_update(PmonHeatmap *heatmap, const PmonDataset *dataset
     g_return_val_if_fail(scale > 0 && heatmap->bands.schema == pmon_dataset_schema(dataset), 0);
     Job job = {heatmap, dataset};
     PmonChanges changes = 0;
-    gboolean resized = pmon_canvas_place(&heatmap->canvas, view, width, height, scale);
+    gboolean resized = pmon_canvas_resize(&heatmap->canvas, width, height, scale);
+    pmon_canvas_place(&heatmap->canvas, view);
     resized |= pmon_bands_fit(&heatmap->bands, dataset, heatmap->column, view);
     if (fit_axis(heatmap, &job, view) || resized || !heatmap->is_drawn ||
         !pmon_style_equal(style, &heatmap->style)) {

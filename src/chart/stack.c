@@ -88,7 +88,8 @@ PmonChanges pmon_stack_update(PmonStack *stack, const PmonHistory *history, cons
 {
     PmonCanvas *canvas = &stack->canvas;
     guint generation = stack->n_layers ? pmon_history_generation(history, stack->series[0]) : 0;
-    gboolean is_new = pmon_canvas_place(canvas, view, width, height, scale);
+    gboolean is_new = pmon_canvas_resize(canvas, width, height, scale);
+    pmon_canvas_place(canvas, view);
     is_new |= history != stack->history || style->dark != stack->style.dark ||
               generation != stack->generation;
     gint64 first_ns = pmon_history_first_ns(history), last_ns = pmon_history_last_ns(history);

@@ -135,7 +135,7 @@ PmonChanges pmon_strip_update(PmonStrip *strip, const PmonHistory *history, guin
     strip->is_blank = isnan(seen.max) && is_blank(history, series, view, width);
     if (was_blank && strip->is_blank && !changes)
         return 0;
-    pmon_canvas_place(canvas, view, width, height, scale);
+    pmon_canvas_place(canvas, view);
     follow_history(strip, history, series);
     if (pmon_canvas_paint(canvas, paint, &(Job){strip, history, series}))
         changes |= PMON_CHANGED_PIXELS;

@@ -93,7 +93,7 @@ PmonFrameLook pmon_flame_look(const PmonFlame *flame, const PmonFlameBox *box, g
     return look;
 }
 
-double pmon_flame_row_top(const PmonFlame *flame, const PmonFlameArea *area, guint row)
+static double row_top(const PmonFlame *flame, const PmonFlameArea *area, guint row)
 {
     double from_root = (double)row * area->row_height - round(area->scroll);
     return pmon_flame_is_inverted(flame) ? from_root : area->height - from_root - area->row_height;
@@ -113,7 +113,7 @@ cairo_rectangle_t pmon_flame_bounds(const PmonFlame *flame, const PmonFlameArea 
 {
     double left = round(box->x), width = round(box->x + box->width) - left;
     return (cairo_rectangle_t){.x = left,
-                               .y = pmon_flame_row_top(flame, area, box->node->depth),
+                               .y = row_top(flame, area, box->node->depth),
                                .width = width > 2 ? width - 1 : width,
                                .height = area->row_height - 1};
 }

@@ -14,7 +14,6 @@ typedef struct {
     double scroll; /* how far the root's edge lies outside: the bottom, or inverted the top */
 } PmonFlameArea;
 
-double pmon_flame_row_top(const PmonFlame *flame, const PmonFlameArea *area, guint row);
 /* NULL where there is none. */
 const PmonFlameBox *pmon_flame_hit(const PmonFlame *flame, const PmonFlameArea *area, double x,
                                    double y);

@@ -3,7 +3,6 @@
 #include <glib/gi18n-lib.h>
 
 #include "dataset/function_changes.h"
-#include "model/request.h"
 #include "recording/table_titles.h"
 
 char *pmon_format_share(double share)

@@ -3,5 +3,5 @@
 
 #include "session/session.h"
 
-/* @path is as for pmon_file_feed_new(). */
+/* @given is as for pmon_file_feed_new(). */
 gboolean pmon_session_play(PmonSession *session, const char *given, GError **error);

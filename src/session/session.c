@@ -1,7 +1,6 @@
 #include "session/session.h"
 
 #include <glib/gi18n-lib.h>
-#include <stdio.h>
 
 #include "model/printable.h"
 #include "sink/recorder.h"

@@ -5,8 +5,8 @@
 #include <glib.h>
 #include <sys/types.h>
 
-/* A process has at most one of these: closing any descriptor of the file drops its locks. */
-/* Those on the cores of one host, which is NULL for this machine. */
+/* Those on the cores of one host, which is NULL for this machine. A process has at most one of
+ * these: closing any descriptor of the file drops its locks. */
 typedef struct PmonClaims PmonClaims;
 
 /* FALSE if this user has never claimed a core. Opening creates the file. */

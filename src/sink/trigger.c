@@ -31,6 +31,11 @@ static void announce(gpointer data)
         trigger->listener.changed(trigger->listener.data);
 }
 
+static gboolean wants_spikes(const PmonTrigger *trigger)
+{
+    return trigger->spikes && trigger->n_ended < trigger->settings.count;
+}
+
 static void remember(PmonTrigger *trigger, const PmonSpike *spike)
 {
     if (trigger->history->len == MAX_SPIKES_KEPT)
@@ -148,7 +153,7 @@ static void take_schema(PmonSink *sink, const PmonSchema *schema)
 static void take_frame(PmonSink *sink, const PmonFrame *frame)
 {
     PmonTrigger *trigger = (PmonTrigger *)sink;
-    if (trigger->spikes && trigger->n_ended < trigger->settings.count)
+    if (wants_spikes(trigger))
         pmon_spikes_judge(trigger->spikes, pmon_dataset_schema(trigger->dataset), frame);
 }
 
@@ -261,15 +266,13 @@ void pmon_trigger_set_threshold(PmonTrigger *trigger, double threshold)
 
 void pmon_trigger_fire(PmonTrigger *trigger)
 {
-    if (trigger->spikes && trigger->n_ended < trigger->settings.count)
+    if (wants_spikes(trigger))
         pmon_spikes_fire(trigger->spikes);
 }
 
 static const PmonSpike *current_spike(const PmonTrigger *trigger)
 {
-    return trigger->spikes && trigger->n_ended < trigger->settings.count
-               ? pmon_spikes_current(trigger->spikes)
-               : NULL;
+    return wants_spikes(trigger) ? pmon_spikes_current(trigger->spikes) : NULL;
 }
 
 gboolean pmon_trigger_is_busy(const PmonTrigger *trigger)

@@ -19,7 +19,7 @@ ui_lib = static_library('ui', ui_resources,
   'inquiry.c', 'sampled_chooser.c', 'table.c', 'table_cell.c', 'table_model.c', 'thread_view.c',
   'what_ran.c', 'what_ran_actions.c', 'what_ran_export.c', 'what_ran_footer.c', 'what_ran_offer.c',
   'what_ran_words.c',
-  'formula_preview.c', 'pane.c', 'pane_wayland.c', 'pane_x11.c', 'presence.c',
+  'formula_preview.c', 'index_list.c', 'pane.c', 'pane_wayland.c', 'pane_x11.c', 'presence.c',
   'node_row.c', 'stack_view.c', 'tree_panel.c',
   'baselines.c', 'change_tables.c', 'compare_panel.c', 'offset_track.c', 'ranking_pair.c',
   dependencies: ui_needs)

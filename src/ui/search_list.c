@@ -1,72 +1,22 @@
 #include "ui/search_list.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "catalog/entry.h"
 #include "model/text.h"
+#include "ui/index_list.h"
+#include "ui/keys.h"
 
 #define SMALL_TEXT 0.85
 #define DIM_TEXT 0.65
 #define FIRST_RENEWAL_MS 400
 #define RENEWAL_MS 1000
 
-/* The model has a blank object for each match. A search changes what the rows show and keeps their
- * widgets, which take longer to make than the search itself. */
-#define PMON_TYPE_MATCHES (pmon_matches_get_type())
-G_DECLARE_FINAL_TYPE(PmonMatches, pmon_matches, PMON, MATCHES, GObject)
-
-struct _PmonMatches {
-    GObject parent;
-    GArray *items;
-};
-
-static GType matches_item_type(GListModel *model)
-{
-    return G_TYPE_OBJECT;
-}
-
-static guint matches_count(GListModel *model)
-{
-    return PMON_MATCHES(model)->items->len;
-}
-
-static gpointer matches_item(GListModel *model, guint position)
-{
-    return position < matches_count(model) ? g_object_new(G_TYPE_OBJECT, NULL) : NULL;
-}
-
-static void matches_model_init(GListModelInterface *model)
-{
-    model->get_item_type = matches_item_type;
-    model->get_n_items = matches_count;
-    model->get_item = matches_item;
-}
-
-G_DEFINE_FINAL_TYPE_WITH_CODE(PmonMatches, pmon_matches, G_TYPE_OBJECT,
-                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, matches_model_init))
-
-static void pmon_matches_finalize(GObject *object)
-{
-    g_array_unref(PMON_MATCHES(object)->items);
-    G_OBJECT_CLASS(pmon_matches_parent_class)->finalize(object);
-}
-
-static void pmon_matches_class_init(PmonMatchesClass *klass)
-{
-    G_OBJECT_CLASS(klass)->finalize = pmon_matches_finalize;
-}
-
-static void pmon_matches_init(PmonMatches *self)
-{
-    self->items = g_array_new(FALSE, FALSE, sizeof(guint));
-}
-
 struct _PmonSearchList {
     GtkBox parent;
     const PmonSearchSource *source;
     gpointer data;
     GtkWidget *field, *view;
-    PmonMatches *matches;
+    PmonIndexList *model;
+    GArray *matches; /* the model's */
     GtkSingleSelection *selection;
     GHashTable *rows;     /* the GtkListItems that are bound */
     GPtrArray *haystacks; /* filled by the first search */
@@ -76,23 +26,21 @@ struct _PmonSearchList {
 
 G_DEFINE_FINAL_TYPE(PmonSearchList, pmon_search_list, GTK_TYPE_BOX)
 
-int pmon_search_list_marked(PmonSearchList *self)
+static int marked_item(PmonSearchList *self)
 {
     guint position = gtk_single_selection_get_selected(self->selection);
-    return position < self->matches->items->len
-               ? (int)g_array_index(self->matches->items, guint, position)
-               : -1;
+    return position < self->matches->len ? (int)g_array_index(self->matches, guint, position) : -1;
 }
 
 static void on_marked(PmonSearchList *self)
 {
     if (self->source->marked && !self->is_searching)
-        self->source->marked(pmon_search_list_marked(self), self->data);
+        self->source->marked(marked_item(self), self->data);
 }
 
 static void mark(PmonSearchList *self, guint position)
 {
-    if (position >= self->matches->items->len)
+    if (position >= self->matches->len)
         return;
     gtk_single_selection_set_selected(self->selection, position);
     gtk_widget_activate_action(self->view, "list.scroll-to-item", "u", position);
@@ -129,9 +77,9 @@ static void insert_from(PangoAttrList *attributes, guint start, PangoAttribute *
 static void fill_row(PmonSearchList *self, GtkListItem *row)
 {
     guint position = gtk_list_item_get_position(row);
-    if (position >= self->matches->items->len)
+    if (position >= self->matches->len)
         return;
-    guint item = g_array_index(self->matches->items, guint, position);
+    guint item = g_array_index(self->matches, guint, position);
     PmonRowText parts = self->source->describe(item, self->data);
     g_autofree char *name = parts.name, *aside = parts.aside, *detail = parts.detail;
     g_autofree char *text =
@@ -163,14 +111,12 @@ static void search(PmonSearchList *self)
     self->is_searching = TRUE;
     if (self->source->searching)
         self->source->searching(text, self->data);
-    guint before = self->matches->items->len;
-    g_array_set_size(self->matches->items, 0);
-    find_matches(self, text, self->matches->items);
-    guint after = self->matches->items->len, kept = MIN(before, after);
+    guint before = self->matches->len;
+    g_array_set_size(self->matches, 0);
+    find_matches(self, text, self->matches);
     pmon_search_list_redraw(self);
-    if (before != after)
-        g_list_model_items_changed(G_LIST_MODEL(self->matches), kept, before - kept, after - kept);
-    if (after)
+    pmon_index_list_changed(self->model, before);
+    if (self->matches->len)
         gtk_widget_activate_action(self->view, "list.scroll-to-item", "u", 0);
     gtk_single_selection_set_selected(self->selection, GTK_INVALID_LIST_POSITION);
     if (*text)
@@ -198,7 +144,7 @@ GtkEditable *pmon_search_list_field(PmonSearchList *self)
 
 void pmon_search_list_activate(PmonSearchList *self)
 {
-    self->source->activated(pmon_search_list_marked(self), self->data);
+    self->source->activated(marked_item(self), self->data);
 }
 
 void pmon_search_list_step(PmonSearchList *self, int rows)
@@ -213,8 +159,7 @@ static void renew(gpointer data)
     gboolean is_in_use =
         gtk_widget_get_state_flags(self->view) & GTK_STATE_FLAG_PRELIGHT ||
         gtk_adjustment_get_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view))) > 0;
-    self->source->renew(pmon_search_list_marked(self) < 0 && (self->n_renewals < 2 || !is_in_use),
-                        self->data);
+    self->source->renew(marked_item(self) < 0 && (self->n_renewals < 2 || !is_in_use), self->data);
     self->timer =
         g_timeout_add_once(self->n_renewals++ ? RENEWAL_MS : FIRST_RENEWAL_MS, renew, self);
 }
@@ -268,8 +213,9 @@ static void pmon_search_list_init(PmonSearchList *self)
 {
     self->haystacks = g_ptr_array_new_with_free_func(g_free);
     self->rows = g_hash_table_new(NULL, NULL);
-    self->matches = g_object_new(PMON_TYPE_MATCHES, NULL);
-    self->selection = gtk_single_selection_new(G_LIST_MODEL(self->matches));
+    self->model = g_object_new(PMON_TYPE_INDEX_LIST, NULL);
+    self->matches = pmon_index_list_indexes(self->model);
+    self->selection = gtk_single_selection_new(G_LIST_MODEL(self->model));
     g_object_set(self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);
     GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
     g_signal_connect_swapped(factory, "setup", G_CALLBACK(on_row_setup), self);
@@ -277,10 +223,10 @@ static void pmon_search_list_init(PmonSearchList *self)
     g_signal_connect_swapped(factory, "unbind", G_CALLBACK(g_hash_table_remove), self->rows);
     self->view = gtk_list_view_new(GTK_SELECTION_MODEL(self->selection), factory);
     self->field = gtk_search_entry_new();
-    GtkEventController *keys = gtk_event_controller_key_new();
-    gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
-    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_field_key), self);
-    gtk_widget_add_controller(self->field, keys);
+    gtk_event_controller_set_propagation_phase(
+        pmon_add_controller(self->field, gtk_event_controller_key_new(), "key-pressed",
+                            G_CALLBACK(on_field_key), self),
+        GTK_PHASE_CAPTURE);
     g_signal_connect_swapped(self->field, "changed", G_CALLBACK(search), self);
     g_signal_connect_swapped(self->field, "activate", G_CALLBACK(pmon_search_list_activate), self);
     g_signal_connect_swapped(self->view, "activate", G_CALLBACK(pmon_search_list_activate), self);

@@ -38,4 +38,3 @@ void pmon_search_list_step(PmonSearchList *self, int rows);
 /* As Enter does. */
 void pmon_search_list_activate(PmonSearchList *self);
 GtkEditable *pmon_search_list_field(PmonSearchList *self);
-int pmon_search_list_marked(PmonSearchList *self);

@@ -8,42 +8,19 @@
 #include "recording/table_titles.h"
 
 struct _PmonTableModel {
-    GObject parent;
+    PmonIndexList parent;
     const PmonTableColumn *columns;
     guint n_columns;
     GPtrArray *titles;
     GArray *values; /* of PmonTableValue, row by row */
     GPtrArray *keys;
     GStringChunk *text;
-    GArray *listed; /* of indexes */
+    GArray *listed; /* the parent's indexes */
     guint sorted_column;
     gboolean is_reversed;
 };
 
-static GType item_type(GListModel *model)
-{
-    return G_TYPE_OBJECT;
-}
-
-static guint count_items(GListModel *model)
-{
-    return PMON_TABLE_MODEL(model)->listed->len;
-}
-
-static gpointer make_item(GListModel *model, guint position)
-{
-    return position < count_items(model) ? g_object_new(G_TYPE_OBJECT, NULL) : NULL;
-}
-
-static void model_init(GListModelInterface *model)
-{
-    model->get_item_type = item_type;
-    model->get_n_items = count_items;
-    model->get_item = make_item;
-}
-
-G_DEFINE_FINAL_TYPE_WITH_CODE(PmonTableModel, pmon_table_model, G_TYPE_OBJECT,
-                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, model_init))
+G_DEFINE_FINAL_TYPE(PmonTableModel, pmon_table_model, PMON_TYPE_INDEX_LIST)
 
 void pmon_table_model_set_title(PmonTableModel *self, guint column, const char *title)
 {
@@ -136,9 +113,7 @@ void pmon_table_model_list(PmonTableModel *self, const char *search, guint colum
     self->sorted_column = column;
     self->is_reversed = is_reversed;
     g_array_sort_with_data(self->listed, compare, self);
-    guint after = self->listed->len, kept = MIN(before, after);
-    if (before != after)
-        g_list_model_items_changed(G_LIST_MODEL(self), kept, before - kept, after - kept);
+    pmon_index_list_changed(PMON_INDEX_LIST(self), before);
 }
 
 guint pmon_table_model_index(PmonTableModel *self, guint position)
@@ -202,7 +177,6 @@ static void pmon_table_model_finalize(GObject *object)
     g_array_unref(self->values);
     g_ptr_array_unref(self->keys);
     g_string_chunk_free(self->text);
-    g_array_unref(self->listed);
     G_OBJECT_CLASS(pmon_table_model_parent_class)->finalize(object);
 }
 
@@ -217,7 +191,7 @@ static void pmon_table_model_init(PmonTableModel *self)
     self->titles = g_ptr_array_new_with_free_func(g_free);
     self->keys = g_ptr_array_new();
     self->text = g_string_chunk_new(4096);
-    self->listed = g_array_new(FALSE, FALSE, sizeof(guint));
+    self->listed = pmon_index_list_indexes(PMON_INDEX_LIST(self));
 }
 
 PmonTableModel *pmon_table_model_new(const PmonTableColumn *columns)

@@ -1,9 +1,8 @@
 /* What a table holds: rows of plain values, of which those that match a search are listed in some
- * order. As a list model it has a blank object for each listed row, so new figures and another
- * order change what the rows show and keep their widgets, which are slow to make. */
+ * order. */
 #pragma once
 
-#include <gio/gio.h>
+#include "ui/index_list.h"
 
 typedef enum {
     PMON_TABLE_NAME,  /* takes the room that is left */
@@ -30,7 +29,7 @@ typedef struct {
 } PmonTableValue;
 
 #define PMON_TYPE_TABLE_MODEL (pmon_table_model_get_type())
-G_DECLARE_FINAL_TYPE(PmonTableModel, pmon_table_model, PMON, TABLE_MODEL, GObject)
+G_DECLARE_FINAL_TYPE(PmonTableModel, pmon_table_model, PMON, TABLE_MODEL, PmonIndexList)
 
 /* Borrows @columns. */
 PmonTableModel *pmon_table_model_new(const PmonTableColumn *columns);

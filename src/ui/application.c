@@ -1,7 +1,5 @@
 #include "ui/application.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "config.h"
 #include "model/flag.h"
 #include "model/printable.h"

@@ -144,11 +144,7 @@ void pmon_catch_dialog_show(GtkWindow *parent, PmonScene *scene, guint column)
                                       pmon_scene_controls(scene) != NULL, NULL));
     dialog->problem = add_wide(dialog, new_text(NULL, "error"));
     gtk_widget_set_visible(GTK_WIDGET(dialog->problem), FALSE);
-    GtkWidget *button =
-        add_wide(dialog, g_object_new(GTK_TYPE_BUTTON, "label", _("_Catch"), "use-underline", TRUE,
-                                      "halign", GTK_ALIGN_END, NULL));
-    gtk_widget_add_css_class(button, "suggested-action");
-    g_signal_connect_swapped(button, "clicked", G_CALLBACK(arm), dialog);
+    add_wide(dialog, pmon_dialog_button(_("_Catch"), G_CALLBACK(arm), dialog));
 
     dialog->window = pmon_dialog_new(parent, _("Catch When"), GTK_WIDGET(dialog->grid));
     g_object_set_data_full(G_OBJECT(dialog->window), "dialog", dialog, g_free);

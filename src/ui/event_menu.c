@@ -81,10 +81,10 @@ GMenuModel *pmon_event_menu_new(PmonScene *scene, guint column)
     if (!pmon_scene_offer(scene))
         return column_menu(schema);
     GMenu *menu = g_menu_new(), *more = g_menu_new();
-    pmon_menu_add_section(menu, NULL, recent_section(scene, schema->columns[column].spec));
-    pmon_menu_add_section(menu, NULL, families_section(pmon_scene_offer(scene)));
+    pmon_menu_add_section(menu, recent_section(scene, schema->columns[column].spec));
+    pmon_menu_add_section(menu, families_section(pmon_scene_offer(scene)));
     pmon_menu_add(more, _("More Events…"), "win.browse", NULL);
-    pmon_menu_add_section(menu, NULL, more);
+    pmon_menu_add_section(menu, more);
     return G_MENU_MODEL(menu);
 }
 
@@ -114,9 +114,9 @@ GMenuModel *pmon_presets_menu_new(PmonScene *scene)
     pmon_menu_add(manage, _("Save as Preset…"), "win.save-preset", NULL);
     if (g_menu_model_get_n_items(G_MENU_MODEL(removal)))
         pmon_menu_add_submenu(manage, _("Remove"), g_steal_pointer(&removal));
-    pmon_menu_add_section(menu, NULL, built_in);
-    pmon_menu_add_section(menu, NULL, own);
-    pmon_menu_add_section(menu, NULL, manage);
+    pmon_menu_add_section(menu, built_in);
+    pmon_menu_add_section(menu, own);
+    pmon_menu_add_section(menu, manage);
     pmon_controls_tell_problems(pmon_scene_controls(scene));
     return G_MENU_MODEL(menu);
 }

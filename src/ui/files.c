@@ -89,11 +89,10 @@ typedef struct {
 static void unstack(PmonStackView *stack, GArray *plots)
 {
     const GArray *columns = pmon_stack_view_columns(stack);
-    PmonValueAxis axis = {0};
     for (guint i = 0; i < columns->len; i++) {
         g_array_set_size(plots, i + 1);
         g_array_index(plots, PmonPicturePlot, i) =
-            (PmonPicturePlot){.column = g_array_index(columns, guint, i), .axis = axis};
+            (PmonPicturePlot){.column = g_array_index(columns, guint, i)};
     }
 }
 

@@ -26,7 +26,7 @@ struct _PmonFunctionView {
     GtkBox *halves, *list_side, *detail_side;
     GtkWidget *opener, *back, *switcher, *field;
     GtkLabel *name, *opener_name;
-    GtkToggleButton *callers, *callees, *lines;
+    GtkToggleButton *callees, *lines;
     PmonTable *table, *last_focused;
     PmonFunctionDetails *details;
 
@@ -267,7 +267,6 @@ static void pmon_function_view_class_init(PmonFunctionViewClass *klass)
     gtk_widget_class_bind_template_child(widget_class, PmonFunctionView, field);
     gtk_widget_class_bind_template_child(widget_class, PmonFunctionView, name);
     gtk_widget_class_bind_template_child(widget_class, PmonFunctionView, opener_name);
-    gtk_widget_class_bind_template_child(widget_class, PmonFunctionView, callers);
     gtk_widget_class_bind_template_child(widget_class, PmonFunctionView, callees);
     gtk_widget_class_bind_template_child(widget_class, PmonFunctionView, lines);
     gtk_widget_class_bind_template_callback(widget_class, open_details);

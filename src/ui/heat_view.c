@@ -4,6 +4,7 @@
 
 #include "chart/heatmap.h"
 #include "chart/readout.h"
+#include "ui/keys.h"
 #include "ui/launch.h"
 #include "ui/paint.h"
 
@@ -193,9 +194,8 @@ static void pmon_heat_view_class_init(PmonHeatViewClass *klass)
 
 static void pmon_heat_view_init(PmonHeatView *self)
 {
-    GtkEventController *keys = gtk_event_controller_key_new();
-    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
-    gtk_widget_add_controller(GTK_WIDGET(self), keys);
+    pmon_add_controller(self, gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key),
+                        self);
     self->map = pmon_heatmap_new();
     self->marked = NO_MARK;
 }

@@ -9,7 +9,6 @@
 #define LATE_MS 150
 /* Samples, their names and the pieces of a long wait may come this long after their rows. */
 #define STRAGGLING_NS (3 * PMON_NS_PER_S)
-#define STARTING_NS (100 * PMON_NS_PER_MS)
 
 typedef struct {
     gint64 from_ns, to_ns;
@@ -54,7 +53,7 @@ static void fit_to_sampling(PmonInquiry *self, const PmonDataset *dataset, Quest
     const PmonHistory *history = pmon_dataset_history(dataset);
     gint64 first_ns = pmon_history_first_ns(history);
     if (question->from_ns <= self->started_ns && self->started_ns < question->to_ns &&
-        self->started_ns - first_ns < STARTING_NS)
+        self->started_ns - first_ns < PMON_SAMPLING_LAG_NS)
         question->from_ns = self->started_ns;
     if (pmon_dataset_flow(dataset) == PMON_FLOW_ENDED &&
         question->to_ns >= pmon_history_last_ns(history))
@@ -79,8 +78,8 @@ static Question present_question(PmonInquiry *self)
     question.from_ns = from_ns <= self->started_ns && self->started_ns < question.to_ns
                            ? PMON_SAMPLES_START
                            : from_ns;
-    question.begins_unsampled =
-        question.from_ns == PMON_SAMPLES_START && self->started_ns - from_ns >= STARTING_NS;
+    question.begins_unsampled = question.from_ns == PMON_SAMPLES_START &&
+                                self->started_ns - from_ns >= PMON_SAMPLING_LAG_NS;
     question.span_ns = is_to_end ? view->span_ns : 0;
     return question;
 }

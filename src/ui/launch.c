@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "host/install.h"
+#include "ui/keys.h"
 
 typedef enum { ON_SAME_COMPUTER, ON_ANY_COMPUTER } Place;
 
@@ -99,7 +100,6 @@ static gboolean on_drop(PmonScene *scene, const GValue *value)
 
 void pmon_launch_accept_drops(PmonScene *scene, GtkWidget *widget)
 {
-    GtkDropTarget *target = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);
-    g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), scene);
-    gtk_widget_add_controller(widget, GTK_EVENT_CONTROLLER(target));
+    pmon_add_controller(widget, gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY), "drop",
+                        G_CALLBACK(on_drop), scene);
 }

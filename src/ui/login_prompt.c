@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <sys/prctl.h>
 
+#include "model/flag.h"
 #include "model/printable.h"
 #include "ui/dialogs.h"
 
@@ -56,11 +57,6 @@ static GtkWindow *ask(const char *host, const char *prompt, const char *kind, As
                                                        .data = asking});
 }
 
-static void on_closed(Asking *asking)
-{
-    asking->is_closed = TRUE;
-}
-
 char *pmon_login_prompt(const char *host, const char *prompt)
 {
     pid_t ssh = getppid();
@@ -70,7 +66,7 @@ char *pmon_login_prompt(const char *host, const char *prompt)
     const char *kind = g_getenv("SSH_ASKPASS_PROMPT");
     Asking asking = {0};
     g_signal_connect_swapped(ask(host, printable, kind, &asking), "unrealize",
-                             G_CALLBACK(on_closed), &asking);
+                             G_CALLBACK(pmon_set_flag), &asking.is_closed);
     while (!asking.is_closed)
         g_main_context_iteration(NULL, TRUE);
     /* Left to itself, ssh would try an empty password and ask again. */

@@ -27,8 +27,8 @@ void pmon_menu_add_submenu(GMenu *menu, const char *text, gpointer inner)
     g_object_unref(inner);
 }
 
-void pmon_menu_add_section(GMenu *menu, const char *label, gpointer inner)
+void pmon_menu_add_section(GMenu *menu, gpointer inner)
 {
-    g_menu_append_section(menu, label, inner);
+    g_menu_append_section(menu, NULL, inner);
     g_object_unref(inner);
 }

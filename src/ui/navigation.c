@@ -160,6 +160,14 @@ void pmon_navigation_add_to_plot(PmonPlot *plot, const PmonMenuOpener *opener)
                         G_CALLBACK(on_plot_key), pointer);
 }
 
+/* The factor for the view's span; 0 for a key that does not zoom. */
+static double zoom_of(guint key)
+{
+    if (key == GDK_KEY_plus || key == GDK_KEY_equal || key == GDK_KEY_KP_Add)
+        return 1 / KEY_ZOOM;
+    return key == GDK_KEY_minus || key == GDK_KEY_KP_Subtract ? KEY_ZOOM : 0;
+}
+
 static gboolean on_axis_key(PmonScene *scene, guint key, guint code, GdkModifierType state)
 {
     PmonTimeline *timeline = pmon_scene_timeline(scene);
@@ -172,10 +180,8 @@ static gboolean on_axis_key(PmonScene *scene, guint key, guint code, GdkModifier
         pmon_timeline_nudge(timeline, dataset, direction * SELECT_STEP, !(state & GDK_SHIFT_MASK));
     else if (direction)
         pmon_timeline_pan(timeline, dataset, direction * PAN_STEP);
-    else if (key == GDK_KEY_plus || key == GDK_KEY_equal || key == GDK_KEY_KP_Add)
-        pmon_timeline_zoom(timeline, dataset, 1 / KEY_ZOOM, -1);
-    else if (key == GDK_KEY_minus || key == GDK_KEY_KP_Subtract)
-        pmon_timeline_zoom(timeline, dataset, KEY_ZOOM, -1);
+    else if (zoom_of(key) > 0)
+        pmon_timeline_zoom(timeline, dataset, zoom_of(key), -1);
     else if (key == GDK_KEY_Home)
         pmon_timeline_show_all(timeline, dataset);
     else if (key == GDK_KEY_End)
@@ -206,8 +212,7 @@ static gboolean on_key_in_view(PmonScene *scene, guint key, guint code, GdkModif
 {
     GtkWidget *focus =
         gtk_root_get_focus(gtk_widget_get_root(gtk_event_controller_get_widget(keys)));
-    gboolean is_zoom = key == GDK_KEY_plus || key == GDK_KEY_equal || key == GDK_KEY_KP_Add ||
-                       key == GDK_KEY_minus || key == GDK_KEY_KP_Subtract;
+    gboolean is_zoom = zoom_of(key) > 0;
     if (!focus || state & GDK_CONTROL_MASK || gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER) ||
         (GTK_IS_EDITABLE(focus) && (is_zoom || *gtk_editable_get_text(GTK_EDITABLE(focus)))))
         return GDK_EVENT_PROPAGATE;

@@ -1,5 +1,5 @@
-/* What a graph and the heat map have in common: a column's title and figures, over a picture on
- * the timeline. */
+/* What a graph, the heat map and the stack have in common: a column's title and figures, over a
+ * picture on the timeline. */
 #pragma once
 
 #include "chart/axis.h"

@@ -4,6 +4,7 @@
 
 #include "ui/graph.h"
 #include "ui/heat_view.h"
+#include "ui/keys.h"
 #include "ui/presence.h"
 #include "ui/stack_view.h"
 
@@ -127,9 +128,8 @@ static void fill_page(PmonPlots *self, Page *page, const PmonSchema *schema)
                                   "homogeneous", TRUE, "margin-top", 2, NULL);
     for (guint i = 0; i < count; i++) {
         PmonPlot *plot = pmon_plot_new(types[page - self->pages], self->scene, i);
-        GtkEventController *focus = gtk_event_controller_focus_new();
-        g_signal_connect_swapped(focus, "enter", G_CALLBACK(on_plot_focus), self);
-        gtk_widget_add_controller(GTK_WIDGET(plot), focus);
+        pmon_add_controller(plot, gtk_event_controller_focus_new(), "enter",
+                            G_CALLBACK(on_plot_focus), self);
         pmon_navigation_add_to_plot(plot, &self->opener);
         if (count > PMON_GRAPHS)
             gtk_widget_set_size_request(GTK_WIDGET(plot), -1, SCROLLED_GRAPH_HEIGHT);

@@ -1,4 +1,5 @@
-/* The plots of the dataset that is shown: a graph for each column, or a heat map if it is split. */
+/* The plots of the dataset that is shown: a graph for each column, a heat map if it is split, or
+ * the top-down stack. */
 #pragma once
 
 #include "ui/navigation.h"

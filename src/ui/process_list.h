@@ -1,4 +1,4 @@
-/* The user's processes, newest first. The one chosen gets a new window. */
+/* The user's processes, busiest first. The one chosen gets a new window. */
 #pragma once
 
 #include "ui/scene.h"

@@ -6,8 +6,6 @@
 
 /* A period that runs along is asked about no more often. */
 #define REST_MS 1000
-/* Counting begins a moment before sampling does. */
-#define STARTING_NS (100 * PMON_NS_PER_MS)
 
 struct _PmonRankingPair {
     GObject parent;
@@ -118,7 +116,8 @@ static const char *fit_to_samples(PmonRankingPair *self, const PmonBaseline *bas
                  "--profile”.");
     gint64 lost_before_ns = MAX(before_ns - periods->before_from_ns, 0),
            lost_after_ns = MAX(after_ns - periods->from_ns, 0);
-    if (baseline->kind == PMON_BASELINE_RUN && MAX(lost_before_ns, lost_after_ns) > STARTING_NS)
+    if (baseline->kind == PMON_BASELINE_RUN &&
+        MAX(lost_before_ns, lost_after_ns) > PMON_SAMPLING_LAG_NS)
         lost_before_ns = lost_after_ns = MAX(lost_before_ns, lost_after_ns);
     periods->before_from_ns += lost_before_ns;
     periods->from_ns += lost_after_ns;

@@ -1,6 +1,7 @@
 #include "ui/ruler.h"
 
 #include "ui/jumps.h"
+#include "ui/keys.h"
 #include "ui/paint.h"
 
 #define MARK_SIZE 6
@@ -143,12 +144,9 @@ static void pmon_ruler_class_init(PmonRulerClass *klass)
 static void pmon_ruler_init(PmonRuler *self)
 {
     gtk_widget_set_size_request(GTK_WIDGET(self), -1, PMON_TIME_AXIS_HEIGHT);
-    GtkEventController *click = GTK_EVENT_CONTROLLER(gtk_gesture_click_new()),
-                       *motion = gtk_event_controller_motion_new();
-    g_signal_connect_swapped(click, "released", G_CALLBACK(on_click), self);
-    g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
-    gtk_widget_add_controller(GTK_WIDGET(self), click);
-    gtk_widget_add_controller(GTK_WIDGET(self), motion);
+    pmon_add_controller(self, gtk_gesture_click_new(), "released", G_CALLBACK(on_click), self);
+    pmon_add_controller(self, gtk_event_controller_motion_new(), "motion", G_CALLBACK(on_motion),
+                        self);
 }
 
 GtkWidget *pmon_ruler_new(PmonScene *scene)

@@ -213,7 +213,7 @@ gboolean pmon_scene_is_unseen(PmonScene *self)
     return self->is_unseen;
 }
 
-static gboolean can_sample_on(PmonScene *self)
+gboolean pmon_scene_can_sample_on(PmonScene *self)
 {
     return pmon_channel_can(pmon_session_shown(self->session), PMON_FEED_SAMPLES) &&
            pmon_dataset_flow(pmon_scene_dataset(self)) != PMON_FLOW_ENDED;
@@ -221,14 +221,16 @@ static gboolean can_sample_on(PmonScene *self)
 
 gboolean pmon_scene_samples_for_what_ran(PmonScene *self)
 {
-    return can_sample_on(self) && !pmon_session_keeps_sampling(self->session) && !self->baseline;
+    return pmon_scene_can_sample_on(self) && !pmon_session_keeps_sampling(self->session) &&
+           !self->baseline;
 }
 
 void pmon_scene_show_what_ran(PmonScene *self, gboolean shown)
 {
     self->shows_what_ran = shown;
     self->hides_what_ran = !shown && self->baseline && pmon_session_is_sampling(self->session);
-    if (shown ? can_sample_on(self) : !self->baseline && pmon_session_is_sampling(self->session))
+    if (shown ? pmon_scene_can_sample_on(self)
+              : !self->baseline && pmon_session_is_sampling(self->session))
         pmon_session_set_sampling(self->session, shown);
     else
         pmon_session_announce(self->session, PMON_SESSION_STATE);

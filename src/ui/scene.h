@@ -7,6 +7,9 @@
 #include "dataset/diagnosis.h"
 #include "session/controls.h"
 
+/* Counting begins a moment before sampling does: less than this. */
+#define PMON_SAMPLING_LAG_NS (100 * PMON_NS_PER_MS)
+
 #define PMON_TYPE_SCENE (pmon_scene_get_type())
 G_DECLARE_FINAL_TYPE(PmonScene, pmon_scene, PMON, SCENE, GObject)
 
@@ -38,6 +41,8 @@ gboolean pmon_scene_selection(PmonScene *self, gint64 *from_ns, gint64 *to_ns);
 void pmon_scene_set_unseen(PmonScene *self, gboolean unseen);
 gboolean pmon_scene_is_unseen(PmonScene *self);
 
+/* Whether the feed that is shown can sample, and has not ended. */
+gboolean pmon_scene_can_sample_on(PmonScene *self);
 /* The What Ran panel. Showing it starts sampling where that can be done. */
 void pmon_scene_show_what_ran(PmonScene *self, gboolean shown);
 gboolean pmon_scene_shows_what_ran(PmonScene *self);

@@ -157,8 +157,8 @@ GMenuModel *pmon_settings_menu_new(PmonScene *scene, guint column)
         pmon_menu_add(how, _("Unlock Counters…"), "win.unlock", NULL);
     pmon_menu_add_submenu(rest, _("File"), file_menu(controls != NULL));
     pmon_menu_add_submenu(rest, _("More"), more_menu(controls != NULL));
-    pmon_menu_add_section(menu, NULL, what);
-    pmon_menu_add_section(menu, NULL, how);
-    pmon_menu_add_section(menu, NULL, rest);
+    pmon_menu_add_section(menu, what);
+    pmon_menu_add_section(menu, how);
+    pmon_menu_add_section(menu, rest);
     return G_MENU_MODEL(menu);
 }

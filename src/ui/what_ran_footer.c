@@ -38,13 +38,9 @@ static void show_flame(PmonWhatRanFooter *self)
                            has_room && *gtk_label_get_text(self->cuts) &&
                                (is_wide || !gtk_widget_get_visible(GTK_WIDGET(self->matched))));
     gtk_widget_set_visible(self->zoom_button, is_shown && pmon_flame_zoomed(flame)->parent);
-
-    PmonScene *scene = pmon_inquiry_scene(self->inquiry);
-    PmonSession *session = pmon_scene_session(scene);
     gtk_widget_set_visible(self->chooser,
                            has_room && !pmon_inquiry_is_of_waits(self->inquiry) &&
-                               pmon_channel_can(pmon_session_shown(session), PMON_FEED_SAMPLES) &&
-                               pmon_dataset_flow(pmon_scene_dataset(scene)) != PMON_FLOW_ENDED);
+                               pmon_scene_can_sample_on(pmon_inquiry_scene(self->inquiry)));
 }
 
 static void show_notes(PmonWhatRanFooter *self, gboolean has_ranking)

@@ -60,7 +60,7 @@ static void append_period(GString *text, PmonInquiry *inquiry)
     still.view.live = FALSE;
     g_autofree char *from =
         pmon_time_format(pmon_timeline_base(&still, dataset), from_ns, PMON_NS_PER_MS);
-    /* TRANSLATORS: a length of time, and when it began. */
+    /* Translators: a length of time, and when it began. */
     g_string_append_printf(g_string_append_c(text, ' '), _("%.3f s from %s."),
                            (double)(to_ns - from_ns) / PMON_NS_PER_S, from);
 }

@@ -29,7 +29,7 @@ static void show_flame(PmonWhatRanFooter *self)
     gboolean is_wide = gtk_widget_get_width(GTK_WIDGET(self)) >= WIDE_WIDTH,
              has_room = is_wide || !readout;
     g_autofree char *share = pmon_format_share(pmon_flame_matched_share(flame));
-    /* TRANSLATORS: %s is a share, such as "12.5 %". */
+    /* Translators: %s is a share, such as "12.5 %". */
     g_autofree char *matched = g_strdup_printf(_("%s matched"), share);
     gtk_label_set_text(self->status, readout ? readout : self->summary);
     gtk_label_set_text(self->matched, matched);
@@ -59,7 +59,7 @@ static void show_cuts(PmonWhatRanFooter *self, const PmonRanking *ranking)
 {
     g_autofree char *causes = ranking ? pmon_ranking_describe_cuts(ranking) : NULL;
     g_autofree char *share = causes ? pmon_format_share(ranking->cut_share) : NULL;
-    /* TRANSLATORS: %s is the share of stacks that lack their outer end, such as "0.4 %". */
+    /* Translators: %s is the share of stacks that lack their outer end, such as "0.4 %". */
     g_autofree char *text = causes ? g_strdup_printf(_("%s cut"), share) : g_strdup("");
     gtk_label_set_text(self->cuts, text);
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->cuts), causes);
@@ -80,7 +80,7 @@ static void refresh(PmonWhatRanFooter *self)
                               : g_strdup(hint ? hint : "");
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->status), self->summary);
     const char *threads = pmon_inquiry_threads_name(self->inquiry);
-    /* TRANSLATORS: %s is a thread's name, or "3 threads". */
+    /* Translators: %s is a thread's name, or "3 threads". */
     g_autofree char *filter = threads ? g_strdup_printf(_("Only %s"), threads) : NULL;
     gtk_label_set_text(self->filter, filter ? filter : "");
     gtk_widget_set_visible(self->filter_button, filter != NULL);

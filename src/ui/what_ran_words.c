@@ -214,7 +214,7 @@ PmonRemark pmon_what_ran_notes(PmonInquiry *inquiry)
     } else if (thread) {
         g_autofree char *name = g_utf8_substring(
             thread->program, 0, MIN(g_utf8_strlen(thread->program, -1), MAX_NAME_CHARACTERS));
-        /* TRANSLATORS: %s is a program's name. */
+        /* Translators: %s is a program's name. */
         remark = (PmonRemark){.remedy = g_strdup_printf(_("Follow %s"), name),
                               .action = "ran.follow",
                               .pid = thread->pid};

@@ -6,6 +6,7 @@
 #include <pwd.h>
 
 #include "catalog/kinds.h"
+#include "host/process.h"
 #include "host/segment.h"
 #include "model/printable.h"
 #include "model/text.h"
@@ -104,14 +105,11 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
 /* Others' counters go by another spec, so that nobody can add to root's own. */
 static char *user_suffix(uid_t user)
 {
-    struct passwd entry, *found = NULL;
-    char strings[4096];
     if (user == geteuid())
         return g_strdup("");
-    getpwuid_r(user, &entry, strings, sizeof strings, &found);
-    return found && pmon_segment_is_name(found->pw_name, TRUE)
-               ? g_strconcat("@", found->pw_name, NULL)
-               : g_strdup_printf("@%u", user);
+    g_autofree char *name = pmon_user_name(user);
+    return pmon_segment_is_name(name, TRUE) ? g_strconcat("@", name, NULL)
+                                            : g_strdup_printf("@%u", user);
 }
 
 static void list_program(const PmonHost *host, uid_t user, const char *program, GPtrArray *entries)

@@ -264,7 +264,7 @@ GArray *pmon_listed_processes_new(void)
     return processes;
 }
 
-static char *user_name(uid_t user)
+char *pmon_user_name(uid_t user)
 {
     struct passwd entry, *found = NULL;
     char strings[4096];
@@ -290,7 +290,7 @@ static char *name_user(pid_t pid, GHashTable *names)
         return g_strdup("?");
     uid_t user = g_ascii_strtoull(line + strlen("\nUid:"), NULL, 10);
     if (!g_hash_table_contains(names, GUINT_TO_POINTER(user)))
-        g_hash_table_insert(names, GUINT_TO_POINTER(user), user_name(user));
+        g_hash_table_insert(names, GUINT_TO_POINTER(user), pmon_user_name(user));
     return g_strdup(g_hash_table_lookup(names, GUINT_TO_POINTER(user)));
 }
 

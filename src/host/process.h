@@ -47,6 +47,9 @@ typedef enum { PMON_ACCESS_GONE, PMON_ACCESS_ALLOWED, PMON_ACCESS_DENIED } PmonA
 /* Whether this user may look into @pid. Sets @owner where so. */
 PmonAccess pmon_process_access(pid_t pid, uid_t *owner);
 
+/* Printable; the number where it has no name. */
+char *pmon_user_name(uid_t user);
+
 /* An executable mapping, as the kernel described it. */
 typedef struct {
     guint64 start, end, offset;

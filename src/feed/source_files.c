@@ -15,11 +15,6 @@ typedef struct {
     char *caveat;
 } File;
 
-struct PmonSourceFiles {
-    gint64 sampled_us;
-    GPtrArray *files;
-};
-
 static void file_free(gpointer data)
 {
     File *file = data;
@@ -27,20 +22,6 @@ static void file_free(gpointer data)
     g_strfreev(file->lines);
     g_free(file->caveat);
     g_free(file);
-}
-
-PmonSourceFiles *pmon_source_files_new(gint64 sampled_us)
-{
-    PmonSourceFiles *files = g_new(PmonSourceFiles, 1);
-    *files = (PmonSourceFiles){.sampled_us = sampled_us,
-                               .files = g_ptr_array_new_with_free_func(file_free)};
-    return files;
-}
-
-void pmon_source_files_free(PmonSourceFiles *files)
-{
-    g_ptr_array_unref(files->files);
-    g_free(files);
 }
 
 /* Returns its caveat. */
@@ -67,31 +48,30 @@ static char *read_file(File *file, gint64 sampled_us)
 }
 
 /* NULL past the limit. */
-static File *find_file(PmonSourceFiles *files, const char *path)
+static File *find_file(GPtrArray *files, const char *path, gint64 sampled_us)
 {
-    for (guint i = 0; i < files->files->len; i++) {
-        File *file = files->files->pdata[i];
+    for (guint i = 0; i < files->len; i++) {
+        File *file = files->pdata[i];
         if (g_str_equal(file->path, path))
             return file;
     }
-    if (files->files->len == PMON_MAX_SOURCE_FILES)
+    if (files->len == PMON_MAX_SOURCE_FILES)
         return NULL;
     File *file = g_new0(File, 1);
     file->path = g_strdup(path);
-    file->caveat = read_file(file, files->sampled_us);
-    g_ptr_array_add(files->files, file);
+    file->caveat = read_file(file, sampled_us);
+    g_ptr_array_add(files, file);
     return file;
 }
 
-char *pmon_source_files_line(PmonSourceFiles *files, const char *path, guint number)
+static char *quote_line(File *file, guint number)
 {
-    File *file = find_file(files, path);
-    if (!file || !file->lines || !number)
+    if (!file->lines || !number)
         return NULL;
     if (number > file->n_lines) {
         g_free(file->caveat);
-        file->caveat =
-            g_strdup_printf(_("%s has no line %u, so it is not what was profiled."), path, number);
+        file->caveat = g_strdup_printf(_("%s has no line %u, so it is not what was profiled."),
+                                       file->path, number);
         return NULL;
     }
     const char *line = g_strstrip(file->lines[number - 1]);
@@ -100,13 +80,13 @@ char *pmon_source_files_line(PmonSourceFiles *files, const char *path, guint num
     return g_strconcat(start, line[length] ? "…" : "", NULL);
 }
 
-char *pmon_source_files_caveat(const PmonSourceFiles *files)
+static char *join_caveats(const GPtrArray *files)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     /* What is on show and may be wrong matters more than what is missing. */
     for (int is_shown = TRUE; is_shown >= FALSE; is_shown--) {
-        for (guint i = 0; i < files->files->len; i++) {
-            const File *file = files->files->pdata[i];
+        for (guint i = 0; i < files->len; i++) {
+            const File *file = files->pdata[i];
             if (file->caveat && (file->lines != NULL) == is_shown)
                 g_string_append_printf(text, " %s", file->caveat);
         }
@@ -116,8 +96,10 @@ char *pmon_source_files_caveat(const PmonSourceFiles *files)
 
 char *pmon_source_files_quote(gint64 sampled_us, PmonQuote *quotes, guint count)
 {
-    g_autoptr(PmonSourceFiles) files = pmon_source_files_new(sampled_us);
-    for (guint i = 0; i < count; i++)
-        quotes[i].text = pmon_source_files_line(files, quotes[i].path, quotes[i].number);
-    return pmon_source_files_caveat(files);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(file_free);
+    for (guint i = 0; i < count; i++) {
+        File *file = find_file(files, quotes[i].path, sampled_us);
+        quotes[i].text = file ? quote_line(file, quotes[i].number) : NULL;
+    }
+    return join_caveats(files);
 }

@@ -30,9 +30,9 @@ static char *write_file(const char *name, const char *text, gssize length)
 static void assert_line(const char *path, guint number, gint64 sampled_us, const char *expected,
                         const char *caveat)
 {
-    g_autoptr(PmonSourceFiles) files = pmon_source_files_new(sampled_us);
-    g_autofree char *line = pmon_source_files_line(files, path, number);
-    g_autofree char *said = pmon_source_files_caveat(files);
+    PmonQuote quote = {.path = path, .number = number};
+    g_autofree char *said = pmon_source_files_quote(sampled_us, &quote, 1);
+    g_autofree char *line = quote.text;
     g_assert_cmpstr(line, ==, expected);
     if (caveat)
         g_assert_nonnull(strstr(said, caveat));

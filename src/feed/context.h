@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     const char *sysroot;      /* NULL for this machine */
-    char *const *event_lists; /* paths of Intel's lists; may be NULL */
+    char *const *event_lists; /* paths of vendors' lists; may be NULL */
     PmonKernel *kernel;       /* NULL for the real one */
     gboolean is_guest; /* in a library's caller, whose limits and affinity stay as they are */
 } PmonContextOptions;

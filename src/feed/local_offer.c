@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-#include "feed/provider.h"
+#include "feed/offer_kind.h"
 
 typedef struct {
     PmonOffer offer;

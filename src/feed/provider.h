@@ -2,7 +2,6 @@
 #pragma once
 
 #include "feed/feed.h"
-#include "feed/offer_kind.h"
 
 typedef struct {
     PmonFeedAbility abilities;

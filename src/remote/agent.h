@@ -9,7 +9,7 @@ typedef struct PmonAgent PmonAgent;
 typedef PmonComputer *(*PmonAgentComputerFunc)(const PmonHello *hello, gpointer data,
                                                GError **error);
 
-/* Takes both descriptors, on which it has been greeted for, and works in the default main loop. */
+/* Takes both descriptors, after the greeting, and works in the default main loop. */
 PmonAgent *pmon_agent_new(int input, int output, PmonAgentComputerFunc make_computer,
                           gpointer data);
 /* Once the client is gone, silent or at fault. @error is set for the last. */

@@ -4,7 +4,6 @@
 
 #include "catalog/vendor_files.h"
 #include "model/error.h"
-#include "model/text.h"
 #include "remote/remote_feed.h"
 #include "remote/remote_program.h"
 #include "remote/values.h"

@@ -1,6 +1,6 @@
 #include "remote/remote_offer.h"
 
-#include "feed/provider.h"
+#include "feed/offer_kind.h"
 #include "remote/values.h"
 
 #define MAX_DESCRIPTIONS 1024

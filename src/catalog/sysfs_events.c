@@ -125,7 +125,7 @@ static gboolean is_own_term(const Terms *terms, const char *name)
 static gboolean apply_term(Terms *terms, const char *name, const char *text, const char *where)
 {
     guint64 value = 1;
-    if (text && g_str_equal(text, "?")) {
+    if (terms->pmu && text && g_str_equal(text, "?")) {
         g_ptr_array_add(terms->wanted, g_strdup(name));
         return TRUE;
     }

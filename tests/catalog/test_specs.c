@@ -78,6 +78,7 @@ static const Bad bad[] = {
     {"cpu/event=1,umsak=2/", INVALID,
      "At character 13: cpu has no event or term “umsak”. Nearest names: umask"},
     {"cpu/event=d1/", INVALID, "not a decimal or 0x number"},
+    {"cycles/period=?/", INVALID, "period takes a number"},
     {"cpu/mem-loads=3/", INVALID, "takes no value"},
     {"mrs/tsc/", INVALID, "Nearest names: msr"},
     {"amd_l3/event=4/", UNSUPPORTED, "no PMU “amd_l3”"},

@@ -60,7 +60,13 @@ static const PmonMetric *equivalent_of(const Builder *builder, const char *name)
 {
     g_autofree char *own = g_key_file_get_value(builder->names->keys, "Nodes", name, NULL);
     const PmonResolver *resolver = builder->resolver;
-    return own ? pmon_metric_files_find(resolver->metrics, resolver->type, own) : NULL;
+    const PmonMetric *metric =
+        own ? pmon_metric_files_find(resolver->metrics, resolver->type, own) : NULL;
+    /* A user's metric that only shares the name has none of the node's keys. */
+    return metric && metric->values[PMON_METRIC_PARENT] && metric->values[PMON_METRIC_TITLE] &&
+                   metric->values[PMON_METRIC_THRESHOLD]
+               ? metric
+               : NULL;
 }
 
 static gboolean is_child(const PmonMetric *metric, const char *parent)

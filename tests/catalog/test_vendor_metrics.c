@@ -67,6 +67,18 @@ static void test_intels_format(void)
     g_assert_cmpfloat(node->threshold, ==, 15);
 }
 
+static void test_users_metric_with_a_nodes_name(void)
+{
+    write_config("mine.metrics", "[topdown-core]\nFormula={cycles}\n");
+    g_autoptr(Bench) bench = bench_new("skylake", NULL);
+    add(bench, write_json("../mine.json", "[{'MetricName':'tma_core_bound','MetricExpr':'cycles',"
+                                          "'MetricGroup':'tma_backend_bound_group'}]"));
+    g_autoptr(PmonTree) tree = pmon_catalog_tree(bench->catalog, bench->type, TRUE);
+    int index = pmon_tree_find(tree, "tma_core_bound");
+    g_assert_cmpint(index, !=, PMON_NO_NODE);
+    g_assert_cmpstr(pmon_tree_node(tree, index)->label, ==, "Core bound");
+}
+
 static void test_published_latencies(void)
 {
     write_json("../SKL/metrics/skylake_retire_latency.json", "{'Data':{'A.B':{'MEAN':2.5}}}");
@@ -259,6 +271,7 @@ int main(int argc, char **argv)
     };
     bench_init_tests(&argc, &argv);
     g_test_add_func("/vendor-metrics/intel", test_intels_format);
+    g_test_add_func("/vendor-metrics/shared-name", test_users_metric_with_a_nodes_name);
     g_test_add_func("/vendor-metrics/latencies", test_published_latencies);
     g_test_add_func("/vendor-metrics/terms", test_terms_outrank_a_named_event);
     g_test_add_func("/vendor-metrics/filters", test_the_kernels_filters_and_units);

@@ -193,8 +193,10 @@ static gint compare_paths(gconstpointer left, gconstpointer right)
     return strcmp(left, right);
 }
 
-static void read_repository(PmonVendorLists *lists, const char *folder)
+/* FALSE if it gives no list for this machine. */
+static gboolean read_repository(PmonVendorLists *lists, const char *folder)
 {
+    gboolean has_any = FALSE;
     g_autoptr(GHashTable) map = read_mapfile(lists, folder);
     g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(map), compare_paths);
     for (GList *item = paths; item; item = item->next) {
@@ -207,7 +209,9 @@ static void read_repository(PmonVendorLists *lists, const char *folder)
             types && g_file_test(path, G_FILE_TEST_EXISTS) ? load_or_report(lists, path) : NULL;
         if (list)
             keep(lists, list, types);
+        has_any |= list != NULL;
     }
+    return has_any;
 }
 
 /* FALSE if @path is neither the kernel's tree nor one of its folders. */
@@ -300,9 +304,7 @@ static gboolean add_files(PmonVendorLists *lists, const char *path, gboolean kee
                           GError **error)
 {
     if (!keeps_copies && is_intels_repository(path)) {
-        guint before = lists->loaded->len;
-        read_repository(lists, path);
-        return lists->loaded->len > before ||
+        return read_repository(lists, path) ||
                pmon_fail(error, _("%s has no file for this processor (%s)."), path,
                          ((const PmonCoreType *)lists->machine->types->pdata[0])->id);
     }

@@ -146,6 +146,17 @@ static void test_mapfile_from_a_spreadsheet(void)
     assert_spelt(bench, "MY.EVENT", "11");
 }
 
+static void test_repository_added_twice(void)
+{
+    g_autofree char *folder = g_path_get_dirname(
+        write_config("../perfmon/mapfile.csv", "GenuineIntel-6-55,V1,/X/events/a.json,core\n"));
+    write_one_event("../perfmon/X/events/a.json", "0x11");
+    g_autoptr(Bench) bench = bench_new("skylakex-2s", NULL);
+    g_assert_true(pmon_catalog_add_list(bench->catalog, folder, NULL));
+    g_assert_true(pmon_catalog_add_list(bench->catalog, folder, NULL));
+    assert_spelt(bench, "MY.EVENT", "11");
+}
+
 static void test_lists_for_others(void)
 {
     g_autoptr(Bench) skylake = bench_new("skylakex-2s", NULL);
@@ -205,6 +216,7 @@ int main(int argc, char **argv)
     g_test_add_func("/lists/unit-names", test_unit_names);
     g_test_add_func("/lists/mapfile", test_mapfile_picks_the_lists);
     g_test_add_func("/lists/spreadsheet", test_mapfile_from_a_spreadsheet);
+    g_test_add_func("/lists/added-twice", test_repository_added_twice);
     g_test_add_func("/lists/for-others", test_lists_for_others);
     g_test_add_func("/lists/import", test_import_lasts);
     g_test_add_func("/lists/wrong-files", test_wrong_files);

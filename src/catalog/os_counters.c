@@ -192,6 +192,25 @@ char *pmon_os_counter_title(const PmonOsCounter *counter, const char *device)
     return g_strdup_printf("%s (%s)", _(counter->title), shown);
 }
 
+PmonScope pmon_os_counter_scope(const PmonOsCounter *counter)
+{
+    return pmon_os_counter_is_per_cpu(counter) ||
+                   counter->flags & (PMON_OS_OF_CGROUP | PMON_OS_OF_PROCESS)
+               ? PMON_SCOPE_THREAD
+               : PMON_SCOPE_SYSTEM;
+}
+
+char *pmon_os_counter_explanation(const PmonOsCounter *counter)
+{
+    return g_strdup_printf(counter->flags & PMON_OS_OF_CGROUP
+                               ? _("Counted by the kernel in the cgroup's %s.")
+                           : counter->flags & PMON_OS_OF_PROCESS
+                               ? _("Counted by the kernel in the process's file %s, without its "
+                                   "running children.")
+                               : _("Counted by the kernel in %s."),
+                           counter->file);
+}
+
 const char *pmon_os_counter_family(const PmonOsCounter *counter)
 {
     static const char *const families[][2] = {

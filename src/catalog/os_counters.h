@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/os_table.h"
+#include "model/column.h"
 
 /* How a file is laid out. Fields are split at white space, ":" and "=", except within a device's
  * name, and numbered from 0. */
@@ -68,8 +69,10 @@ PmonLineKind pmon_os_counter_line_kind(const PmonOsCounter *counter);
 const PmonOsCounter *pmon_os_counter_find(const char *spec);
 /* Translated. @device is as a spec has it, or NULL. */
 char *pmon_os_counter_title(const PmonOsCounter *counter, const char *device);
-/* Translated. */
+/* Both translated. */
+char *pmon_os_counter_explanation(const PmonOsCounter *counter);
 const char *pmon_os_counter_family(const PmonOsCounter *counter);
+PmonScope pmon_os_counter_scope(const PmonOsCounter *counter);
 
 static inline gboolean pmon_os_counter_is_per_cpu(const PmonOsCounter *counter)
 {

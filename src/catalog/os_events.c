@@ -9,25 +9,6 @@ static gboolean has_devices(const PmonOsCounter *counter)
     return pmon_os_counter_line_kind(counter) != PMON_LINES_PLAIN;
 }
 
-static PmonScope scope_of(const PmonOsCounter *counter)
-{
-    return pmon_os_counter_is_per_cpu(counter) ||
-                   counter->flags & (PMON_OS_OF_CGROUP | PMON_OS_OF_PROCESS)
-               ? PMON_SCOPE_THREAD
-               : PMON_SCOPE_SYSTEM;
-}
-
-static char *explanation_of(const PmonOsCounter *counter)
-{
-    return g_strdup_printf(counter->flags & PMON_OS_OF_CGROUP
-                               ? _("Counted by the kernel in the cgroup's %s.")
-                           : counter->flags & PMON_OS_OF_PROCESS
-                               ? _("Counted by the kernel in the process's file %s, without its "
-                                   "running children.")
-                               : _("Counted by the kernel in %s."),
-                           counter->file);
-}
-
 static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeasure *measure)
 {
     const char *at = strchr(spec, '@');
@@ -45,13 +26,13 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
         measure, counter->flags & PMON_OS_OF_PROCESS ? PMON_SOURCE_PROCESS : PMON_SOURCE_OS);
     event->os = counter;
     event->instance = at ? pmon_device_name_unescape(at + 1) : NULL;
-    event->scope = scope_of(counter);
+    event->scope = pmon_os_counter_scope(counter);
     event->scale = counter->scale;
     event->is_level = (counter->flags & PMON_OS_LEVEL) != 0;
     event->is_mean = event->is_level;
     event->tick_ms = counter->flags & PMON_OS_COARSE ? PMON_OS_TICK_MS : 0;
     g_autofree char *title = pmon_os_counter_title(counter, at ? at + 1 : NULL);
-    g_autofree char *explanation = explanation_of(counter);
+    g_autofree char *explanation = pmon_os_counter_explanation(counter);
     pmon_measure_describe(measure, title, counter->unit, explanation);
     measure->column.is_count = g_str_has_suffix(counter->unit, "/s");
     measure->column.axis = g_str_equal(counter->unit, "%") ? PMON_AXIS_SHARE : PMON_AXIS_RATE;
@@ -60,12 +41,12 @@ static gboolean resolve(const PmonResolver *resolver, const char *spec, PmonMeas
 
 static void add_entry(GPtrArray *entries, const PmonOsCounter *counter, const char *device)
 {
-    g_autofree char *explanation = explanation_of(counter);
+    g_autofree char *explanation = pmon_os_counter_explanation(counter);
     PmonEntry *entry =
         pmon_entries_add(entries, g_strconcat(counter->name, device ? "@" : NULL, device, NULL),
                          pmon_os_counter_family(counter), "os", explanation);
     entry->title = pmon_os_counter_title(counter, device);
-    entry->scope = scope_of(counter);
+    entry->scope = pmon_os_counter_scope(counter);
     entry->is_featured = !device && counter->flags & PMON_OS_FEATURED;
     entry->probe = device ? g_intern_string(counter->name) : NULL;
 }

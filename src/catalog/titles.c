@@ -88,8 +88,8 @@ static char *os_counter_title(const char *spec, PmonColumn *column)
     if (!counter || !pmon_text_equal(column->unit, counter->unit))
         return NULL;
     column->averaging = PMON_AVERAGE_OVER_TIME;
-    column->scope = pmon_os_counter_is_per_cpu(counter) ? PMON_SCOPE_THREAD : PMON_SCOPE_SYSTEM;
-    explain(column, g_strdup_printf(_("Counted by the kernel in %s."), counter->file));
+    column->scope = pmon_os_counter_scope(counter);
+    explain(column, pmon_os_counter_explanation(counter));
     return pmon_os_counter_title(counter, at ? at + 1 : NULL);
 }
 

@@ -5,6 +5,7 @@
 #include "catalog/metric_files.h"
 #include "catalog/models.h"
 #include "catalog/presets.h"
+#include "catalog/titles.h"
 
 #define MAX_FAMILY_SIZE 12
 
@@ -118,6 +119,19 @@ static void test_presets(void)
     }
 }
 
+static void test_recorded_os_counters(void)
+{
+    g_autoptr(Bench) bench = bench_new("skylake", NULL);
+    for (const PmonOsCounter *counter = pmon_os_counters; counter->name; counter++) {
+        g_autoptr(PmonMeasure) live = resolve(bench, counter->name);
+        g_auto(PmonColumn) recorded = {.name = g_strdup(counter->name),
+                                       .unit = g_strdup(counter->unit)};
+        pmon_titles_fill_in(&recorded, 1);
+        g_assert_cmpint(recorded.scope, ==, live->column.scope);
+        g_assert_cmpstr(recorded.explanation, ==, live->column.explanation);
+    }
+}
+
 int main(int argc, char **argv)
 {
     bench_init_tests(&argc, &argv);
@@ -125,5 +139,6 @@ int main(int argc, char **argv)
     g_test_add_func("/data/families", test_families_fit_a_menu);
     g_test_add_func("/data/models", test_model_patterns);
     g_test_add_func("/data/presets", test_presets);
+    g_test_add_func("/data/recorded-os-counters", test_recorded_os_counters);
     return g_test_run();
 }

@@ -153,10 +153,8 @@ int pmon_probe_free_counters(PmonCatalog *catalog, int cpu, PmonVerdict *refusal
     static const char *const general_events[] = {"branch-misses", "instructions"};
     const PmonMachine *machine = pmon_catalog_machine(catalog);
     for (guint i = 0; i < G_N_ELEMENTS(general_events); i++) {
-        g_autoptr(PmonMeasure) measure = pmon_catalog_resolve(
+        g_autoptr(PmonMeasure) measure = pmon_catalog_resolve_kernel_event(
             catalog, pmon_machine_core_of(machine, cpu)->type, general_events[i]);
-        if (measure->events->len != 1 || !((PmonEvent *)measure->events->pdata[0])->codes->len)
-            continue;
         const PmonCode *code = pmon_event_code(measure->events->pdata[0], 0);
         g_autoptr(PmonPerfGroup) probe =
             pmon_perf_group_new(machine->host, PMON_AT_CPU(cpu), FALSE);

@@ -34,7 +34,7 @@ static double threads_per_core(const Place *place)
 static double num_cpus(const Place *place)
 {
     g_autofree char *text = pmon_host_read(place->machine->host, "/sys/devices/system/cpu/present");
-    g_autoptr(PmonCpus) present = text ? pmon_cpus_parse(text) : NULL;
+    g_autoptr(PmonCpus) present = pmon_cpus_parse(text);
     return present ? (double)present->len : NAN;
 }
 

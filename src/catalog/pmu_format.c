@@ -1,10 +1,9 @@
 #include "catalog/pmu_format.h"
 
 #include <fnmatch.h>
-#include <glib/gi18n-lib.h>
 
+#include "catalog/listed_event.h"
 #include "catalog/models.h"
-#include "catalog/vendor_list.h"
 #include "model/text.h"
 
 #define INTEL_ANY_THREAD (1 << 21)

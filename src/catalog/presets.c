@@ -5,7 +5,6 @@
 #include "catalog/models.h"
 #include "model/error.h"
 #include "model/printable.h"
-#include "model/text.h"
 
 #define FILE_NAME "presets.ini"
 #define MAX_NAME_LENGTH 60

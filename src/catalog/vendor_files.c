@@ -2,8 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "catalog/json_fields.h"
 #include "catalog/kernel_folder.h"
-#include "catalog/vendor_list.h"
 #include "model/error.h"
 #include "model/text.h"
 

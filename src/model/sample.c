@@ -132,14 +132,21 @@ guint32 pmon_sample_batch_define_call(PmonSampleBatch *batch, PmonCall call)
     return *number;
 }
 
+/* Whether two of one batch can be added up. */
+static gboolean same_place(const PmonSample *left, const PmonSample *right)
+{
+    return left->location == right->location && left->thread == right->thread &&
+           left->callers == right->callers && left->by_cpu_time == right->by_cpu_time &&
+           left->state == right->state && left->stack_end == right->stack_end;
+}
+
 void pmon_sample_batch_add(PmonSampleBatch *batch, const PmonSample *sample)
 {
     GArray *samples = batch->samples;
     guint depth = sample->state == PMON_RUNNING ? MIN(MERGE_DEPTH, samples->len) : 0;
     for (guint back = 1; back <= depth; back++) {
         PmonSample *recent = &g_array_index(samples, PmonSample, samples->len - back);
-        if (sample->time_ns - recent->time_ns < MERGE_NS &&
-            pmon_sample_same_place(recent, sample)) {
+        if (sample->time_ns - recent->time_ns < MERGE_NS && same_place(recent, sample)) {
             pmon_sample_merge(recent, sample);
             return;
         }

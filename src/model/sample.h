@@ -166,14 +166,6 @@ static inline const PmonCall *pmon_sample_batch_call(const PmonSampleBatch *batc
     return &g_array_index(batch->calls, PmonCall, number - 1);
 }
 
-/* Whether two of one batch can be added up. */
-static inline gboolean pmon_sample_same_place(const PmonSample *left, const PmonSample *right)
-{
-    return left->location == right->location && left->thread == right->thread &&
-           left->callers == right->callers && left->by_cpu_time == right->by_cpu_time &&
-           left->state == right->state && left->stack_end == right->stack_end;
-}
-
 static inline void pmon_sample_merge(PmonSample *total, const PmonSample *sample)
 {
     total->weight += sample->weight;

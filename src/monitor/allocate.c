@@ -1,10 +1,8 @@
 #include "monitor/allocate.h"
 
 #include <errno.h>
-#include <glib/gi18n-lib.h>
 
 #include "host/perf.h"
-#include "host/refusal.h"
 #include "monitor/binding.h"
 #include "monitor/draft.h"
 #include "monitor/shortage.h"

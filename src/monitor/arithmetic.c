@@ -1,9 +1,5 @@
 #include "monitor/arithmetic.h"
 
-#include <glib/gi18n-lib.h>
-
-#include "host/refusal.h"
-
 /* A program's counters pause for a moment as it moves between CPUs. */
 #define ALWAYS_COUNTED 0.995
 /* The core types' groups are read up to this far apart, which shows when a program changes type. */

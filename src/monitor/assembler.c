@@ -1,7 +1,5 @@
 #include "monitor/assembler.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "monitor/arithmetic.h"
 
 #define NOT_YET G_MININT64

@@ -1,7 +1,5 @@
 #include "monitor/binding.h"
 
-#include <glib/gi18n-lib.h>
-
 /* The turn of counters that take none. */
 #define ALWAYS G_MAXUINT
 

@@ -1,4 +1,4 @@
-/* Which counters a cell needs. For plan.c and allocate.c. */
+/* Which counters a cell needs. For planner.c and allocate.c. */
 #pragma once
 
 #include "monitor/plan.h"

@@ -6,7 +6,6 @@
 #include "monitor/planner.h"
 #include "source/perf_group.h"
 
-#define SHORTEST_SUSPEND_NS (50 * PMON_NS_PER_MS)
 /* A group that was enabled for less of a period is asked whether its CPU went offline. */
 #define ALWAYS_ENABLED 0.9999
 
@@ -140,7 +139,7 @@ PmonCell pmon_meter_cell(const PmonMeter *meter, guint entity, guint column,
         return pmon_cell_absent(binding->verdict);
     if (to->time_ns <= from->time_ns)
         return pmon_cell_gap(PMON_REASON_NO_TIME);
-    if (to->asleep_ns - from->asleep_ns > SHORTEST_SUSPEND_NS)
+    if (to->asleep_ns - from->asleep_ns > PMON_SHORTEST_SUSPEND_NS)
         return pmon_cell_gap(PMON_REASON_SUSPENDED);
     if (plan->exec_watch)
         pmon_exec_watch_look(plan->exec_watch, FALSE);

@@ -12,6 +12,7 @@
 #define PMON_TICKS_IN_BLOCK 10
 /* With fewer, a whole run has no figure. */
 #define PMON_TICKS_IN_RUN 5
+#define PMON_SHORTEST_SUSPEND_NS (50 * PMON_NS_PER_MS)
 
 /* An open source. */
 typedef struct {
@@ -19,7 +20,7 @@ typedef struct {
     struct PmonPerfGroup *group; /* the same object, or NULL for a polled source */
     PmonAttachPoint at;  /* the system for a polled source, whose slots may be of many CPUs */
     gboolean may_pause;  /* it takes turns, or follows a program to where it has no counters */
-    GPtrArray *counters; /* borrowed PmonCounters */
+    GPtrArray *counters; /* of PmonCounter, borrowed */
     gpointer reader;     /* for the monitor that reads it */
     gsize snapshot_offset;
 } PmonStream;

@@ -1,10 +1,8 @@
 #include "monitor/shortage.h"
 
 #include <errno.h>
-#include <glib/gi18n-lib.h>
 
 #include "host/perf.h"
-#include "host/refusal.h"
 
 #define ARM_CPU_CYCLES 0x11
 

@@ -1,7 +1,5 @@
 #include "monitor/track.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "monitor/arithmetic.h"
 
 /* How long the main loop may stall before rows merge. */

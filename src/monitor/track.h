@@ -6,8 +6,6 @@
 #include "monitor/plan.h"
 #include "monitor/ring.h"
 
-#define PMON_SHORTEST_SUSPEND_NS (50 * PMON_NS_PER_MS)
-
 typedef struct {
     PmonStream *stream;
     const PmonHost *host;

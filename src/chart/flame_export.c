@@ -4,6 +4,7 @@
 
 #include "chart/flame_paint.h"
 #include "chart/flame_words.h"
+#include "model/text.h"
 
 #define MARGIN 16
 #define MIN_WIDTH 1200
@@ -91,14 +92,13 @@ static void append_fill(GString *svg, PmonColour colour)
 static void append_label(GString *svg, const char *name, double width, const PmonFrameLook *look)
 {
     glong fitting = (width - PMON_FLAME_TEXT_INSET) / LETTER_WIDTH;
-    g_autofree char *shortened =
-        g_utf8_strlen(name, -1) > fitting ? g_utf8_substring(name, 0, fitting - 1) : NULL;
+    g_autofree char *label = pmon_text_shorten(name, fitting);
     append(svg, "<text x='%d' y='%d'", PMON_FLAME_TEXT_INSET, (ROW_HEIGHT + TEXT_SIZE) / 2 - 2);
     append_fill(svg, look->text);
     g_string_append(svg, look->is_bold     ? " font-weight='bold'"
                          : look->is_italic ? " font-style='italic'"
                                            : "");
-    append(svg, ">%s%s</text>", shortened ? shortened : name, shortened ? "…" : "");
+    append(svg, ">%s</text>", label);
 }
 
 /* An inner svg element clips its text. */

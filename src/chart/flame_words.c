@@ -33,7 +33,7 @@ char *pmon_function_origin(const PmonFunction *function)
 {
     switch (function->kind) {
     case PMON_FUNCTION_INLINED:
-        /* TRANSLATORS: %s is a program's or a library's file. */
+        /* Translators: %s is a program's or a library's file. */
         return g_strdup_printf(_("%s, inlined"), function->module);
     case PMON_FUNCTION_PROGRAM:
         return g_strdup(_("a program"));
@@ -50,7 +50,7 @@ char *pmon_function_origin(const PmonFunction *function)
 
 const char *pmon_frame_name(const PmonCallNode *node)
 {
-    /* TRANSLATORS: The bottom frame of a flame graph, which stands for all its samples. */
+    /* Translators: The bottom frame of a flame graph, which stands for all its samples. */
     return node->function ? node->function->name : _("all");
 }
 

@@ -9,6 +9,7 @@
 
 #include "cli/cli.h"
 #include "cli/ending.h"
+#include "model/descriptor.h"
 #include "model/error.h"
 #include "model/printable.h"
 
@@ -135,21 +136,6 @@ void pmon_output_free(PmonOutput *output)
     g_free(output);
 }
 
-/* Returns 0 or an errno. */
-static int write_all(int fd, const char *bytes, gsize size)
-{
-    for (gsize done = 0; done < size;) {
-        gssize written = write(fd, bytes + done, size - done);
-        if (written >= 0)
-            done += written;
-        else if (errno == EAGAIN)
-            g_poll(&(GPollFD){.fd = fd, .events = G_IO_OUT}, 1, -1);
-        else if (errno != EINTR)
-            return errno;
-    }
-    return 0;
-}
-
 /* In place, so that the file keeps its links, owner and readers. Returns 0 or an errno. */
 static int replace_content(int file, int staged, gsize size)
 {
@@ -160,7 +146,7 @@ static int replace_content(int file, int staged, gsize size)
     if (fallocate(file, FALLOC_FL_KEEP_SIZE, 0, (off_t)size) &&
         (errno == ENOSPC || errno == EDQUOT))
         return errno;
-    return ftruncate(file, 0) ? errno : write_all(file, bytes, size);
+    return ftruncate(file, 0) ? errno : pmon_write_all(file, bytes, size);
 }
 
 static int leave_stage(PmonOutput *output)
@@ -200,7 +186,7 @@ gboolean pmon_output_commit(PmonOutput *output, GError *failure, GError **error)
 gboolean pmon_output_write_bytes(PmonOutput *output, const char *bytes, gsize size, GError **error)
 {
     GError *failure = NULL;
-    int cause = write_all(output->fd, bytes, size);
+    int cause = pmon_write_all(output->fd, bytes, size);
     if (cause)
         fail(output, cause, &failure);
     return pmon_output_commit(output, failure, error);

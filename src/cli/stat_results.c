@@ -54,7 +54,7 @@ static PmonStatLine make_line(const PmonStatResults *results, guint entity, guin
     PmonStatLine line = {
         .column = column,
         .entity = &schema->entities[entity],
-        .name = g_strconcat(column->name, column->user_only ? ":u" : "", NULL),
+        .name = pmon_column_name_with_mode(column),
         .unit = pmon_column_shows_total(column) ? pmon_column_total_unit(column)
                                                 : g_strdup(column->unit),
         .values = g_array_new(FALSE, FALSE, sizeof(double)),

@@ -31,10 +31,10 @@ static void series_clear(gpointer series)
 
 static char *name_of(const PmonColumn *column, const PmonEntity *entity)
 {
-    const char *mode = column->user_only ? ":u" : "";
+    g_autofree char *name = pmon_column_name_with_mode(column);
     if (entity->kind == PMON_ENTITY_WHOLE)
-        return g_strconcat(column->name, mode, NULL);
-    return g_strdup_printf("%s%s (%s %d)", column->name, mode,
+        return g_steal_pointer(&name);
+    return g_strdup_printf("%s (%s %d)", name,
                            entity->kind == PMON_ENTITY_THREAD ? entity->name
                            : entity->kind == PMON_ENTITY_CPU  ? "cpu"
                                                               : "core",

@@ -10,7 +10,7 @@
 static const double level_shares[PMON_THINNED_LEVELS] = {0.32, 0.5};
 
 struct PmonHistory {
-    PmonRows rows;
+    PmonRowTimes rows;
     PmonSeries *series;
     guint n_series;
     gint64 max_rows;
@@ -110,8 +110,8 @@ static void merge_oldest_page(PmonHistory *history, int level)
 
 static void drop_oldest_page(PmonHistory *history)
 {
-    PmonRows *rows = &history->rows;
-    rows->first_ns = pmon_rows_start_ns(rows, rows->first + PMON_PAGE_ITEMS);
+    PmonRowTimes *rows = &history->rows;
+    rows->first_ns = pmon_row_times_start_ns(rows, rows->first + PMON_PAGE_ITEMS);
     rows->first += PMON_PAGE_ITEMS;
     pmon_pages_drop_before(&rows->stamps, rows->first, sizeof(PmonStamp));
     for (int level = 0; level < PMON_THINNED_LEVELS; level++)
@@ -125,7 +125,7 @@ static void drop_oldest_page(PmonHistory *history)
 /* Called before each new page, for which it leaves room. */
 static void keep_within_bounds(PmonHistory *history)
 {
-    PmonRows *rows = &history->rows;
+    PmonRowTimes *rows = &history->rows;
     if (rows->end - rows->first - PMON_PAGE_ITEMS >= history->max_rows)
         drop_oldest_page(history);
     if (history->budget == G_MAXSIZE)
@@ -165,7 +165,7 @@ static guint32 verdict_index(PmonHistory *history, PmonVerdict verdict)
 
 static void add_row(PmonHistory *history, PmonStamp stamp, const PmonCell *cells, guint n_cells)
 {
-    PmonRows *rows = &history->rows;
+    PmonRowTimes *rows = &history->rows;
     if (rows->end % PMON_PAGE_ITEMS == 0)
         keep_within_bounds(history);
     *(PmonStamp *)pmon_pages_write(&rows->stamps, rows->end++, sizeof stamp) = stamp;
@@ -185,7 +185,7 @@ static void add_row(PmonHistory *history, PmonStamp stamp, const PmonCell *cells
 
 void pmon_history_append(PmonHistory *history, const PmonFrame *frame)
 {
-    PmonRows *rows = &history->rows;
+    PmonRowTimes *rows = &history->rows;
     if (frame->end_ns <= frame->start_ns)
         return;
     if (pmon_history_is_empty(history))
@@ -237,29 +237,29 @@ guint pmon_history_generation(const PmonHistory *history, guint series)
 
 gint64 pmon_history_seek(const PmonHistory *history, gint64 time_ns)
 {
-    const PmonRows *rows = &history->rows;
+    const PmonRowTimes *rows = &history->rows;
     gint64 low = rows->first, high = rows->end;
     while (low < high) {
         gint64 middle = low + (high - low) / 2;
-        if (pmon_rows_stamp(rows, middle)->end_ns > time_ns)
+        if (pmon_row_times_stamp(rows, middle)->end_ns > time_ns)
             high = middle;
         else
             low = middle + 1;
     }
-    return pmon_rows_block_start(rows, low);
+    return pmon_row_times_block_start(rows, low);
 }
 
 gint64 pmon_history_seek_end(const PmonHistory *history, gint64 time_ns)
 {
-    const PmonRows *rows = &history->rows;
+    const PmonRowTimes *rows = &history->rows;
     if (time_ns <= rows->first_ns)
         return rows->first;
-    return MIN(pmon_rows_block_end(rows, pmon_history_seek(history, time_ns - 1)), rows->end);
+    return MIN(pmon_row_times_block_end(rows, pmon_history_seek(history, time_ns - 1)), rows->end);
 }
 
 gboolean pmon_history_row_at(const PmonHistory *history, gint64 time_ns, gint64 *row)
 {
-    const PmonRows *rows = &history->rows;
+    const PmonRowTimes *rows = &history->rows;
     if (pmon_history_is_empty(history) || time_ns < rows->first_ns || time_ns > rows->last_ns)
         return FALSE;
     *row = pmon_history_seek(history, MIN(time_ns, rows->last_ns - 1));
@@ -268,15 +268,15 @@ gboolean pmon_history_row_at(const PmonHistory *history, gint64 time_ns, gint64 
 
 PmonRowTime pmon_history_row_time(const PmonHistory *history, gint64 row)
 {
-    const PmonRows *rows = &history->rows;
-    const PmonStamp *stamp = pmon_rows_stamp(rows, pmon_rows_block_end(rows, row) - 1);
-    return (PmonRowTime){pmon_rows_start_ns(rows, pmon_rows_block_start(rows, row)), stamp->end_ns,
-                         stamp->wall_us};
+    const PmonRowTimes *rows = &history->rows;
+    const PmonStamp *stamp = pmon_row_times_stamp(rows, pmon_row_times_block_end(rows, row) - 1);
+    return (PmonRowTime){pmon_row_times_start_ns(rows, pmon_row_times_block_start(rows, row)),
+                         stamp->end_ns, stamp->wall_us};
 }
 
 guint pmon_history_block_rows(const PmonHistory *history, gint64 row)
 {
-    return 1U << (PMON_FAN_BITS * pmon_rows_level(&history->rows, row));
+    return 1U << (PMON_FAN_BITS * pmon_row_times_level(&history->rows, row));
 }
 
 gboolean pmon_history_snap(const PmonHistory *history, gint64 *from_ns, gint64 *to_ns)
@@ -374,7 +374,7 @@ gboolean pmon_history_foreach(const PmonHistory *history, gint64 from_ns, gint64
     g_autofree PmonCell *cells = g_new(PmonCell, history->n_series);
     gint64 end = pmon_history_seek_end(history, to_ns);
     for (gint64 row = pmon_history_seek(history, from_ns); row < end;
-         row = pmon_rows_block_end(&history->rows, row)) {
+         row = pmon_row_times_block_end(&history->rows, row)) {
         PmonRowTime time = pmon_history_row_time(history, row);
         for (guint i = 0; i < history->n_series; i++)
             cells[i] = pmon_history_cell(history, row, i);

@@ -4,25 +4,18 @@
 
 enum { WIRE_VARINT = 0, WIRE_BYTES = 2, WIRE_BITS = 3 };
 
-void pmon_protobuf_varint(GString *message, guint64 value)
-{
-    for (; value >= 0x80; value >>= 7)
-        g_string_append_c(message, (char)(value | 0x80));
-    g_string_append_c(message, (char)value);
-}
-
 void pmon_protobuf_number(GString *message, guint field, guint64 value)
 {
     if (!value)
         return;
-    pmon_protobuf_varint(message, field << WIRE_BITS | WIRE_VARINT);
-    pmon_protobuf_varint(message, value);
+    pmon_wire_put(message, field << WIRE_BITS | WIRE_VARINT);
+    pmon_wire_put(message, value);
 }
 
 static void put_bytes(GString *message, guint field, const char *bytes, gsize length)
 {
-    pmon_protobuf_varint(message, field << WIRE_BITS | WIRE_BYTES);
-    pmon_protobuf_varint(message, length);
+    pmon_wire_put(message, field << WIRE_BITS | WIRE_BYTES);
+    pmon_wire_put(message, length);
     g_string_append_len(message, bytes, length);
 }
 

@@ -1,9 +1,8 @@
 /* Writes the two kinds of Protocol Buffers field that pprof's format needs. */
 #pragma once
 
-#include <glib.h>
+#include "model/wire.h"
 
-void pmon_protobuf_varint(GString *message, guint64 value);
 /* Leaves out a zero, which is what a missing field means. */
 void pmon_protobuf_number(GString *message, guint field, guint64 value);
 void pmon_protobuf_text(GString *message, guint field, const char *text);

@@ -53,7 +53,7 @@ typedef struct {
     gboolean incomplete; /* part of the period was never stored, is no longer, or is left out */
     char *caveat;        /* sentences that say which; NULL unless incomplete */
     /* Of strings: all that a reader should be told, but for the cut stacks. That is the caveat,
-     * what the sampling lacks and why, and advice on the runtimes that have a noticeable share. */
+     * what the sampling lacks and why, and advice on the programs that have a noticeable share. */
     GPtrArray *notes;
     GStringChunk *text;
 } PmonRanking;

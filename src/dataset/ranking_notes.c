@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-/* In per cent: a runtime with less of the ranking is not worth a note. */
+/* In per cent: a program with less of the ranking is not worth a note. */
 #define ADVICE_SHARE 2
 
 static void add_note(PmonRanking *ranking, const char *sentence)

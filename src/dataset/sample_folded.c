@@ -4,8 +4,7 @@
 #include "dataset/call_graph_private.h"
 #include "dataset/ranking.h"
 #include "dataset/sample_export.h"
-
-#define NS_PER_US 1000
+#include "model/request.h"
 
 typedef struct {
     double weight;
@@ -17,7 +16,7 @@ typedef struct {
 static double unit_of(const PmonRanking *ranking)
 {
     if (ranking->of_waits)
-        return NS_PER_US;
+        return PMON_NS_PER_US;
     if (!ranking->by_cpu_time)
         return 1;
     double unit = INFINITY;

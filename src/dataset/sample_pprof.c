@@ -119,10 +119,10 @@ static void put_stack(Writer *writer, GString *ids, const PmonStoredSample *samp
         call = pmon_sample_stacks_call(writer->stacks, call.caller);
         const PmonLocation *location =
             pmon_sample_names_location(writer->stacks->names, call.location);
-        pmon_protobuf_varint(ids, location_id(writer, location));
+        pmon_wire_put(ids, location_id(writer, location));
     }
     if (pmon_stack_is_cut(sample->stack_end))
-        pmon_protobuf_varint(ids, location_id(writer, &cut));
+        pmon_wire_put(ids, location_id(writer, &cut));
 }
 
 /* Labels and types are both a pair of texts. */
@@ -144,8 +144,8 @@ static void put_sample(Writer *writer, const Total *total)
     g_autoptr(GString) numbers = g_string_new(NULL);
     put_stack(writer, numbers, &total->first);
     pmon_protobuf_nest(message, SAMPLE_LOCATIONS, numbers);
-    pmon_protobuf_varint(numbers, total->amount.samples);
-    pmon_protobuf_varint(numbers, MIN(total->amount.weight, (double)(G_MAXINT64 / 2)));
+    pmon_wire_put(numbers, total->amount.samples);
+    pmon_wire_put(numbers, MIN(total->amount.weight, (double)(G_MAXINT64 / 2)));
     pmon_protobuf_nest(message, SAMPLE_VALUES, numbers);
     put_texts(writer, message, SAMPLE_LABEL, "program", thread->program);
     put_texts(writer, message, SAMPLE_LABEL, "thread", thread->name);

@@ -43,12 +43,12 @@ static inline void merge(PmonSummary *into, const PmonSummary *part)
     into->rows += part->rows;
 }
 
-static void gather_rows(const PmonSeries *series, const PmonRows *rows, gint64 from, gint64 end,
+static void gather_rows(const PmonSeries *series, const PmonRowTimes *rows, gint64 from, gint64 end,
                         PmonSummary *into)
 {
-    gint64 start_ns = from < end ? pmon_rows_start_ns(rows, from) : 0;
+    gint64 start_ns = from < end ? pmon_row_times_start_ns(rows, from) : 0;
     for (gint64 row = from; row < end; row++) {
-        gint64 end_ns = pmon_rows_stamp(rows, row)->end_ns;
+        gint64 end_ns = pmon_row_times_stamp(rows, row)->end_ns;
         double value = value_at(series, row), ns = end_ns - start_ns;
         PmonSummary one = {.sum = float_at(&series->excesses, row) * ns,
                            .note = pmon_series_note(series, row)};
@@ -65,7 +65,7 @@ static void gather_rows(const PmonSeries *series, const PmonRows *rows, gint64 f
 }
 
 /* Adds a level's items from @from to before @end. */
-static void gather(const PmonSeries *series, const PmonRows *rows, int level, gint64 from,
+static void gather(const PmonSeries *series, const PmonRowTimes *rows, int level, gint64 from,
                    gint64 end, PmonSummary *into)
 {
     if (level == 0)
@@ -79,7 +79,7 @@ static void gather(const PmonSeries *series, const PmonRows *rows, int level, gi
 }
 
 /* Writes the summaries that the newest row completes. */
-static void summarise(PmonSeries *series, const PmonRows *rows)
+static void summarise(PmonSeries *series, const PmonRowTimes *rows)
 {
     gint64 end = rows->end;
     for (int level = 0; level < PMON_SUMMARY_LEVELS && end % PMON_FAN == 0;
@@ -97,7 +97,7 @@ static void keep_float(PmonPages *array, gint64 row, float number)
         *(float *)pmon_pages_write(array, row, sizeof number) = number;
 }
 
-void pmon_series_append(PmonSeries *series, const PmonRows *rows, const PmonCell *cell,
+void pmon_series_append(PmonSeries *series, const PmonRowTimes *rows, const PmonCell *cell,
                         PmonNote note)
 {
     *(double *)pmon_pages_write(&series->values, rows->end - 1, sizeof(double)) = cell->value;
@@ -110,15 +110,15 @@ void pmon_series_append(PmonSeries *series, const PmonRows *rows, const PmonCell
     summarise(series, rows);
 }
 
-PmonSummary pmon_series_summary(const PmonSeries *series, const PmonRows *rows, gint64 from_row,
+PmonSummary pmon_series_summary(const PmonSeries *series, const PmonRowTimes *rows, gint64 from_row,
                                 gint64 end_row)
 {
     PmonSummary all = {0};
     gint64 from = MAX(from_row, MAX(rows->first, series->first_row)), end = MIN(end_row, rows->end);
     if (end <= MAX(from_row, rows->first))
         return all;
-    from = pmon_rows_block_start(rows, from);
-    end = pmon_rows_block_end(rows, end - 1);
+    from = pmon_row_times_block_start(rows, from);
+    end = pmon_row_times_block_end(rows, end - 1);
     for (int level = 0; from < end; level++) {
         gint64 upper_from = (from + PMON_FAN - 1) / PMON_FAN, upper_end = end / PMON_FAN;
         if (level == PMON_SUMMARY_LEVELS || upper_from >= upper_end) {

@@ -1,7 +1,7 @@
 /* One cell's values over a history's rows, with summaries of ever longer runs of them. */
 #pragma once
 
-#include "dataset/rows.h"
+#include "dataset/row_times.h"
 #include "model/frame.h"
 
 #define PMON_SUMMARY_LEVELS 6
@@ -29,10 +29,10 @@ typedef struct {
 } PmonSeries;
 
 /* Gives the newest of @rows its @cell, but for what @note holds. Its value is finite or NAN. */
-void pmon_series_append(PmonSeries *series, const PmonRows *rows, const PmonCell *cell,
+void pmon_series_append(PmonSeries *series, const PmonRowTimes *rows, const PmonCell *cell,
                         PmonNote note);
 /* Of whole blocks. */
-PmonSummary pmon_series_summary(const PmonSeries *series, const PmonRows *rows, gint64 from_row,
+PmonSummary pmon_series_summary(const PmonSeries *series, const PmonRowTimes *rows, gint64 from_row,
                                 gint64 end_row);
 /* Of a row that level 0 has. The cell lacks what the note holds. */
 PmonCell pmon_series_cell(const PmonSeries *series, gint64 row);

@@ -106,7 +106,7 @@ static PmonStats stats_of_column(const PmonDataset *dataset, guint column, gint6
 static void add_column(PmonSide *side, const PmonColumn *column, PmonFigureKind kind,
                        PmonStats stats, double seconds)
 {
-    g_autofree char *name = g_strconcat(column->name, column->user_only ? ":u" : "", NULL);
+    g_autofree char *name = pmon_column_name_with_mode(column);
     g_autofree char *total_unit = pmon_column_total_unit(column);
     gboolean is_total = kind == PMON_FIGURE_TOTAL,
              has_gaps = !(stats.seconds >= WHOLE_COVERAGE * seconds);

@@ -34,3 +34,9 @@ struct PmonKernel {
 };
 
 PmonKernel *pmon_kernel_real(void);
+
+/* Now, on the clock of frames and samples, which runs on while the machine is suspended. */
+static inline gint64 pmon_kernel_frame_time_ns(PmonKernel *kernel)
+{
+    return kernel->now_ns(kernel) + kernel->asleep_ns(kernel);
+}

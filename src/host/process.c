@@ -39,7 +39,7 @@ static char *read_entry(pid_t folder, const char *name, gsize *length)
 static gint64 wall_time_of_boot(void)
 {
     PmonKernel *kernel = pmon_kernel_real();
-    return g_get_real_time() - (kernel->now_ns(kernel) + kernel->asleep_ns(kernel)) / 1000;
+    return g_get_real_time() - pmon_kernel_frame_time_ns(kernel) / 1000;
 }
 
 gboolean pmon_thread_facts(PmonThread thread, PmonProcessFacts *facts)

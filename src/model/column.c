@@ -50,12 +50,15 @@ gboolean pmon_column_has_scale_of(const PmonColumn *column, const PmonColumn *ea
            column->axis == earlier->axis;
 }
 
+char *pmon_column_name_with_mode(const PmonColumn *column)
+{
+    return g_strconcat(column->name, column->user_only ? ":u" : "", NULL);
+}
+
 char *pmon_column_heading(const PmonColumn *column)
 {
-    const char *mode = column->user_only ? ":u" : "";
-    if (!*column->unit)
-        return g_strconcat(column->name, mode, NULL);
-    return g_strdup_printf("%s%s [%s]", column->name, mode, column->unit);
+    g_autofree char *name = pmon_column_name_with_mode(column);
+    return *column->unit ? g_strdup_printf("%s [%s]", name, column->unit) : g_steal_pointer(&name);
 }
 
 const char *pmon_column_scope_note(const PmonColumn *column)

@@ -64,6 +64,8 @@ static inline gboolean pmon_spec_is_formula(const char *spec)
 gboolean pmon_column_continues(const PmonColumn *column, const PmonColumn *earlier);
 /* Whether an axis that was made for @earlier serves it too. */
 gboolean pmon_column_has_scale_of(const PmonColumn *column, const PmonColumn *earlier);
+/* "page-faults:u" */
+char *pmon_column_name_with_mode(const PmonColumn *column);
 /* "page-faults:u [1/s]" */
 char *pmon_column_heading(const PmonColumn *column);
 /* The translated warning that a value is not the target's alone, or NULL. */

@@ -108,6 +108,14 @@ gsize pmon_text_length_within(const char *text, gsize max_bytes)
     return length;
 }
 
+char *pmon_text_shorten(const char *text, glong max_characters)
+{
+    if (g_utf8_strlen(text, -1) <= max_characters)
+        return g_strdup(text);
+    g_autofree char *start = g_utf8_substring(text, 0, MAX(max_characters - 1, 0));
+    return g_strconcat(start, "…", NULL);
+}
+
 const char *pmon_text_find(char *const *names, const char *name)
 {
     const char *found = NULL;

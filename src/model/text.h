@@ -18,6 +18,8 @@ gboolean pmon_text_starts(const char *text, const char *prefix);
 gboolean pmon_text_ends(const char *text, const char *suffix);
 /* How many bytes of @text are whole characters within @max_bytes. */
 gsize pmon_text_length_within(const char *text, gsize max_bytes);
+/* At most @max_characters, of which the last is an ellipsis if there were more. */
+char *pmon_text_shorten(const char *text, glong max_characters);
 /* The entry of @names that spells @name in any letter case, an exact match first. NULL if none. */
 const char *pmon_text_find(char *const *names, const char *name);
 /* @text as a part of a file's name: short, and with a dash for all but letters, digits and dots. */

@@ -175,7 +175,7 @@ PmonFrame pmon_meter_frame(const PmonMeter *meter, const PmonSnapshot *from, con
         cells[i] = pmon_meter_cell(meter, i / plan->n_columns, i % plan->n_columns, from, to);
     PmonKernel *kernel = plan->machine->host->kernel;
     gint64 end_ns = to->time_ns + to->asleep_ns;
-    gint64 age_ns = kernel->now_ns(kernel) + kernel->asleep_ns(kernel) - end_ns;
+    gint64 age_ns = pmon_kernel_frame_time_ns(kernel) - end_ns;
     return (PmonFrame){
         .start_ns = from->time_ns + from->asleep_ns,
         .end_ns = end_ns,

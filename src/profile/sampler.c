@@ -36,8 +36,7 @@ struct PmonSampler {
 
 static gint64 now(const PmonSampler *sampler)
 {
-    PmonKernel *kernel = sampler->setup.machine->host->kernel;
-    return kernel->now_ns(kernel) + kernel->asleep_ns(kernel);
+    return pmon_kernel_frame_time_ns(sampler->setup.machine->host->kernel);
 }
 
 /* FALSE for a sample that does not count. */

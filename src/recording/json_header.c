@@ -29,18 +29,10 @@ static void set_verdict_if_any(JsonObject *object, const char *name, PmonVerdict
     json_object_set_object_member(object, name, member);
 }
 
-static JsonArray *cpus_to_json(const PmonCpus *cpus)
-{
-    JsonArray *array = json_array_new();
-    for (guint i = 0; cpus && i < cpus->len; i++)
-        json_array_add_int_element(array, pmon_cpus_at(cpus, i));
-    return array;
-}
-
 static JsonObject *column_to_json(const PmonColumn *column)
 {
     JsonObject *object = json_object_new();
-    g_autofree char *name = g_strconcat(column->name, column->user_only ? ":u" : "", NULL);
+    g_autofree char *name = pmon_column_name_with_mode(column);
     json_object_set_string_member(object, "name", name);
     json_object_set_string_member(object, "spec", column->spec);
     json_object_set_string_member(object, "title", column->title);
@@ -79,7 +71,7 @@ static JsonArray *entities_to_json(const PmonSchema *schema)
         if (entity->core != PMON_NO_CORE)
             json_object_set_int_member(object, "core", entity->core);
         if (entity->kind == PMON_ENTITY_CORE && entity->cpus)
-            json_object_set_array_member(object, "cpus", cpus_to_json(entity->cpus));
+            json_object_set_array_member(object, "cpus", pmon_json_from_cpus(entity->cpus));
         json_array_add_object_element(array, object);
     }
     return array;
@@ -94,7 +86,7 @@ char *pmon_json_header_print(const PmonSchema *schema)
     json_object_set_string_member(header, "format", "perfmonitor");
     json_object_set_int_member(header, "version", VERSION);
     json_object_set_string_member(header, "processor", schema->processor);
-    json_object_set_array_member(header, "cpus", cpus_to_json(schema->cpus));
+    json_object_set_array_member(header, "cpus", pmon_json_from_cpus(schema->cpus));
     json_object_set_array_member(header, "columns", columns);
     json_object_set_boolean_member(header, "share", schema->share);
     if (schema->interval_ms)

@@ -79,3 +79,11 @@ PmonCpus *pmon_json_cpus(JsonObject *object, const char *name)
     }
     return cpus->len ? g_steal_pointer(&cpus) : NULL;
 }
+
+JsonArray *pmon_json_from_cpus(const PmonCpus *cpus)
+{
+    JsonArray *array = json_array_new();
+    for (guint i = 0; cpus && i < cpus->len; i++)
+        json_array_add_int_element(array, pmon_cpus_at(cpus, i));
+    return array;
+}

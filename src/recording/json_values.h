@@ -26,3 +26,5 @@ const char *pmon_json_string(JsonObject *object, const char *name);
 gboolean pmon_json_boolean(JsonObject *object, const char *name, gboolean fallback);
 /* A list of CPU numbers. NULL if it has none. */
 PmonCpus *pmon_json_cpus(JsonObject *object, const char *name);
+/* The other way round. @cpus may be NULL. */
+JsonArray *pmon_json_from_cpus(const PmonCpus *cpus);

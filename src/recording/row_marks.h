@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/frame.h"
-#include "recording/wire.h"
+#include "model/wire.h"
 
 #define PMON_ROWS_THAT_TELL_THE_RECORDING 16
 

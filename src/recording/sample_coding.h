@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/sample.h"
-#include "recording/wire.h"
+#include "model/wire.h"
 
 #define PMON_CODED_MESSAGE_BYTES (4 << 20)
 #define PMON_CODED_TEXT_BYTES 4096

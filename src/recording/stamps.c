@@ -5,7 +5,6 @@
 /* A count is a rate times the step of elapsed_s, so no step may be off by more than one part in
  * this many. */
 #define PRECISION 8000
-#define NS_PER_US 1000
 
 void pmon_stamps_start(PmonStamps *stamps, gint64 origin_ns)
 {
@@ -14,7 +13,7 @@ void pmon_stamps_start(PmonStamps *stamps, gint64 origin_ns)
 
 gboolean pmon_stamps_see_gap(const PmonStamps *stamps, gint64 start_ns, gint64 end_ns)
 {
-    return start_ns - stamps->end_ns > MIN((end_ns - start_ns) / PRECISION, NS_PER_US);
+    return start_ns - stamps->end_ns > MIN((end_ns - start_ns) / PRECISION, PMON_NS_PER_US);
 }
 
 static void format_part(GDateTime *time, const char *format, char *part, gsize size)
@@ -48,16 +47,17 @@ static void set_elapsed(PmonStamps *stamps, gint64 end_ns)
 {
     gint64 length_ns = end_ns - stamps->end_ns;
     /* A short row goes on from the last one's rounded end, and so keeps its exact length. */
-    if (length_ns / PRECISION < NS_PER_US)
+    if (length_ns / PRECISION < PMON_NS_PER_US)
         stamps->written_ns += length_ns;
     else
-        stamps->written_ns = (end_ns - stamps->origin_ns + NS_PER_US / 2) / NS_PER_US * NS_PER_US;
+        stamps->written_ns =
+            (end_ns - stamps->origin_ns + PMON_NS_PER_US / 2) / PMON_NS_PER_US * PMON_NS_PER_US;
     stamps->end_ns = end_ns;
     int length = g_snprintf(stamps->elapsed, sizeof stamps->elapsed, "%" G_GINT64_FORMAT ".%09d0",
                             (gint64)(stamps->written_ns / PMON_NS_PER_S),
                             (int)(stamps->written_ns % PMON_NS_PER_S));
     int decimals = needs_mark(&stamps->pace, stamps->written_ns) ? PMON_MARK_DECIMALS
-                   : stamps->written_ns % NS_PER_US              ? 9
+                   : stamps->written_ns % PMON_NS_PER_US         ? 9
                                                                  : 6;
     stamps->elapsed[length - PMON_MARK_DECIMALS + decimals] = '\0';
 }

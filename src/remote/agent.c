@@ -29,7 +29,7 @@ static gint64 frames_clock_ns(const PmonAgentState *state)
 {
     PmonKernel *kernel =
         state->computer ? state->computer->context->host->kernel : pmon_kernel_real();
-    return kernel->now_ns(kernel) + kernel->asleep_ns(kernel);
+    return pmon_kernel_frame_time_ns(kernel);
 }
 
 static void answer_hello(PmonAgent *agent, PmonAgentMessage *message)

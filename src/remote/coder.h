@@ -7,7 +7,7 @@
 
 #include "model/cpus.h"
 #include "model/reason.h"
-#include "recording/wire.h"
+#include "model/wire.h"
 #include "remote/protocol.h"
 
 #define PMON_MAX_NAME_BYTES 4096

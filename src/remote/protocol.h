@@ -1,7 +1,7 @@
 /* What passes between a client and `pmon agent`, after the agent's greeting.
  *
  * A message is its length, its kind, its subject and its fields, in the numbers of
- * recording/wire.h. A reader passes over a kind that it does not know, and fields after those that
+ * model/wire.h. A reader passes over a kind that it does not know, and fields after those that
  * it knows; any other change needs a new PMON_PROTOCOL. */
 #pragma once
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "model/descriptor.h"
 #include "model/printable.h"
 #include "remote/values.h"
 
@@ -21,18 +22,6 @@ struct PmonRemoteProgram {
 };
 
 /* Whoever reads it may have seen enough, which is no concern of the counting. */
-static void print(int fd, const char *bytes, gsize size)
-{
-    for (gsize done = 0; done < size;) {
-        gssize written = write(fd, bytes + done, size - done);
-        if (written < 0 && errno == EAGAIN)
-            g_poll(&(GPollFD){.fd = fd, .events = G_IO_OUT}, 1, -1);
-        else if (written < 0 && errno != EINTR)
-            return;
-        done += MAX(written, 0);
-    }
-}
-
 static void print_as_text(int fd, GString *text)
 {
     const char *end = text->str + text->len, *last = g_utf8_find_prev_char(text->str, end);
@@ -41,7 +30,7 @@ static void print_as_text(int fd, GString *text)
     gssize length = (is_unfinished ? last : end) - text->str;
     g_autofree char *valid = g_utf8_make_valid(text->str, length);
     g_autofree char *printable = pmon_printable_lines(valid);
-    print(fd, printable, strlen(printable));
+    pmon_write_all(fd, printable, strlen(printable));
     g_string_erase(text, 0, length);
 }
 
@@ -62,7 +51,7 @@ static void read_output(PmonRemoteProgram *program, PmonCoder *fields)
     } else if (fd == STDERR_FILENO || isatty(fd)) {
         print_as_text(fd, g_string_append_len(program->unfinished[outlet], bytes, size));
     } else {
-        print(fd, bytes, size);
+        pmon_write_all(fd, bytes, size);
     }
 }
 

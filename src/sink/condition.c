@@ -85,7 +85,7 @@ static Match compare(const PmonColumn *column, const char *name)
     if (g_str_equal(name, column->name) || g_str_equal(name, column->spec))
         return EXACTLY;
     g_autofree char *heading = pmon_column_heading(column);
-    g_autofree char *narrowed = g_strconcat(column->name, column->user_only ? ":u" : "", NULL);
+    g_autofree char *narrowed = pmon_column_name_with_mode(column);
     g_autofree char *wanted = fold(name);
     const char *names[] = {column->name, column->spec, heading, narrowed, column->title};
     for (guint i = 0; i < G_N_ELEMENTS(names); i++) {

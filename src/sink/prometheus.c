@@ -73,7 +73,7 @@ static void append_label(GString *text, const char *name, const char *value)
 
 static char *event_label(const PmonColumn *column)
 {
-    g_autofree char *name = g_strconcat(column->name, column->user_only ? ":u" : "", NULL);
+    g_autofree char *name = pmon_column_name_with_mode(column);
     GString *label = g_string_new(NULL);
     append_label(label, "event", name);
     return g_string_free(label, FALSE);

@@ -1,15 +1,16 @@
 #include "ui/menu_items.h"
 
-#define MAX_LABEL_CHARACTERS 56
+#include "model/text.h"
+
+#define MAX_LABEL_CHARACTERS 57
 
 /* An underscore in a label would be a mnemonic. */
 static char *as_label(const char *text)
 {
-    glong length = g_utf8_strlen(text, -1);
-    GString *label = g_string_new_len(
-        text, g_utf8_offset_to_pointer(text, MIN(length, MAX_LABEL_CHARACTERS)) - text);
+    g_autofree char *shortened = pmon_text_shorten(text, MAX_LABEL_CHARACTERS);
+    GString *label = g_string_new(shortened);
     g_string_replace(label, "_", "__", 0);
-    return g_string_free(g_string_append(label, length > MAX_LABEL_CHARACTERS ? "…" : ""), FALSE);
+    return g_string_free(label, FALSE);
 }
 
 void pmon_menu_add(GMenu *menu, const char *text, const char *action, GVariant *target)

@@ -2,20 +2,14 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "model/text.h"
+
 #define MAX_CHARACTERS 20
 
 static void on_chosen(GtkDropDown *chooser, GParamSpec *property, PmonScene *scene)
 {
     pmon_session_set_sampled(pmon_scene_session(scene),
                              (int)gtk_drop_down_get_selected(chooser) - 1);
-}
-
-static char *shorten(const char *title)
-{
-    if (g_utf8_strlen(title, -1) <= MAX_CHARACTERS)
-        return g_strdup(title);
-    g_autofree char *start = g_utf8_substring(title, 0, MAX_CHARACTERS - 1);
-    return g_strconcat(start, "…", NULL);
 }
 
 static void show_choices(GtkDropDown *chooser, PmonScene *scene)
@@ -26,7 +20,8 @@ static void show_choices(GtkDropDown *chooser, PmonScene *scene)
     g_signal_handlers_block_by_func(chooser, on_chosen, scene);
     for (guint i = 0; i <= n_columns; i++) {
         const char *shown = gtk_string_list_get_string(choices, i);
-        g_autofree char *title = shorten(i ? schema->columns[i - 1].title : _("CPU time"));
+        g_autofree char *title =
+            pmon_text_shorten(i ? schema->columns[i - 1].title : _("CPU time"), MAX_CHARACTERS);
         if (g_strcmp0(shown, title))
             gtk_string_list_splice(choices, i, shown != NULL, (const char *[]){title, NULL});
     }

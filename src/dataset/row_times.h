@@ -19,10 +19,10 @@ typedef struct {
     gint64 first_ns, last_ns;
     gint64 kept_from[PMON_THINNED_LEVELS]; /* the first row for which each level has items */
     PmonPages stamps;
-} PmonRows;
+} PmonRowTimes;
 
 /* The finest level that has @row. */
-static inline int pmon_rows_level(const PmonRows *rows, gint64 row)
+static inline int pmon_row_times_level(const PmonRowTimes *rows, gint64 row)
 {
     int level = 0;
     while (level < PMON_THINNED_LEVELS && row < rows->kept_from[level])
@@ -31,24 +31,24 @@ static inline int pmon_rows_level(const PmonRows *rows, gint64 row)
 }
 
 /* The rows that can no longer be told apart from @row are a block. Mostly it is that row alone. */
-static inline gint64 pmon_rows_block_start(const PmonRows *rows, gint64 row)
+static inline gint64 pmon_row_times_block_start(const PmonRowTimes *rows, gint64 row)
 {
-    int bits = PMON_FAN_BITS * pmon_rows_level(rows, row);
+    int bits = PMON_FAN_BITS * pmon_row_times_level(rows, row);
     return row >> bits << bits;
 }
 
-static inline gint64 pmon_rows_block_end(const PmonRows *rows, gint64 row)
+static inline gint64 pmon_row_times_block_end(const PmonRowTimes *rows, gint64 row)
 {
-    int bits = PMON_FAN_BITS * pmon_rows_level(rows, row);
+    int bits = PMON_FAN_BITS * pmon_row_times_level(rows, row);
     return ((row >> bits) + 1) << bits;
 }
 
-static inline const PmonStamp *pmon_rows_stamp(const PmonRows *rows, gint64 row)
+static inline const PmonStamp *pmon_row_times_stamp(const PmonRowTimes *rows, gint64 row)
 {
     return pmon_pages_read(&rows->stamps, row, sizeof(PmonStamp));
 }
 
-static inline gint64 pmon_rows_start_ns(const PmonRows *rows, gint64 row)
+static inline gint64 pmon_row_times_start_ns(const PmonRowTimes *rows, gint64 row)
 {
-    return row == rows->first ? rows->first_ns : pmon_rows_stamp(rows, row - 1)->end_ns;
+    return row == rows->first ? rows->first_ns : pmon_row_times_stamp(rows, row - 1)->end_ns;
 }

@@ -33,7 +33,7 @@ SPARED_TSAN = re.compile("helper-|catalog_|chart-|history|peaks|stack-store|"
                          "recording_(reader|writer|round|any|sample_)|"
                          "profile-(stacks|shares|names)")
 # These hold under any load, so they run side by side.
-EMULATED = [["tests/guest"], ["tests/x86", "tests/fuzz"]]
+EMULATED = [["tests/guest"], ["tests/x86", "tests/fuzz", "-k", "not for_minutes"]]
 
 
 def quietly(*command, **options):
@@ -119,6 +119,13 @@ class Run:
                              *([] if self.is_full else ["-m", "not full"])]
         self._count("pytest", commands, self.tally.add_junit)
 
+    def fuzz_for_minutes(self):
+        """Each fuzzer has a CPU to itself."""
+        tests = [f"tests/fuzz/test_fuzz.py::test_for_minutes[{path.stem.removeprefix('fuzz_')}]"
+                 for path in sorted(SOURCE.glob("tests/fuzz/fuzz_*.c"))]
+        if self.is_full:
+            self.pytest(*(tests[job::JOBS] for job in range(min(JOBS, len(tests)))))
+
 
 STAGES = {
     "release": lambda run: run.build("release"),
@@ -127,8 +134,9 @@ STAGES = {
     "asan-tests": lambda run: run.meson_test("asan"),
     "fuzzers": lambda run: run.build("fuzz", "fuzzers", CC="clang", CXX="clang++"),
     "emulated": lambda run: run.pytest(*EMULATED),
+    "fuzzing": Run.fuzz_for_minutes,
     "pytest": lambda run: run.pytest(
-        ["tests", *(f"--ignore={folder}" for folders in EMULATED for folder in folders)]),
+        ["tests", *(f"--ignore=tests/{folder}" for folder in ("guest", "x86", "fuzz"))]),
     "tsan": lambda run: run.build("tsan"),
     "tsan-tests": lambda run: run.meson_test("tsan"),
 }

@@ -119,6 +119,8 @@ const PmonOsCounter pmon_os_counters[] = {
     {"os.cgroup.cpu-time", N_("CPU time of the cgroup"), CGROUP_TIME(MENU, "usage_usec")},
     {"os.cgroup.user-time", N_("The cgroup's time in programs"), CGROUP_TIME(0, "user_usec")},
     {"os.cgroup.system-time", N_("The cgroup's time in the kernel"), CGROUP_TIME(0, "system_usec")},
+    {"os.cgroup.cpu-limit", N_("CPU limit of the cgroup, in CPUs"), "", 1e-6,
+     PMON_OS_OF_CGROUP | LEVEL | MENU, "cpu.max", PMON_OS_QUOTA},
     {"os.cgroup.periods", N_("Periods under a CPU limit"),
      CGROUP("1/s", 1, 0, "cpu.stat", "nr_periods")},
     {"os.cgroup.throttled-periods", N_("Throttled periods"),

@@ -13,6 +13,7 @@ typedef enum {
     PMON_OS_CPU_COLUMNS, /* the column "CPUN", of one line or of all */
     PMON_OS_CPU_FILE,    /* one number in a file whose path has "cpuN" for "cpu*" */
     PMON_OS_NUMBER,      /* the one in its file */
+    PMON_OS_QUOTA,       /* "QUOTA PERIOD", as millionths of a CPU; or "max PERIOD" for none */
     PMON_OS_INTERFACES,  /* a line for each interface, under two lines of headings */
     PMON_OS_DISKS,       /* a line for each disk or partition, named in field 2 */
     PMON_OS_TABLE_SUM,   /* added over all lines under one line of headings */

@@ -38,9 +38,11 @@ int pmon_command_agent(char **argv, GError **error)
     g_autoptr(PmonCli) cli = pmon_cli_new(&syntax, argv, error);
     if (!cli)
         return PMON_EXIT_FAILURE;
-    if (isatty(STDIN_FILENO) || isatty(STDOUT_FILENO))
-        return pmon_fail_usage(error, _("The agent is not for a terminal. On your own machine, run "
-                                        "“perfmonitor --host HOST”, or add --host to a command."));
+    if (isatty(STDIN_FILENO) || isatty(STDOUT_FILENO)) {
+        pmon_fail_usage(error, _("The agent is not for a terminal. On your own machine, run "
+                                 "“perfmonitor --host HOST”, or add --host to a command."));
+        return PMON_EXIT_USAGE;
+    }
     g_autofree char *greeting = pmon_greeting_new();
     gboolean is_signalled = FALSE;
     guint signals = pmon_signals_add(pmon_set_flag, &is_signalled, error);

@@ -73,7 +73,7 @@ static gboolean parse(PmonCli *cli, const PmonSyntax *syntax, const GOptionEntry
     const GOptionEntry json[] = {{"json", 'j', 0, G_OPTION_ARG_NONE, &cli->json, N_("Print JSON")},
                                  {NULL}};
     g_autofree char *usage = g_strconcat(argv[0], " ", syntax->arguments, NULL);
-    g_autoptr(GOptionContext) context = g_option_context_new(usage);
+    g_autoptr(GOptionContext) context = g_option_context_new(syntax->arguments);
     g_option_context_set_summary(context, _(syntax->summary));
     const GOptionEntry *tables[G_N_ELEMENTS(syntax->options) + 3] = {NULL}, **table = tables;
     for (guint i = 0; i < G_N_ELEMENTS(syntax->options) && syntax->options[i]; i++)
@@ -90,9 +90,17 @@ static gboolean parse(PmonCli *cli, const PmonSyntax *syntax, const GOptionEntry
                                            &cli->command);
     g_auto(GStrv) typed = g_strdupv(own);
     g_autoptr(GError) wrong = NULL;
-    if (!g_option_context_parse_strv(context, &own, &wrong))
+    /* --help prints this name before "[OPTION…]". */
+    g_autofree char *name = g_strconcat("pmon ", argv[0], NULL);
+    g_set_prgname(name);
+    gboolean is_parsed = g_option_context_parse_strv(context, &own, &wrong);
+    g_set_prgname("pmon");
+    if (!is_parsed)
         return refuse_option(syntax, typed, wrong, error);
     guint n_words = cli->words ? g_strv_length(cli->words) : 0;
+    if (n_words && !syntax->max_words && syntax->takes_command && !cli->command)
+        return pmon_fail_usage(error, _("“%s” is not an option. To run it, put -- before it."),
+                               cli->words[0]);
     if (n_words < syntax->min_words || n_words > syntax->max_words ||
         (cli->command && !*cli->command))
         return pmon_fail_usage(error, _("Usage: pmon %s"), usage);
@@ -160,14 +168,15 @@ PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error)
     g_autoptr(PmonCli) cli = g_new0(PmonCli, 1);
     g_auto(GStrv) all_words = g_strdupv(argv);
     g_autofree char *for_agent = NULL;
+    int flags = syntax->only_reads_files ? G_OPTION_FLAG_HIDDEN : G_OPTION_FLAG_NONE;
     const GOptionEntry common[] = {
-        {"host", 0, 0, G_OPTION_ARG_STRING, &cli->host,
+        {"host", 0, flags, G_OPTION_ARG_STRING, &cli->host,
          N_("Do this on another machine, through ssh"), N_("[USER@]HOST")},
-        {"unlock", 0, 0, G_OPTION_ARG_NONE, &cli->wants_unlock,
+        {"unlock", 0, flags, G_OPTION_ARG_NONE, &cli->wants_unlock,
          N_("Ask polkit for permission to count")},
-        {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &cli->sysroot,
+        {"sysroot", 0, flags, G_OPTION_ARG_FILENAME, &cli->sysroot,
          N_("Read DIR/sys and DIR/proc, to describe another machine"), N_("DIR")},
-        {"event-list", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->event_lists,
+        {"event-list", 0, flags, G_OPTION_ARG_FILENAME_ARRAY, &cli->event_lists,
          N_("Add a vendor's JSON file of events or metrics, or one of the kernel's folders; "
             "repeatable"),
          N_("FILE")},
@@ -177,6 +186,10 @@ PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error)
     };
     if (!parse(cli, syntax, common, argv, error))
         return NULL;
+    if (syntax->only_reads_files && cli->host) {
+        pmon_fail_usage(error, _("“pmon %s” works on this machine, without --host."), argv[0]);
+        return NULL;
+    }
     if (syntax->only_reads_files || (syntax->input && *syntax->input))
         return g_steal_pointer(&cli);
     if (for_agent)
@@ -289,14 +302,6 @@ JsonArray *pmon_cli_json_add_array(JsonObject *object, const char *key)
 {
     JsonArray *array = json_array_new();
     json_object_set_array_member(object, key, array);
-    return array;
-}
-
-JsonArray *pmon_cli_json_cpus(const PmonCpus *cpus)
-{
-    JsonArray *array = json_array_new();
-    for (guint i = 0; i < cpus->len; i++)
-        json_array_add_int_element(array, pmon_cpus_at(cpus, i));
     return array;
 }
 

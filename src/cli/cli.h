@@ -33,8 +33,8 @@ typedef struct {
     const PmonPerfHabit *perf_habits; /* or NULL */
     gboolean gains_access_later; /* by pmon_cli_gain_access(), since its options decide for what */
     gboolean uses_feeds;         /* so that with --host it runs here; any other runs there */
-    gboolean only_reads_files; /* so the options about the machine are taken, and have no effect */
-    char *const *input;        /* an option that, if it is given, makes that so; or NULL */
+    gboolean only_reads_files;   /* so --host is refused, and the other common options do nothing */
+    char *const *input;          /* an option that, if it is given, makes that so; or NULL */
 } PmonSyntax;
 
 typedef struct {
@@ -82,7 +82,6 @@ GString *pmon_cli_json_text(JsonObject *object);
 void pmon_cli_json_number(JsonObject *object, const char *key, double value);
 /* An empty one, which @object owns. */
 JsonArray *pmon_cli_json_add_array(JsonObject *object, const char *key);
-JsonArray *pmon_cli_json_cpus(const PmonCpus *cpus);
 /* Sets "status", "reason" and "reason_code". */
 void pmon_cli_json_verdict(JsonObject *object, PmonVerdict verdict);
 

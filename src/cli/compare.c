@@ -85,9 +85,11 @@ int pmon_command_compare(char **argv, GError **error)
     if (!limits || !pmon_compare_input_read(&before, cli->words[0], error) ||
         !pmon_compare_input_read(&after, cli->words[1], error))
         return PMON_EXIT_FAILURE;
-    if (before.is_recorded != after.is_recorded)
-        return !pmon_fail(
-            error, _("%s is a recording, and %s a result of “pmon stat”. Give two of a kind."),
-            cli->words[after.is_recorded], cli->words[before.is_recorded]);
+    if (before.is_recorded != after.is_recorded) {
+        pmon_fail(error,
+                  _("%s is a recording, and %s a result of “pmon stat”. Give two of a kind."),
+                  cli->words[after.is_recorded], cli->words[before.is_recorded]);
+        return PMON_EXIT_FAILURE;
+    }
     return compare(cli, &before, &after, limits, error);
 }

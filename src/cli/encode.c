@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "model/error.h"
 #include "model/printable.h"
+#include "recording/json_values.h"
 
 /* One line of the answer: a counter or an OS file, and everywhere that it would be opened. */
 typedef struct {
@@ -79,7 +80,7 @@ static JsonObject *counter_to_json(const Counter *counter)
     json_object_set_boolean_member(object, "exclude_kernel", counter->code->exclude_kernel);
     json_object_set_boolean_member(object, "needs_slots", counter->code->needs_slots);
     json_object_set_double_member(object, "scale", counter->event->scale);
-    json_object_set_array_member(object, "cpus", pmon_cli_json_cpus(counter->cpus));
+    json_object_set_array_member(object, "cpus", pmon_json_from_cpus(counter->cpus));
     return object;
 }
 

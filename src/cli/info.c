@@ -7,6 +7,7 @@
 #include "host/perf.h"
 #include "model/printable.h"
 #include "monitor/probe.h"
+#include "recording/json_values.h"
 
 typedef struct {
     PmonVerdict cpus, programs, hardware;
@@ -61,7 +62,7 @@ static GString *to_json(const PmonMachine *machine, const Findings *findings)
         const PmonCore *core = machine->cores->pdata[i];
         JsonObject *object = json_object_new();
         json_object_set_int_member(object, "index", core->index);
-        json_object_set_array_member(object, "cpus", pmon_cli_json_cpus(core->cpus));
+        json_object_set_array_member(object, "cpus", pmon_json_from_cpus(core->cpus));
         json_object_set_int_member(object, "package", core->package);
         json_object_set_string_member(object, "model", core->type->id);
         json_object_set_string_member(object, "pmu",

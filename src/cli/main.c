@@ -31,7 +31,8 @@ static void print_usage(FILE *stream)
     for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(stream, "  %-9s%s\n", commands[i].name, _(commands[i].summary));
     fprintf(stream, "\n%s\n",
-            _("Try “pmon record -n 10”. “pmon COMMAND --help” lists a command's options."));
+            _("Try “pmon record -n 10”. “pmon COMMAND --help” lists a command's options,\n"
+              "and “pmon --version” prints the version."));
 }
 
 static int run(char **argv, GError **error)

@@ -85,27 +85,12 @@ static void report_lost_counts(Recording *recording, const PmonFrame *frame)
     }
 }
 
-/* A reader keeps every thread that a file ever had. */
-static void warn_of_size(Recording *recording, const PmonSchema *schema)
-{
-    guint most = PMON_MAX_FILE_CELLS / schema->n_columns;
-    if (g_hash_table_size(recording->entities) > most)
-        return;
-    for (guint i = 0; i < schema->n_entities; i++)
-        g_hash_table_add(recording->entities, GINT_TO_POINTER(schema->entities[i].id));
-    if (g_hash_table_size(recording->entities) > most)
-        pmon_say(pmon_schema_has_threads(schema)
-                     ? _("Events times threads are more than %d, so only other programs will "
-                         "open this recording.")
-                     : _("Events times CPUs are more than %d, so only other programs will open "
-                         "this recording."),
-                 PMON_MAX_FILE_CELLS);
-}
-
 static void take_schema(PmonSink *sink, const PmonSchema *schema)
 {
     Recording *recording = (Recording *)sink;
-    warn_of_size(recording, schema);
+    g_autofree char *warning = pmon_header_warn_of_size(recording->entities, schema);
+    if (warning)
+        pmon_say("%s", warning);
     recording->schema = schema;
     pmon_sink_schema(recording->writer, schema);
 }
@@ -331,9 +316,10 @@ int pmon_command_record(char **argv, GError **error)
         !pmon_option_number("-n", options.rows, 1, G_MAXINT, &rows, error))
         return PMON_EXIT_FAILURE;
     PmonFormat format = PMON_FORMAT_TSV;
-    if (options.format && !pmon_format_parse(options.format, &format))
-        return pmon_fail_usage(error, _("--format takes tsv, csv or jsonl, not “%s”."),
-                               options.format);
+    if (options.format && !pmon_format_parse(options.format, &format)) {
+        pmon_fail_usage(error, _("--format takes tsv, csv or jsonl, not “%s”."), options.format);
+        return PMON_EXIT_USAGE;
+    }
     gboolean catches = pmon_catching_is_wanted(options.catching);
     if (!pmon_catching_prepare(options.catching, options.output, format, error))
         return PMON_EXIT_FAILURE;
@@ -345,11 +331,14 @@ int pmon_command_record(char **argv, GError **error)
     if (!pmon_cli_gain_access(cli, pmon_cli_target_permission(target, kind), error) ||
         !pmon_cli_target_prepare(target, cli, error))
         return PMON_EXIT_FAILURE;
-    if (options.per_cpu && !target->cpus)
-        return pmon_fail_usage(error, _("--per-cpu needs CPUs to watch: add --core, -C or -a."));
-    if (options.per_thread && target->cpus)
-        return pmon_fail_usage(error,
-                               _("--per-thread needs a program to watch: -p, -t or a command."));
+    if (options.per_cpu && !target->cpus) {
+        pmon_fail_usage(error, _("--per-cpu needs CPUs to watch: add --core, -C or -a."));
+        return PMON_EXIT_USAGE;
+    }
+    if (options.per_thread && target->cpus) {
+        pmon_fail_usage(error, _("--per-thread needs a program to watch: -p, -t or a command."));
+        return PMON_EXIT_USAGE;
+    }
     g_auto(GStrv) specs =
         pmon_cli_specs(cli, pmon_cli_target_get(target),
                        &(PmonCliSpecs){.given = options.specs, .share = options.share}, error);

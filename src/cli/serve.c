@@ -137,8 +137,10 @@ int pmon_command_serve(char **argv, GError **error)
     if (!cli || !gain_access(cli, target, helper, error) ||
         !pmon_cli_target_prepare(target, cli, error))
         return PMON_EXIT_FAILURE;
-    if (per_cpu && !target->cpus)
-        return pmon_fail_usage(error, _("--per-cpu needs CPUs to watch: add --core, -C or -a."));
+    if (per_cpu && !target->cpus) {
+        pmon_fail_usage(error, _("--per-cpu needs CPUs to watch: add --core, -C or -a."));
+        return PMON_EXIT_USAGE;
+    }
     if (cli->unlock)
         pmon_unlock_on_exit(cli->unlock, pmon_set_flag, &has_lost_helper);
     PmonTarget watched = pmon_cli_target_get(target);

@@ -153,8 +153,10 @@ static int run_once(Stat *stat, GError **error)
                            .share = options->share};
     g_autoptr(PmonMeter) meter = pmon_meter_new(stat->cli->context->catalog, &request);
     const PmonSchema *first = stat->results->schema;
-    if (first && first->n_entities != pmon_meter_schema(meter)->n_entities)
-        return !pmon_fail(error, _("The CPUs have changed since the first run."));
+    if (first && first->n_entities != pmon_meter_schema(meter)->n_entities) {
+        pmon_fail(error, _("The CPUs have changed since the first run."));
+        return PMON_EXIT_FAILURE;
+    }
     if (!first && (!check_counters(stat, pmon_meter_schema(meter), error) ||
                    !(stat->output = open_output(options, error))))
         return PMON_EXIT_FAILURE;

@@ -112,8 +112,7 @@ static gboolean settle(PmonStatOptions *options, const Typed *typed, PmonCli *cl
     const char *clash = find_clash(options, cli, target);
     if (clash)
         return pmon_fail_usage(error, "%s", clash);
-    return pmon_cli_target_is_given(target, cli) ||
-           pmon_fail_usage(error, _("Usage: pmon %s"), "stat [-a] [-- CMD...]");
+    return pmon_cli_target_require(target, cli, error);
 }
 
 PmonCli *pmon_stat_options_parse(PmonStatOptions *options, PmonCliTarget *target, char **argv,

@@ -4,6 +4,7 @@
 
 #include "model/printable.h"
 #include "model/unit.h"
+#include "recording/json_values.h"
 #include "recording/perf_line.h"
 
 static gboolean is_whole(double value)
@@ -67,7 +68,7 @@ static void describe_setting(JsonObject *root, const PmonSchema *schema, const P
     json_object_set_string_member(root, "processor", schema->processor);
     json_object_set_string_member(root, "host", pmon_cli_ssh_host());
     if (target->cpus)
-        json_object_set_array_member(root, "cpus", pmon_cli_json_cpus(target->cpus));
+        json_object_set_array_member(root, "cpus", pmon_json_from_cpus(target->cpus));
     json_object_set_string_member(root, "cgroup", target->cgroup);
     json_object_set_string_member(root, "command", target->program ? target->program->name : NULL);
 }

@@ -17,7 +17,7 @@ PmonCliTarget *pmon_cli_target_new(void)
     PmonCliTarget *target = g_new(PmonCliTarget, 1);
     *target = (PmonCliTarget){{
         {"core", 0, 0, G_OPTION_ARG_STRING, &target->core,
-         N_("Watch physical core X (the default is 0)"), "X"},
+         N_("Watch physical core X (record and profile default to 0)"), "X"},
         {"cpu", 'C', 0, G_OPTION_ARG_STRING, &target->cpu_list,
          N_("Watch these logical CPUs, such as 0,2-3"), N_("LIST")},
         {"all-cpus", 'a', 0, G_OPTION_ARG_NONE, &target->all, N_("Watch every CPU")},
@@ -83,6 +83,13 @@ gboolean pmon_cli_target_has_cpus(const PmonCliTarget *target)
     return target->core || target->cpu_list || target->all || target->cgroup_name;
 }
 
+gboolean pmon_cli_target_require(const PmonCliTarget *target, const PmonCli *cli, GError **error)
+{
+    return pmon_cli_target_is_given(target, cli) ||
+           pmon_fail_usage(error, _("Say what to watch: a command after --, a process with -p, a "
+                                    "cgroup with -G, or CPUs with -a, -C or --core."));
+}
+
 gboolean pmon_cli_target_is_given(const PmonCliTarget *target, const PmonCli *cli)
 {
     return pmon_cli_target_has_cpus(target) || target->pids || target->tids || target->children ||
@@ -98,9 +105,12 @@ static gboolean check_choices(const PmonCliTarget *target, const PmonCli *cli, G
 {
     int n_cpu_choices = !!target->core + !!target->cpu_list + !!target->all;
     int n_task_choices = !!target->pids + !!target->tids;
-    if (n_cpu_choices + n_task_choices > 1 || (n_task_choices && cli->command))
-        return pmon_fail_usage(error, _("Give one of --core, -C, -a, -p and -t. A command goes "
-                                        "with the first three, or alone; --duration ends any."));
+    if (n_cpu_choices + n_task_choices > 1)
+        return pmon_fail_usage(error, _("Give only one of --core, -C, -a, -p and -t."));
+    if (n_task_choices && cli->command)
+        return pmon_fail_usage(
+            error,
+            _("A command does not go with -p or -t. To stop after some seconds, use --duration."));
     if (n_task_choices && target->cgroup_name)
         return pmon_fail_usage(error, _("-G does not go with -p or -t."));
     return !target->children || target->pids ||

@@ -22,6 +22,7 @@ void pmon_cli_target_free(PmonCliTarget *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PmonCliTarget, pmon_cli_target_free)
 
 gboolean pmon_cli_target_is_given(const PmonCliTarget *target, const PmonCli *cli);
+gboolean pmon_cli_target_require(const PmonCliTarget *target, const PmonCli *cli, GError **error);
 /* Whether an option names CPUs or a cgroup, so that a command only says for how long. */
 gboolean pmon_cli_target_has_cpus(const PmonCliTarget *target);
 /* What @kind comes to for this target. */

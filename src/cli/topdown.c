@@ -169,8 +169,8 @@ int pmon_command_topdown(char **argv, GError **error)
     int level = 0;
     if (!cli || !pmon_option_number("--level", level_text, 1, PMON_MAX_LEVEL, &level, error))
         return PMON_EXIT_FAILURE;
-    if (!pmon_cli_target_is_given(target, cli))
-        return pmon_fail_usage(error, _("Usage: pmon %s"), "topdown -- CMD...");
+    if (!pmon_cli_target_require(target, cli, error))
+        return PMON_EXIT_USAGE;
     return pmon_cli_gain_access(cli, pmon_cli_target_permission(target, PMON_UNLOCK_COUNTING),
                                 error) &&
                    pmon_cli_target_prepare(target, cli, error)

@@ -104,6 +104,8 @@ REASON(NODE_LACKS_FRAMES, "node-lacks-frames", OK, 0,
           "--interpreted-frames-native-stack."))
 REASON(NODE_LACKS_MAP, "node-lacks-map", OK, 0,
        N_("For the names of JavaScript functions, start Node with %s."))
+REASON(OTHER_USERS_CODE, "other-users-code", OK, 0,
+       N_("For the functions of another user's process, sample as root or as that user."))
 REASON(PYTHON_LACKS_MAP, "python-lacks-map", OK, 0,
        N_("For Python's own functions in call stacks, start it with -X perf."))
 REASON(PYTHON_TOO_OLD, "python-too-old", OK, 0,
@@ -219,6 +221,8 @@ REASON(NO_CGROUP_EVENTS, "no-cgroup-events", UNSUPPORTED, 0,
 REASON(NO_CGROUP_V2, "no-cgroup-v2", UNSUPPORTED, 0,
        N_("This counter needs the cgroup to be in the unified hierarchy (cgroup v2)."))
 REASON(NO_CONSTANT, "no-constant", UNSUPPORTED, 0, N_("This machine does not tell its %s."))
+REASON(NO_CPU_LIMIT, "no-cpu-limit", UNSUPPORTED, 0,
+       N_("The cgroup has no CPU limit of its own. One above it may have."))
 REASON(NO_DOMAIN, "no-domain", UNSUPPORTED, 0, N_("%s has no counter in this part of the machine."))
 REASON(NO_EVENT_IN_METRIC, "no-event-in-metric", UNSUPPORTED, 0,
        N_("It uses no event on this machine, so there is nothing to measure."))

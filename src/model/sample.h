@@ -24,7 +24,7 @@ typedef struct {
     pid_t pid, tid;
     const char *program; /* the process's name */
     const char *name;
-    const PmonReason *advice; /* how its runtime would give better names or stacks; or NULL */
+    const PmonReason *advice; /* how to get better names or stacks; or NULL */
 } PmonSampledThread;
 
 typedef struct {

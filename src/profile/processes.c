@@ -13,6 +13,7 @@ typedef struct {
     PmonRuntime runtime;
     PmonAddressSpace space;
     gboolean is_foreign; /* this user may not look into it; the parent's answer until checked */
+    gboolean has_hidden_code; /* and that cost a sample its user mode, which no kernel thread has */
     gboolean checked, gone;
     gboolean stale;       /* records were lost since the regions were last right */
     gboolean is_starting; /* after its exec, it may still have the last program's registers */
@@ -65,10 +66,18 @@ static Process *begin(PmonProcesses *processes, pid_t pid, const char *name, gin
     return process;
 }
 
+static void advise(Process *process)
+{
+    pmon_thread_names_advise(process->threads,
+                             process->has_hidden_code
+                                 ? pmon_verdict(PMON_REASON_OTHER_USERS_CODE).reason
+                                 : process->runtime.advice);
+}
+
 static void refresh_runtime(Process *process)
 {
     pmon_runtime_refresh(&process->runtime);
-    pmon_thread_names_advise(process->threads, process->runtime.advice);
+    advise(process);
 }
 
 static void check_access(Process *process)
@@ -225,9 +234,12 @@ static Process *sampled_process(PmonProcesses *processes, pid_t pid)
 
 static gboolean may_look_into(Process *process)
 {
-    if (process && !process->checked)
+    if (!process)
+        return FALSE;
+    if (!process->checked)
         check_access(process);
-    return process && !process->is_foreign;
+    process->has_hidden_code = process->is_foreign;
+    return !process->is_foreign;
 }
 
 static PmonCodeAt find_code(guint64 address, gpointer data)
@@ -312,7 +324,7 @@ void pmon_processes_add_sample(PmonProcesses *processes, const PmonRawSample *sa
     /* Processes outside this PID namespace also come as 0. */
     gboolean is_idle = sample->pid == 0 && sample->n_kernel && !value.by_cpu_time;
     if (process)
-        pmon_thread_names_advise(process->threads, process->runtime.advice);
+        advise(process);
     PmonOutboxThread *thread = process   ? pmon_thread_names_find(process->threads, sample->tid)
                                : is_idle ? &processes->idle
                                          : &processes->unknown;

@@ -100,3 +100,22 @@ PmonSchema *pmon_header_make_schema(const PmonSchema *header, const PmonEntity *
     schema->has_wall_time = header->has_wall_time;
     return schema;
 }
+
+/* A reader keeps every thread that a file ever had. */
+char *pmon_header_warn_of_size(GHashTable *seen, const PmonSchema *schema)
+{
+    guint most = PMON_MAX_FILE_CELLS / schema->n_columns;
+    if (g_hash_table_size(seen) > most)
+        return NULL;
+    for (guint i = 0; i < schema->n_entities; i++)
+        g_hash_table_add(seen, GINT_TO_POINTER(schema->entities[i].id));
+    if (g_hash_table_size(seen) <= most)
+        return NULL;
+    return g_strdup_printf(
+        pmon_schema_has_threads(schema)
+            ? _("Events times threads are more than %d, so only other programs will "
+                "open this recording.")
+            : _("Events times CPUs are more than %d, so only other programs will open "
+                "this recording."),
+        PMON_MAX_FILE_CELLS);
+}

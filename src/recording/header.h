@@ -18,5 +18,8 @@ void pmon_header_set_unit(PmonColumn *column, const char *unit);
  * else the whole target. */
 PmonSchema *pmon_header_make_schema(const PmonSchema *header, const PmonEntity *entities,
                                     guint n_entities);
+/* Adds the IDs of @schema's entities to the set @seen. Returns a warning the first time that a
+ * recording of them all is more than a reader takes; else NULL. */
+char *pmon_header_warn_of_size(GHashTable *seen, const PmonSchema *schema);
 /* Fails unless the current line is UTF-8. */
 gboolean pmon_header_check_text(const PmonLines *lines, GError **error);

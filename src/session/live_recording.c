@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "recording/header.h"
 #include "sink/recorder.h"
 
 /* A recording that has stopped, and waits for its last samples and their names. */
@@ -18,13 +19,24 @@ struct PmonLiveRecording {
     gpointer data;
     PmonRecorder *recorder; /* NULL unless it is on */
     Closing *closing;       /* or NULL */
+    GHashTable *entities;   /* the IDs of all that it has had */
 };
+
+static void warn_of_size(PmonLiveRecording *recording, const PmonSchema *schema)
+{
+    g_autofree char *warning = pmon_header_warn_of_size(recording->entities, schema);
+    if (warning)
+        recording->told(warning, TRUE, NULL, recording->data);
+}
 
 static void take_schema(PmonSink *sink, const PmonSchema *schema)
 {
     PmonLiveRecording *recording = (PmonLiveRecording *)sink;
-    if (recording->recorder)
-        pmon_sink_schema(pmon_recorder_sink(recording->recorder), schema);
+    if (!recording->recorder)
+        return;
+    pmon_sink_schema(pmon_recorder_sink(recording->recorder), schema);
+    if (!pmon_recorder_is_outdated(recording->recorder))
+        warn_of_size(recording, schema);
 }
 
 static void take_frame(PmonSink *sink, const PmonFrame *frame)
@@ -49,8 +61,12 @@ PmonLiveRecording *pmon_live_recording_new(PmonFeed *feed, const PmonDataset *da
     static const PmonSinkOps ops = {
         .schema = take_schema, .frame = take_frame, .samples = take_samples};
     PmonLiveRecording *recording = g_new(PmonLiveRecording, 1);
-    *recording = (PmonLiveRecording){
-        .sink = {&ops}, .feed = feed, .dataset = dataset, .told = told, .data = data};
+    *recording = (PmonLiveRecording){.sink = {&ops},
+                                     .feed = feed,
+                                     .dataset = dataset,
+                                     .told = told,
+                                     .data = data,
+                                     .entities = g_hash_table_new(NULL, NULL)};
     return recording;
 }
 
@@ -123,6 +139,8 @@ void pmon_live_recording_start(PmonLiveRecording *recording, const char *folder,
         recording->told(error->message, TRUE, NULL, recording->data);
         return;
     }
+    g_hash_table_remove_all(recording->entities);
+    warn_of_size(recording, pmon_dataset_schema(dataset));
     /* The first row is under way already. A failure to write shows at the next flush. */
     pmon_samples_replay(pmon_dataset_samples(dataset),
                         pmon_history_last_ns(pmon_dataset_history(dataset)), PMON_SAMPLES_END,
@@ -166,5 +184,6 @@ void pmon_live_recording_finish(PmonLiveRecording *recording)
 
 void pmon_live_recording_free(PmonLiveRecording *recording)
 {
+    g_hash_table_unref(recording->entities);
     g_free(recording);
 }

@@ -6,7 +6,8 @@
 
 typedef struct PmonLiveRecording PmonLiveRecording;
 
-/* A sentence for the user, when a recording has stopped or could not start. @path may be NULL. */
+/* A sentence for the user, when a recording has stopped, could not start, or has grown too wide
+ * to be opened. @path may be NULL. */
 typedef void (*PmonRecordingNewsFunc)(const char *text, gboolean is_error, const char *path,
                                       gpointer data);
 

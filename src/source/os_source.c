@@ -124,6 +124,16 @@ static gboolean read_cpu_time(Slot *slot, guint64 *value, gboolean *is_continuou
     return TRUE;
 }
 
+static gboolean read_quota(const PmonOsTable *table, guint64 *millionths)
+{
+    guint64 quota = 0, period = 0;
+    if (!pmon_os_table_add(table, 0, 0, &quota) || !pmon_os_table_add(table, 0, 1, &period) ||
+        !period || !g_uint64_checked_mul(millionths, quota, 1000000))
+        return FALSE;
+    *millionths /= period;
+    return TRUE;
+}
+
 static gboolean extract(Slot *slot, guint64 *value, gboolean *is_continuous)
 {
     const PmonOsTable *table = &slot->file->table;
@@ -144,6 +154,8 @@ static gboolean extract(Slot *slot, guint64 *value, gboolean *is_continuous)
     case PMON_OS_CPU_FILE:
     case PMON_OS_NUMBER:
         return add_fields(slot, 0, value);
+    case PMON_OS_QUOTA:
+        return read_quota(table, value);
     case PMON_OS_TABLE_SUM:
         for (guint line = 1; line < lines; line++) {
             if (!add_fields(slot, line, value))
@@ -331,7 +343,9 @@ static int os_add(PmonSource *base, const PmonEvent *event, PmonAttachPoint at,
         .counter = counter,
         .file = file,
         .key = g_strdup(counter->key),
-        .absence = pmon_verdict(PMON_REASON_NOT_IN_FILE, file->table.path),
+        .absence = counter->layout == PMON_OS_QUOTA
+                       ? pmon_verdict(PMON_REASON_NO_CPU_LIMIT)
+                       : pmon_verdict(PMON_REASON_NOT_IN_FILE, file->table.path),
         .break_reason = counter->flags & PMON_OS_IOWAIT ? PMON_REASON_IOWAIT_REVISED
                                                         : PMON_REASON_COUNTER_RESET,
     };

@@ -71,7 +71,7 @@ void pmon_application_show_failure(const char *message)
     g_autofree char *printable = pmon_printable(message);
     GtkWidget *dialog =
         gtk_message_dialog_new(NULL, 0, GTK_MESSAGE_ERROR, GTK_BUTTONS_CLOSE, "%s", printable);
-    gboolean is_done = FALSE;
+    static gboolean is_done; /* the timeout outlives a dialog that is closed */
     gtk_window_set_title(GTK_WINDOW(dialog), "PerfMonitor");
     gtk_dialog_set_default_response(GTK_DIALOG(dialog), GTK_RESPONSE_CLOSE);
     g_signal_connect_swapped(dialog, "response", G_CALLBACK(pmon_set_flag), &is_done);

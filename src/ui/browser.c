@@ -111,24 +111,25 @@ static void on_completing(Browser *browser, const char *name)
 
 static void choose_entries(Browser *browser)
 {
-    enum { COUNTABLE, LOCKED, UNAVAILABLE, N_RANKS };
     const char *family =
         gtk_drop_down_get_selected(browser->families)
             ? gtk_string_object_get_string(gtk_drop_down_get_selected_item(browser->families))
             : NULL;
+    g_autoptr(GPtrArray) locked = g_ptr_array_new();
+    g_autoptr(GPtrArray) unavailable = g_ptr_array_new();
     g_ptr_array_set_size(browser->shown, 0);
-    for (int rank = COUNTABLE; rank < N_RANKS; rank++) {
-        for (guint i = 0; i < browser->own->len; i++) {
-            PmonEntry *entry = browser->own->pdata[i];
-            if (family && !g_str_equal(family, entry->family))
-                continue;
-            PmonVerdict verdict = pmon_offer_check_entry(pmon_scene_offer(browser->scene), entry);
-            if (rank == (verdict.status == PMON_STATUS_OK ? COUNTABLE
-                         : verdict.unlockable             ? LOCKED
-                                                          : UNAVAILABLE))
-                g_ptr_array_add(browser->shown, entry);
-        }
+    for (guint i = 0; i < browser->own->len; i++) {
+        PmonEntry *entry = browser->own->pdata[i];
+        if (family && !g_str_equal(family, entry->family))
+            continue;
+        PmonVerdict verdict = pmon_offer_check_entry(pmon_scene_offer(browser->scene), entry);
+        g_ptr_array_add(verdict.status == PMON_STATUS_OK ? browser->shown
+                        : verdict.unlockable             ? locked
+                                                         : unavailable,
+                        entry);
     }
+    g_ptr_array_extend(browser->shown, locked, NULL, NULL);
+    g_ptr_array_extend(browser->shown, unavailable, NULL, NULL);
     pmon_search_list_reset(browser->list, entries_of(browser)->len);
 }
 
@@ -195,6 +196,8 @@ GtkWindow *pmon_browser_show(GtkWindow *parent, PmonScene *scene, guint column)
     browser->shown = g_ptr_array_new();
     browser->families = GTK_DROP_DOWN(gtk_drop_down_new(NULL, NULL));
     gtk_widget_set_tooltip_text(GTK_WIDGET(browser->families), _("Show one family of events"));
+    gtk_accessible_update_property(GTK_ACCESSIBLE(browser->families), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _("Show one family of events"), -1);
     pmon_search_list_add_beside_field(browser->list, GTK_WIDGET(browser->families));
     browser->editor = pmon_spec_editor_new(scene);
     g_signal_connect_swapped(browser->editor, "completing", G_CALLBACK(on_completing), browser);

@@ -121,6 +121,21 @@ static void chooser_free(gpointer chooser)
     g_free(chooser);
 }
 
+/* Only root's listing has root's processes. */
+static void tell_of_other_users(const Chooser *chooser)
+{
+    for (guint i = 0; i < chooser->processes->len; i++) {
+        if (g_str_equal(g_array_index(chooser->processes, PmonListedProcess, i).user, "root"))
+            return;
+    }
+    GtkWidget *remark = g_object_new(
+        GTK_TYPE_LABEL, "wrap", TRUE, "xalign", 0.0, "label",
+        _("Only root can follow another user's process. You can follow its container or service."),
+        NULL);
+    gtk_widget_add_css_class(remark, "quiet");
+    gtk_box_append(GTK_BOX(chooser->list), remark);
+}
+
 PmonSearchList *pmon_process_list_new(PmonScene *scene, GError **error)
 {
     static const PmonSearchSource source = {process_name, process_haystack, describe_process,
@@ -136,5 +151,6 @@ PmonSearchList *pmon_process_list_new(PmonScene *scene, GError **error)
                   .uses = new_uses()};
     g_object_set_data_full(G_OBJECT(chooser->list), "chooser", chooser, chooser_free);
     pmon_search_list_reset(chooser->list, processes->len);
+    tell_of_other_users(chooser);
     return chooser->list;
 }

@@ -3,6 +3,8 @@
 #include <glib/gi18n-lib.h>
 #include <signal.h>
 
+#include "feed/questions.h"
+
 /* In per cent. Fewer cut stacks than this are only a part of the summary. */
 #define NOTABLE_CUT_SHARE 2
 #define STALLED_CPU_SHARE 10
@@ -49,6 +51,12 @@ static PmonRemark why_no_samples(PmonInquiry *inquiry, PmonChannel *channel)
     PmonVerdict refusal = controls
                               ? pmon_permission_sampling_refusal(pmon_controls_permission(controls))
                               : pmon_channel_sampling(channel).verdict;
+    const char *far_host = controls ? pmon_controls_computer(controls)->host : NULL;
+    /* No banner offers Unlock there. */
+    if (refusal.unlockable && far_host) {
+        g_autofree char *advice = pmon_advise_on_permission(far_host);
+        return (PmonRemark){.text = g_strjoin(" ", pmon_reason_text(refusal.reason), advice, NULL)};
+    }
     if (refusal.reason)
         return say(pmon_reason_text(refusal.reason), NULL, NULL);
     if (pmon_channel_has_samples_file(channel))

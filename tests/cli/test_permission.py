@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cli.driving import CPUS, TOUCH_PAGES, events
+from cli.driving import CPUS, TOUCH_PAGES, events, running
 from support.paths import PMON, WORKLOADS
 from support.polkit import UID, PolkitBed
 from support.rows import Rows, totals
@@ -88,6 +88,13 @@ def test_unlocked_profile_of_every_cpu(bed):
     own = next(process for process in json.loads(done.stdout)["processes"]
                if process["name"] == "two_functions")
     assert [function["name"] for function in own["functions"][:2]] == ["major_work", "minor_work"]
+
+
+def test_another_users_code_says_why_it_has_no_names(bed):
+    with running([WORKLOADS / "two_functions", "600000"]):
+        done = pmon(bed, "profile", "--unlock", "-a", "--duration", 0.3)
+    assert "two_functions" in done.stdout and "major_work" not in done.stdout
+    assert "another user's process, sample as root" in done.stderr
 
 
 def test_refusal_runs_nothing():

@@ -53,9 +53,10 @@ SCRIPTS = {name: SET_UP + script for name, script in {
         sleep 0.3
         pmon record -G 3f2a9c -I 1000 -n 1 -e ipc -e cgroup-throttled -e os.cgroup.cpu-time \\
             -e os.cgroup.throttled-periods -e os.cgroup.memory -e os.cgroup.cpu-pressure \\
-            -o run.jsonl
+            -e os.cgroup.cpu-limit -o run.jsonl
         rest
         echo max >$container/cpu.max
+        pmon record -G 3f2a9c -n 1 -e os.cgroup.cpu-limit -e os.cgroup.memory -o free.jsonl
     """,
     "helper": f"""
         echo 3 >/proc/sys/kernel/perf_event_paranoid
@@ -113,6 +114,12 @@ def test_throttling_beside_ipc(guest):
     assert values["cgroup-throttled"] >= 80
     assert values["os.cgroup.throttled-periods"] == pytest.approx(10, abs=2)
     assert values["os.cgroup.memory"] > 0 and values["os.cgroup.cpu-pressure"] > 50
+    assert values["os.cgroup.cpu-limit"] == pytest.approx(0.2)
+
+
+def test_no_cpu_limit_is_not_a_limit_of_zero(guest):
+    assert guest["throttled"].rows("free.jsonl").column("os.cgroup.cpu-limit") == [None]
+    assert "no-cpu-limit" in guest["throttled"].text("free.jsonl")
 
 
 def test_the_helper_opens_a_cgroup_under_its_own_action(guest):

@@ -2,6 +2,7 @@
 #include <json-glib/json-glib.h>
 #include <unistd.h>
 
+#include "recording/header.h"
 #include "recording/writer.h"
 #include "rig.h"
 
@@ -121,6 +122,20 @@ static void test_header_waits_for_a_unit(void)
     g_assert_cmpstr(text, ==, "time,elapsed_s,app [B/s]\n");
 }
 
+static void test_one_warning_when_the_threads_of_a_file_outgrow_a_reader(void)
+{
+    enum { N_COLUMNS = 4, AT_ONCE = PMON_MAX_FILE_CELLS / N_COLUMNS / 2 };
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(PmonSchema) schema = pmon_schema_new(AT_ONCE, N_COLUMNS);
+    for (int round = 0; round < 4; round++) {
+        for (int i = 0; i < AT_ONCE; i++)
+            schema->entities[i] =
+                (PmonEntity){.kind = PMON_ENTITY_THREAD, .id = round * AT_ONCE + i};
+        g_autofree char *warning = pmon_header_warn_of_size(seen, schema);
+        g_assert_cmpint(warning != NULL, ==, round == 2);
+    }
+}
+
 int main(int argc, char **argv)
 {
     rig_init(&argc, &argv);
@@ -130,5 +145,7 @@ int main(int argc, char **argv)
     g_test_add_func("/writer/no-time-of-day", test_no_time_of_day_is_made_up);
     g_test_add_func("/writer/json-lines", test_json_lines);
     g_test_add_func("/writer/late-unit", test_header_waits_for_a_unit);
+    g_test_add_func("/writer/too-wide",
+                    test_one_warning_when_the_threads_of_a_file_outgrow_a_reader);
     return g_test_run();
 }

@@ -1,5 +1,6 @@
 """More Events…"""
 import json
+import re
 import shutil
 
 from support.desktop import wait_for
@@ -107,3 +108,22 @@ def test_a_formula_is_completed_and_previewed(user):
     window.keys("Return")
     wait_spec(window, "x={os.memory.total}/{os.memory.total}/2")
     window.wait_node(r"(?s)^\{os.memory.total\} = \d+ B.*x = 0.5$")
+
+
+def test_countable_events_come_first_and_a_family_narrows_the_list(user):
+    window = user.launch(*events(*FOUR))
+    dialog = open_browser(window)
+
+    def states():
+        return re.findall("· (countable|locked|unavailable)\n",
+                          "".join(node.name for node in window.nodes("label")))
+    shown = wait_for(states, "the rows")
+    assert shown[0] == "countable" and shown == sorted(shown)
+    window.type("bytes")
+    window.wait_node("^os.net.rx-bytes ", "label")
+    window.click_node("^Show one family", "", dialog)
+    families = [row.children[0].children[0].name
+                for row in window.wait_node("^Disk$", "label").parent.parent.parent.children]
+    window.keys(*["Down"] * families.index("Disk"), "Return")
+    window.wait_gone("^os.net.rx-bytes ", "label")
+    window.wait_node("^os.disk.read-bytes ", "label")

@@ -48,6 +48,8 @@ def test_silent_at_launch(launch):
     assert Path(f"/proc/{window.pid}").stat().st_uid == UID
     window.press("ctrl+r")
     window.wait_node("Sampling. Drag across")
+    window.setting("Follow a Process")
+    window.wait_node("Only root can follow another user's process")
 
 
 def test_from_denied_to_counting_and_a_helper_that_dies(launch):

@@ -63,8 +63,7 @@ static void describe_node(const Topdown *topdown, int index, const PmonSchema *c
     const PmonNode *node =
         pmon_tree_size(topdown->tree) ? pmon_tree_node(topdown->tree, index) : NULL;
     int source = topdown->sources[index];
-    const PmonColumn *first = &counted->columns[0],
-                     *own = source < 0 ? NULL : &counted->columns[source];
+    const PmonColumn *first = &counted->columns[0];
     char *spec = node ? node->spec : (char *)STAND_IN;
     PmonColumn described = {
         .spec = spec,
@@ -72,9 +71,9 @@ static void describe_node(const Topdown *topdown, int index, const PmonSchema *c
         .title = node ? node->label : _("Bottleneck"),
         .unit = (char *)"%",
         .explanation = node ? node->explanation : (char *)"",
-        .formula = own ? own->formula : NULL,
-        .codes = own ? own->codes : NULL,
-        .verdict = own ? own->verdict : topdown->tree->verdict,
+        .formula = source < 0 ? NULL : counted->columns[source].formula,
+        .codes = source < 0 ? NULL : counted->columns[source].codes,
+        .verdict = source < 0 ? topdown->tree->verdict : counted->columns[source].verdict,
         .left_out = first->left_out,
         .core_types = first->core_types,
         .axis = PMON_AXIS_SHARE,

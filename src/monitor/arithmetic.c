@@ -140,13 +140,14 @@ static void hold_in_range(Stack *stack, PmonStepKind kind, Division *division)
 
 static void run_operator(Stack *stack, PmonStepKind kind, Division *division, gboolean pools)
 {
-    if (stack->depth < pmon_step_arity(kind))
+    guint arity = pmon_step_arity(kind);
+    if (stack->depth < arity)
         return;
     if (kind == PMON_STEP_NEGATE) {
         stack->top = -stack->top;
-    } else if (kind < PMON_STEP_ADD) {
+    } else if (arity < 2) {
         hold_in_range(stack, kind, division);
-    } else if (kind == PMON_STEP_CHOOSE) {
+    } else if (arity > 2) {
         double condition = stack->below[--stack->depth], chosen = stack->below[--stack->depth];
         stack->top = isnan(condition) ? NAN : condition != 0 ? chosen : stack->top;
     } else {

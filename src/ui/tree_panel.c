@@ -63,8 +63,9 @@ static void refresh(PmonTreePanel *self)
 {
     const PmonTree *tree = pmon_scene_tree(self->scene);
     /* Without a tree, the plot says why. */
-    gtk_widget_set_visible(GTK_WIDGET(self), tree && pmon_tree_size(tree));
-    if (!gtk_widget_get_visible(GTK_WIDGET(self)))
+    gboolean has_nodes = tree && pmon_tree_size(tree);
+    gtk_widget_set_visible(GTK_WIDGET(self), has_nodes);
+    if (!has_nodes)
         return;
     g_auto(PmonDiagnosis) diagnosis = pmon_scene_diagnose(self->scene);
     g_autofree char *sentence = pmon_diagnosis_sentence(&diagnosis);

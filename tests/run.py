@@ -33,7 +33,9 @@ SPARED_TSAN = re.compile("helper-|catalog_|chart-|history|peaks|stack-store|"
                          "recording_(reader|writer|round|any|sample_)|"
                          "profile-(stacks|shares|names)")
 # These hold under any load, so they run side by side.
-EMULATED = [["tests/guest"], ["tests/x86", "tests/fuzz", "-k", "not for_minutes"]]
+EMULATED = [["tests/guest"], ["tests/x86", "tests/fuzz"]]
+# So do the tests here that have the mark "enduring".
+ENDURING = [["tests/soak"], ["tests/cli", "tests/install"]]
 
 
 def quietly(*command, **options):
@@ -110,21 +112,26 @@ class Run:
         self._count(name, {folder / "meson-logs" / "testlog.json": command},
                     lambda text: self.tally.add_meson_log(name, text))
 
-    def pytest(self, *selections):
+    def pytest(self, *selections, marks="not enduring"):
         commands = {}
         for number, selection in enumerate(selections):
             log = SOURCE / "build" / f"pytest{number}.xml"
             commands[log] = [sys.executable, "-m", "pytest", *selection, "-q", "--durations=10",
                              "--continue-on-collection-errors", f"--junitxml={log}",
-                             *([] if self.is_full else ["-m", "not full"])]
+                             "-m", marks if self.is_full else "not full"]
         self._count("pytest", commands, self.tally.add_junit)
+
+    def endure(self):
+        if self.is_full:
+            self.pytest(*ENDURING, marks="enduring")
 
     def fuzz_for_minutes(self):
         """Each fuzzer has a CPU to itself."""
         tests = [f"tests/fuzz/test_fuzz.py::test_for_minutes[{path.stem.removeprefix('fuzz_')}]"
                  for path in sorted(SOURCE.glob("tests/fuzz/fuzz_*.c"))]
         if self.is_full:
-            self.pytest(*(tests[job::JOBS] for job in range(min(JOBS, len(tests)))))
+            self.pytest(*(tests[job::JOBS] for job in range(min(JOBS, len(tests)))),
+                        marks="enduring")
 
 
 STAGES = {
@@ -136,7 +143,8 @@ STAGES = {
     "emulated": lambda run: run.pytest(*EMULATED),
     "fuzzing": Run.fuzz_for_minutes,
     "pytest": lambda run: run.pytest(
-        ["tests", *(f"--ignore=tests/{folder}" for folder in ("guest", "x86", "fuzz"))]),
+        ["tests", *(f"--ignore={folder}" for folders in EMULATED for folder in folders)]),
+    "soaks": Run.endure,
     "tsan": lambda run: run.build("tsan"),
     "tsan-tests": lambda run: run.meson_test("tsan"),
 }

@@ -24,7 +24,8 @@
 #define GTK_THREADS 4
 
 /* Short of these, GTK would find no display, fonts or icons, and not say why. */
-static const PmonNeeds window_needs = {.descriptors = 24, .mebibytes = 64};
+/* It grows by up to 100 MiB of address space, most of it the stacks of threads. */
+static const PmonNeeds window_needs = {.descriptors = 24, .mebibytes = 128};
 
 static PmonComputer *reach_computer(const PmonOptions *options, GError **error)
 {

@@ -107,7 +107,7 @@ static void test_presets(void)
 {
     g_autoptr(Bench) bench = bench_new("skylake", NULL);
     g_autoptr(GPtrArray) presets = pmon_presets_load(bench->catalog);
-    g_assert_cmpuint(presets->len, ==, 7);
+    g_assert_cmpuint(presets->len, ==, 8);
     for (guint i = 0; i < presets->len; i++)
         assert_all_known(bench, ((PmonPreset *)presets->pdata[i])->specs);
     const PmonTarget targets[] = {{PMON_TARGET_CPUS}, {PMON_TARGET_PROCESS}, {.cgroup = "/"}};

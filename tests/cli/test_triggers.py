@@ -166,6 +166,7 @@ def footprint(pid):
 
 
 @pytest.mark.full
+@pytest.mark.enduring
 def test_armed_for_ten_minutes_of_a_build(tmp_path):
     need_permission("own_programs")
     seconds = int(os.environ.get("PMON_SOAK_SECONDS", 600))

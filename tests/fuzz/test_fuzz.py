@@ -37,6 +37,7 @@ def test_seeded(name, tmp_path):
 
 
 @pytest.mark.full
+@pytest.mark.enduring
 @pytest.mark.parametrize("name", TARGETS)
 def test_for_minutes(name):
     fuzz(name, BUILD / "corpus" / name, f"-max_total_time={SECONDS}")

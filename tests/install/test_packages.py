@@ -12,7 +12,7 @@ import pytest
 from support.paths import SOURCE
 from support.polkit import PolkitBed
 
-pytestmark = [pytest.mark.full,
+pytestmark = [pytest.mark.full, pytest.mark.enduring,
               pytest.mark.skipif(not shutil.which("dpkg-buildpackage"), reason="needs dpkg-dev")]
 
 FIRST_RELEASE = "fd3b2fd"

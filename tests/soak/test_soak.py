@@ -36,6 +36,7 @@ def test_descriptors_and_threads_stay_level(tmp_path):
 
 
 @pytest.mark.full
+@pytest.mark.enduring
 def test_ten_minutes(tmp_path):
     checkpoints = soak(RELEASE, 600, tmp_path)
     assert checkpoints[-1]["steps"] >= 1000
@@ -44,6 +45,7 @@ def test_ten_minutes(tmp_path):
 
 
 @pytest.mark.full
+@pytest.mark.enduring
 def test_five_minutes_of_looking_for_causes(tmp_path):
     if os.geteuid():
         pytest.skip("sampling a whole CPU needs root")

@@ -168,15 +168,15 @@ PmonCli *pmon_cli_new(const PmonSyntax *syntax, char **argv, GError **error)
     g_autoptr(PmonCli) cli = g_new0(PmonCli, 1);
     g_auto(GStrv) all_words = g_strdupv(argv);
     g_autofree char *for_agent = NULL;
-    int flags = syntax->only_reads_files ? G_OPTION_FLAG_HIDDEN : G_OPTION_FLAG_NONE;
+    int host_flags = syntax->only_reads_files ? G_OPTION_FLAG_HIDDEN : G_OPTION_FLAG_NONE;
     const GOptionEntry common[] = {
-        {"host", 0, flags, G_OPTION_ARG_STRING, &cli->host,
+        {"host", 0, host_flags, G_OPTION_ARG_STRING, &cli->host,
          N_("Do this on another machine, through ssh"), N_("[USER@]HOST")},
-        {"unlock", 0, flags, G_OPTION_ARG_NONE, &cli->wants_unlock,
+        {"unlock", 0, 0, G_OPTION_ARG_NONE, &cli->wants_unlock,
          N_("Ask polkit for permission to count")},
-        {"sysroot", 0, flags, G_OPTION_ARG_FILENAME, &cli->sysroot,
+        {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &cli->sysroot,
          N_("Read DIR/sys and DIR/proc, to describe another machine"), N_("DIR")},
-        {"event-list", 0, flags, G_OPTION_ARG_FILENAME_ARRAY, &cli->event_lists,
+        {"event-list", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->event_lists,
          N_("Add a vendor's JSON file of events or metrics, or one of the kernel's folders; "
             "repeatable"),
          N_("FILE")},

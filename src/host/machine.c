@@ -244,6 +244,12 @@ gboolean pmon_machine_has_smt(const PmonMachine *machine, const PmonCoreType *ty
     return FALSE;
 }
 
+gboolean pmon_machine_can_share_counters(const PmonMachine *machine)
+{
+    const PmonCoreType *type = machine->types->pdata[0];
+    return !type->pmu || !g_str_has_prefix(type->id, "GenuineIntel-15-");
+}
+
 gboolean pmon_cpu_is_online(const PmonHost *host, int cpu)
 {
     return pmon_host_read_number(host, 1, CPU_DIR "/cpu%d/online", cpu) != 0;

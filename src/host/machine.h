@@ -50,6 +50,9 @@ const PmonCore *pmon_machine_core_of(const PmonMachine *machine, int cpu);
 /* NULL, with a usage error that lists the choices, when there is no such core. */
 const PmonCore *pmon_core_among(const GPtrArray *cores, int index, GError **error);
 gboolean pmon_machine_has_smt(const PmonMachine *machine, const PmonCoreType *type);
+/* Linux lets two groups of a Pentium 4 run on one selection register. Both then count one event,
+ * and claim to have run all the time. */
+gboolean pmon_machine_can_share_counters(const PmonMachine *machine);
 /* At this moment. A CPU that cannot go offline has no file that tells. */
 gboolean pmon_cpu_is_online(const PmonHost *host, int cpu);
 

@@ -112,6 +112,9 @@ REASON(PYTHON_TOO_OLD, "python-too-old", OK, 0,
        N_("For Python's own functions in call stacks, use Python 3.12 or later, with -X perf."))
 
 /* No counter. */
+REASON(CANNOT_SHARE, "cannot-share", NO_COUNTER, 0,
+       N_("With any events before it, this needs more counters at once than the processor has, and "
+          "Linux miscounts when a Pentium 4 shares them."))
 REASON(COUNTERS_LENT, "counters-lent", NO_COUNTER, 0,
        N_("The Bottleneck view has the counters while it is open."))
 REASON(COUNTERS_TAKEN, "counters-taken", NO_COUNTER, PMON_CONTENDED,

@@ -94,10 +94,10 @@ static PmonVerdict explain_shortage(const Round *round, const PmonDraft *draft,
     guint n_apart = plan->share ? 0 : append_rival_groups(codes, round, draft, wanted);
     /* Top-down has one register, for one group with one choice of modes. */
     if (wanted->code.needs_slots && n_apart)
-        return pmon_shortage_explain(PMON_ROOM_NEVER, TRUE);
+        return pmon_shortage_explain(plan->machine, PMON_ROOM_NEVER, TRUE);
     if (alone == PMON_ROOM_NEVER || n_others + n_apart == 0)
-        return pmon_shortage_explain(alone, FALSE);
-    return pmon_shortage_explain(room_for(plan, codes, wanted), TRUE);
+        return pmon_shortage_explain(plan->machine, alone, FALSE);
+    return pmon_shortage_explain(plan->machine, room_for(plan, codes, wanted), TRUE);
 }
 
 static PmonVerdict open_counter(Round *round, PmonCounter *counter)

@@ -51,7 +51,7 @@ PmonSchema *pmon_plan_describe(const PmonPlan *plan)
     schema->processor = g_strdup(plan->machine->name);
     schema->cpus = pmon_plan_follows_program(plan) ? NULL : g_array_ref(plan->target.cpus);
     schema->cgroup = pmon_printable(plan->target.cgroup);
-    schema->share = plan->share;
+    schema->share = plan->was_asked_to_share;
     schema->has_wall_time = TRUE;
     return schema;
 }

@@ -72,7 +72,7 @@ typedef struct PmonPlan {
     const PmonMachine *machine;
     PmonTarget target;
     PmonSplit split;
-    gboolean share, lends_counters;
+    gboolean was_asked_to_share, share, lends_counters;
     guint interval_ms; /* 0 for snapshots */
     /* For asking what fits. Set them before allocating. */
     gboolean wants_every_type; /* a program's column counts on all core types or on none */

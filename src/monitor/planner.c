@@ -49,7 +49,7 @@ static void resolve_column(PmonPlan *plan, PmonCatalog *catalog, guint column, c
         pmon_binding_init(plan, entity, column);
     const PmonMeasure *measure = pmon_plan_measure(plan, column);
     pmon_column_copy(&plan->columns[column], &measure->column);
-    plan->columns[column].takes_turns = plan->share;
+    plan->columns[column].takes_turns = plan->was_asked_to_share;
     plan->columns[column].of_cgroup = plan->target.cgroup != NULL;
     gboolean is_part_of_machine = pmon_plan_follows_program(plan) || plan->target.cgroup;
     for (guint i = 0; is_part_of_machine && i < measure->events->len; i++) {
@@ -98,7 +98,8 @@ PmonPlan *pmon_plan_new(PmonCatalog *catalog, const PmonRequest *request)
     *plan = (PmonPlan){
         .machine = pmon_catalog_machine(catalog),
         .target = pmon_target_copy(&request->target),
-        .share = request->share,
+        .was_asked_to_share = request->share,
+        .share = request->share && pmon_machine_can_share_counters(pmon_catalog_machine(catalog)),
         .lends_counters = request->lends_counters,
         .interval_ms = request->interval_ms,
         .n_columns = g_strv_length((char **)request->specs),

@@ -49,8 +49,11 @@ PmonRoom pmon_room_for(const PmonHost *host, const GArray *codes, PmonAttachPoin
                : PMON_ROOM_ENOUGH;
 }
 
-PmonVerdict pmon_shortage_explain(PmonRoom room, gboolean follows_others)
+PmonVerdict pmon_shortage_explain(const PmonMachine *machine, PmonRoom room,
+                                  gboolean follows_others)
 {
+    if (room == PMON_ROOM_NEVER && !pmon_machine_can_share_counters(machine))
+        return pmon_verdict(PMON_REASON_CANNOT_SHARE);
     static const PmonReasonCode codes[][2] = {
         [PMON_ROOM_ENOUGH] = {PMON_REASON_COUNTERS_TAKEN, PMON_REASON_COUNTERS_TAKEN_AND_USED},
         [PMON_ROOM_WITHOUT_WATCHDOG] = {PMON_REASON_WATCHDOG, PMON_REASON_WATCHDOG_AND_USED},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/attach.h"
+#include "host/machine.h"
 #include "model/code.h"
 #include "model/reason.h"
 
@@ -15,4 +16,5 @@ typedef enum {
  * counters now. */
 PmonRoom pmon_room_for(const PmonHost *host, const GArray *codes, PmonAttachPoint at);
 /* @follows_others: events that come earlier hold some of these counters. */
-PmonVerdict pmon_shortage_explain(PmonRoom room, gboolean follows_others);
+PmonVerdict pmon_shortage_explain(const PmonMachine *machine, PmonRoom room,
+                                  gboolean follows_others);

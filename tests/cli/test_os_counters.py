@@ -192,12 +192,13 @@ def test_every_counter_of_a_cgroup(root, tmp_path):
         "cpu.pressure": pressure % 7000, "memory.pressure": pressure % 8000,
         "io.pressure": pressure % 9000, "memory.current": "10", "memory.swap.current": "11",
         "memory.stat": "anon 12\nfile 13\nfile_mapped 1\nanon_thp 1", "pids.current": "14",
+        "cpu.max": "75000 50000",
         "memory.events": "low <1>\nhigh <15>\nmax <16>\noom <1>\noom_kill <17>"}
     expected = {f"os.cgroup.{name}": value for name, value in {
         "cpu-time": 3e-3, "user-time": 2e-3, "system-time": 1e-3, "periods": 4,
         "throttled-periods": 5, "throttled-time": 6e-3, "cpu-pressure": 0.7, "memory-pressure": 0.8,
         "io-pressure": 0.9, "memory": 10, "swap": 11, "anonymous": 12, "cached": 13, "tasks": 14,
-        "memory-high": 15, "memory-max": 16, "oom-kills": 17}.items()}
+        "memory-high": 15, "memory-max": 16, "oom-kills": 17, "cpu-limit": 1.5}.items()}
     assert set(re.findall(r'"(os\.[\w.-]+)"', pmon("list", "os.cgroup.", "--json").stdout)) == set(
         expected)
     for progress, tree in enumerate([root, tmp_path / "later"]):

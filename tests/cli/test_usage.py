@@ -18,7 +18,7 @@ def test_the_message_names_the_cure(args, words):
     assert words in pmon(*args, status=2).stderr
 
 
-def test_help_has_the_command_before_its_options_and_none_without_effect():
+def test_help_has_the_command_before_its_options_and_no_host_that_is_refused():
     assert "pmon record [OPTION…] [-- CMD...]" in pmon("record", "--help").stdout
-    assert "--sysroot" in pmon("list", "--help").stdout
-    assert "--sysroot" not in pmon("summary", "--help").stdout
+    assert "--host" in pmon("list", "--help").stdout
+    assert "--host" not in pmon("summary", "--help").stdout

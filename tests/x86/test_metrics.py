@@ -46,6 +46,9 @@ for each, index in CORE_TYPES:
     each.add(f"metrics{index}", SCRIPT.format(
         record=RECORD, pmu=pmu_of(each.model, index), core=index, cpu=2 * index,
         metrics=" ".join(known.values(each.model, index))))
+NETBURST = guest("netburst")
+NETBURST.add("shared",
+             f"{RECORD} --share -e ipc -e branch-success -e trace-cache-build -o run.jsonl")
 on_every_core_type = pytest.mark.parametrize(
     "machine, core_type", [machine.param(core_type) for machine, core_type in CORE_TYPES])
 
@@ -119,3 +122,10 @@ def test_list_says_what_counts(machine, core_type):
     for name, words in refused.items():
         assert words in listed[name]["reason"]
         assert part.text(f"{name}.txt") == f"pmon: {name}: no-counter: {listed[name]['reason']}\n"
+
+
+@pytest.mark.parametrize("machine", [NETBURST.param()])
+def test_netburst_does_not_share_a_selection_register(machine):
+    rows = machine["shared"].rows("run.jsonl")
+    assert rows.column("ipc") == pytest.approx([core_values(machine, 0)["ipc"]] * 3, rel=0.01)
+    assert rows.present("branch-success") == rows.present("trace-cache-build") == []

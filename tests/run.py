@@ -35,7 +35,7 @@ SPARED_TSAN = re.compile("helper-|catalog_|chart-|history|peaks|stack-store|"
 # These hold under any load, so they run side by side.
 EMULATED = [["tests/guest"], ["tests/x86", "tests/fuzz"]]
 # So do the tests here that have the mark "enduring".
-ENDURING = [["tests/soak"], ["tests/cli", "tests/install"]]
+ENDURING = [["tests/soak"], ["tests/cli"], ["tests/install"]]
 
 
 def quietly(*command, **options):
@@ -122,16 +122,10 @@ class Run:
         self._count("pytest", commands, self.tally.add_junit)
 
     def endure(self):
+        fuzzing = [f"tests/fuzz/test_fuzz.py::test_for_minutes[{path.stem.removeprefix('fuzz_')}]"
+                   for path in sorted(SOURCE.glob("tests/fuzz/fuzz_*.c"))]
         if self.is_full:
-            self.pytest(*ENDURING, marks="enduring")
-
-    def fuzz_for_minutes(self):
-        """Each fuzzer has a CPU to itself."""
-        tests = [f"tests/fuzz/test_fuzz.py::test_for_minutes[{path.stem.removeprefix('fuzz_')}]"
-                 for path in sorted(SOURCE.glob("tests/fuzz/fuzz_*.c"))]
-        if self.is_full:
-            self.pytest(*(tests[job::JOBS] for job in range(min(JOBS, len(tests)))),
-                        marks="enduring")
+            self.pytest(*ENDURING, fuzzing[::2], fuzzing[1::2], marks="enduring")
 
 
 STAGES = {
@@ -141,10 +135,9 @@ STAGES = {
     "asan-tests": lambda run: run.meson_test("asan"),
     "fuzzers": lambda run: run.build("fuzz", "fuzzers", CC="clang", CXX="clang++"),
     "emulated": lambda run: run.pytest(*EMULATED),
-    "fuzzing": Run.fuzz_for_minutes,
+    "enduring": Run.endure,
     "pytest": lambda run: run.pytest(
         ["tests", *(f"--ignore={folder}" for folders in EMULATED for folder in folders)]),
-    "soaks": Run.endure,
     "tsan": lambda run: run.build("tsan"),
     "tsan-tests": lambda run: run.meson_test("tsan"),
 }

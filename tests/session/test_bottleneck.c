@@ -12,6 +12,9 @@ static double memory_bound(const struct perf_event_attr *attr, int cpu)
         return 1e9;
     if ((attr->config & 0xf8ff) == 0x8000)
         return 6e7 * shares[attr->config >> 8 & 7];
+    /* Stores must not tie with DRAM, or rounding would choose the leader. */
+    if ((attr->config & 0xffff) == 0x40a6)
+        return 1e8;
     return attr->config == 0x400 ? 6e9 : attr->config == 0x10ad ? 0 : 4e8;
 }
 

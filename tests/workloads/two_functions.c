@@ -21,12 +21,13 @@ static long long read_clock(clockid_t clock)
     return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
-/* @mark differs between the callers, so that the compiler cannot merge them. */
-static inline __attribute__((always_inline)) void work(double amount, char mark)
+/* @mark differs between the callers, so that the compiler cannot merge them. Under emulation a
+ * turn overruns by milliseconds, so @ahead_ns takes that off the next one. */
+static inline __attribute__((always_inline)) void work(double amount, char mark, long long *ahead_ns)
 {
     if (!by_faults) {
-        long long end = read_clock(CLOCK_THREAD_CPUTIME_ID) + (long long)(amount * 1e6);
-        while (read_clock(CLOCK_THREAD_CPUTIME_ID) < end) {
+        long long end = read_clock(CLOCK_THREAD_CPUTIME_ID) + (long long)(amount * 1e6) - *ahead_ns;
+        while ((*ahead_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - end) < 0) {
             for (int step = 0; step < STEPS_PER_LOOK; step++)
                 sink += mark;
         }
@@ -51,12 +52,14 @@ void minor_work(double amount);
 
 __attribute__((noinline)) void major_work(double amount)
 {
-    work(amount, 3);
+    static long long ahead_ns;
+    work(amount, 3, &ahead_ns);
 }
 
 __attribute__((noinline)) void minor_work(double amount)
 {
-    work(amount, 5);
+    static long long ahead_ns;
+    work(amount, 5, &ahead_ns);
 }
 
 static void print_time(void)

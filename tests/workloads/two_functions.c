@@ -23,7 +23,8 @@ static long long read_clock(clockid_t clock)
 
 /* @mark differs between the callers, so that the compiler cannot merge them. Under emulation a
  * turn overruns by milliseconds, so @ahead_ns takes that off the next one. */
-static inline __attribute__((always_inline)) void work(double amount, char mark, long long *ahead_ns)
+static inline __attribute__((always_inline)) void work(double amount, char mark,
+                                                       long long *ahead_ns)
 {
     if (!by_faults) {
         long long end = read_clock(CLOCK_THREAD_CPUTIME_ID) + (long long)(amount * 1e6) - *ahead_ns;

@@ -23,8 +23,8 @@
 #define PRELOAD_DELAY_MS 1000
 #define GTK_THREADS 4
 
-/* Short of these, GTK would find no display, fonts or icons, and not say why. */
-/* It grows by up to 100 MiB of address space, most of it the stacks of threads. */
+/* Short of these, GTK would find no display, fonts or icons, and not say why. The window grows by
+ * up to 100 MiB of address space, most of it the stacks of threads. */
 static const PmonNeeds window_needs = {.descriptors = 24, .mebibytes = 128};
 
 static PmonComputer *reach_computer(const PmonOptions *options, GError **error)

@@ -26,7 +26,8 @@ from x86.models import MODELS
 CACHE = SOURCE / "build" / "x86"
 QEMU = "qemu-system-x86_64"
 KERNELS = {"6.12": "linux-image-6.12-amd64", "6.1": "linux-image-amd64"}
-FEATURES = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdtscp,-hypervisor,-svm"
+# A guest has died with garbage in its flags just after an emulated cmpxchg16b, so it has no cx16.
+FEATURES = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdtscp,-hypervisor,-svm,-cx16"
 # All from mitigations on leave out what only makes the boot slow.
 OPTIONS = ("console=ttyS0 quiet panic=-1 tsc=reliable mitigations=off "
            "cryptomgr.notests initcall_blacklist=jent_mod_init,bpf_tcp_ca_kfunc_init")

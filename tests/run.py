@@ -35,7 +35,7 @@ SPARED_TSAN = re.compile("helper-|catalog_|chart-|history|peaks|stack-store|"
 # These hold under any load, so they run side by side.
 EMULATED = [["tests/guest"], ["tests/x86", "tests/fuzz"]]
 # So do the tests here that have the mark "enduring".
-ENDURING = [["tests/soak"], ["tests/cli"], ["tests/install"]]
+ENDURING = [["tests/soak"], ["tests/install"]]
 
 
 def quietly(*command, **options):

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from cli.driving import events, pmon
+from support.paths import RELEASE
 
 EVENT = "{os.memory.total}"
 MIB = 1 << 20
@@ -119,13 +120,19 @@ def four_on_cpus(number):
     (lambda n: table(1) + "2\t1".ljust(n) + "\n", MIB, "longer than 1 MiB"),
     (nested_header, 16, "line 1"),
     (lambda n: "A title\n" * n + table(1), 99, "not a recording"),
-    pytest.param(lambda n: table(250, n), 1_000_000, "250 million values", marks=pytest.mark.full),
-], ids=["events", "cells", "header", "row", "nesting", "lines-above", "values"])
+], ids=["events", "cells", "header", "row", "nesting", "lines-above"])
 def test_recordings(tmp_path, text, limit, words):
     def attempt(number):
         (tmp_path / "recording").write_text(text(number))
         return ["summary", tmp_path / "recording"]
     assert_exact(attempt, limit, words)
+
+
+@pytest.mark.full
+def test_values_of_a_recording(tmp_path, monkeypatch):
+    # Under a sanitizer, reading them takes minutes.
+    monkeypatch.setattr("cli.driving.PMON", RELEASE / "src" / "pmon")
+    test_recordings(tmp_path, lambda rows: table(250, rows), 1_000_000, "250 million values")
 
 
 @pytest.mark.parametrize("name", ["a.metrics", "a.json", "presets.ini"])

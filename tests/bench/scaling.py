@@ -19,13 +19,20 @@ def compare(report, options, what, measure):
                      result["few"][unit], unit, 10)
 
 
+def size_of(path):
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
 def scale(report, folder, options):
     @contextmanager
     def record(root):
         start = time.perf_counter()
         with running(PROGRAMS / "pmon_scripted", "record", "--sysroot", root, "-a", "--per-cpu",
                      "-o", folder / "rows") as process:
-            while not (folder / "rows").exists() or not (folder / "rows").stat().st_size:
+            while not size_of(folder / "rows"):
                 assert process.poll() is None
                 time.sleep(0.001)
             start_ms = 1e3 * (time.perf_counter() - start)

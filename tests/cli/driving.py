@@ -52,7 +52,11 @@ def running(argv, env=None, **options):
 
 
 def line_count(path):
-    return path.read_bytes().count(b"\n") if path.exists() else 0
+    # pmon tries a new output file and removes it, so one that exists may be gone when it is read.
+    try:
+        return path.read_bytes().count(b"\n")
+    except FileNotFoundError:
+        return 0
 
 
 def wait_for_lines(path, count):

@@ -22,24 +22,26 @@ static GHashTable *new_waits(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
+static PmonProcessFile *open_waits(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "task", NULL);
+    DIR *threads = opendir(path);
+    if (!threads)
+        return NULL;
+    PmonProcessFile file = {dirfd(threads), threads, new_waits()};
+    return g_memdup2(&file, sizeof file);
+}
+
 PmonProcessFile *pmon_process_file_open(pid_t pid, const char *name)
 {
-    gboolean is_of_waits = g_str_equal(name, PMON_PROCESS_WAITS);
-    g_autofree char *path =
-        g_strdup_printf("/proc/%d/%s", pmon_proc_folder_of(pid ? pid : getpid()), name);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return NULL;
-    PmonProcessFile file = {.fd = fd};
-    if (is_of_waits) {
-        close(fd);
-        g_strlcpy(strrchr(path, '/'), "/task", sizeof "/task");
-        if (!(file.threads = opendir(path)))
-            return NULL;
-        file.fd = dirfd(file.threads);
-        file.waits_ns = new_waits();
-    }
-    return g_memdup2(&file, sizeof file);
+    g_autofree char *folder =
+        g_strdup_printf("/proc/%d", pmon_proc_folder_of(pid ? pid : getpid()));
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    /* On a kernel without that file, each thread would seem to have ended. */
+    if (g_str_equal(name, PMON_PROCESS_WAITS))
+        return access(path, F_OK) ? NULL : open_waits(folder);
+    PmonProcessFile file = {.fd = open(path, O_RDONLY | O_CLOEXEC)};
+    return file.fd < 0 ? NULL : g_memdup2(&file, sizeof file);
 }
 
 void pmon_process_file_free(PmonProcessFile *file)

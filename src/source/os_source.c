@@ -10,7 +10,6 @@
 #include "source/os_cpus.h"
 #include "source/os_total.h"
 
-#define MIN_PERIOD_NS (10 * PMON_NS_PER_MS)
 #define LACKS_DEVICE G_MAXINT
 #define LACKS_CGROUP (G_MAXINT - 1)
 
@@ -229,15 +228,13 @@ static PmonCell os_between(const PmonSource *base, guint index, const PmonPolled
     if (!after->epoch)
         return pmon_cell_absent(explain_absence(slot, after->value));
     if (slot->counter->flags & PMON_OS_LEVEL)
-        return (PmonCell){.value = (double)(gint64)after->value, .counted = 1};
+        return pmon_polled_level(after);
     if (!before->epoch) {
         PmonVerdict cause = explain_absence(slot, before->value);
         return cause.is_exhausted ? pmon_cell_absent(cause)
                                   : pmon_cell_gap(PMON_REASON_COUNTER_RESET);
     }
-    if (before->epoch != after->epoch || after->value < before->value)
-        return pmon_cell_gap(slot->break_reason);
-    return (PmonCell){.value = (after->value - before->value) / seconds, .counted = 1};
+    return pmon_polled_rate(before, after, seconds, slot->break_reason);
 }
 
 static void file_free(gpointer data)
@@ -376,7 +373,7 @@ PmonSource *pmon_os_source_new(const PmonMachine *machine)
         .read = os_read, .free = os_free, .add = os_add, .between = os_between};
     OsSource *source = g_new(OsSource, 1);
     *source = (OsSource){
-        .base = {&ops, .min_period_ns = MIN_PERIOD_NS},
+        .base = {&ops, .min_period_ns = PMON_FILE_PERIOD_NS},
         .host = machine->host,
         .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, file_free),
         .slots = g_array_new(FALSE, FALSE, sizeof(Slot)),

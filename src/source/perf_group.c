@@ -217,6 +217,8 @@ static void group_read_timed(PmonSource *source, PmonReading *reading)
 
 gboolean pmon_perf_group_runs(PmonPerfGroup *group)
 {
+    if (reopen(group))
+        return FALSE;
     g_autofree PmonReading *first = g_malloc0(pmon_source_reading_size(&group->base));
     g_autofree PmonReading *second = g_malloc0(pmon_source_reading_size(&group->base));
     set_enabled(group, TRUE);

@@ -6,8 +6,6 @@
 #include "host/process_counts.h"
 #include "host/resources.h"
 
-#define MIN_PERIOD_NS (10 * PMON_NS_PER_MS)
-
 typedef struct {
     const PmonOsCounter *counter;
     pid_t pid;
@@ -68,11 +66,9 @@ static PmonCell process_between(const PmonSource *base, guint index, const PmonP
     const Slot *slot = &g_array_index(((const ProcessSource *)base)->slots, Slot, index);
     if (!after->epoch)
         return pmon_cell_absent(explain(slot, (int)after->value));
-    if (slot->counter->flags & PMON_OS_LEVEL)
-        return (PmonCell){.value = (double)after->value, .counted = 1};
-    if (!before->epoch || after->value < before->value)
-        return pmon_cell_gap(PMON_REASON_COUNTER_RESET);
-    return (PmonCell){.value = (double)(after->value - before->value) / seconds, .counted = 1};
+    return slot->counter->flags & PMON_OS_LEVEL
+               ? pmon_polled_level(after)
+               : pmon_polled_rate(before, after, seconds, PMON_REASON_COUNTER_RESET);
 }
 
 static void process_free(PmonSource *base)
@@ -88,7 +84,7 @@ PmonSource *pmon_process_source_new(const PmonMachine *machine)
 {
     static const PmonSourceOps ops = {
         .read = process_read, .free = process_free, .add = process_add, .between = process_between};
-    ProcessSource source = {.base = {&ops, .min_period_ns = MIN_PERIOD_NS},
+    ProcessSource source = {.base = {&ops, .min_period_ns = PMON_FILE_PERIOD_NS},
                             .slots = g_array_new(FALSE, FALSE, sizeof(Slot))};
     return g_memdup2(&source, sizeof source);
 }

@@ -108,7 +108,7 @@ static PmonCell published_between(const PmonSource *source, guint slot,
     if (!to.is_running && (to.is_gauge || is_lost || !has_run))
         return pmon_cell_absent(slot_at(source, slot)->absences[to.state]);
     if (to.is_gauge)
-        return (PmonCell){.value = (double)(gint64)after->value, .counted = 1};
+        return pmon_polled_level(after);
     if (from.state == PMON_SEGMENT_FILE_LIMIT)
         return pmon_cell_absent(slot_at(source, slot)->absences[from.state]);
     if (is_lost)

@@ -8,6 +8,8 @@
 
 /* The most members that a timer adds to the end of a perf group. */
 #define PMON_TIMER_MEMBERS 2
+/* For sources that read the kernel's text files. */
+#define PMON_FILE_PERIOD_NS (10 * PMON_NS_PER_MS)
 
 typedef struct PmonSource PmonSource;
 typedef void (*PmonReadingFunc)(PmonReading *reading, gpointer data);
@@ -58,6 +60,20 @@ static inline gboolean pmon_source_is_polled(const PmonSource *source)
 static inline PmonPolledSlot *pmon_polled_slot(const PmonReading *reading, guint slot)
 {
     return (PmonPolledSlot *)reading->words + slot;
+}
+
+static inline PmonCell pmon_polled_level(const PmonPolledSlot *slot)
+{
+    return (PmonCell){.value = (double)(gint64)slot->value, .counted = 1};
+}
+
+/* A gap with @break_reason unless the two are totals of one epoch. */
+static inline PmonCell pmon_polled_rate(const PmonPolledSlot *before, const PmonPolledSlot *after,
+                                        double seconds, PmonReasonCode break_reason)
+{
+    if (before->epoch != after->epoch || after->value < before->value)
+        return pmon_cell_gap(break_reason);
+    return (PmonCell){.value = (double)(after->value - before->value) / seconds, .counted = 1};
 }
 
 /* The size of a PmonReading of this source. */

@@ -44,6 +44,9 @@ gboolean pmon_value_axis_fit(PmonValueAxis *axis, PmonAxis kind, double min, dou
         return FALSE;
     min = CLAMP(min, -LIMIT, LIMIT);
     max = CLAMP(max, -LIMIT, LIMIT);
+    /* A full share often reads a little over 100 %, and the inset has room for that. */
+    if (kind == PMON_AXIS_SHARE && (max / 100 - 1) * height <= INSET)
+        max = MIN(max, 100);
     if (!unset && max_steps == axis->max_steps && min >= axis->low && max <= axis->high) {
         PmonValueAxis roomy = ideal(kind, min, max, 1.3, max_steps);
         if (roomy.high - roomy.low > 0.67 * (axis->high - axis->low))

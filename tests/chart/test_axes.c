@@ -22,6 +22,8 @@ static void test_value_ticks(void)
     assert_ticks(PMON_AXIS_RATE, 0, 1.8e-4, "0|50 µ|100 µ|150 µ|200 µ|");
     assert_ticks(PMON_AXIS_RATE, -3, 3, "-4|-2|0|2|4|");
     assert_ticks(PMON_AXIS_SHARE, 50, 100, "0|20|40|60|80|100|");
+    assert_ticks(PMON_AXIS_SHARE, 50, 100.4, "0|20|40|60|80|100|");
+    assert_ticks(PMON_AXIS_SHARE, 50, 103, "0|50|100|150|");
     assert_ticks(PMON_AXIS_SUCCESS, 97.2, 99.1, "97|98|99|100|");
     assert_ticks(PMON_AXIS_SUCCESS, 0, 100, "0|20|40|60|80|100|");
     assert_ticks(PMON_AXIS_RATE, NAN, NAN, "");

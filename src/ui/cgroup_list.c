@@ -8,7 +8,6 @@
 typedef struct {
     PmonScene *scene;
     PmonSearchList *list;
-    GtkLabel *remark;
     GArray *cgroups;
 } Chooser;
 
@@ -36,9 +35,7 @@ static PmonRowText describe_cgroup(guint item, gpointer chooser)
     const PmonListedCgroup *listed = cgroup_at(chooser, item);
     g_autofree char *title = pmon_cgroup_title(listed->cgroup);
     g_autofree char *name = g_strjoin(" · ", title, listed->program, NULL);
-    return (PmonRowText){pmon_printable(name),
-                         isnan(listed->load) ? g_strdup(_("load unknown"))
-                                             : g_strdup_printf(_("%.0f %% of a CPU"), listed->load),
+    return (PmonRowText){pmon_printable(name), pmon_describe_load(listed->load),
                          pmon_printable(listed->cgroup)};
 }
 
@@ -89,9 +86,8 @@ static void renew(gboolean may_move, gpointer data)
         chooser->cgroups = g_array_ref(latest);
         pmon_search_list_reset(chooser->list, latest->len);
     }
-    gtk_label_set_text(chooser->remark,
-                       error ? error->message : _("No container or service is running."));
-    gtk_widget_set_visible(GTK_WIDGET(chooser->remark), !latest->len);
+    const char *why_empty = error ? error->message : _("No container or service is running.");
+    pmon_search_list_set_remark(chooser->list, latest->len ? NULL : why_empty);
 }
 
 static void chooser_free(gpointer chooser)
@@ -105,12 +101,9 @@ PmonSearchList *pmon_cgroup_list_new(PmonScene *scene)
     static const PmonSearchSource source = {cgroup_name, cgroup_haystack, describe_cgroup,
                                             .activated = follow, .renew = renew};
     Chooser *chooser = g_new(Chooser, 1);
-    *chooser = (Chooser){
-        .scene = scene,
-        .list = pmon_search_list_new(_("Search by name or ID"), &source, chooser),
-        .remark = g_object_new(GTK_TYPE_LABEL, "wrap", TRUE, "xalign", 0.0, "visible", FALSE, NULL),
-        .cgroups = pmon_listed_cgroups_new()};
-    gtk_box_append(GTK_BOX(chooser->list), GTK_WIDGET(chooser->remark));
+    *chooser = (Chooser){.scene = scene,
+                         .list = pmon_search_list_new(_("Search by name or ID"), &source, chooser),
+                         .cgroups = pmon_listed_cgroups_new()};
     g_object_set_data_full(G_OBJECT(chooser->list), "chooser", chooser, chooser_free);
     return chooser->list;
 }

@@ -6,24 +6,17 @@
 #include "ui/dialogs.h"
 #include "ui/process_list.h"
 
-static PmonSearchList *shown_list(GtkStack *stack)
-{
-    return PMON_SEARCH_LIST(gtk_stack_get_visible_child(stack));
-}
-
-static void follow(GtkStack *stack)
-{
-    pmon_search_list_activate(shown_list(stack));
-}
-
 static void focus_field(GtkStack *stack)
 {
-    if (gtk_stack_get_visible_child(stack))
-        gtk_widget_grab_focus(GTK_WIDGET(pmon_search_list_field(shown_list(stack))));
+    GtkWidget *list = gtk_stack_get_visible_child(stack);
+    if (list)
+        gtk_widget_grab_focus(GTK_WIDGET(pmon_search_list_field(PMON_SEARCH_LIST(list))));
 }
 
 static void add_page(GtkStack *stack, PmonSearchList *list, const char *title)
 {
+    pmon_search_list_add_button(
+        list, pmon_dialog_button(_("_Follow"), G_CALLBACK(pmon_search_list_activate), list));
     gtk_stack_page_set_use_underline(gtk_stack_add_titled(stack, GTK_WIDGET(list), NULL, title),
                                      TRUE);
 }
@@ -41,7 +34,6 @@ void pmon_follow_dialog_show(GtkWindow *parent, PmonScene *scene)
     GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 8));
     gtk_box_append(box, g_object_new(GTK_TYPE_STACK_SWITCHER, "stack", stack, NULL));
     gtk_box_append(box, GTK_WIDGET(stack));
-    gtk_box_append(box, pmon_dialog_button(_("_Follow"), G_CALLBACK(follow), stack));
     GtkWindow *dialog =
         pmon_dialog_new(parent, _("Follow a Process or Container"), GTK_WIDGET(box));
     gtk_window_set_default_size(dialog, 520, 520);

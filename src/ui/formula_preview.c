@@ -18,6 +18,7 @@ struct _PmonFormulaPreview {
     PmonScene *scene;
     PmonFeed *feed; /* NULL until needed */
     Sink sink;
+    GRegex *operand;
     GStrv specs; /* the operands, and then the formula if it is valid */
     guint n_operands, timer;
 };
@@ -79,8 +80,9 @@ void pmon_formula_preview_show(PmonFormulaPreview *self, const char *text, gbool
 {
     stop(self);
     g_autoptr(GPtrArray) specs = g_ptr_array_new();
-    g_auto(GStrv) pieces = g_regex_split_simple("\\{\\s*([^{}]+?)\\s*\\}", text, 0, 0);
-    for (guint i = 1; i < g_strv_length(pieces) && specs->len < MAX_OPERANDS; i += 2) {
+    g_auto(GStrv) pieces = g_regex_split(self->operand, text, 0);
+    guint n_pieces = g_strv_length(pieces);
+    for (guint i = 1; i < n_pieces && specs->len < MAX_OPERANDS; i += 2) {
         if (!g_ptr_array_find_with_equal_func(specs, pieces[i], g_str_equal, NULL))
             g_ptr_array_add(specs, pieces[i]);
     }
@@ -104,8 +106,15 @@ static void pmon_formula_preview_unroot(GtkWidget *widget)
     GTK_WIDGET_CLASS(pmon_formula_preview_parent_class)->unroot(widget);
 }
 
+static void pmon_formula_preview_finalize(GObject *object)
+{
+    g_regex_unref(PMON_FORMULA_PREVIEW(object)->operand);
+    G_OBJECT_CLASS(pmon_formula_preview_parent_class)->finalize(object);
+}
+
 static void pmon_formula_preview_class_init(PmonFormulaPreviewClass *klass)
 {
+    G_OBJECT_CLASS(klass)->finalize = pmon_formula_preview_finalize;
     GTK_WIDGET_CLASS(klass)->unroot = pmon_formula_preview_unroot;
 }
 
@@ -113,6 +122,7 @@ static void pmon_formula_preview_init(PmonFormulaPreview *self)
 {
     static const PmonSinkOps ops = {.frame = show_frame};
     self->sink = (Sink){.sink = {&ops}, .owner = self};
+    self->operand = g_regex_new("\\{\\s*([^{}]+?)\\s*\\}", 0, 0, NULL);
     self->label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "yalign", 0.0, "wrap", TRUE, "lines",
                                2, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     gtk_widget_add_css_class(GTK_WIDGET(self->label), "preview");

@@ -5,6 +5,9 @@
 
 #include "ui/launch.h"
 
+/* CPU time comes in ticks, so a load over less time is too coarse. */
+#define MIN_LOAD_US 300000
+
 typedef struct {
     PmonScene *scene;
     PmonSearchList *list;
@@ -44,9 +47,7 @@ static PmonRowText describe_process(guint item, gpointer chooser)
 {
     const PmonListedProcess *process = process_at(chooser, item);
     const Use *use = use_of(chooser, process);
-    g_autofree char *load = !use               ? g_strdup(_("Ended"))
-                            : isnan(use->load) ? g_strdup(_("load unknown"))
-                                               : g_strdup_printf(_("%.0f %% of a CPU"), use->load);
+    g_autofree char *load = use ? pmon_describe_load(use->load) : g_strdup(_("Ended"));
     return (PmonRowText){g_strdup(process->name),
                          g_strdup_printf("%d · %s · %s", process->pid, process->user, load),
                          g_strdup(process->command), !use};
@@ -89,20 +90,26 @@ static GArray *list_processes(PmonScene *scene, GError **error)
     return computer->ops->list_processes(computer, error);
 }
 
+static void show_listing(Chooser *chooser, GArray *latest)
+{
+    g_array_sort_with_data(latest, busiest_first, chooser);
+    g_clear_pointer(&chooser->processes, g_array_unref);
+    chooser->processes = g_array_ref(latest);
+    pmon_search_list_reset(chooser->list, latest->len);
+}
+
 static void renew(gboolean may_move, gpointer data)
 {
     Chooser *chooser = data;
+    if (g_get_monotonic_time() - chooser->listed_us < MIN_LOAD_US)
+        return;
     g_autoptr(GArray) latest = list_processes(chooser->scene, NULL);
     if (latest)
         measure_uses(chooser, latest);
-    if (!latest || !may_move) {
+    if (latest && may_move)
+        show_listing(chooser, latest);
+    else
         pmon_search_list_redraw(chooser->list);
-        return;
-    }
-    g_array_sort_with_data(latest, busiest_first, chooser);
-    g_array_unref(chooser->processes);
-    chooser->processes = g_array_ref(latest);
-    pmon_search_list_reset(chooser->list, latest->len);
 }
 
 static void follow(int item, gpointer data)
@@ -128,29 +135,26 @@ static void tell_of_other_users(const Chooser *chooser)
         if (g_str_equal(g_array_index(chooser->processes, PmonListedProcess, i).user, "root"))
             return;
     }
-    GtkWidget *remark = g_object_new(
-        GTK_TYPE_LABEL, "wrap", TRUE, "xalign", 0.0, "label",
-        _("Only root can follow another user's process. You can follow its container or service."),
-        NULL);
-    gtk_widget_add_css_class(remark, "quiet");
-    gtk_box_append(GTK_BOX(chooser->list), remark);
+    pmon_search_list_set_remark(
+        chooser->list,
+        _("Only root can follow another user's process. You can follow its container or service."));
 }
 
 PmonSearchList *pmon_process_list_new(PmonScene *scene, GError **error)
 {
     static const PmonSearchSource source = {process_name, process_haystack, describe_process,
                                             .activated = follow, .renew = renew};
-    GArray *processes = list_processes(scene, error);
+    g_autoptr(GArray) processes = list_processes(scene, error);
     if (!processes)
         return NULL;
     Chooser *chooser = g_new(Chooser, 1);
     *chooser =
         (Chooser){.scene = scene,
                   .list = pmon_search_list_new(_("Search by name or number"), &source, chooser),
-                  .processes = processes,
                   .uses = new_uses()};
     g_object_set_data_full(G_OBJECT(chooser->list), "chooser", chooser, chooser_free);
-    pmon_search_list_reset(chooser->list, processes->len);
+    measure_uses(chooser, processes);
+    show_listing(chooser, processes);
     tell_of_other_users(chooser);
     return chooser->list;
 }

@@ -1,5 +1,8 @@
 #include "ui/search_list.h"
 
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
 #include "catalog/entry.h"
 #include "model/text.h"
 #include "ui/index_list.h"
@@ -14,7 +17,8 @@ struct _PmonSearchList {
     GtkBox parent;
     const PmonSearchSource *source;
     gpointer data;
-    GtkWidget *field, *view;
+    GtkWidget *field, *view, *remark;
+    GtkWidget *button; /* may be NULL */
     PmonIndexList *model;
     GArray *matches; /* the model's */
     GtkSingleSelection *selection;
@@ -26,6 +30,11 @@ struct _PmonSearchList {
 
 G_DEFINE_FINAL_TYPE(PmonSearchList, pmon_search_list, GTK_TYPE_BOX)
 
+char *pmon_describe_load(double load)
+{
+    return isnan(load) ? g_strdup(_("load unknown")) : g_strdup_printf(_("%.0f %% of a CPU"), load);
+}
+
 static int marked_item(PmonSearchList *self)
 {
     guint position = gtk_single_selection_get_selected(self->selection);
@@ -34,7 +43,11 @@ static int marked_item(PmonSearchList *self)
 
 static void on_marked(PmonSearchList *self)
 {
-    if (self->source->marked && !self->is_searching)
+    if (self->is_searching)
+        return;
+    if (self->button)
+        gtk_widget_set_sensitive(self->button, marked_item(self) >= 0);
+    if (self->source->marked)
         self->source->marked(marked_item(self), self->data);
 }
 
@@ -135,6 +148,18 @@ void pmon_search_list_reset(PmonSearchList *self, guint count)
 void pmon_search_list_add_beside_field(PmonSearchList *self, GtkWidget *widget)
 {
     gtk_box_append(GTK_BOX(gtk_widget_get_parent(self->field)), widget);
+}
+
+void pmon_search_list_add_button(PmonSearchList *self, GtkWidget *button)
+{
+    self->button = button;
+    gtk_box_append(GTK_BOX(self), button);
+    on_marked(self);
+}
+
+void pmon_search_list_set_remark(PmonSearchList *self, const char *text)
+{
+    g_object_set(self->remark, "label", text, "visible", text != NULL, NULL);
 }
 
 GtkEditable *pmon_search_list_field(PmonSearchList *self)
@@ -239,6 +264,10 @@ static void pmon_search_list_init(PmonSearchList *self)
                    g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "vexpand", TRUE,
                                 "has-frame", TRUE, "hscrollbar-policy", GTK_POLICY_NEVER,
                                 "min-content-height", 120, NULL));
+    self->remark =
+        g_object_new(GTK_TYPE_LABEL, "wrap", TRUE, "xalign", 0.0, "visible", FALSE, NULL);
+    gtk_widget_add_css_class(self->remark, "quiet");
+    gtk_box_append(GTK_BOX(self), self->remark);
 }
 
 PmonSearchList *pmon_search_list_new(const char *placeholder, const PmonSearchSource *source,

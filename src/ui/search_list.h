@@ -25,10 +25,17 @@ typedef struct {
     void (*renew)(gboolean may_move, gpointer data);
 } PmonSearchSource;
 
+/* For a row's aside. @load is in per cent of a CPU, or NAN. */
+char *pmon_describe_load(double load);
+
 /* Borrows @source. */
 PmonSearchList *pmon_search_list_new(const char *placeholder, const PmonSearchSource *source,
                                      gpointer data);
 void pmon_search_list_add_beside_field(PmonSearchList *self, GtkWidget *widget);
+/* Below the list. It is off while no row is marked. */
+void pmon_search_list_add_button(PmonSearchList *self, GtkWidget *button);
+/* Below the list; NULL for none. */
+void pmon_search_list_set_remark(PmonSearchList *self, const char *text);
 /* The items are new, and there are @count of them. */
 void pmon_search_list_reset(PmonSearchList *self, guint count);
 /* The same items have something new to say. */

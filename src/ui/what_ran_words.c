@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "feed/questions.h"
+#include "model/text.h"
 
 /* In per cent. Fewer cut stacks than this are only a part of the summary. */
 #define NOTABLE_CUT_SHARE 2
@@ -220,8 +221,7 @@ PmonRemark pmon_what_ran_notes(PmonInquiry *inquiry)
         add(text, "", _("Little ran in this period."));
         remark = say(NULL, _("Show What Waited"), "ran.waiting");
     } else if (thread) {
-        g_autofree char *name = g_utf8_substring(
-            thread->program, 0, MIN(g_utf8_strlen(thread->program, -1), MAX_NAME_CHARACTERS));
+        g_autofree char *name = pmon_text_shorten(thread->program, MAX_NAME_CHARACTERS);
         /* Translators: %s is a program's name. */
         remark = (PmonRemark){.remedy = g_strdup_printf(_("Follow %s"), name),
                               .action = "ran.follow",

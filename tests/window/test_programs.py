@@ -83,8 +83,10 @@ def test_pid_and_the_chooser(user):
             chosen.press("F5")
             chosen.setting("Follow a Process")
             chosen.wait_dialog("Follow a Process or Container")
+            assert not chosen.wait_node("Follow$", "button").has("SENSITIVE")
             chosen.type(duration)
-            chosen.keys("Return")
+            wait_for(lambda: chosen.find("Follow$", "button").has("SENSITIVE"), "the button")
+            chosen.keys("alt+f")
             follower = chosen.wait_child(title)
             assert chosen.title() == "PerfMonitor – CPU 0 – Recording"
         finally:

@@ -1,5 +1,6 @@
 #include "profile/collector.h"
 
+#include <malloc.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 
@@ -271,8 +272,11 @@ static void begin_settling(PmonCollector *collector)
 static void end_settling(PmonCollector *collector)
 {
     collector->settling.is_under_way = FALSE;
-    if (g_atomic_int_exchange(&collector->wants_shedding, FALSE))
+    if (g_atomic_int_exchange(&collector->wants_shedding, FALSE)) {
         pmon_modules_shed(collector->modules);
+        /* What was freed lies between blocks in use, where the C library would keep it. */
+        malloc_trim(0);
+    }
     if (pmon_modules_are_crowded(collector->modules))
         pmon_modules_forget_locations(collector->modules);
     g_atomic_int_set(&collector->settled_ticket, collector->settling.ticket);

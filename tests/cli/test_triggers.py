@@ -165,7 +165,16 @@ def footprint(pid):
     return 1024 * int(re.search(r"RssAnon:\s+(\d+)", status)[1]), len(os.listdir(f"/proc/{pid}/fd"))
 
 
-# Not "enduring": beside other load, its memory has risen in steps by more than the margin.
+def least_footprint(pid, seconds):
+    """Memory swings as a cache fills and empties. A file of code is open while it is read."""
+    footprints = []
+    for _ in range(round(seconds * 4)):
+        time.sleep(0.25)
+        footprints.append(footprint(pid))
+    return tuple(map(min, zip(*footprints)))
+
+
+# Not "enduring": the memory follows the pace of the build, which other load would change.
 @pytest.mark.full
 def test_armed_for_ten_minutes_of_a_build(tmp_path):
     need_permission("own_programs")
@@ -177,14 +186,12 @@ def test_armed_for_ten_minutes_of_a_build(tmp_path):
     with running(argv, cwd=tmp_path, **PIPES) as process:
         footprints = []
         for _ in range(20):
-            time.sleep(seconds / 20)
-            footprints.append(footprint(process.pid))
+            footprints.append(least_footprint(process.pid, seconds / 20))
             process.send_signal(signal.SIGUSR2)
             assert "top function" in next_catch(process)[1]
         process.terminate()
         process.wait(PATIENCE_S)
     print(footprints)
     memory, descriptors = zip(*footprints)
-    # A file of code is open for the moment that it is read.
     assert min(descriptors[-5:]) <= max(descriptors[:5])
     assert min(memory[-5:]) <= max(memory[2:7]) + (1 << 20)
